@@ -1,0 +1,69 @@
+"""The `mtt` command: picks a command's module, runs it, and turns errors into messages."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from mtt_tui import __version__
+
+# Only the chosen command's module is imported, which keeps `mtt --help` quick.
+COMMANDS = {
+    "demo": "open the app on a scratch copy of the bundled sample",
+    "run": "run a truth file without the app",
+    "open": "show a stored run in the app",
+    "check": "read and lint a file, without asking an engine",
+    "convert": "turn TRSX or Rasa data into a truth TSV",
+    "train": "train the built-in baseline and save the model",
+}
+
+INTERRUPTED = 130
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0] in COMMANDS:
+        name = arguments[0]
+        parser = argparse.ArgumentParser(prog=f"mtt {name}", description=_sentence(COMMANDS[name]))
+        return run_command(name, parser, arguments[1:])
+    parser = argparse.ArgumentParser(
+        prog="mtt",
+        usage="mtt [TRUTH] [run options]\n       mtt COMMAND ...",
+        description="Test speech and language-understanding models against a truth file.\n"
+        "With no command, mtt opens the app; with no terminal, it does a plain run.\n\n"
+        "commands:\n" + "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"mtt {__version__}")
+    return run_command("app", parser, arguments)
+
+
+def run_command(name: str, parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Run the module `name`, which has `add_arguments(parser)` and `execute(args) -> exit status`."""
+    command = import_module(f"mtt_tui.cli.{name}")
+    command.add_arguments(parser)
+    args = parser.parse_args(arguments)
+
+    from mtt_tui.cli.output import print_error
+    from mtt_tui.model.errors import MttError
+
+    try:
+        status: int = command.execute(args)
+        sys.stdout.flush()
+    except MttError as error:
+        print_error(str(error))
+        return error.exit_status
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader left (`| head`); without this Python complains again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return 2
+    return status
+
+
+def _sentence(summary: str) -> str:
+    return f"{summary[0].upper()}{summary[1:]}."

@@ -1,0 +1,26 @@
+"""Results go to stdout; progress, warnings and errors to stderr."""
+
+import json
+import sys
+from collections.abc import Iterable
+
+from mtt_tui.model.cases import Json
+from mtt_tui.model.errors import Problem
+from mtt_tui.text.display import visible
+
+
+def print_json(value: Json) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_note(message: str) -> None:
+    print("\n".join(map(visible, message.split("\n"))), file=sys.stderr)
+
+
+def print_error(message: str) -> None:
+    print_note(f"error: {message}")
+
+
+def print_problems(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        print_note(f"{problem.level}: {problem}")

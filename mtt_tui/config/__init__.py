@@ -1,0 +1,1 @@
+"""Flags over files over defaults, giving one frozen `RunSpec`."""

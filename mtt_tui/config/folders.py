@@ -1,0 +1,16 @@
+"""Where mtt keeps things outside the project that it tests."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder() -> Path:
+    """Trained and downloaded models; safe to delete."""
+    return Path(os.environ.get("MTT_CACHE") or platformdirs.user_cache_path("mtt"))
+
+
+def state_folder() -> Path:
+    """What the app remembers between starts."""
+    return Path(os.environ.get("MTT_STATE") or platformdirs.user_state_path("mtt"))

@@ -1,0 +1,49 @@
+"""Everything that decides a run, settled before it starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mtt_tui.model.answers import Mode
+from mtt_tui.model.cases import Json
+
+
+@dataclass(frozen=True, slots=True)
+class EngineSpec:
+    kind: str
+    """The name of the engine's entry point: `local`."""
+    target: str | None = None
+    """What follows `=` in `--nlu-engine` or `--asr-engine`: a URL or a model."""
+    settings: Mapping[str, Json] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ScoringOptions:
+    strict: bool = False
+    """Compare text as written, after the adjudication map and nothing else."""
+    cer: bool = False
+    """Count errors in characters instead of words."""
+    language: str | None = None
+    adjmap: str = ""
+    """The adjudication map's text, so that a run can be scored again without the file."""
+
+
+@dataclass(frozen=True, slots=True)
+class RunSpec:
+    truth: Path
+    mode: Mode = Mode.NLU
+    nlu: EngineSpec | None = None
+    asr: EngineSpec | None = None
+    scoring: ScoringOptions = field(default_factory=ScoringOptions)
+    excluded_only: bool = False
+    train: Path | None = None
+    """What the local engines learn from."""
+    audio: Path | None = None
+    """The folder that clip names are relative to."""
+    adjmap: Path | None = None
+    channel: int | None = None
+    """Counted from 1."""
+    concurrency: int | None = None
+    limit: int | None = None
+    blame: bool = True
+    """In ASR+NLU, also ask NLU on the true transcription."""

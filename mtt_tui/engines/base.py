@@ -1,0 +1,84 @@
+"""What an engine must offer. Ours and outsiders' are found the same way, by entry point."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from mtt_tui.config.spec import EngineSpec
+from mtt_tui.model.answers import Prediction, Transcript
+from mtt_tui.model.audio import Clip
+from mtt_tui.model.cases import Case
+from mtt_tui.model.dataset import Dataset
+
+Progress = Callable[[str, float | None], None]
+"""Takes what is going on ("Training the intent model") and the share done, if known. Safe from any thread."""
+
+
+def no_progress(activity: str, done: float | None) -> None:
+    """The `Progress` of a caller that shows none."""
+
+
+@dataclass(frozen=True, slots=True)
+class EngineContext:
+    """What an engine may know of a run. The expected answers are not part of it."""
+
+    language: str | None = None
+    training: Dataset | None = None
+    """Training data, without its excluded samples."""
+    progress: Progress = no_progress
+
+
+@dataclass(frozen=True, slots=True)
+class EngineInfo:
+    """How results name an engine. It is stored with the run, so it must hold no secret."""
+
+    label: str
+    """One line that names the engine and its model: `built-in baseline, from project.trsx`."""
+    model: str | None = None
+    """Changes whenever the model does, as far as the engine can tell."""
+    version: str | None = None
+    notes: tuple[str, ...] = ()
+    """What a reader of the results should know about this engine's set-up."""
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """How hard the runner may press an engine, unless the user says otherwise."""
+
+    concurrency: int = 1
+
+
+class Engine(ABC):
+    """An async context manager. Entering loads or connects, and sets `info`; leaving releases everything.
+
+    Raise `InputError` for a bad set-up, `EngineUnusable` when no request can succeed, and `EngineError`
+    or `TransientEngineError` when one request fails. Slow work belongs in a thread, off the event loop.
+    """
+
+    info: EngineInfo
+    limits = Limits()
+
+    def __init__(self, spec: EngineSpec, context: EngineContext) -> None:
+        self.spec = spec
+        self.context = context
+
+    @abstractmethod
+    async def __aenter__(self) -> Self: ...
+
+    async def __aexit__(self, *exception: object) -> None:
+        return None
+
+
+class NluEngine(Engine):
+    training_samples: Sequence[Case] | None = None
+    """What the model learned from, if the engine knows. It lets a run tell memory from accuracy."""
+
+    @abstractmethod
+    async def interpret(self, text: str, heard: Transcript | None = None) -> Prediction:
+        """Interpret `text`. `heard` is the ASR answer that the text came from, if it did."""
+
+
+class AsrEngine(Engine):
+    @abstractmethod
+    async def recognise(self, clip: Clip, speaker: str = "") -> Transcript: ...

@@ -1,0 +1,1 @@
+"""The data that every layer shares: frozen, slotted, and free of I/O."""

@@ -1,0 +1,43 @@
+"""A truth or training file, whatever its format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from mtt_tui.model.cases import Case
+from mtt_tui.model.errors import Problem
+
+DataFormat = Literal["tsv", "trsx", "rasa-yaml", "rasa-markdown", "rasa-json"]
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    """What a project says about entities outside its samples."""
+
+    dictionaries: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Entity, then literal, to canonical value (`""` where the entry has none)."""
+    is_a: Mapping[str, str] = field(default_factory=dict)
+    """Entity to the more general entity whose values it takes: `eArrivalCity` to `eCity`."""
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    """Literal to canonical value, for any entity."""
+    lookups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    regexes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    """The rows that could be read. Each row that could not is an error in `problems`."""
+
+    path: Path
+    format: DataFormat
+    cases: tuple[Case, ...]
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    problems: tuple[Problem, ...] = ()
+    language: str | None = None
+    """As the file writes it: `eng-USA`, `fr-FR`."""
+    digest: str = ""
+    """SHA-256 of the bytes that were read."""
+    mentions: int = 0
+    """Outermost entity mentions; a parent with two annotated children is one."""
+    duplicates_dropped: int = 0

@@ -1,0 +1,81 @@
+"""What scoring makes of a case and its answers."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from mtt_tui.model.answers import Entity
+from mtt_tui.model.cases import Annotation, Json
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SERVER_FAILED = "server_failed"
+
+
+class Kind(StrEnum):
+    MATCH = "match"
+    WRONG_ENTITY = "wrong_entity"
+    WRONG_SPAN = "wrong_span"
+    WRONG_VALUE = "wrong_value"
+    MISSING = "missing"
+    EXTRA = "extra"
+    UNSCORED = "unscored"
+    """Found and shown, but counted nowhere."""
+
+    @property
+    def is_error(self) -> bool:
+        return self not in (Kind.MATCH, Kind.UNSCORED)
+
+
+@dataclass(frozen=True, slots=True)
+class FieldDiff:
+    """One field of a structure, or one facet, on both sides. `None` stands for an absent one."""
+
+    path: str
+    expected: Json
+    got: Json
+    equal: bool
+
+
+@dataclass(frozen=True, slots=True)
+class EntityVerdict:
+    kind: Kind
+    name: str
+    """The expected label; for an entity that nobody expected, `got_name`."""
+    expected: Annotation | None = None
+    got: Entity | None = None
+    got_name: str | None = None
+    """The found entity's label as the truth file would write it: `eArrivalCity` for `eArrivalCity:eCity`."""
+
+
+@dataclass(frozen=True, slots=True)
+class WordErrors:
+    """Edit counts over `length` reference tokens: words, or characters for CER."""
+
+    length: int
+    substitutions: int = 0
+    deletions: int = 0
+    insertions: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.substitutions + self.deletions + self.insertions
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    status: Status
+    intent: str | None = None
+    """The intent that was judged."""
+    confidence: float | None = None
+    intent_right: bool | None = None
+    """`None` where the intent is unscored or unanswered."""
+    entities: tuple[EntityVerdict, ...] = ()
+    words: WordErrors | None = None
+    """`None` without an ASR answer."""
+    asr_fallback: bool = False
+    blame: Literal["asr", "nlu"] | None = None
+    error: str | None = None
+    """Why an engine gave no answer: set for `server_failed`, and for a fallback after an ASR error."""

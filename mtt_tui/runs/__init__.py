@@ -1,0 +1,1 @@
+"""The runner that asks engines, and the store that keeps their answers."""

@@ -1,0 +1,1 @@
+"""Verdicts and metrics: pure functions of cases, answers and rules."""

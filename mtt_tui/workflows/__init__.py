@@ -1,0 +1,1 @@
+"""Whole jobs, as both the app and the command line start them."""

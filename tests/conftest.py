@@ -1,0 +1,58 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from mtt_tui.cli.main import main
+from tests.paths import SHARED_DATA
+
+settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside test data."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip(f"needs the outside test data in {SHARED_DATA}")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def model_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, tmp_path_factory, model_cache, monkeypatch):
+    """Each test works in an empty folder, and never sees the developer's own settings."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MTT_CACHE", str(model_cache))
+    monkeypatch.setenv("MTT_STATE", str(tmp_path_factory.mktemp("state")))
+    monkeypatch.delenv("NO_COLOR", raising=False)
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def mtt(capsys):
+    """Runs a command line in this process: `mtt("check", path, "--json")`."""
+
+    def call(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return call
