@@ -1,0 +1,54 @@
+"""Finding the clips that a truth file names."""
+
+import re
+from collections.abc import Iterable
+
+# Quicker than pathlib's tests, and they answer False for a name that no file can have.
+from os.path import isdir, isfile
+from pathlib import Path
+
+_NAMES_TRIED = 200
+_ROOT = re.compile(r"(?:[A-Za-z]:)?/+|[A-Za-z]:")
+_SUFFIXES = ("", ".wav", ".WAV")
+
+
+def default_audio_folder(truth: Path, names: Iterable[str]) -> Path:
+    """`audio/` beside the truth file, or the truth file's own folder if that holds more of the clips."""
+    own = truth.parent
+    audio = own / "audio"
+    if not isdir(audio):
+        return own
+    named = [name for name in names if name.strip()]
+    tried = named[:: len(named) // _NAMES_TRIED + 1]
+    return max((audio, own), key=lambda folder: sum(find_clip(folder, name) is not None for name in tried))
+
+
+def find_clip(folder: Path, name: str) -> Path | None:
+    """The file that `name` means, if there is one. It is never searched for in other sub-folders."""
+    if not name.strip():
+        return None
+    portable = name.strip().replace("\\", "/")
+    for spelling in dict.fromkeys((name, portable)):
+        if clip := _existing(folder / spelling):
+            return clip
+    root = _ROOT.match(portable)
+    return _relocated(folder, portable[root.end() :].split("/")) if root else None
+
+
+def _relocated(folder: Path, parts: list[str]) -> Path | None:
+    """An absolute path from another machine, as the longest end of it whose directory is under `folder`.
+
+    A shorter end is not tried when the clip is missing there: `bob/1.wav` is not `1.wav`.
+    """
+    for start in range(len(parts)):
+        directory = folder.joinpath(*parts[start:-1])
+        if isdir(directory):
+            return _existing(directory / parts[-1])
+    return None
+
+
+def _existing(path: Path) -> Path | None:
+    for suffix in _SUFFIXES:
+        if isfile(f"{path}{suffix}"):
+            return Path(f"{path}{suffix}") if suffix else path
+    return None

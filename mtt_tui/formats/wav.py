@@ -1,0 +1,197 @@
+"""WAV files: reading one channel as a `Clip`, converting its rate, and writing it again."""
+
+import io
+import math
+import struct
+import wave
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from mtt_tui.model.audio import Clip
+from mtt_tui.model.errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+MAX_SECONDS = 600
+FLOOR_DBFS = -96.0
+"""The level given to digital silence, which keeps every level finite."""
+
+_FULL_SCALE = 32768
+_SILENT_PEAK_DBFS = -50.0
+# Mu-law tops out at 32124, so a clipped telephone recording never reaches full scale.
+_CLIPPING_LEVEL = 32124 / _FULL_SCALE
+_CLIPPED_SHARE = 0.001
+# Channels of one signal may still differ by dither, or by a step of an 8-bit encoding near zero.
+_CHANNEL_TOLERANCE = 16 / _FULL_SCALE
+_MIN_RATE, _MAX_RATE = 1000, 768_000
+# A writer that cannot seek back (a pipe from sox, ffmpeg or arecord) leaves a huge length in the header.
+_UNKNOWN_LENGTH = 0x7FFF0000
+_CONVERT = "Convert it, for example with `ffmpeg -i IN -c:a pcm_s16le OUT.wav`."
+_ENCODINGS = {
+    "PCM_U8": "8-bit PCM",
+    "PCM_S8": "8-bit PCM",
+    "PCM_16": "16-bit PCM",
+    "PCM_24": "24-bit PCM",
+    "PCM_32": "32-bit PCM",
+    "FLOAT": "32-bit float",
+    "DOUBLE": "64-bit float",
+    "ULAW": "mu-law",
+    "ALAW": "A-law",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class WavInfo:
+    rate: int
+    channels: int
+    seconds: float
+    encoding: str
+    """For people: `16-bit PCM`, `mu-law`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Levels:
+    peak: float
+    """In dBFS, like `rms`: 0 is full scale, and nothing is below `FLOOR_DBFS`."""
+    rms: float
+    silent: bool
+    clipped: bool
+
+
+def probe(path: Path) -> WavInfo:
+    """What the header says. It raises for the same files as `read_clip`, without decoding them."""
+    with _opened(path) as sound:
+        encoding = _ENCODINGS.get(sound.subtype, sound.subtype_info)
+        return WavInfo(sound.samplerate, sound.channels, sound.frames / sound.samplerate, encoding)
+
+
+def read_clip(path: Path, channel: int | None = None) -> Clip:
+    """One channel, counted from 1. By default the first, with a warning if the others differ from it."""
+    with _opened(path) as sound:
+        count, rate = sound.channels, sound.samplerate
+        if channel is not None and not 1 <= channel <= count:
+            remedy = "Leave out --channel." if count == 1 else f"Give a --channel from 1 to {count}."
+            raise InputError(f"There is no channel {channel}: the recording has {count}. {remedy}", path)
+        frames = sound.read(sound.frames, dtype="float32", always_2d=True)
+    warnings: tuple[str, ...] = ()
+    if channel is None and (abs(frames[:, 1:] - frames[:, :1]) > _CHANNEL_TOLERANCE).any():
+        warnings = (f"The {count} channels differ, and channel 1 was used. Choose one with --channel.",)
+    return Clip(path, _pcm(frames[:, (channel or 1) - 1]), rate, warnings)
+
+
+def samples(clip: Clip) -> "NDArray[np.float32]":
+    """The clip's samples, from -1 to 1."""
+    import numpy as np
+
+    return np.frombuffer(clip.pcm, "<i2").astype(np.float32) / np.float32(_FULL_SCALE)
+
+
+def resample(clip: Clip, rate: int) -> Clip:
+    if rate == clip.rate:
+        return clip
+    import soxr
+
+    # In floats, because soxr dithers integers with noise that differs from run to run.
+    return replace(clip, pcm=_pcm(soxr.resample(samples(clip), clip.rate, rate)), rate=rate)
+
+
+def wav_bytes(clip: Clip) -> bytes:
+    """The clip as a mono 16-bit PCM file."""
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as output:
+        output.setnchannels(1)
+        output.setsampwidth(2)
+        output.setframerate(clip.rate)
+        output.writeframes(clip.pcm)
+    return buffer.getvalue()
+
+
+def levels(clip: Clip) -> Levels:
+    sizes = abs(samples(clip))
+    if not sizes.size:
+        return Levels(FLOOR_DBFS, FLOOR_DBFS, silent=True, clipped=False)
+    peak = _dbfs(float(sizes.max()))
+    rms = _dbfs(math.sqrt((sizes**2).mean(dtype="float64")))
+    # A normalised recording touches full scale too; a clipped one stays there.
+    at_top = sizes >= _CLIPPING_LEVEL
+    clipped = bool((at_top[1:] & at_top[:-1]).sum() > _CLIPPED_SHARE * sizes.size)
+    return Levels(peak, rms, silent=peak < _SILENT_PEAK_DBFS, clipped=clipped)
+
+
+def _dbfs(size: float) -> float:
+    return max(20 * math.log10(size), FLOOR_DBFS) if size else FLOOR_DBFS
+
+
+def _pcm(values: "NDArray[np.float32]") -> bytes:
+    import numpy as np
+
+    scaled = np.rint(np.nan_to_num(values).clip(-1, 1) * _FULL_SCALE)
+    return bytes(np.minimum(scaled, _FULL_SCALE - 1).astype("<i2").tobytes())
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    """The file as a `soundfile.SoundFile` whose header has been checked."""
+    import soundfile
+
+    try:
+        with path.open("rb") as file:
+            _check_complete(file, path)
+            file.seek(0)
+            with soundfile.SoundFile(file) as sound:
+                _check_usable(sound.frames, sound.samplerate, path)
+                yield sound
+    except FileNotFoundError:
+        raise InputError("There is no such audio file. Check its name, and --audio.", path) from None
+    except OSError as error:
+        raise InputError(f"The audio cannot be read ({error.strerror}). Check the file.", path) from None
+    except soundfile.LibsndfileError as error:
+        cause = error.error_string.rstrip(".")
+        raise InputError(f"This is not audio that can be read ({cause}). {_CONVERT}", path) from None
+
+
+def _check_complete(file: BinaryIO, path: Path) -> None:
+    """libsndfile reads a file that was cut short without a word, and the lost speech would count as errors."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    start = file.read(64)
+    if not start:
+        raise InputError("The audio file is empty. Copy or record it again.", path)
+    if start.startswith(b"version https://git-lfs"):
+        raise InputError("This is a Git LFS pointer, not audio. Run `git lfs pull`.", path)
+    if start[:4] != b"RIFF" or start[8:12] != b"WAVE":
+        return
+    declared = _seek_samples(file)
+    if declared is None:
+        raise InputError("The audio file ends before its samples start. Copy or record it again.", path)
+    present = size - file.tell()
+    # Some writers count the header in the length, or leave out the padding byte.
+    if present + file.tell() < declared < _UNKNOWN_LENGTH:
+        cause = f"The audio file is cut short: it has {present:,} of {declared:,} bytes of samples"
+        raise InputError(f"{cause}. Copy or record it again.", path)
+
+
+def _seek_samples(file: BinaryIO) -> int | None:
+    """Moves to the start of the `data` chunk and returns its declared length, if there is one."""
+    file.seek(12)
+    while len(header := file.read(8)) == 8:
+        name, length = struct.unpack("<4sI", header)
+        if name == b"data":
+            return int(length)
+        file.seek(length + length % 2, io.SEEK_CUR)
+    return None
+
+
+def _check_usable(frames: int, rate: int, path: Path) -> None:
+    if not _MIN_RATE <= rate <= _MAX_RATE:
+        raise InputError(f"The header gives a rate of {rate:,} Hz, so it is damaged. {_CONVERT}", path)
+    if not frames:
+        raise InputError("The audio file holds no samples. Copy or record it again.", path)
+    if frames > MAX_SECONDS * rate:
+        cause = f"The recording lasts {frames / rate:,.0f} seconds, and the most is {MAX_SECONDS}"
+        raise InputError(f"{cause}. Split it into one file for each utterance.", path)
