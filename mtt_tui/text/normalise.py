@@ -1,0 +1,45 @@
+"""Text in the form in which it is compared."""
+
+from functools import lru_cache
+
+from mtt_tui.text.language import language_code
+from mtt_tui.text.numbers import is_number_word
+from mtt_tui.text.tokens import tokenize
+from mtt_tui.text.words import split_words
+
+_NEEDS_CONTEXT = "\0"
+_MOST_CHUNKS = 1 << 17
+
+
+class _Spellings(dict[str, str]):
+    """The normal form of each run of text between spaces, worked out once."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language_code(language)
+
+    def __missing__(self, chunk: str) -> str:
+        if len(self) >= _MOST_CHUNKS:
+            self.clear()
+        words = [token.text for token in split_words(chunk, self._language)]
+        # A number word may join its neighbours, so its form cannot be remembered alone.
+        in_number = any(is_number_word(word, self._language) for word in words)
+        spelling = self[chunk] = _NEEDS_CONTEXT if in_number else _joined(words)
+        return spelling
+
+
+_spellings = lru_cache(maxsize=16)(_Spellings)
+
+
+def normalise(text: str, language: str = "en") -> str:
+    """The words of `tokenize`, with one space between them. An elision stays one word: `l'eau`."""
+    plain = " ".join(filter(None, map(_spellings(language).__getitem__, text.split())))
+    return _with_numbers(text, language) if _NEEDS_CONTEXT in plain else plain
+
+
+@lru_cache(maxsize=1 << 12)
+def _with_numbers(text: str, language: str) -> str:
+    return _joined([token.text for token in tokenize(text, language)])
+
+
+def _joined(words: list[str]) -> str:
+    return " ".join(words).replace("' ", "'")
