@@ -15,7 +15,7 @@ _DISTRIBUTION = "mtt-tui"
 
 
 def require_extra(extra: str, feature: str, *modules: str) -> None:
-    """Raises unless the top-level `modules`, which `extra` installs for `feature`, are there. Imports none."""
+    """Raises unless `extra`'s top-level `modules`, which `feature` needs, are there. It imports none."""
     if all(find_spec(module) for module in modules):
         return
     cause = f"{feature} needs the `{extra}` extra, which is not installed"

@@ -1,9 +1,10 @@
 """Finding the clips that a truth file names."""
 
+# pathlib's tests raise on a name that is too long or a folder that is closed to us; these answer False.
+# ruff: noqa: PTH112, PTH113
+
 import re
 from collections.abc import Iterable
-
-# Quicker than pathlib's tests, and they answer False for a name that no file can have.
 from os.path import isdir, isfile
 from pathlib import Path
 

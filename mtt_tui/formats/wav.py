@@ -156,7 +156,7 @@ def _opened(path: Path) -> Iterator[Any]:
 
 
 def _check_complete(file: BinaryIO, path: Path) -> None:
-    """libsndfile reads a file that was cut short without a word, and the lost speech would count as errors."""
+    """libsndfile silently reads a file that was cut short, and the lost speech would count as errors."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     start = file.read(64)
