@@ -1,0 +1,50 @@
+"""Zip files that hold test data: Excel workbooks and Mix project exports."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+from mtt_tui.formats.decoding import decode
+from mtt_tui.formats.files import check_size
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import InputError
+
+
+def read_archive(data: bytes, path: Path) -> Dataset:
+    digest = hashlib.sha256(data).hexdigest()
+    project = _project_in(data, path)
+    if project is None:
+        from mtt_tui.formats.truth_xlsx import read_workbook
+
+        return read_workbook(data, path, digest)
+
+    from mtt_tui.formats.trsx import read_trsx
+
+    return replace(read_trsx(decode(project, path)), digest=digest)
+
+
+def _project_in(data: bytes, path: Path) -> bytes | None:
+    """The archive's one TRSX, or `None` if the archive is a workbook."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_size(sum(member.file_size for member in archive.infolist()), path)
+            names = archive.namelist()
+            return None if "xl/workbook.xml" in names else archive.read(_project_name(names, path))
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"the zip file cannot be read ({error}). Export or save it again.", path) from None
+
+
+def _project_name(names: list[str], path: Path) -> str:
+    projects = [
+        name for name in names if name.lower().endswith((".trsx", ".trsx.xml")) and "__MACOSX/" not in name
+    ]
+    if not projects:
+        raise InputError(
+            "this is neither an .xlsx workbook nor a Mix export. Save it as .xlsx or .tsv.", path
+        )
+    if len(projects) > 1:
+        raise InputError(f"holds several projects ({', '.join(projects)}). Unzip it and name one.", path)
+    return projects[0]

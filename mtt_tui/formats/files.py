@@ -1,0 +1,60 @@
+"""Reading a file within a size limit, and writing one so that a crash never leaves half of it."""
+
+import os
+import shutil
+from pathlib import Path
+
+from mtt_tui.model.errors import InputError
+
+MAX_FILE_BYTES = 128 * 2**20
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            check_size(os.fstat(file.fileno()).st_size, path)
+            # A pipe reports no size, so the read is bounded too.
+            data = file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError("no such file. Check the name and the folder.", path) from None
+    except IsADirectoryError:
+        raise InputError("this is a folder. Name a file in it.", path) from None
+    except OSError as error:
+        raise InputError(
+            f"cannot be read: {error.strerror}. Check the path and its permissions.", path
+        ) from None
+    check_size(len(data), path)
+    return data
+
+
+def check_size(size: int, path: Path) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"holds more than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.", path)
+
+
+def write_atomically(path: Path, data: str | bytes) -> None:
+    """Text is written as UTF-8. Missing folders are made; an existing file keeps its permissions and links."""
+    content = data.encode("utf-8", "backslashreplace") if isinstance(data, str) else data
+    try:
+        if path.exists() and not path.is_file():
+            # A pipe or device must be written to, never replaced.
+            path.write_bytes(content)
+        else:
+            _replace(path.resolve(), content)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}. Choose another place.", path) from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".mtt-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,134 @@
+"""Reads a truth or training file in any supported format. A reader is imported only when it is needed."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from mtt_tui.formats.decoding import TextFile, decode, read_text
+from mtt_tui.formats.files import read_bytes
+from mtt_tui.formats.rasa_data import RasaData
+from mtt_tui.formats.rasa_json import read_json
+from mtt_tui.formats.rasa_markdown import read_markdown
+from mtt_tui.formats.truth_tsv import read_truth
+from mtt_tui.model.cases import Case
+from mtt_tui.model.dataset import DataFormat, Dataset
+from mtt_tui.model.errors import InputError
+from mtt_tui.text.display import counted
+
+_BY_SUFFIX: dict[str, DataFormat] = {
+    ".tsv": "tsv",
+    ".csv": "tsv",
+    ".trsx": "trsx",
+    ".xml": "trsx",
+    ".yml": "rasa-yaml",
+    ".yaml": "rasa-yaml",
+    ".md": "rasa-markdown",
+    ".json": "rasa-json",
+}
+_BY_CONTENT: dict[DataFormat, re.Pattern[str]] = {
+    "trsx": re.compile(r"\A\s*<(?:\?xml|project\b)"),
+    "rasa-json": re.compile(r'["“]rasa_nlu_data["”]\s*:'),
+    "rasa-yaml": re.compile(r"""^ *["']?nlu["']? *:""", re.MULTILINE),
+    "rasa-markdown": re.compile(r"^ *#{2,} *(?:intent|synonym|regex|lookup) *:", re.MULTILINE),
+}
+DATA_SUFFIXES = frozenset({*_BY_SUFFIX, ".txt", ".xlsx", ".zip"})
+"""In lower case. Excel saves tab-separated text as `.txt`."""
+
+
+def load_dataset(path: Path) -> Dataset:
+    """A row that cannot be read is skipped, as an error in `problems`; any wider fault raises `InputError`."""
+    if path.is_dir():
+        return _read_rasa_folder(path)
+    data = read_bytes(path)
+    if data.startswith(b"PK\x03\x04"):
+        from mtt_tui.formats.archives import read_archive
+
+        return read_archive(data, path)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("this is an old or password-protected workbook. Save it as a plain .xlsx.", path)
+    return _read_file(decode(data, path))
+
+
+def only_excluded(dataset: Dataset) -> Dataset:
+    """The samples that a TRSX holds out of training."""
+    if dataset.format != "trsx":
+        raise InputError(
+            "only a TRSX marks samples as excluded. Leave out -eo (excluded only).", dataset.path
+        )
+    cases = tuple(case for case in dataset.cases if case.excluded)
+    if not cases:
+        raise InputError(
+            f'nothing to test: no sample has excluded="true", so excluded-only filtered out all '
+            f"{counted(len(dataset.cases), 'sample')}. Exclude some in Mix, or leave out -eo.",
+            dataset.path,
+        )
+    return replace(dataset, cases=cases, mentions=sum(map(_outermost_mentions, cases)))
+
+
+def _outermost_mentions(case: Case) -> int:
+    """Neighbouring leaves under one parent name (`pizza:size`, `pizza:topping`) count as one mention."""
+    paths = [entity.name.partition(":") for entity in case.entities or ()]
+    return sum(
+        not colon or index == 0 or paths[index - 1][:2] != (top, colon)
+        for index, (top, colon, _) in enumerate(paths)
+    )
+
+
+def _read_file(file: TextFile) -> Dataset:
+    if not file.raw.strip():
+        raise InputError("the file is empty. Add test cases, or name another file.", file.path)
+    data_format = _format_of(file)
+    if data_format == "tsv":
+        return read_truth(file)
+    if data_format == "trsx":
+        from mtt_tui.formats.trsx import read_trsx
+
+        return read_trsx(file)
+    data = RasaData(file.path)
+    _read_rasa(file, data_format, data)
+    return data.dataset(data_format, file.digest)
+
+
+def _format_of(file: TextFile) -> DataFormat:
+    if _BY_CONTENT["trsx"].match(file.raw):
+        return "trsx"
+    if named := _BY_SUFFIX.get(file.path.suffix.lower()):
+        return named
+    text = file.text
+    return next((name for name, sign in _BY_CONTENT.items() if sign.search(text)), "tsv")
+
+
+def _read_rasa(file: TextFile, data_format: DataFormat, data: RasaData) -> None:
+    data.file = file.path
+    if data_format == "rasa-yaml":
+        from mtt_tui.formats.rasa_yaml import read_yaml
+
+        read_yaml(file.text, data)
+    elif data_format == "rasa-json":
+        read_json(file.text, data)
+    else:
+        read_markdown(file.text, data)
+
+
+def _read_rasa_folder(folder: Path) -> Dataset:
+    files = list(_rasa_files(folder))
+    if not files:
+        raise InputError("this folder holds no Rasa NLU data. Name a truth file, or a data folder.", folder)
+    data = RasaData(folder)
+    for file, data_format in files:
+        _read_rasa(file, data_format, data)
+    digest = hashlib.sha256("".join(file.digest for file, _ in files).encode()).hexdigest()
+    return data.dataset(files[0][1], digest)
+
+
+def _rasa_files(folder: Path) -> Iterator[tuple[TextFile, DataFormat]]:
+    """The NLU files at any depth, leaving out stories, configs and hidden files."""
+    for path in sorted(folder.rglob("*")):
+        data_format = _BY_SUFFIX.get(path.suffix.lower())
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if data_format and data_format.startswith("rasa") and path.is_file() and not hidden:
+            file = read_text(path)
+            if _BY_CONTENT[data_format].search(file.text):
+                yield file, data_format

@@ -1,0 +1,40 @@
+"""Rasa's Markdown NLU data (1.x and 2.x)."""
+
+import re
+
+from mtt_tui.formats.rasa_data import SECTION_KINDS, RasaData
+from mtt_tui.model.errors import InputError
+
+_HEADER = re.compile(r"#{2,}+([^:]+):(.*)")
+
+
+def read_markdown(text: str, data: RasaData) -> None:
+    kind = name = ""
+    headers = 0
+    for line, written in enumerate(_without_comments(text).split("\n"), 1):
+        entry = written.strip()
+        if header := _HEADER.match(entry):
+            kind, name = header[1].strip().lower(), header[2].strip()
+            if kind in SECTION_KINDS and name:
+                headers += 1
+            else:
+                kind = ""
+                message = "this heading names no intent, synonym, regex or lookup. Write '## intent:NAME'."
+                data.report("error", message, line)
+        elif kind and entry.startswith(("-", "*", "+")):
+            data.add_item(kind, name, entry[1:].strip(), line)
+        elif kind == "lookup" and entry and not entry.startswith("#"):
+            data.add_lookup_file(name, entry, line)
+        elif kind and entry:
+            data.report("warning", "this line is skipped, as in Rasa. Start an example with '- '.", line)
+    if not headers:
+        raise InputError(
+            "this Markdown has no '## intent:' heading. Name a file of Rasa NLU data.", data.file
+        )
+
+
+def _without_comments(text: str) -> str:
+    """Keeps a comment's line breaks, so that line numbers stay right."""
+    end = text.rfind("-->") + len("-->")
+    closed = re.sub(r"<!--.*?-->", lambda found: "\n" * found[0].count("\n"), text[:end], flags=re.DOTALL)
+    return closed + text[end:]

@@ -1,0 +1,73 @@
+"""JSON that hides nothing: repeated keys are kept, and what cannot be compared or stored is refused."""
+
+import json
+import math
+import re
+
+from mtt_tui.model.cases import Json
+from mtt_tui.model.errors import InputError
+
+MAX_DEPTH = 32
+_OPENING_QUOTE = re.compile(r"(?<=[{\[,:])(\s*)[“”„]")
+_CLOSING_QUOTE = re.compile(r"[“”](?=\s*[:,}\]])")
+_TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} levels deep. Flatten it."
+
+
+class Members(list[tuple[str, Json]]):
+    """An object's keys and values in the order written, repeats included."""
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=Members)
+
+
+def parse_json(text: str) -> Json:
+    """Raises `InputError`, with the line and column within `text` where they are known."""
+    return plain(parse_members(text))
+
+
+def parse_members(text: str) -> Json:
+    """Like `parse_json`, but each object is still `Members`, and is unchecked until passed to `plain`."""
+    try:
+        return _decode(text)
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        message = f"broken JSON: {cause[0].lower()}{cause[1:]}. Check the quotes, commas and brackets."
+        raise InputError(message, line=error.lineno, column=error.colno) from None
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    except ValueError:
+        raise InputError("the JSON holds a number with too many digits. Put it in quotes.") from None
+
+
+def plain(value: Json, depth: int = 0) -> Json:
+    """The value with dicts for its `Members`."""
+    if isinstance(value, str):
+        if not value.isascii() and re.search("[\ud800-\udfff]", value):
+            raise InputError("the JSON holds half of a \\u surrogate pair. Write the character itself.")
+        return value
+    if depth > MAX_DEPTH:
+        raise InputError(_TOO_DEEP)
+    if isinstance(value, Members):
+        return _as_dict(value, depth)
+    if isinstance(value, list):
+        return [plain(item, depth + 1) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError("NaN and Infinity are not JSON numbers. Write a finite number, or text in quotes.")
+    return value
+
+
+def _as_dict(members: Members, depth: int) -> dict[str, Json]:
+    result: dict[str, Json] = {}
+    for key, value in members:
+        if key in result:
+            raise InputError(f"the JSON gives the field {key!r} twice. Keep one.")
+        result[plain(key)] = plain(value, depth + 1)
+    return result
+
+
+def _decode(text: str) -> Json:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError:
+        # Word processors curl quotes. One character replaces one, so an error's column stays right.
+        return _DECODER.decode(_CLOSING_QUOTE.sub('"', _OPENING_QUOTE.sub(r'\1"', text)))

@@ -1,0 +1,75 @@
+"""A TRSX sample's sentence, with the spaces that Mix's exporter drops beside annotations put back."""
+
+import re
+from dataclasses import dataclass
+
+from lxml.etree import _Element
+
+from mtt_tui.model.errors import InputError
+
+MAX_NESTING = 32
+# Thai, kana, Han and their punctuation: scripts that are written without spaces.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
+)
+_WORD = re.compile(r"(\s*+)(\S+)")
+# Mix stores sentences tokenised: "my flight status ?".
+_CLINGS = re.compile(r"[?.,!;:]+$|['’]s\b")
+_CLINGS_IN_FRENCH = re.compile(r"[.,]+$|['’]s\b")
+_ELISION = re.compile(r"(?:\b[cdjlmnst]|qu|ll|\bun)['’]$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """An `annotation` element, placed in the sentence."""
+
+    concept: str
+    start: int
+    end: int
+    children: tuple["Span", ...]
+
+
+def read_sentence(sample: _Element, language: str | None) -> tuple[str, tuple[Span, ...]]:
+    """The sentence and its outermost annotations."""
+    french = (language or "").lower().startswith("fr")
+    sentence = _Sentence(_CLINGS_IN_FRENCH if french else _CLINGS)
+    spans = sentence.add_content(sample, depth=0)
+    return sentence.text, spans
+
+
+class _Sentence:
+    def __init__(self, clings: re.Pattern[str]) -> None:
+        self.text = ""
+        self._clings = clings
+
+    def add_content(self, element: _Element, depth: int) -> tuple[Span, ...]:
+        if depth > MAX_NESTING:
+            raise InputError(f"annotations are nested more than {MAX_NESTING} deep. Flatten them.")
+        spans = []
+        self._add_words(element.text)
+        for child in element:
+            spans.append(self._add_annotation(child, depth + 1))
+            self._add_words(child.tail)
+        return tuple(spans)
+
+    def _add_annotation(self, element: _Element, depth: int) -> Span:
+        concept = (element.get("conceptref") or "").strip()
+        if not str(element.tag).endswith("annotation") or not concept:
+            raise InputError('the sample holds markup other than <annotation conceptref="...">. Correct it.')
+        start = len(self.text)
+        children = self.add_content(element, depth)
+        if len(self.text) == start:
+            raise InputError(f"the annotation {concept} covers no words. Put it round them, or remove it.")
+        return Span(concept, start + (self.text[start] == " "), len(self.text), children)
+
+    def _add_words(self, words: str | None) -> None:
+        for index, (gap, word) in enumerate(_WORD.findall((words or "").rstrip())):
+            typed_gap = index > 0 or (gap != "" and "\n" not in gap)
+            self.text += f" {word}" if self._needs_space(word, typed_gap) else word
+
+    def _needs_space(self, word: str, typed_gap: bool) -> bool:
+        if not self.text or self._clings.match(word):
+            return False
+        if typed_gap:
+            return True
+        return not (_UNSPACED.search(self.text[-1] + word[0]) or _ELISION.search(self.text[-4:]))

@@ -1,0 +1,74 @@
+"""A truth table in an Excel workbook."""
+
+import io
+import warnings
+from dataclasses import replace
+from datetime import date, time, timedelta
+from pathlib import Path
+
+import openpyxl
+
+from mtt_tui.formats.delimited import Row
+from mtt_tui.formats.truth_header import HEADER_SEARCH_ROWS, no_header, recognise
+from mtt_tui.formats.truth_table import read_table
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import InputError, Problem
+
+_Sheet = list[tuple[object, ...]]
+
+
+def read_workbook(data: bytes, path: Path, digest: str) -> Dataset:
+    """Reads the first sheet with the fullest header."""
+    sheets = _sheets(data, path)
+    headers = {title: header for title, sheet in sheets.items() if (header := _header(sheet))}
+    if not headers:
+        raise no_header(path)
+    title = max(headers, key=lambda title: _known_columns(headers[title]))
+    header = headers.pop(title)
+    text_at = recognise(header.cells).get("transcription", 0)
+    rows, problems = [], []
+    for line, values in enumerate(sheets[title][header.line :], header.line + 1):
+        if len(values) > text_at and isinstance(values[text_at], date | time | timedelta):
+            message = "Excel turned the transcription into a date or time. Format it as Text and retype it."
+            problems.append(Problem("error", message, str(path), line))
+        else:
+            rows.append(_row(line, values, len(header.cells)))
+    if unread := [name for name, other in headers.items() if _known_columns(other) > 1]:
+        message = f"only the sheet {title!r} was read. Save {', '.join(map(repr, unread))} separately."
+        problems.append(Problem("warning", message, str(path)))
+    dataset = read_table(header, rows, path, digest)
+    return replace(dataset, problems=(*dataset.problems, *problems))
+
+
+def _sheets(data: bytes, path: Path) -> dict[str, _Sheet]:
+    try:
+        # openpyxl warns of styles and extensions, which do not affect the cells.
+        with warnings.catch_warnings(action="ignore"):
+            workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            for sheet in workbook.worksheets:
+                # Some programs record a wrong size, which would cut rows off.
+                sheet.reset_dimensions()  # type: ignore[attr-defined]
+            return {sheet.title: list(sheet.iter_rows(values_only=True)) for sheet in workbook.worksheets}
+    except Exception as error:  # openpyxl has no error type of its own for a damaged workbook.
+        raise InputError(f"the workbook is damaged ({error}). Save it again from Excel.", path) from None
+
+
+def _header(sheet: _Sheet) -> Row | None:
+    rows = [_row(line, values, len(values)) for line, values in enumerate(sheet[:HEADER_SEARCH_ROWS], 1)]
+    return max(filter(_known_columns, rows), key=_known_columns, default=None)
+
+
+def _known_columns(row: Row) -> int:
+    return len(recognise(row.cells))
+
+
+def _row(line: int, values: tuple[object, ...], width: int) -> Row:
+    """Cells cannot shift in a worksheet, so anything beyond the header is only a note."""
+    cells = [_text(value) for value in values[:width]]
+    return Row(line, cells + [""] * (width - len(cells)))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
