@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
-from mtt_tui.model.answers import Entity
+from mtt_tui.model.answers import Entity, Mode
 from mtt_tui.model.cases import Annotation, Json
 
 
@@ -58,6 +58,7 @@ class WordErrors:
     substitutions: int = 0
     deletions: int = 0
     insertions: int = 0
+    characters: bool = False
 
     @property
     def total(self) -> int:
@@ -79,3 +80,9 @@ class Verdict:
     blame: Literal["asr", "nlu"] | None = None
     error: str | None = None
     """Why an engine gave no answer: set for `server_failed`, and for a fallback after an ASR error."""
+    mode: Mode = Mode.NLU
+    asr_error: bool = False
+    """ASR was asked and gave no answer. Hearing nothing is an answer."""
+    intent_classes: tuple[str, str | None] | None = None
+    """The row and column of the confusion matrix: both intents after the adjudication map, the found one
+    cut to `faq` where the truth does not say `faq/pets`. `None` where `intent_right` is."""

@@ -15,15 +15,16 @@ class Token(NamedTuple):
 
 
 _APOSTROPHES = "'’‘ʼ`´"
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+"""The inside of a character class for scripts in which each character counts as a word."""
 # Symbols such as $ % & + # @ / _ carry meaning, so they stay part of their word.
 _PUNCTUATION = (
     r"\p{Terminal_Punctuation}\p{Pd}\p{Ps}\p{Pe}\p{Quotation_Mark}\p{Cc}\u200b…¿¡·・" + _APOSTROPHES
 )
-_LETTER = rf"[^{_PUNCTUATION}{_UNSPACED}]"
+_LETTER = rf"[^{_PUNCTUATION}{UNSPACED}]"
 _WORD = regex.compile(
     rf"""
-    (?![{_PUNCTUATION}]) [{_UNSPACED}] \p{{M}}*
+    (?![{_PUNCTUATION}]) [{UNSPACED}] \p{{M}}*
     | (?: (?<![\w.\-]) (?: -[\p{{Sc}}.]? | \. ) (?=\d) )?           # -5, .5
       {_LETTER}
       (?: {_LETTER}
@@ -50,7 +51,7 @@ _FRENCH_ORDINAL = regex.compile(r"(?<=\d)(?:i?[èe]m|è(?=r))")
 
 def split_words(chunk: str, language: str) -> list[Token]:
     """The words of `chunk`, which holds no white space. An elided word keeps its apostrophe: `l'`, `eau`."""
-    if chunk.isascii() and chunk.isalpha():
+    if chunk.isascii() and chunk.isalpha() and language != "tr":
         return [Token(chunk.lower(), 0, len(chunk))]
     spans = []
     for word in _WORD.finditer(chunk):

@@ -1,0 +1,112 @@
+"""The scoring options, compiled once for a run."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from mtt_tui.config.spec import ScoringOptions
+from mtt_tui.formats.adjmap import parse_adjmap
+from mtt_tui.model.answers import Entity, Mode
+from mtt_tui.model.cases import OPERATORS, Case, base_intent, entity_label
+from mtt_tui.text.display import counted
+from mtt_tui.text.language import language_code
+from mtt_tui.text.normalise import normalise
+from mtt_tui.text.numbers import LANGUAGES_WITH_NUMBER_WORDS
+
+_PRETRAINED_EXTRACTORS = ("duckling", "spacy")
+
+
+@lru_cache(maxsize=1 << 12)
+def chain_labels(chain: str, group: str | None, role: str | None) -> tuple[str, ...]:
+    """Every label that names a found entity: one for each leading part of its chain, shortest first."""
+    links = chain.split(":")
+    return tuple(entity_label(":".join(links[: count + 1]), group, role) for count in range(len(links)))
+
+
+class Rules:
+    """How text and names compare. `cases` is the whole truth, whose names decide how found ones are read."""
+
+    def __init__(self, options: ScoringOptions, mode: Mode, cases: Iterable[Case] = ()) -> None:
+        self.options = options
+        self.mode = mode
+        self.language = language_code(options.language)
+        self.adjmap = parse_adjmap(options.adjmap)
+        # Values and intents repeat from case to case, where whole sentences do not.
+        self.value_text = lru_cache(maxsize=1 << 16)(self._value_text)
+        self.intent_name = lru_cache(maxsize=1 << 14)(self._intent_name)
+        intents, names = set(), set()
+        for case in cases:
+            intents.add(case.intent)
+            for annotation in case.entities or ():
+                names.add(annotation.name)
+        self._intents = {self.intent_name(intent) for intent in intents if intent}
+        # A TSV may hold the role in the name: `city.origin` annotates the type `city`.
+        self._entity_names = names | {name.partition(".")[0] for name in names}
+
+    def text(self, text: str) -> str:
+        """A transcript as it is compared."""
+        if self.adjmap.rules:
+            text = self.adjmap.apply(text)
+        return text if self.options.strict else normalise(text, self.language)
+
+    def _value_text(self, value: str) -> str:
+        # A value that is all punctuation must not equal every other such value.
+        return self.text(value) or self.adjmap.apply(value).strip()
+
+    def _intent_name(self, intent: str) -> str:
+        name = self.adjmap.apply(intent).strip()
+        return name if self.options.strict else unicodedata.normalize("NFC", name)
+
+    def intent_class(self, name: str) -> str:
+        """A found intent at the depth at which the truth labels it: `faq` or `faq/pets`."""
+        base = base_intent(name)
+        return base if name not in self._intents and base in self._intents else name
+
+    def entity_name(self, entity: Entity) -> str:
+        """A found entity's label as the truth would write it; else its outermost name, with any operators."""
+        if ":" not in entity.name:
+            return entity.label
+        chains = chain_labels(entity.name, None, None)
+        annotated = [chain for chain in reversed(chains) if chain in self._entity_names]
+        named = [chain for chain in chains if chain.rpartition(":")[2] not in OPERATORS]
+        return entity_label((annotated or named or [entity.name])[0], entity.group, entity.role)
+
+    def is_unscored(self, entity: Entity, case: Case) -> bool:
+        """Whether this is a Duckling or spaCy type that the truth never annotates."""
+        if not entity.extractor or entity.name in self._entity_names:
+            return False
+        extractor = entity.extractor.lower()
+        return any(name in extractor for name in _PRETRAINED_EXTRACTORS) and all(
+            annotation.name != entity.name for annotation in case.entities or ()
+        )
+
+    def describe(self) -> list[str]:
+        """The rules in force, in the order in which they apply."""
+        lines = []
+        if self.adjmap.rules:
+            lines.append(
+                f"Adjudication map: {counted(len(self.adjmap.rules), 'rule')}, applied to both sides"
+            )
+        if self.adjmap.problems:
+            numbers = ", ".join(str(problem.line) for problem in self.adjmap.problems)
+            lines.append(f"Adjudication map: unreadable and left out, line {numbers}")
+        lines.append(self._describe_text())
+        if self.mode.uses_nlu:
+            lines.append(
+                "Intent and entity names are compared exactly; entities pair one to one, in any order"
+            )
+        if self.mode.uses_asr:
+            unit = "character" if self.options.cer else "word"
+            lines.append(f"The {unit} error rate is pooled: all errors over all reference {unit}s")
+        if self.mode is Mode.ASR_NLU:
+            lines.append("ASR fallbacks never count as passes, and are left out of intent and entity rates")
+        return lines
+
+    def _describe_text(self) -> str:
+        if self.options.strict:
+            return "Strict: text is compared as written, with its case and punctuation"
+        numbers = "as digits" if self.language in LANGUAGES_WITH_NUMBER_WORDS else "left as words"
+        return (
+            "Text is compared in Unicode NFC, ignoring case and sentence punctuation, "
+            f"with hyphens as spaces and number words {numbers} ({self.language})"
+        )

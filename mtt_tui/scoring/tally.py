@@ -1,0 +1,119 @@
+"""Running totals over verdicts."""
+
+from collections import Counter
+
+from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.verdicts import Kind, Status, Verdict
+from mtt_tui.scoring.values import accepts_any
+
+_WRONG_KINDS = (Kind.WRONG_ENTITY, Kind.WRONG_SPAN, Kind.WRONG_VALUE)
+
+
+class Tally:
+    """Adding or removing a case takes the same time however many there are."""
+
+    def __init__(self) -> None:
+        self._statuses: Counter[Status] = Counter()
+        self._kinds: Counter[Kind] = Counter()
+        self._confusion: Counter[tuple[str, str | None]] = Counter()
+        self._counts: Counter[str] = Counter()
+
+    def add(self, case: Case, verdict: Verdict) -> None:
+        self._count(case, verdict, 1)
+
+    def remove(self, case: Case, verdict: Verdict) -> None:
+        """Take back an earlier `add` of the same case and verdict."""
+        self._count(case, verdict, -1)
+
+    def summary(self) -> dict[str, Json]:
+        counts, count = self._counts, self._statuses.total()
+        scored_passes = counts["clean_passes"] - counts["empty_passes"]
+        return {
+            "pass_rate": _rate(counts["clean_passes"], count),
+            "transactions": {"count": count, **{status.value: self._statuses[status] for status in Status}},
+            "intent": self._intent_rates(),
+            "entities": self._entity_rates(),
+            "word_error_rate": _rate(counts["word_errors"], counts["words"]),
+            "asr_fallbacks": counts["asr_fallbacks"],
+            "asr_errors": counts["asr_errors"],
+            "blame": {"asr": counts["asr"], "nlu": counts["nlu"]},
+            "any_value_entities": counts["any_value"],
+            "unscored": {
+                "cases": counts["no_labels"],
+                "intents": counts["no_intent"],
+                "annotations": counts["no_annotation"],
+                "found_entities": self._kinds[Kind.UNSCORED],
+            },
+            "scored_pass_rate": _rate(scored_passes, count - counts["no_labels"]),
+        }
+
+    def _count(self, case: Case, verdict: Verdict, step: int) -> None:
+        counts = self._counts
+        self._statuses[verdict.status] += step
+        clean_pass = verdict.status is Status.PASSED and not verdict.asr_fallback
+        if clean_pass:
+            counts["clean_passes"] += step
+        if verdict.words:
+            counts["words"] += step * verdict.words.length
+            counts["word_errors"] += step * verdict.words.total
+        if verdict.asr_error:
+            counts["asr_errors"] += step
+        if verdict.blame:
+            counts[verdict.blame] += step
+        if verdict.mode.uses_nlu:
+            self._count_labels(case, clean_pass, step)
+        if verdict.asr_fallback:
+            counts["asr_fallbacks"] += step
+            return
+        if verdict.intent_classes:
+            self._confusion[verdict.intent_classes] += step
+        for entity in verdict.entities:
+            self._kinds[entity.kind] += step
+
+    def _count_labels(self, case: Case, clean_pass: bool, step: int) -> None:
+        """What the truth leaves unchecked."""
+        counts = self._counts
+        for annotation in case.entities or ():
+            if accepts_any(annotation):
+                counts["any_value"] += step
+        if case.entities is None:
+            counts["no_annotation"] += step
+        if not case.intent:
+            counts["no_intent"] += step
+            if case.entities is None:
+                counts["no_labels"] += step
+                counts["empty_passes"] += step * clean_pass
+
+    def _intent_rates(self) -> dict[str, Json]:
+        expected: Counter[str] = Counter()
+        found: Counter[str] = Counter()
+        for (wanted, got), count in self._confusion.items():
+            expected[wanted] += count
+            if got is not None:
+                found[got] += count
+        # Sorted, so that the sums come out the same whatever order the cases arrived in.
+        classes = sorted(expected + found)
+        right = {name: self._confusion[name, name] for name in classes}
+        f1 = {name: 2 * right[name] / (expected[name] + found[name]) for name in classes}
+        total = expected.total()
+        return {
+            "accuracy": _rate(sum(right.values()), total),
+            "macro_f1": _rate(sum(f1.values()), len(classes)),
+            "weighted_f1": _rate(sum(f1[name] * expected[name] for name in classes), total),
+            "count": total,
+        }
+
+    def _entity_rates(self) -> dict[str, Json]:
+        kinds = self._kinds
+        right, wrong = kinds[Kind.MATCH], sum(kinds[kind] for kind in _WRONG_KINDS)
+        found, expected = right + wrong + kinds[Kind.EXTRA], right + wrong + kinds[Kind.MISSING]
+        return {
+            "precision": _rate(right, found),
+            "recall": _rate(right, expected),
+            "f1": _rate(2 * right, found + expected),
+            "kinds": {kind.value: kinds[kind] for kind in Kind if kind is not Kind.UNSCORED},
+        }
+
+
+def _rate(part: float, whole: int) -> float | None:
+    return part / whole if whole else None
