@@ -1,0 +1,56 @@
+"""Keeps trained models, each under a hash of everything that decides it."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+
+from mtt_tui import __version__
+from mtt_tui.config.folders import cache_folder
+from mtt_tui.engines.base import Progress, no_progress
+from mtt_tui.engines.local_nlu.model_file import SUFFIX, PackedModel, load_model, pack_model
+from mtt_tui.engines.local_nlu.model_parts import sample_json
+from mtt_tui.engines.local_nlu.settings import ALGORITHM_VERSION, TrainingSettings
+from mtt_tui.engines.local_nlu.training import train_model, usable_samples
+from mtt_tui.formats.files import write_atomically
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import InputError
+
+MODELS_KEPT = 50
+
+
+def cached_model(
+    dataset: Dataset, settings: TrainingSettings, progress: Progress = no_progress
+) -> PackedModel:
+    """The model for this data, trained only if the cache has no sound copy."""
+    path = cache_folder() / "nlu" / f"{_key(dataset, settings)}{SUFFIX}"
+    with suppress(InputError):
+        packed = load_model(path)
+        with suppress(OSError):
+            path.touch()
+        return packed
+    packed = pack_model(train_model(dataset, settings, progress))
+    # Without a cache the next run is slower, and that is all.
+    with suppress(OSError, InputError):
+        write_atomically(path, packed.content)
+        _drop_least_used(path.parent)
+    return packed
+
+
+def _key(dataset: Dataset, settings: TrainingSettings) -> str:
+    inputs = [
+        __version__,
+        ALGORITHM_VERSION,
+        asdict(replace(settings, language=settings.language_for(dataset))),
+        dataset.format,
+        [dict(getattr(dataset.lexicon, field.name)) for field in fields(dataset.lexicon)],
+        [sample_json(sample) for sample in usable_samples(dataset)],
+    ]
+    return hashlib.sha256(json.dumps(inputs, default=dict).encode("ascii")).hexdigest()
+
+
+def _drop_least_used(folder: Path) -> None:
+    models = sorted(folder.glob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime)
+    for path in models[:-MODELS_KEPT]:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,91 @@
+"""Turns a sentence into the sparse vector that the intent classifier weighs."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtt_tui.engines.local_nlu.sentences import Sentence
+
+Floats = NDArray[np.float32]
+Vector = tuple[NDArray[np.intp], Floats]
+"""The columns that are not zero, and their values."""
+
+# The weights take a column for each term and intent, so the rarest terms of a huge set are left out.
+_MOST_TERMS = 100_000
+
+
+def _words(sentence: Sentence) -> Sequence[str]:
+    # A sentence of signs alone ("?") has no words, but can still have an intent.
+    return sentence.words or sentence.text.split()
+
+
+def _word_terms(sentence: Sentence) -> list[str]:
+    words = _words(sentence)
+    return [*words, *map(" ".join, pairwise(words)), *(f" {mark.name}" for mark in sentence.marks)]
+
+
+def _character_terms(sentence: Sentence) -> list[str]:
+    return [gram for word in _words(sentence) for gram in _grams(word)]
+
+
+@lru_cache(maxsize=20_000)
+def _grams(word: str) -> list[str]:
+    padded = f" {word} "
+    return [padded[start : start + size] for size in range(2, 6) for start in range(len(padded) - size + 1)]
+
+
+_TERMS_OF: dict[str, Callable[[Sentence], list[str]]] = {"words": _word_terms, "characters": _character_terms}
+
+
+class TermBlock:
+    """TF-IDF over one kind of term, scaled to unit length."""
+
+    def __init__(self, kind: str, counts: dict[str, int], sentences: int) -> None:
+        """`counts` says in how many of the training `sentences` each term occurs."""
+        self.kind = kind
+        self.counts = counts
+        self.sentences = sentences
+        self.width = len(counts)
+        self._terms_of = _TERMS_OF[kind]
+        self._columns = {term: column for column, term in enumerate(counts)}
+        self._idf = 1 + np.log((1 + sentences) / (1 + np.array(list(counts.values()), dtype=float)))
+
+    @classmethod
+    def fit(cls, kind: str, sentences: Sequence[Sentence]) -> Self:
+        counts = Counter(term for sentence in sentences for term in set(_TERMS_OF[kind](sentence)))
+        commonest = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:_MOST_TERMS]
+        return cls(kind, dict(sorted(commonest)), len(sentences))
+
+    def vector(self, sentence: Sentence) -> Vector:
+        counts = Counter(map(self._columns.get, self._terms_of(sentence)))
+        del counts[None]
+        columns = np.fromiter(counts, np.intp, len(counts))
+        values = (1 + np.log(np.fromiter(counts.values(), float, len(counts)))) * self._idf[columns]
+        return columns, (values / (np.sqrt((values * values).sum()) or 1)).astype(np.float32)
+
+
+class Featuriser:
+    """Blocks of columns, side by side. A block needs only a `width` and a `vector`."""
+
+    def __init__(self, blocks: Sequence[TermBlock]) -> None:
+        self.blocks = blocks
+        self.width = sum(block.width for block in blocks)
+
+    @classmethod
+    def fit(cls, sentences: Sequence[Sentence]) -> Self:
+        return cls([TermBlock.fit(kind, sentences) for kind in _TERMS_OF])
+
+    def vector(self, sentence: Sentence) -> Vector:
+        columns, values = [], []
+        offset = 0
+        for block in self.blocks:
+            block_columns, block_values = block.vector(sentence)
+            columns.append(block_columns + offset)
+            values.append(block_values)
+            offset += block.width
+        return np.concatenate(columns), np.concatenate(values)

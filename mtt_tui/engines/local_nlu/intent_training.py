@@ -1,0 +1,86 @@
+"""Fits the intent classifier. This is the only module that needs scikit-learn."""
+
+import threading
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+from scipy.special import log_softmax
+from sklearn.svm import LinearSVC
+
+from mtt_tui.engines.local_nlu.intent_features import Featuriser, Floats
+from mtt_tui.engines.local_nlu.intents import IntentClassifier
+from mtt_tui.engines.local_nlu.sentences import Sentence
+
+Integers = NDArray[np.intp]
+
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 1000
+_USUAL_SCALE = 5.0
+_SCALES = _USUAL_SCALE * 1.03 ** np.arange(-100, 50)
+# liblinear draws from one random generator for the whole process.
+_ONE_FIT_AT_A_TIME = threading.Lock()
+
+
+def train_intents(
+    sentences: Sequence[Sentence], intents: Sequence[str], cost: float, report: Callable[[float], None]
+) -> IntentClassifier:
+    names = sorted(set(intents))
+    featuriser = Featuriser.fit(sentences)
+    if len(names) < 2:
+        weights = np.zeros((featuriser.width + 1, len(names)), np.float32)
+        return IntentClassifier(tuple(names), featuriser, weights, _USUAL_SCALE)
+    numbers = {name: number for number, name in enumerate(names)}
+    labels = np.array([numbers[intent] for intent in intents])
+    matrix = _matrix(featuriser, sentences)
+    report(0.3)
+    scale = _fit_scale(matrix, labels, _folds(sentences, intents), cost)
+    report(0.6)
+    return IntentClassifier(tuple(names), featuriser, _fit_weights(matrix, labels, cost), scale)
+
+
+def _matrix(featuriser: Featuriser, sentences: Sequence[Sentence]) -> csr_matrix:
+    columns, values = zip(*map(featuriser.vector, sentences), strict=True)
+    starts = np.cumsum([0, *map(len, columns)])
+    parts = (np.concatenate(values, dtype=float), np.concatenate(columns, dtype=np.int32), starts)
+    return csr_matrix(parts, shape=(len(sentences), featuriser.width))
+
+
+def _fit_weights(matrix: csr_matrix, labels: Integers, cost: float) -> Floats:
+    with _ONE_FIT_AT_A_TIME, warnings.catch_warnings():
+        # One sample per intent draws a warning, and so do contradictory samples; the fit still serves.
+        warnings.simplefilter("ignore", UserWarning)
+        svm = LinearSVC(C=cost, dual=True, tol=0.01, random_state=0).fit(matrix, labels)
+    weights = np.ascontiguousarray(np.vstack([svm.coef_.T, svm.intercept_], dtype=np.float32))
+    return np.hstack([-weights, weights]) if len(svm.classes_) == 2 else weights
+
+
+def _folds(sentences: Sequence[Sentence], intents: Sequence[str]) -> Integers:
+    """Each sample's fold, shared with its repeats. An intent's first is in none, so every fit knows it."""
+    ranks: defaultdict[str, dict[tuple[str, ...], int]] = defaultdict(dict)
+    folds = []
+    for sentence, intent in zip(sentences, intents, strict=True):
+        rank = ranks[intent].setdefault(sentence.words, len(ranks[intent]))
+        folds.append((rank - 1) % _FOLDS if rank else -1)
+    return np.array(folds)
+
+
+def _fit_scale(matrix: csr_matrix, labels: Integers, folds: Integers, cost: float) -> float:
+    """The factor under which held-out samples' true intents are likeliest."""
+    # The pull towards the usual factor decides only when few samples can be held out.
+    losses = 2 * np.log(_SCALES / _USUAL_SCALE) ** 2
+    held_out = 0
+    for fold in range(folds.max() + 1):
+        rows = np.flatnonzero(folds == fold)
+        weights = _fit_weights(matrix[folds != fold], labels[folds != fold], cost)
+        rows = rows[:: 1 + len(rows) // (4 * _ENOUGH_HELD_OUT)]
+        margins = matrix[rows] @ weights[:-1] + weights[-1]
+        truth = (np.arange(len(rows)), labels[rows])
+        losses -= [log_softmax(margins * scale, axis=1)[truth].sum() for scale in _SCALES]
+        held_out += len(rows)
+        if held_out >= _ENOUGH_HELD_OUT:
+            break
+    return round(float(_SCALES[losses.argmin()]), 3)

@@ -1,0 +1,47 @@
+"""A trained model."""
+
+from dataclasses import dataclass
+
+from mtt_tui.engines.local_nlu.edges import Edges
+from mtt_tui.engines.local_nlu.intents import IntentClassifier
+from mtt_tui.engines.local_nlu.sentences import Reader, Sentence
+from mtt_tui.engines.local_nlu.tagger import Mention, Tagger
+from mtt_tui.engines.local_nlu.values import Values
+from mtt_tui.model.answers import Entity, Prediction
+from mtt_tui.model.cases import Case
+
+EXTRACTOR = "LocalCRF"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NluModel:
+    reader: Reader
+    intents: IntentClassifier
+    tagger: Tagger
+    edges: Edges
+    values: Values
+    samples: tuple[Case, ...]
+    """The text, intent and entities of what it learned from."""
+    notes: tuple[str, ...]
+    """What it could not learn from the data."""
+
+    def predict(self, text: str) -> Prediction:
+        sentence = self.reader.read(text)
+        ranking = self.intents.rank(sentence)
+        intent, confidence = (ranking[0].intent, ranking[0].confidence) if ranking else (None, None)
+        mentions = self.edges.adjust(self.tagger.mentions(sentence, intent), sentence.words, sentence.marks)
+        return Prediction(
+            text=text,
+            intent=intent,
+            confidence=confidence,
+            entities=tuple(self._entity(sentence, mention) for mention in mentions),
+            ranking=ranking,
+            tokens=tuple((token.start, token.end) for token in sentence.tokens),
+        )
+
+    def _entity(self, sentence: Sentence, mention: Mention) -> Entity:
+        start, end = sentence.tokens[mention.start].start, sentence.tokens[mention.end - 1].end
+        literal = sentence.text[start:end]
+        chain, role, group = mention.slot
+        value = self.values.value_of(chain, literal, sentence.words[mention.start : mention.end])
+        return Entity(chain, literal, value, start, end, role=role, group=group, extractor=EXTRACTOR)

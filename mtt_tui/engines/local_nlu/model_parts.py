@@ -1,0 +1,86 @@
+"""A model as named byte strings, and back. Nothing in them is code."""
+
+import json
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from mtt_tui.engines.local_nlu.edges import Edges
+from mtt_tui.engines.local_nlu.intent_features import Featuriser, TermBlock
+from mtt_tui.engines.local_nlu.intents import IntentClassifier
+from mtt_tui.engines.local_nlu.model import NluModel
+from mtt_tui.engines.local_nlu.phrases import Gazetteer
+from mtt_tui.engines.local_nlu.sentences import Reader
+from mtt_tui.engines.local_nlu.tagger import Slot, Tagger, is_whole_crf
+from mtt_tui.engines.local_nlu.values import Values
+from mtt_tui.model.cases import Annotation, Case, Json
+
+PART_NAMES = ("model.json", "samples.json", "intents.float32", "entities.crfsuite")
+
+
+def to_parts(model: NluModel) -> dict[str, bytes]:
+    reader, intents, edges = model.reader, model.intents, model.edges
+    description = {
+        "language": reader.language,
+        "listed": reader.listed.entries,
+        "patterns": reader.patterns,
+        "dates": reader.dates,
+        "intents": intents.names,
+        "blocks": [[block.kind, block.counts, block.sentences] for block in intents.featuriser.blocks],
+        "scale": intents.scale,
+        "slots": model.tagger.slots,
+        "seen": model.tagger.seen.entries,
+        "anchors": edges.anchors,
+        "inside": {chain: sorted(words) for chain, words in edges.inside.items()},
+        "outside": sorted(edges.outside),
+        "values": _stated_fields(model.values),
+        "notes": model.notes,
+    }
+    contents = (
+        _encode(description),
+        _encode([sample_json(sample) for sample in model.samples]),
+        intents.weights.astype("<f4", copy=False).tobytes(),
+        model.tagger.crf,
+    )
+    return dict(zip(PART_NAMES, contents, strict=True))
+
+
+def from_parts(parts: dict[str, bytes]) -> NluModel:
+    """Raises `ValueError`, `LookupError` or `TypeError` if the parts do not fit together."""
+    description, samples, weights, crf = (parts[name] for name in PART_NAMES)
+    model = json.loads(description)
+    if model["slots"] and not is_whole_crf(crf):
+        raise ValueError("the entity tagger is cut short")
+    featuriser = Featuriser([TermBlock(*block) for block in model["blocks"]])
+    matrix = np.frombuffer(weights, "<f4").reshape(featuriser.width + 1, len(model["intents"]))
+    inside = {chain: frozenset(words) for chain, words in model["inside"].items()}
+    return NluModel(
+        reader=Reader(model["language"], Gazetteer(model["listed"]), model["patterns"], model["dates"]),
+        intents=IntentClassifier(tuple(model["intents"]), featuriser, matrix, model["scale"]),
+        tagger=Tagger(crf, [Slot(*slot) for slot in model["slots"]], Gazetteer(model["seen"])),
+        edges=Edges(model["anchors"], inside, frozenset(model["outside"])),
+        values=Values(**model["values"]),
+        samples=tuple(_sample(*sample) for sample in json.loads(samples)),
+        notes=tuple(model["notes"]),
+    )
+
+
+def sample_json(sample: Case) -> Json:
+    """All of a sample that training reads."""
+    entities = None if sample.entities is None else [_stated_fields(entity) for entity in sample.entities]
+    return [sample.text, sample.intent, entities]
+
+
+def _sample(text: str, intent: str | None, entities: list[Json] | None) -> Case:
+    return Case(text, intent, None if entities is None else tuple(Annotation(**each) for each in entities))
+
+
+def _stated_fields(record: Any) -> dict[str, Json]:
+    return {
+        field.name: value for field in fields(record) if (value := getattr(record, field.name)) is not None
+    }
+
+
+def _encode(value: Json) -> bytes:
+    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode("ascii")

@@ -1,0 +1,63 @@
+"""Runs of words, and finding known ones in a sentence."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from mtt_tui.text.tokens import Token, tokenize
+
+Words = Sequence[str]
+
+
+class Mark(NamedTuple):
+    """The words from `start` up to `end` look like a `name`."""
+
+    start: int
+    end: int
+    name: str
+
+    def overlaps(self, start: int, end: int) -> bool:
+        return self.start < end and start < self.end
+
+
+def phrase_of(text: str, language: str) -> str:
+    """What all spellings of `text` share: `12 ounce` for "Twelve-ounce"."""
+    return " ".join(token.text for token in tokenize(text, language))
+
+
+def covering(tokens: Sequence[Token], start: int, end: int) -> tuple[int, int] | None:
+    """The range of the tokens that touch the characters from `start` up to `end`."""
+    touched = [index for index, token in enumerate(tokens) if token.start < end and start < token.end]
+    return (touched[0], touched[-1] + 1) if touched else None
+
+
+class Gazetteer:
+    """Named lists of phrases."""
+
+    def __init__(self, entries: Iterable[Sequence[str]]) -> None:
+        """Each entry is a name and a phrase."""
+        self.entries = sorted({(name, phrase) for name, phrase in entries if phrase})
+        self._names: dict[str, list[str]] = {}
+        self._beginnings: set[str] = set()
+        for name, phrase in self.entries:
+            self._names.setdefault(phrase, []).append(name)
+            while phrase := phrase.rpartition(" ")[0]:
+                self._beginnings.add(phrase)
+
+    def find(self, words: Words) -> list[Mark]:
+        """For each name, its longest phrases from left to right, without overlaps."""
+        marks = []
+        reached: dict[str, int] = {}
+        for start in range(len(words) if self._names else 0):
+            for name, end in dict(self._starting_at(words, start)).items():
+                if start >= reached.get(name, 0):
+                    reached[name] = end
+                    marks.append(Mark(start, end, name))
+        return marks
+
+    def _starting_at(self, words: Words, start: int) -> Iterator[tuple[str, int]]:
+        for end in range(start + 1, len(words) + 1):
+            phrase = " ".join(words[start:end])
+            for name in self._names.get(phrase, ()):
+                yield name, end
+            if phrase not in self._beginnings:
+                return

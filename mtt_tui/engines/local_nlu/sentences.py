@@ -1,0 +1,79 @@
+"""Turns text into words, and marks those that the project's lexicon or the date grammar knows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from mtt_tui.engines.local_nlu.dates import find_dates
+from mtt_tui.engines.local_nlu.phrases import Gazetteer, Mark, covering
+from mtt_tui.text.tokens import Token, tokenize
+
+# A project's pattern may backtrack without end on some text; it is only a hint, so it is then left out.
+_PATTERN_SECONDS = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    tokens: Sequence[Token]
+    words: tuple[str, ...]
+    marks: tuple[Mark, ...]
+
+
+class Reader:
+    def __init__(
+        self, language: str, listed: Gazetteer, patterns: Mapping[str, Sequence[str]], dates: bool
+    ) -> None:
+        self.language = language
+        self.listed = listed
+        self.patterns = patterns
+        self.dates = dates
+        self._compiled = [
+            (name, regex.compile(source)) for name in sorted(patterns) for source in patterns[name]
+        ]
+
+    def read(self, text: str, tokens: Sequence[Token] | None = None) -> Sentence:
+        tokens = tokenize(text, self.language) if tokens is None else tokens
+        words = tuple(token.text for token in tokens)
+        marks = [*self.listed.find(words), *self._pattern_marks(text, tokens, words)]
+        if self.dates:
+            marks += find_dates(words)
+        return Sentence(text, tokens, words, tuple(dict.fromkeys(marks)))
+
+    def _pattern_marks(self, text: str, tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Mark]:
+        """Patterns see the text as written and normalised, so that `\\d+` also finds "twelve"."""
+        if not self._compiled:
+            return
+        for subject, places in ((text, tokens), (" ".join(words), _laid_out(words))):
+            for name, pattern in self._compiled:
+                try:
+                    matches = list(pattern.finditer(subject, timeout=_PATTERN_SECONDS))
+                except TimeoutError:
+                    continue
+                for match in matches:
+                    span = covering(places, *match.span())
+                    if (
+                        span
+                        and match.start() <= places[span[0]].start
+                        and places[span[1] - 1].end <= match.end()
+                    ):
+                        yield Mark(*span, name)
+
+
+def is_pattern(source: str) -> bool:
+    try:
+        regex.compile(source)
+    except regex.error:
+        return False
+    return True
+
+
+def _laid_out(words: Sequence[str]) -> list[Token]:
+    """The words with their offsets in the text that joins them with spaces."""
+    tokens = []
+    start = 0
+    for word in words:
+        tokens.append(Token(word, start, start + len(word)))
+        start += len(word) + 1
+    return tokens

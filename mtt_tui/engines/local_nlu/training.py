@@ -1,0 +1,133 @@
+"""From a dataset to a model."""
+
+from collections.abc import Iterator, Sequence
+
+from mtt_tui.engines.base import Progress, no_progress
+from mtt_tui.engines.local_nlu.date_rules import DATE, TIME
+from mtt_tui.engines.local_nlu.edges import learn_edges
+from mtt_tui.engines.local_nlu.locating import Locator, Range
+from mtt_tui.engines.local_nlu.model import NluModel
+from mtt_tui.engines.local_nlu.phrases import Gazetteer, phrase_of
+from mtt_tui.engines.local_nlu.sentences import Reader, is_pattern
+from mtt_tui.engines.local_nlu.settings import TrainingSettings
+from mtt_tui.engines.local_nlu.tagger import Example, Mention, Slot
+from mtt_tui.engines.local_nlu.tagger_training import train_tagger
+from mtt_tui.engines.local_nlu.values import Values, learn_values, lineage, stated_value
+from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.dataset import Dataset, Lexicon
+from mtt_tui.model.errors import InputError
+from mtt_tui.text.tokens import Token, tokenize
+
+_Located = tuple[Case, Sequence[Token], Sequence[Range | None]]
+"""A sample, its tokens, and where each of its annotations is."""
+
+
+def usable_samples(dataset: Dataset) -> tuple[Case, ...]:
+    """The samples that have text and a label, and are not excluded."""
+    samples = tuple(
+        case
+        for case in dataset.cases
+        if not case.excluded and case.text.strip() and (case.intent or case.entities is not None)
+    )
+    if not any(case.intent or case.entities for case in samples):
+        raise InputError(
+            "there is nothing to learn from: no sample has text and an intent or entity without being "
+            "excluded. Name labelled training data with --train.",
+            dataset.path,
+        )
+    return samples
+
+
+def train_model(
+    dataset: Dataset, settings: TrainingSettings | None = None, progress: Progress = no_progress
+) -> NluModel:
+    """Train from scratch. An exception raised by `progress` stops the training."""
+    settings = settings or TrainingSettings()
+    language = settings.language_for(dataset)
+    samples = usable_samples(dataset)
+    progress("Reading the training samples", None)
+    located = _locate(dataset, samples, language)
+    values = learn_values(dataset, _located_phrases(located), language)
+    chains = sorted({a.chain or a.name for case in samples for a in case.entities or ()})
+    reader = _reader(dataset.lexicon, language, any(values.grammar_of(c) == "calendar" for c in chains))
+    sentences = [reader.read(case.text, tokens) for case, tokens, _ in located]
+
+    progress("Training the intent model", 0)
+    from mtt_tui.engines.local_nlu.intent_training import train_intents
+
+    intents = train_intents(
+        [sentence for sentence, case in zip(sentences, samples, strict=True) if case.intent],
+        [case.intent for case in samples if case.intent],
+        settings.intent_cost,
+        lambda done: progress("Training the intent model", done),
+    )
+
+    progress("Training the entity model", 0)
+    # A sample with an entity that was not found is left out whole: its words are not known to be outside.
+    examples = [
+        Example(sentence, case.intent, _mentions(case.entities, spans))
+        for sentence, (case, _, spans) in zip(sentences, located, strict=True)
+        if sentence.words and case.entities is not None and all(spans)
+    ]
+    tagger = train_tagger(
+        examples,
+        values.is_a,
+        settings.tagger_passes,
+        lambda done: progress("Training the entity model", done),
+    )
+    edges = learn_edges(examples, {chain: _anchors(chain, values) for chain in chains})
+    kept = tuple(Case(case.text, case.intent, case.entities) for case in samples)
+    return NluModel(reader, intents, tagger, edges, values, kept, tuple(_notes(dataset.lexicon, located)))
+
+
+def _locate(dataset: Dataset, samples: Sequence[Case], language: str) -> list[_Located]:
+    locator = Locator(learn_values(dataset, _stated_phrases(samples, language), language), language)
+    tokenised = ((case, tokenize(case.text, language)) for case in samples)
+    return [(case, tokens, locator.locate(case.entities or (), tokens)) for case, tokens in tokenised]
+
+
+def _stated_phrases(samples: Sequence[Case], language: str) -> Iterator[tuple[Annotation, str]]:
+    """What the samples say outright about words and values; it helps to locate those that say less."""
+    for case in samples:
+        for annotation in case.entities or ():
+            if (value := stated_value(annotation)) is not None:
+                text = annotation.literal or (value if isinstance(value, str) else "")
+                yield annotation, phrase_of(text, language)
+
+
+def _located_phrases(located: Sequence[_Located]) -> Iterator[tuple[Annotation, str]]:
+    for case, tokens, spans in located:
+        for annotation, span in zip(case.entities or (), spans, strict=True):
+            yield annotation, " ".join(token.text for token in tokens[slice(*span)]) if span else ""
+
+
+def _mentions(annotations: Sequence[Annotation], spans: Sequence[Range | None]) -> list[Mention]:
+    return [
+        Mention(*span, Slot(annotation.chain or annotation.name, annotation.role, annotation.group))
+        for annotation, span in zip(annotations, spans, strict=True)
+        if span
+    ]
+
+
+def _reader(lexicon: Lexicon, language: str, dates: bool) -> Reader:
+    lists = (*lexicon.dictionaries.items(), *lexicon.lookups.items())
+    listed = Gazetteer(
+        (name, phrase_of(literal, language)) for name, literals in lists for literal in literals
+    )
+    patterns = {name: list(filter(is_pattern, sources)) for name, sources in lexicon.regexes.items()}
+    return Reader(language, listed, patterns, dates)
+
+
+def _anchors(chain: str, values: Values) -> list[str]:
+    return lineage(chain, values.is_a) + ([DATE, TIME] if values.grammar_of(chain) == "calendar" else [])
+
+
+def _notes(lexicon: Lexicon, located: Sequence[_Located]) -> Iterator[str]:
+    if lost := [case.text for case, _, spans in located if not all(spans)]:
+        yield (
+            f"{len(lost):,} of {len(located):,} training samples taught no entities, as an entity's words "
+            f'were not found or overlap another\'s (the first is "{lost[0]}"). State each literal.'
+        )
+    for name, sources in sorted(lexicon.regexes.items()):
+        if not all(map(is_pattern, sources)):
+            yield f"A regex of {name} is not a valid pattern, and was left out of training."
