@@ -33,18 +33,21 @@ def find_clip(folder: Path, name: str) -> Path | None:
         if clip := _existing(folder / spelling):
             return clip
     root = _ROOT.match(portable)
-    return _relocated(folder, portable[root.end() :].split("/")) if root else None
+    if root is None or isdir(Path(portable).parent):
+        return None
+    return _relocated(folder, portable[root.end() :].split("/"))
 
 
 def _relocated(folder: Path, parts: list[str]) -> Path | None:
-    """An absolute path from another machine, as the longest end of it whose directory is under `folder`.
+    """A path from another machine: the part after `folder`'s own name, or else its longest end that fits.
 
     A shorter end is not tried when the clip is missing there: `bob/1.wav` is not `1.wav`.
     """
+    *directories, file = parts
     for start in range(len(parts)):
-        directory = folder.joinpath(*parts[start:-1])
-        if isdir(directory):
-            return _existing(directory / parts[-1])
+        directory = folder.joinpath(*directories[start:])
+        if isdir(directory) or (start and directories[start - 1] == folder.name):
+            return _existing(directory / file)
     return None
 
 

@@ -31,6 +31,7 @@ _CHANNEL_TOLERANCE = 16 / _FULL_SCALE
 _MIN_RATE, _MAX_RATE = 1000, 768_000
 # A writer that cannot seek back (a pipe from sox, ffmpeg or arecord) leaves a huge length in the header.
 _UNKNOWN_LENGTH = 0x7FFF0000
+_TRAILING_CHUNKS = (b"LIST", b"id3 ", b"ID3 ", b"cue ")
 _CONVERT = "Convert it, for example with `ffmpeg -i IN -c:a pcm_s16le OUT.wav`."
 _ENCODINGS = {
     "PCM_U8": "8-bit PCM",
@@ -141,9 +142,9 @@ def _opened(path: Path) -> Iterator[Any]:
 
     try:
         with path.open("rb") as file:
-            _check_complete(file, path)
-            file.seek(0)
-            with soundfile.SoundFile(file) as sound:
+            source = _complete(file, path)
+            source.seek(0)
+            with soundfile.SoundFile(source) as sound:
                 _check_usable(sound.frames, sound.samplerate, path)
                 yield sound
     except FileNotFoundError:
@@ -155,8 +156,8 @@ def _opened(path: Path) -> Iterator[Any]:
         raise InputError(f"This is not audio that can be read ({cause}). {_CONVERT}", path) from None
 
 
-def _check_complete(file: BinaryIO, path: Path) -> None:
-    """libsndfile silently reads a file that was cut short, and the lost speech would count as errors."""
+def _complete(file: BinaryIO, path: Path) -> BinaryIO:
+    """Refuses a file that was cut short. libsndfile would read it, and lost speech would count as errors."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     start = file.read(64)
@@ -165,15 +166,27 @@ def _check_complete(file: BinaryIO, path: Path) -> None:
     if start.startswith(b"version https://git-lfs"):
         raise InputError("This is a Git LFS pointer, not audio. Run `git lfs pull`.", path)
     if start[:4] != b"RIFF" or start[8:12] != b"WAVE":
-        return
+        return file
     declared = _seek_samples(file)
     if declared is None:
         raise InputError("The audio file ends before its samples start. Copy or record it again.", path)
     present = size - file.tell()
-    # Some writers count the header in the length, or leave out the padding byte.
-    if present + file.tell() < declared < _UNKNOWN_LENGTH:
+    # Some writers count the header in the length.
+    if size < declared < _UNKNOWN_LENGTH:
         cause = f"The audio file is cut short: it has {present:,} of {declared:,} bytes of samples"
         raise InputError(f"{cause}. Copy or record it again.", path)
+    return _with_length(file) if present and not declared else file
+
+
+def _with_length(file: BinaryIO) -> BinaryIO:
+    """From the start of the samples: a copy with the length that a recorder stopped early left at 0."""
+    start = file.tell()
+    if file.read(4) in _TRAILING_CHUNKS:
+        return file
+    file.seek(0)
+    whole = bytearray(file.read())
+    struct.pack_into("<I", whole, start - 4, len(whole) - start)
+    return io.BytesIO(whole)
 
 
 def _seek_samples(file: BinaryIO) -> int | None:
