@@ -64,7 +64,7 @@ class Adjmap:
             except (TimeoutError, MemoryError):
                 raise InputError(
                     f"the rule {rule.source} does not finish on {text[:40]!r}. "
-                    "Simplify its pattern: a repeat inside a repeat, like (a|aa)+, can backtrack without end.",
+                    "Simplify its pattern: a repeat such as (a|aa)+ can backtrack without end.",
                     self.path or "adjudication map",
                     rule.line,
                 ) from None
@@ -81,7 +81,7 @@ def parse_adjmap(text: str, path: Path | str | None = None) -> Adjmap:
         try:
             rules.append(_parse_rule(source, number))
         except regex.error as error:
-            message = f"the pattern cannot be read ({error.msg}). Correct it, or put # before the line."
+            message = f"the pattern cannot be read ({error}). Correct it, or put # before the line."
             problems.append(Problem("error", message, name, number))
         except (ValueError, OverflowError, RecursionError) as error:
             problems.append(Problem("error", str(error), name, number))

@@ -35,10 +35,10 @@ def word_errors(reference: str, hypothesis: str, rules: Rules) -> WordErrors:
         return _shared_errors(len(said), 0, 0, 0, rules.options.cer)
     heard = _units(hypothesis, rules)
     substitutions = deletions = insertions = 0
-    for tag, _, _ in Levenshtein.editops(said, heard).as_list():
-        if tag == "replace":
+    for edit in Levenshtein.editops(said, heard).as_list():
+        if edit[0] == "replace":
             substitutions += 1
-        elif tag == "delete":
+        elif edit[0] == "delete":
             deletions += 1
         else:
             insertions += 1
