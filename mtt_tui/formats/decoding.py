@@ -107,7 +107,7 @@ def _is_utf8(body: bytes) -> bool:
 
 
 def _is_another_script(sample: bytes) -> bool:
-    """Western text has an accent here and there; Cyrillic, Arabic or Chinese has whole words of high bytes."""
+    """Western text has the odd accent; Cyrillic, Arabic or Chinese has whole words of high bytes."""
     runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
     return 2 * sum(length for length in runs if length >= 4) > sum(runs)
 

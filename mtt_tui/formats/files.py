@@ -33,7 +33,7 @@ def check_size(size: int, path: Path) -> None:
 
 
 def write_atomically(path: Path, data: str | bytes) -> None:
-    """Text is written as UTF-8. Missing folders are made; an existing file keeps its permissions and links."""
+    """Text is written as UTF-8. Missing folders are made; permissions and symbolic links are kept."""
     content = data.encode("utf-8", "backslashreplace") if isinstance(data, str) else data
     try:
         if path.exists() and not path.is_file():

@@ -38,7 +38,7 @@ DATA_SUFFIXES = frozenset({*_BY_SUFFIX, ".txt", ".xlsx", ".zip"})
 
 
 def load_dataset(path: Path) -> Dataset:
-    """A row that cannot be read is skipped, as an error in `problems`; any wider fault raises `InputError`."""
+    """A broken row is skipped, as an error in `problems`; any wider fault raises `InputError`."""
     if path.is_dir():
         return _read_rasa_folder(path)
     data = read_bytes(path)

@@ -33,12 +33,18 @@ class RasaData:
         elif kind != "intent":
             self._lists[kind].setdefault(name, []).append(item)
         else:
-            try:
-                text, entities = parse_markup(item)
-            except InputError as error:
-                self.report("error", error.problem.message, line)
-            else:
-                self.add_example(text, name, entities, line, metadata)
+            self._add_marked_up(item, name, line, metadata)
+
+    def _add_marked_up(self, example: str, intent: str, line: int, metadata: str) -> None:
+        try:
+            text, entities = parse_markup(example)
+        except InputError as error:
+            self.report("error", error.problem.message, line)
+            return
+        self.add_example(text, intent, entities, line, metadata)
+        for entity in entities:
+            if entity.literal and entity.canonical not in (None, entity.literal):
+                self._synonyms[entity.literal] = str(entity.canonical)
 
     def add_example(
         self, text: str, intent: str | None, entities: tuple[Annotation, ...], line: int, metadata: str = ""
@@ -51,9 +57,6 @@ class RasaData:
             return
         source = "" if self.file == self.path else str(self.file)
         self._cases[identity] = Case(text, intent, entities, line=line, source=source)
-        for entity in entities:
-            if entity.literal and entity.canonical not in (None, entity.literal):
-                self._synonyms[entity.literal] = str(entity.canonical)
 
     def add_lookup_file(self, name: str, written: str, line: int) -> None:
         """Rasa resolves the name from the project's folder, which is somewhere above the data file."""

@@ -49,7 +49,7 @@ def to_python(node: Node | None, path: Path) -> Json:
 
 
 def fields(node: Node | None, path: Path) -> dict[str, Node]:
-    """A mapping's values by key; empty for any other node. A repeated key would hide data, so it is refused."""
+    """A mapping's values by key; empty for any other node. A repeated key hides data, so is refused."""
     result: dict[str, Node] = {}
     for key, value in node.value if isinstance(node, MappingNode) else ():
         name = scalar(key)

@@ -1,0 +1,49 @@
+"""`mtt check`"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mtt_tui.text.display import counted, visible
+
+if TYPE_CHECKING:
+    from mtt_tui.workflows.check import CheckReport
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a truth file, TRSX, Rasa NLU file or folder, or .adjmap"
+    )
+    parser.add_argument(
+        "--audio", type=Path, metavar="DIR", help="the clips (default: audio/, or the file's own folder)"
+    )
+    parser.add_argument("--json", action="store_true", help="print the counts and problems as JSON")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.output import print_json, print_problems
+    from mtt_tui.workflows.check import check_file
+
+    report = check_file(args.file, args.audio)
+    if args.json:
+        print_json(report.as_json())
+    else:
+        print_problems(report.problems)
+        print(visible(f"{args.file}: {', '.join(_summary(report))}"))
+    return 2 if report.errors else 0
+
+
+def _summary(report: "CheckReport") -> Iterator[str]:
+    if report.cases:
+        yield counted(report.cases, "case")
+        yield counted(report.intents, "intent")
+        yield counted(report.entities, "entity", "entities")
+    if report.excluded:
+        yield f"{report.excluded:,} excluded"
+    if report.audio_named:
+        yield f"audio found for {report.audio_found:,} of {report.audio_named:,}"
+    if report.rules:
+        yield counted(report.rules, "adjudication rule")
+    yield counted(report.errors, "error")
+    yield counted(len(report.problems) - report.errors, "warning")

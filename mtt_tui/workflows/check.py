@@ -1,0 +1,136 @@
+"""Reading and linting a file without asking an engine."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mtt_tui.formats.adjmap import parse_adjmap
+from mtt_tui.formats.audio_folder import default_audio_folder, find_clip
+from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.lint import lint
+from mtt_tui.formats.load import load_dataset
+from mtt_tui.model.cases import Case, Json, base_intent
+from mtt_tui.model.dataset import Dataset, Lexicon
+from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.text.display import counted
+
+
+@dataclass(frozen=True, slots=True)
+class CheckReport:
+    cases: int = 0
+    intents: int = 0
+    """Distinct base intents."""
+    entities: int = 0
+    """Outermost entity mentions."""
+    excluded: int = 0
+    stories: int = 0
+    problems: tuple[Problem, ...] = ()
+    audio_folder: Path | None = None
+    audio_named: int = 0
+    """Cases that name a clip."""
+    audio_found: int = 0
+    rules: int = 0
+    """Adjudication rules."""
+
+    @property
+    def errors(self) -> int:
+        return sum(problem.level == "error" for problem in self.problems)
+
+    def as_json(self) -> Json:
+        folder = str(self.audio_folder) if self.audio_folder else None
+        return {
+            "cases": self.cases,
+            "intents": self.intents,
+            "entities": self.entities,
+            "excluded": self.excluded,
+            "stories": self.stories,
+            "rules": self.rules,
+            "audio": {"folder": folder, "named": self.audio_named, "found": self.audio_found},
+            "problems": [
+                {"line": p.line, "level": p.level, "message": p.message, "file": p.path, "column": p.column}
+                for p in self.problems
+            ],
+        }
+
+
+def check_file(path: Path, audio: Path | None = None) -> CheckReport:
+    """Any supported file, with the adjmap beside it. An unreadable file is a report with one error."""
+    if path.suffix.lower() == ".adjmap":
+        return _check_adjmap(path)
+    try:
+        report = check_dataset(load_dataset(path), audio)
+    except InputError as error:
+        return CheckReport(problems=(error.problem,))
+    beside = path.parent / "mappings.adjmap"
+    if not beside.is_file():
+        return report
+    adjmap = _check_adjmap(beside)
+    return replace(report, problems=report.problems + adjmap.problems, rules=adjmap.rules)
+
+
+def check_dataset(dataset: Dataset, audio: Path | None = None, *, listen: bool = True) -> CheckReport:
+    """With `listen` off, clips are looked for but not opened."""
+    named = [case for case in dataset.cases if case.audio]
+    folder, found, audio_problems = None, 0, []
+    if named:
+        folder = audio or default_audio_folder(dataset.path, (case.audio for case in named))
+        expected = audio is not None or folder != dataset.path.parent
+        found, audio_problems = _check_audio(named, folder, str(dataset.path), expected, listen)
+    problems = [*dataset.problems, *lint(dataset), *audio_problems, *_emptiness(dataset)]
+    return CheckReport(
+        cases=len(dataset.cases),
+        intents=len({base_intent(case.intent) for case in dataset.cases if case.intent}),
+        entities=dataset.mentions,
+        excluded=sum(case.excluded for case in dataset.cases),
+        problems=tuple(sorted(problems, key=lambda problem: (problem.path or "", problem.line or 0))),
+        audio_folder=folder,
+        audio_named=len(named),
+        audio_found=found,
+    )
+
+
+def _check_adjmap(path: Path) -> CheckReport:
+    try:
+        adjmap = parse_adjmap(read_text(path).text, path)
+    except InputError as error:
+        return CheckReport(problems=(error.problem,))
+    return CheckReport(problems=tuple(adjmap.problems), rules=len(adjmap.rules))
+
+
+def _emptiness(dataset: Dataset) -> list[Problem]:
+    if dataset.cases:
+        return []
+    # A project may be split into files, some with only dictionaries or synonyms.
+    is_part = dataset.lexicon != Lexicon()
+    message = "there are no cases, so nothing to test. Add some, or name another file."
+    return [Problem("warning" if is_part else "error", message, str(dataset.path))]
+
+
+def _check_audio(
+    cases: list[Case], folder: Path, truth: str, expected: bool, listen: bool
+) -> tuple[int, list[Problem]]:
+    """How many of the cases have their clip, and the problems. `expected`: there is a folder for audio."""
+    clips = {name: find_clip(folder, name) for name in {case.audio for case in cases}}
+    found = sum(clips[case.audio] is not None for case in cases)
+    if not found:
+        message = (
+            f"no audio was found in {folder} for {counted(len(cases), 'case')} (such as {cases[0].audio}). "
+            "NLU-only runs need none; for speech, name the folder with --audio."
+        )
+        return 0, [Problem("error" if expected else "warning", message, truth)]
+    faults = {name: _clip_fault(name, clip, folder, listen) for name, clip in clips.items()}
+    return found, [
+        Problem("error", fault, truth, case.line) for case in cases if (fault := faults[case.audio])
+    ]
+
+
+def _clip_fault(name: str, clip: Path | None, folder: Path, listen: bool) -> str | None:
+    if clip is None:
+        return f"the audio file {name} is not in {folder}. Correct the name, or add the file."
+    if listen:
+        from mtt_tui.formats.wav import probe
+
+        try:
+            probe(clip)
+        except InputError as error:
+            return f"{name}: {error.problem.message}"
+    return None
