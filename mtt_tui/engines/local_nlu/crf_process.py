@@ -1,4 +1,4 @@
-"""Trains a CRF in a process of its own: `python crf_process.py SEQUENCES MODEL PASSES`.
+"""Trains a CRF in a process of its own: `python crf_process.py SEQUENCES MODEL METHOD`.
 
 CRFsuite shuffles with C's `rand()`, so only a fresh process gives the same model every time. It also holds
 the interpreter lock for a whole pass, which would freeze the app.
@@ -18,8 +18,9 @@ class _Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
             print(flush=True)
 
 
-def main(sequences: str, model: str, passes: str) -> None:
-    trainer = _Trainer("pa", {"max_iterations": int(passes), "feature.possible_transitions": True})
+def main(sequences: str, model: str, method: str) -> None:
+    trainer = _Trainer(**json.loads(method))
+    trainer.set("feature.possible_transitions", True)
     with Path(sequences).open(encoding="ascii") as lines:
         for line in lines:
             trainer.append(*json.loads(line))

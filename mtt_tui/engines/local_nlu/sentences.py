@@ -41,6 +41,10 @@ class Reader:
             marks += find_dates(words)
         return Sentence(text, tokens, words, tuple(dict.fromkeys(marks)))
 
+    def read_words(self, words: Sequence[str]) -> Sentence:
+        """A sentence of words that are already normalised."""
+        return self.read(" ".join(words), _laid_out(words))
+
     def _pattern_marks(self, text: str, tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Mark]:
         """Patterns see the text as written and normalised, so that `\\d+` also finds "twelve"."""
         if not self._compiled:

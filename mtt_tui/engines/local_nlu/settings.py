@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.text.language import language_code
 
-ALGORITHM_VERSION = 1
+ALGORITHM_VERSION = 2
 """Raise it whenever the same data would give another model, so that cached models are not reused."""
 
 
@@ -15,8 +15,6 @@ class TrainingSettings:
     """`None` takes the training file's own."""
     intent_cost: float = 1.0
     """The SVM's C: higher fits the samples more closely."""
-    tagger_passes: int = 10
-    """The least number of passes over the samples; a small set gets more."""
 
     def language_for(self, dataset: Dataset) -> str:
         return language_code(self.language or dataset.language)

@@ -12,22 +12,29 @@ from mtt_tui.engines.local_nlu.phrases import Gazetteer
 from mtt_tui.engines.local_nlu.tagger import Example, Slot, Tagger, is_whole_crf
 from mtt_tui.engines.local_nlu.tagger_features import word_features
 from mtt_tui.engines.local_nlu.values import lineage
+from mtt_tui.engines.local_nlu.variants import Variants
+from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import EngineUnusable
 
 _FOLDS = 5
-_ENOUGH_UPDATES = 20_000
-_MOST_PASSES = 50
+# L-BFGS generalises far better from few samples. On many it is no better, and ten times slower.
+_THOROUGH = {"algorithm": "lbfgs", "params": {"max_iterations": 60, "c2": 0.005}}
+_QUICK = {"algorithm": "pa", "params": {"max_iterations": 10}}
+_THOROUGH_BUDGET = 100_000_000
+"""In words times tags squared, which is what a pass costs."""
 
 
 def train_tagger(
-    examples: Sequence[Example], is_a: Mapping[str, str], passes: int, report: Callable[[float], None]
+    examples: Sequence[Example], variants: Variants, is_a: Mapping[str, str], report: Callable[[float], None]
 ) -> Tagger:
     slots = list(dict.fromkeys(mention.slot for example in examples for mention in example.mentions))
-    kinds = {slot: lineage(slot.chain, is_a)[-1] for slot in slots}
     if not slots:
         return Tagger(b"", slots, Gazetteer(()))
-    passes = max(passes, min(_MOST_PASSES, _ENOUGH_UPDATES // len(examples)))
-    crf = _fit(_sequences(examples, kinds), passes, report)
+    kinds = {slot: lineage(slot.chain, is_a)[-1] for slot in slots}
+    families = [(example, *variants.of(example)) for example in examples]
+    words = sum(len(example.sentence.words) for family in families for example in family)
+    method = _THOROUGH if words * max(2 * len(slots), 50) ** 2 <= _THOROUGH_BUDGET else _QUICK
+    crf = _fit(_sequences(families, kinds), method, report)
     return Tagger(crf, slots, _annotated_phrases(examples, kinds))
 
 
@@ -39,33 +46,35 @@ def _annotated_phrases(examples: Iterable[Example], kinds: Mapping[Slot, str]) -
     )
 
 
-def _sequences(examples: Sequence[Example], kinds: Mapping[Slot, str]) -> Iterator[object]:
-    """Each example's features and tags.
+def _sequences(families: Sequence[Sequence[Example]], kinds: Mapping[Slot, str]) -> Iterator[Json]:
+    """The features and tags of each family, which is a sample followed by its variants.
 
-    An example sees only the phrases that other folds annotate. Its own would always be there, and the
+    A family sees only the phrases that other folds annotate. Its own would always be there, and the
     tagger would learn to find nothing else.
     """
     numbers = {slot: number for number, slot in enumerate(kinds)}
-    folds: dict[tuple[str, ...], int] = {}
-    for example in examples:
-        folds.setdefault(example.sentence.words, len(folds) % _FOLDS)
+    samples = [family[0] for family in families]
+    distinct = dict.fromkeys(sample.sentence.words for sample in samples)
+    folds = {words: index % _FOLDS for index, words in enumerate(distinct)}
     others = [
-        _annotated_phrases((example for example in examples if folds[example.sentence.words] != fold), kinds)
+        _annotated_phrases((sample for sample in samples if folds[sample.sentence.words] != fold), kinds)
         for fold in range(_FOLDS)
     ]
-    for sentence, intent, mentions in examples:
-        tags = ["O"] * len(sentence.words)
-        for start, end, slot in mentions:
-            tags[start:end] = [f"B{numbers[slot]}", *[f"I{numbers[slot]}"] * (end - start - 1)]
-        yield word_features(sentence, intent, others[folds[sentence.words]].find(sentence.words)), tags
+    for family in families:
+        seen = others[folds[family[0].sentence.words]]
+        for sentence, intent, mentions in family:
+            tags = ["O"] * len(sentence.words)
+            for start, end, slot in mentions:
+                tags[start:end] = [f"B{numbers[slot]}", *[f"I{numbers[slot]}"] * (end - start - 1)]
+            yield word_features(sentence, intent, seen.find(sentence.words)), tags
 
 
-def _fit(sequences: Iterable[object], passes: int, report: Callable[[float], None]) -> bytes:
+def _fit(sequences: Iterable[Json], method: Json, report: Callable[[float], None]) -> bytes:
     with tempfile.TemporaryDirectory(prefix="mtt-") as folder:
         data, model, errors = (Path(folder, name) for name in ("sequences", "model", "errors"))
         with data.open("w", encoding="ascii") as file:
             file.writelines(f"{json.dumps(sequence)}\n" for sequence in sequences)
-        command = [sys.executable, "-P", crf_process.__file__, str(data), str(model), str(passes)]
+        command = [sys.executable, "-P", crf_process.__file__, str(data), str(model), json.dumps(method)]
         with (
             errors.open("wb") as stderr,
             subprocess.Popen(
@@ -74,7 +83,7 @@ def _fit(sequences: Iterable[object], passes: int, report: Callable[[float], Non
         ):
             try:
                 for done, _ in enumerate(child.stdout or (), 1):
-                    report(done / passes)
+                    report(done / method["params"]["max_iterations"])
             except BaseException:
                 child.kill()
                 raise

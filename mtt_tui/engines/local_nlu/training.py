@@ -13,6 +13,7 @@ from mtt_tui.engines.local_nlu.settings import TrainingSettings
 from mtt_tui.engines.local_nlu.tagger import Example, Mention, Slot
 from mtt_tui.engines.local_nlu.tagger_training import train_tagger
 from mtt_tui.engines.local_nlu.values import Values, learn_values, lineage, stated_value
+from mtt_tui.engines.local_nlu.variants import Variants
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.dataset import Dataset, Lexicon
 from mtt_tui.model.errors import InputError
@@ -69,13 +70,11 @@ def train_model(
         for sentence, (case, _, spans) in zip(sentences, located, strict=True)
         if sentence.words and case.entities is not None and all(spans)
     ]
-    tagger = train_tagger(
-        examples,
-        values.is_a,
-        settings.tagger_passes,
-        lambda done: progress("Training the entity model", done),
-    )
     edges = learn_edges(examples, {chain: _anchors(chain, values) for chain in chains})
+    variants = Variants(reader, edges.anchors, len(examples))
+    tagger = train_tagger(
+        examples, variants, values.is_a, lambda done: progress("Training the entity model", done)
+    )
     kept = tuple(Case(case.text, case.intent, case.entities) for case in samples)
     return NluModel(reader, intents, tagger, edges, values, kept, tuple(_notes(dataset.lexicon, located)))
 
