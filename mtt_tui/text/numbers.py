@@ -23,7 +23,8 @@ class _Word:
         self._never_a_number = never_a_number
 
     def text(self) -> str:
-        return self._word
+        # A blank stands in for words that text2num cannot take, such as one with a lone surrogate.
+        return "_" if self._never_a_number else self._word
 
     def nt_separated(self, previous: "_Word") -> bool:
         return False
@@ -36,7 +37,7 @@ class _Word:
 def is_number_word(word: str, language: str) -> bool:
     if language not in LANGUAGES_WITH_NUMBER_WORDS or not word.isalpha() or word == "o":
         return False
-    return bool(alpha2digit(word, language, 0) != word)
+    return not _is_english_plural(word, language) and bool(alpha2digit(word, language, 0) != word)
 
 
 def with_digits(tokens: list[Token], language: str) -> list[Token]:
@@ -53,10 +54,7 @@ def with_digits(tokens: list[Token], language: str) -> list[Token]:
 def _numbers(words: list[str], language: str) -> Iterator[tuple[int, int, str]]:
     """Each number's range of words, and its digits."""
     english = language == "en"
-    readable = [
-        _Word(word if word.isalpha() else "_", english and word == "second" and _is_time_unit(words, index))
-        for index, word in enumerate(words)
-    ]
+    readable = [_Word(word, _never_a_number(words, index, language)) for index, word in enumerate(words)]
     done = 0
     for number in find_numbers(readable, language, 0):
         first, digits = number.start, spell(number.text.rstrip("."), language)
@@ -70,6 +68,18 @@ def _numbers(words: list[str], language: str) -> Iterator[tuple[int, int, str]]:
                 first, digits = first - 1, f"{amount.normalize():f}"
         done = number.end
         yield first, done, digits
+
+
+def _never_a_number(words: list[str], index: int, language: str) -> bool:
+    word = words[index]
+    if not word.isalpha() or _is_english_plural(word, language):
+        return True
+    return language == "en" and word == "second" and _is_time_unit(words, index)
+
+
+def _is_english_plural(word: str, language: str) -> bool:
+    """text2num reads "ones" as 1 and "thousands" as 1000, which would hide a wrong word."""
+    return language == "en" and word.endswith("s")
 
 
 def _is_time_unit(words: list[str], index: int) -> bool:

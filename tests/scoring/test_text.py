@@ -31,6 +31,7 @@ def test_language_code(tag, code):
         ("en", "twelve-ounce e-ticket", "12 ounce e ticket"),
         ("en", "May fourth, twenty first", "may 4th 21st"),
         ("en", "one", "1"),
+        ("en", "thousands of the twenty ones", "thousands of the 20 ones"),
         ("en", "1,000 or one thousand or a thousand", "1000 or 1000 or 1000"),
         ("en", "2.5 million", "2500000"),
         ("en", "three point five", "3.5"),
