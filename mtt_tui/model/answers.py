@@ -79,6 +79,9 @@ class NoAnswer:
     reason: str
 
 
+Answer = Prediction | Transcript | NoAnswer
+
+
 class Stage(StrEnum):
     ASR = "asr"
     NLU = "nlu"
@@ -93,6 +96,16 @@ class Answers:
     asr: Transcript | NoAnswer | None = None
     nlu: Prediction | NoAnswer | None = None
     nlu_on_text: Prediction | NoAnswer | None = None
+
+    def plus(self, stage: Stage, answer: Answer) -> "Answers":
+        """These answers with one more. A new ASR answer outdates what NLU made of the old one."""
+        if stage is Stage.ASR:
+            assert not isinstance(answer, Prediction)
+            return Answers(answer)
+        assert not isinstance(answer, Transcript)
+        if stage is Stage.NLU:
+            return Answers(self.asr, answer, self.nlu_on_text)
+        return Answers(self.asr, self.nlu, answer)
 
 
 class Mode(StrEnum):

@@ -26,3 +26,17 @@ def percent(rate: float | None) -> str:
     if 0 < rate < 1:
         rate = min(max(rate, 0.001), 0.999)
     return f"{rate:.1%}"
+
+
+def clock(seconds: float) -> str:
+    """`1:05`, `2:01:05`."""
+    minutes, second = divmod(round(seconds), 60)
+    hour, minute = divmod(minutes, 60)
+    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
+
+
+def ago(seconds: float) -> str:
+    for length, unit in ((86400, "d"), (3600, "h"), (60, "min")):
+        if seconds >= length:
+            return f"{int(seconds // length)} {unit} ago"
+    return "just now"

@@ -1,0 +1,93 @@
+"""Performs a job with a progress bar on stderr, then prints its summary."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from rich.console import Console, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from mtt_tui.cli.output import print_note, print_problems
+from mtt_tui.cli.summary import print_summary
+from mtt_tui.model.errors import Problem
+from mtt_tui.text.display import clock, counted, visible
+from mtt_tui.workflows.job import Job, Listener
+from mtt_tui.workflows.run import AskingJob, exit_status
+
+MOST_WARNINGS = 10
+
+
+class ProgressLine(Listener):
+    """A bar on a terminal; elsewhere, one line for each step."""
+
+    def __init__(self, job: Job, console: Console) -> None:
+        self._job = job
+        self._console = console
+        self._activity = ""
+        self._done: float | None = None
+
+    def progressed(self, activity: str, done: float | None) -> None:
+        if activity != self._activity and not self._console.is_terminal:
+            with suppress(OSError):
+                print_note(activity)
+        self._activity, self._done = activity, done
+
+    def found_problems(self, problems: Sequence[Problem]) -> None:
+        warnings = [problem for problem in problems if problem.level == "warning"]
+        print_problems([*(p for p in problems if p.level == "error"), *warnings[:MOST_WARNINGS]])
+        if len(warnings) > MOST_WARNINGS:
+            print_note(f"and {counted(len(warnings) - MOST_WARNINGS, 'more warning')}; `mtt check` lists all")
+
+    def opened(self, folder: Path) -> None:
+        self.progressed("Asking", None)
+
+    def __rich__(self) -> RenderableType:
+        done, figures = self._done, ""
+        if (runner := self._job.runner) and (activity := runner.activity()).total:
+            done, figures = activity.done / activity.total, f"{activity.done:,}/{activity.total:,}"
+            if activity.rate and activity.seconds_left is not None:
+                figures += f"  {activity.rate:,.1f}/s  {clock(activity.seconds_left)} left"
+        line = Table.grid(padding=(0, 2))
+        bar = ProgressBar(total=None if done is None else 1, completed=done or 0, width=30)
+        line.add_row(Text(visible(self._activity)), bar, figures)
+        return line
+
+
+def perform(job: Job) -> None:
+    console = Console(stderr=True)
+    line = ProgressLine(job, console)
+    live = Live(line, console=console, transient=True, redirect_stdout=False, refresh_per_second=8)
+    if console.is_terminal:
+        live.start()
+    try:
+        job.run_to_end(line)
+    finally:
+        # After a hang-up there is no terminal to tidy.
+        with suppress(OSError):
+            live.stop()
+    if job.stopped_by:
+        _die_by(job.stopped_by, job.folder)
+
+
+def run_plainly(job: AskingJob, *, as_json: bool) -> int:
+    try:
+        perform(job)
+    finally:
+        if job.result:
+            print_summary(job.result, as_json=as_json)
+    assert job.result
+    return exit_status(job.result.summary())
+
+
+def _die_by(cause: signal.Signals, folder: Path | None) -> None:
+    """End as the signal would have ended us, so that a calling script stops too."""
+    with suppress(OSError):
+        print_note(f"Stopped. The answers so far are in {folder}" if folder else "Stopped.")
+        sys.stderr.flush()
+    signal.signal(cause, signal.SIG_DFL)
+    signal.raise_signal(cause)

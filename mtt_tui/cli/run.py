@@ -1,0 +1,17 @@
+"""`mtt run`: a run without the app."""
+
+import argparse
+
+from mtt_tui.cli.run_options import add_run_options, run_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("truth", metavar="TRUTH", help="a truth TSV, a TRSX, or Rasa NLU data")
+    add_run_options(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.plain_run import run_plainly
+    from mtt_tui.workflows.run import NewRun
+
+    return run_plainly(NewRun(run_options(args)), as_json=args.json)

@@ -1,0 +1,56 @@
+"""A run's summary in words, the same on the screen, in the terminal and in the reports."""
+
+from mtt_tui.model.cases import Json
+from mtt_tui.text.display import counted, percent
+
+Summary = dict[str, Json]
+
+
+def engine_names(summary: Summary) -> str:
+    return " · ".join(f"{role.upper()} {label}" for role, label in summary["engines"].items() if label)
+
+
+def rates(summary: Summary) -> list[tuple[str, str]]:
+    """The headline rates that apply to the run's mode, each with its name."""
+    found = [("pass", summary["pass_rate"])]
+    if summary["mode"] != "asr":
+        found += [("intent", summary["intent"]["accuracy"]), ("entity F1", summary["entities"]["f1"])]
+    if summary["mode"] != "nlu":
+        found.append(
+            ("CER" if summary["error_rate_unit"] == "character" else "WER", summary["word_error_rate"])
+        )
+    return [(name, percent(rate)) for name, rate in found]
+
+
+def caveats(summary: Summary) -> list[str]:
+    """Whatever would make the headline rates mislead if it went unsaid, the weightiest first."""
+    notes = []
+    if count := summary["not_asked"]:
+        notes.append(f"The run is unfinished: {counted(count, 'case')} not asked yet.")
+    if count := summary["skipped_rows"]:
+        notes.append(f"{counted(count, 'broken row')} skipped, and in no figure.")
+    notes += _training_caveat(summary["training_overlap"])
+    if count := summary["asr_fallbacks"]:
+        notes.append(
+            f"ASR gave no words for {counted(count, 'case')}: NLU got the transcription, and no credit."
+        )
+    if summary["limit"]:
+        notes.append(f"A trial run, limited to the first {counted(summary['limit'], 'case')}.")
+    if count := summary["any_value_entities"]:
+        notes.append(f'{counted(count, "entity", "entities")} expected as "", where any value passes.')
+    notes += summary["engine_notes"]
+    notes += [f"{warning} ({counted(count, 'case')})" for warning, count in summary["warnings"].items()]
+    return notes
+
+
+def _training_caveat(overlap: Summary | None) -> list[str]:
+    if not overlap or not overlap["count"]:
+        return []
+    if overlap["memory_only"]:
+        return ["Every case is also a training sample: this run measured memory only."]
+    others = overlap["without"]["transactions"]
+    were = "case is also a training sample" if overlap["count"] == 1 else "cases are also training samples"
+    return [
+        f"{overlap['count']:,} {were}; of the rest, {others['passed']:,} of {others['count']:,} passed"
+        f" ({percent(overlap['without']['pass_rate'])})."
+    ]

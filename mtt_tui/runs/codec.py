@@ -1,0 +1,116 @@
+"""The JSON inside `run.db`. Fields at their default are left out, so a new field needs no migration."""
+
+import json
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+from sys import intern
+from typing import Any
+
+from mtt_tui.config.spec import EngineSpec, RunSpec, ScoringOptions
+from mtt_tui.engines.base import EngineInfo
+from mtt_tui.model.answers import Answer, Entity, Mode, NoAnswer, Prediction, Reading, Stage, Transcript
+from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.errors import Problem
+from mtt_tui.runs.record import Activity, RunRecord
+
+
+@cache
+def _stored_fields(record_type: type) -> tuple[tuple[str, Any], ...]:
+    # Raw answers are the only fields left out of comparisons, and have a column of their own.
+    return tuple((field.name, field.default) for field in fields(record_type) if field.compare)
+
+
+def _plain(value: Any) -> Json:
+    if isinstance(value, Path):
+        return str(value)
+    if isinstance(value, Reading):
+        # A run holds ten of these per case, so they go without their field names.
+        return [value.intent, value.confidence, value.entities]
+    record_type: type = type(value)
+    return {
+        name: item
+        for name, default in _stored_fields(record_type)
+        if (item := getattr(value, name)) != default
+    }
+
+
+encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
+
+
+def decode_case(text: str) -> Case:
+    data = json.loads(text)
+    if "entities" in data:
+        data["entities"] = tuple(Annotation(**entity) for entity in data["entities"])
+    return Case(**_interned(data, "intent", "speaker", "source"))
+
+
+def decode_answer(stage: Stage, text: str) -> Answer:
+    data = json.loads(text)
+    if "reason" in data:
+        return NoAnswer(**data)
+    if stage is Stage.ASR:
+        return Transcript(**_tupled(data, "alternatives", "warnings"))
+    if "entities" in data:
+        data["entities"] = _entities(data["entities"])
+    if "ranking" in data:
+        data["ranking"] = tuple(map(_reading, data["ranking"]))
+    if "tokens" in data:
+        data["tokens"] = tuple(_span(*token) for token in data["tokens"])
+    if "responses" in data:
+        data["responses"] = tuple((name, _reading(reading)) for name, reading in data["responses"])
+    return Prediction(**_tupled(_interned(data, "intent"), "warnings"))
+
+
+def decode_record(text: str) -> RunRecord:
+    data = _tupled(json.loads(text), "in_training")
+    data["spec"] = _spec(data["spec"])
+    data["problems"] = tuple(Problem(**problem) for problem in data.get("problems", ()))
+    for role in data.keys() & {"nlu", "asr"}:
+        data[role] = EngineInfo(**_tupled(data[role], "notes"))
+    return RunRecord(**data)
+
+
+def decode_activity(text: str) -> Activity:
+    data = json.loads(text)
+    data["asking"] = {int(position): Stage(stage) for position, stage in data["asking"].items()}
+    return Activity(**data)
+
+
+def _spec(data: dict[str, Any]) -> RunSpec:
+    data["mode"] = Mode(data.get("mode", Mode.NLU))
+    data["scoring"] = ScoringOptions(**data["scoring"])
+    for name in data.keys() & {"truth", "train", "audio", "adjmap"}:
+        data[name] = Path(data[name])
+    for role in data.keys() & {"nlu", "asr"}:
+        data[role] = EngineSpec(**data[role])
+    return RunSpec(**data)
+
+
+def _entities(items: list[dict[str, Any]]) -> tuple[Entity, ...]:
+    return tuple(Entity(**_interned(item, "name", "extractor")) for item in items)
+
+
+def _reading(item: list[Any]) -> Reading:
+    intent, confidence, entities = item
+    return Reading(intern(intent), confidence, None if entities is None else _entities(entities))
+
+
+@cache
+def _span(start: int, end: int) -> tuple[int, int]:
+    """Cached so that a large run shares its few distinct spans."""
+    return start, end
+
+
+def _interned(data: dict[str, Any], *names: str) -> dict[str, Any]:
+    for name in names:
+        if data.get(name):
+            data[name] = intern(data[name])
+    return data
+
+
+def _tupled(data: dict[str, Any], *names: str) -> dict[str, Any]:
+    for name in names:
+        if name in data:
+            data[name] = tuple(data[name])
+    return data

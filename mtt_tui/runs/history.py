@@ -1,0 +1,86 @@
+"""Where runs live, and finding earlier ones."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from mtt_tui.model.cases import Json
+from mtt_tui.model.errors import InputError
+from mtt_tui.runs.database import FILE_NAME, holds_run
+from mtt_tui.runs.lock import is_live
+from mtt_tui.runs.record import RunRecord
+from mtt_tui.runs.store import RunStore
+
+RUNS_FOLDER = Path(".mtt/runs")
+_ALIASES = ("latest", "previous")
+
+
+@dataclass(frozen=True, slots=True)
+class PastRun:
+    folder: Path
+    record: RunRecord
+    summary: dict[str, Json] | None
+    live: bool
+
+    @property
+    def started(self) -> datetime:
+        return datetime.fromisoformat(self.record.started)
+
+
+def new_run_folder(truth: Path) -> Path:
+    RUNS_FOLDER.mkdir(parents=True, exist_ok=True)
+    ignore_file = RUNS_FOLDER.parent / ".gitignore"
+    if not ignore_file.exists():
+        ignore_file.write_text("*\n")
+    stem = re.sub(r"[^\w.-]+", "-", truth.stem)[:60]
+    name = f"{datetime.now():%Y%m%d-%H%M%S}-{stem}"
+    for attempt in itertools.count(1):
+        folder = RUNS_FOLDER / (name if attempt == 1 else f"{name}-{attempt}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder.absolute()
+
+
+def past_runs() -> list[PastRun]:
+    """The readable runs under the working directory, newest first."""
+    return sorted(_read_runs(), key=lambda run: run.started, reverse=True)
+
+
+def find_run(name: str) -> Path:
+    """The folder that a RUN argument means: a path, a name under `.mtt/runs`, `latest` or `previous`."""
+    path = Path(name)
+    for folder in (path, RUNS_FOLDER / path):
+        if holds_run(folder):
+            return folder.absolute()
+    if path.name == FILE_NAME and path.is_file():
+        return path.parent.absolute()
+    if name not in _ALIASES:
+        raise InputError(f"There is no run here. Give a folder that holds {FILE_NAME}, or `latest`.", name)
+    runs = past_runs()
+    if _ALIASES.index(name) >= len(runs):
+        raise InputError(
+            f"There is no {name} run here. Give a run's folder, or start one with `mtt run`.",
+            RUNS_FOLDER.absolute(),
+        )
+    return runs[_ALIASES.index(name)].folder
+
+
+def _read_runs() -> Iterator[PastRun]:
+    for database in RUNS_FOLDER.glob(f"*/{FILE_NAME}"):
+        store = RunStore(database.parent.absolute())
+        try:
+            yield PastRun(store.folder, store.record(), store.summary(), is_live(store.folder))
+        except InputError:
+            continue
+
+
+def shown_path(path: Path) -> str:
+    """Relative to the working directory where it lies below it."""
+    path = path.absolute()
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -1,0 +1,117 @@
+"""Asks the engines about each case and stores the answers. It never scores."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mtt_tui.config.spec import RunSpec
+from mtt_tui.engines.base import AsrEngine, NluEngine
+from mtt_tui.formats.audio_folder import find_clip
+from mtt_tui.formats.wav import read_clip
+from mtt_tui.model.answers import Answer, Answers, NoAnswer, Prediction, Stage, Transcript
+from mtt_tui.model.cases import Case
+from mtt_tui.model.errors import InputError
+from mtt_tui.runs.gate import Gate
+from mtt_tui.runs.record import Activity
+from mtt_tui.runs.stages import heard_speech, next_stage
+from mtt_tui.runs.writer import AnswerWriter
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    position: int
+    case: Case
+    kept: Answers = Answers()  # noqa: RUF009
+    """Answers from before, which are not asked for again."""
+
+
+class Runner:
+    def __init__(self, spec: RunSpec, nlu: NluEngine | None, asr: AsrEngine | None) -> None:
+        self._spec = spec
+        self._nlu = nlu and Gate(nlu, spec)
+        self._asr = asr and Gate(asr, spec)
+        self._going = asyncio.Event()
+        self._asking: dict[int, Stage] = {}
+        self._done = self._total = 0
+        self._seconds_before_pause = 0.0
+        self._going_since: float | None = None
+
+    def pause(self, paused: bool) -> None:
+        """Requests under way finish; no new case starts."""
+        self._seconds_before_pause = self._seconds()
+        self._going_since = None if paused else time.monotonic()
+        if paused:
+            self._going.clear()
+        else:
+            self._going.set()
+
+    def activity(self) -> Activity:
+        paused = not self._going.is_set()
+        return Activity(paused, self._asking.copy(), self._done, self._total, round(self._seconds(), 3))
+
+    async def run(self, tasks: Sequence[Task], folder: Path) -> None:
+        """Raises `EngineUnusable` if an engine cannot go on. What was answered until then is stored."""
+        self._total = len(tasks)
+        self.pause(False)
+        queue = iter(tasks)
+        concurrency = max(gate.concurrency for gate in (self._nlu, self._asr) if gate)
+        with AnswerWriter(folder, self.activity) as writer:
+            workers = [asyncio.create_task(self._work(queue, writer)) for _ in range(concurrency)]
+            try:
+                await asyncio.gather(*workers)
+            finally:
+                for worker in workers:
+                    worker.cancel()
+                await asyncio.wait(workers)
+                self._asking.clear()
+
+    def _seconds(self) -> float:
+        since = self._going_since
+        return self._seconds_before_pause + (time.monotonic() - since if since else 0)
+
+    async def _work(self, queue: Iterator[Task], writer: AnswerWriter) -> None:
+        for task in queue:
+            # An engine that answers without awaiting would otherwise starve signals and progress.
+            await asyncio.sleep(0)
+            await self._going.wait()
+            answers = task.kept
+            while stage := next_stage(task.case, answers, self._spec):
+                self._asking[task.position] = stage
+                answer = await self._ask(stage, task.case, answers)
+                if isinstance(answer, NoAnswer):
+                    log.warning("line %d: no %s answer: %s", task.case.line, stage, answer.reason)
+                writer.add(task.position, stage, answer)
+                answers = answers.plus(stage, answer)
+            self._asking.pop(task.position, None)
+            self._done += 1
+
+    async def _ask(self, stage: Stage, case: Case, answers: Answers) -> Answer:
+        if stage is Stage.ASR:
+            return await self._recognise(case)
+        heard = heard_speech(answers) if stage is Stage.NLU else None
+        text = heard.text if heard else case.text
+        if not text.strip():
+            return Prediction("", None)
+        assert self._nlu
+        return await self._nlu.ask(lambda engine: engine.interpret(text, heard))
+
+    async def _recognise(self, case: Case) -> Transcript | NoAnswer:
+        assert self._asr and self._spec.audio
+        if not case.audio:
+            return NoAnswer("the row names no audio file")
+        path = find_clip(self._spec.audio, case.audio)
+        if path is None:
+            return NoAnswer(f"{case.audio} is not in {self._spec.audio}")
+        try:
+            clip = await asyncio.to_thread(read_clip, path, self._spec.channel)
+        except InputError as error:
+            return NoAnswer(str(error))
+        answer = await self._asr.ask(lambda engine: engine.recognise(clip, case.speaker))
+        if isinstance(answer, Transcript) and clip.warnings:
+            return replace(answer, warnings=clip.warnings + answer.warnings)
+        return answer

@@ -1,0 +1,95 @@
+"""Creating a run's folder, and reading it back, also while it is being written."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mtt_tui.model.answers import Answer, Answers, Stage
+from mtt_tui.model.cases import Case, Json
+from mtt_tui.runs import codec
+from mtt_tui.runs.database import FILE_NAME, SCHEMA, connect, explained_errors
+from mtt_tui.runs.record import Activity, RunRecord
+
+# A reader holds up the writer's commit, so it reads in short spells.
+ROWS_PER_READ = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class StoredAnswer:
+    id: int
+    """Grows with every answer written."""
+    position: int
+    stage: Stage
+    answer: Answer
+
+
+class RunStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def create(self, record: RunRecord, cases: Sequence[Case]) -> None:
+        """Write `run.db` under another name first, so that nobody ever sees half of one."""
+        draft = self.folder / f"{FILE_NAME}.new"
+        draft.unlink(missing_ok=True)
+        with explained_errors(draft), closing(sqlite3.connect(draft)) as connection, connection:
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.executescript(SCHEMA)
+            connection.execute("INSERT INTO meta VALUES ('record', ?)", (codec.encode(record),))
+            connection.executemany(
+                "INSERT INTO cases (position, key, data) VALUES (?, ?, ?)",
+                ((position, case.key, codec.encode(case)) for position, case in enumerate(cases)),
+            )
+        draft.rename(self.folder / FILE_NAME)
+
+    def record(self) -> RunRecord:
+        return codec.decode_record(self._meta("record") or "")
+
+    def activity(self) -> Activity:
+        text = self._meta("activity")
+        return codec.decode_activity(text) if text else Activity()
+
+    def summary(self) -> dict[str, Json] | None:
+        """The summary as it stood when the last writer ended, if one ended in good order."""
+        text = self._meta("summary")
+        return json.loads(text) if text else None
+
+    def save(self, name: str, value: object) -> None:
+        with connect(self.folder) as connection, connection:
+            connection.execute("REPLACE INTO meta VALUES (?, ?)", (name, codec.encode(value)))
+
+    def cases(self) -> list[Case]:
+        query = "SELECT position, data FROM cases WHERE position > ? ORDER BY position"
+        return [codec.decode_case(data) for _, data in self._rows_after(-1, query)]
+
+    def answers_after(self, last_id: int) -> Iterator[StoredAnswer]:
+        query = "SELECT id, position, stage, data FROM answers WHERE id > ? ORDER BY id"
+        for answer_id, position, stage_name, data in self._rows_after(last_id, query):
+            stage = Stage(stage_name)
+            yield StoredAnswer(answer_id, position, stage, codec.decode_answer(stage, data))
+
+    def answers(self) -> dict[int, Answers]:
+        found: dict[int, Answers] = {}
+        for stored in self.answers_after(0):
+            found[stored.position] = found.get(stored.position, Answers()).plus(stored.stage, stored.answer)
+        return found
+
+    def raw_answers(self, position: int) -> dict[str, Json]:
+        """By stage: what the engine sent, or our own record of the answer if it sent nothing else."""
+        with connect(self.folder) as connection:
+            query = "SELECT stage, coalesce(raw, data) FROM answers WHERE position = ? ORDER BY id"
+            return {stage: json.loads(raw) for stage, raw in connection.execute(query, (position,))}
+
+    def _meta(self, name: str) -> str | None:
+        with connect(self.folder) as connection:
+            row = connection.execute("SELECT data FROM meta WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def _rows_after(self, last: int, query: str) -> Iterator[Any]:
+        with connect(self.folder) as connection:
+            while rows := connection.execute(f"{query} LIMIT {ROWS_PER_READ}", (last,)).fetchall():
+                yield from rows
+                last = rows[-1][0]

@@ -1,0 +1,1 @@
+"""From a list of failures to their causes and their fixes."""

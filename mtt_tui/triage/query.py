@@ -1,0 +1,117 @@
+"""The filter language: words to search for, and `field:value` terms. A case must meet every term."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from mtt_tui.model.answers import Transcript
+from mtt_tui.model.cases import base_intent
+from mtt_tui.model.verdicts import Status
+from mtt_tui.runs.scored import ScoredRun
+
+Values = Callable[[ScoredRun, int], Iterable[str | None]]
+
+_TERM = re.compile(r'(-(?=\S))?(?:(\w+):)?(?:"([^"]*)"?|(\S*))')
+
+
+def _intents(run: ScoredRun, position: int) -> Iterable[str | None]:
+    verdict = run.verdicts[position]
+    names = [name for name in (run.cases[position].intent, verdict and verdict.intent) if name]
+    return [*names, *map(base_intent, names)]
+
+
+def _entities(run: ScoredRun, position: int) -> Iterable[str | None]:
+    verdict = run.verdicts[position]
+    yield from (annotation.label for annotation in run.cases[position].entities or ())
+    yield from (entity.got_name for entity in (verdict.entities if verdict else ()))
+
+
+def _statuses(run: ScoredRun, position: int) -> Iterable[str | None]:
+    verdict = run.verdicts[position]
+    if verdict is None or run.is_unasked(position):
+        return ("waiting",)
+    names = [verdict.status.value]
+    if verdict.status is Status.SERVER_FAILED or verdict.error:
+        names += ["error", "unanswered"]
+    if verdict.asr_fallback:
+        names.append("fallback")
+    return names
+
+
+def _kinds(run: ScoredRun, position: int) -> Iterable[str | None]:
+    if verdict := run.verdicts[position]:
+        yield from (entity.kind for entity in verdict.entities)
+        yield "wrong_intent" if verdict.intent_right is False else None
+
+
+FIELDS: dict[str, Values] = {
+    "intent": _intents,
+    "entity": _entities,
+    "speaker": lambda run, position: (run.cases[position].speaker,),
+    "status": _statuses,
+    "kind": _kinds,
+    "blame": lambda run, position: [verdict.blame] if (verdict := run.verdicts[position]) else [],
+    "line": lambda run, position: (str(run.cases[position].line),),
+}
+# Speaker 1 is not speaker 12, and line 4 is not line 40.
+_WHOLE_VALUE_FIELDS = {"speaker", "line"}
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    field: str | None
+    text: str
+    whole: bool
+    negated: bool
+
+    def holds(self, run: ScoredRun, position: int) -> bool:
+        return self._found(run, position) != self.negated
+
+    def _found(self, run: ScoredRun, position: int) -> bool:
+        if self.field is None:
+            case, heard = run.cases[position], run.answers[position].asr
+            heard_text = heard.text if isinstance(heard, Transcript) else ""
+            return self.text in f"{case.text}\n{heard_text}\n{case.audio}".casefold()
+        values = [value.casefold() for value in FIELDS[self.field](run, position) if value]
+        if self.whole:
+            return self.text in values
+        if self.field == "status":
+            return any(value.startswith(self.text) for value in values)
+        return any(self.text in value for value in values)
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str = ""
+    failures_only: bool = False
+
+    def matcher(self, run: ScoredRun) -> Callable[[int], bool]:
+        terms = parse_terms(self.text)
+        if not terms and not self.failures_only:
+            return lambda position: True
+        return lambda position: (
+            (not self.failures_only or is_failure(run, position))
+            and all(term.holds(run, position) for term in terms)
+        )
+
+
+def is_failure(run: ScoredRun, position: int) -> bool:
+    """Whether the case was asked and does not count towards the pass rate."""
+    verdict = run.verdicts[position]
+    if verdict is None or run.is_unasked(position):
+        return False
+    return verdict.status is not Status.PASSED or verdict.asr_fallback
+
+
+def parse_terms(text: str) -> list[Term]:
+    """An unknown field is searched for as text, since `10:30` is a fair thing to look for."""
+    terms = []
+    for match in _TERM.finditer(text):
+        minus, field, quoted, bare = match.groups()
+        value = (quoted or bare or "").casefold()
+        field = field and field.casefold()
+        if field and field not in FIELDS:
+            field, value = None, f"{field}:{value}"
+        if value:
+            terms.append(Term(field, value, quoted is not None or field in _WHOLE_VALUE_FIELDS, bool(minus)))
+    return terms

@@ -1,0 +1,95 @@
+"""The app: it wires the screens together, and leaves the terminal sane however it ends."""
+
+import asyncio
+import os
+import select
+import signal
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import App
+from textual.binding import Binding, BindingType
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.ui.palette import ScreenActions
+from mtt_tui.ui.screens.help import HelpScreen
+from mtt_tui.ui.screens.start import StartScreen
+from mtt_tui.ui.theme import BASIC_THEME, PALETTE, THEME, has_few_colours
+from mtt_tui.workflows.background import BackgroundJob
+
+SECONDS_TO_STOP = 10
+
+
+class MttApp(App[None]):
+    TITLE = "mtt"
+    CSS_PATH = "app.tcss"
+    COMMANDS: ClassVar = {ScreenActions}
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("colon", "command_palette", "commands", show=False),
+        Binding("question_mark", "help", "help", tooltip="Keys, filters and signs"),
+        Binding("q", "quit", "quit", tooltip="Quit mtt"),
+        Binding("ctrl+c", "quit", show=False, priority=True),
+    ]
+
+    def __init__(self, options: RunOptions, run_folder: Path | None = None) -> None:
+        # Textual picks its NO_COLOR filter in the constructor, so the kind of theme is settled first.
+        basic = has_few_colours()
+        super().__init__(ansi_color=basic)
+        self.register_theme(THEME)
+        self.ansi_theme_dark = PALETTE
+        self.theme = BASIC_THEME if basic else THEME.name
+        self.animation_level = "none"
+        self.jobs: list[BackgroundJob] = []
+        self._start = StartScreen(options, run_folder)
+
+    def run_to_exit(self) -> int:
+        self.run()
+        for job in self.jobs:
+            job.order("stop")
+        for job in self.jobs:
+            job.wait(SECONDS_TO_STOP)
+        return self.return_code or 0
+
+    def on_mount(self) -> None:
+        self.push_screen(self._start)
+        if not self.is_headless:
+            self._exit_with_the_terminal()
+
+    def on_unmount(self) -> None:
+        for job in self.jobs:
+            job.order("stop")
+
+    def action_help(self) -> None:
+        if not isinstance(self.screen, HelpScreen):
+            self.push_screen(HelpScreen(self.screen))
+
+    def _exit_with_the_terminal(self) -> None:
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(number, self.exit, None, 128 + number)
+        loop.add_signal_handler(signal.SIGHUP, self._hang_up)
+        threading.Thread(target=self._watch_terminal, name="terminal watch", daemon=True).start()
+
+    def _watch_terminal(self) -> None:
+        """A dropped link need not send SIGHUP, and Textual then spins on the dead terminal."""
+        poller = select.poll()
+        poller.register(sys.__stdin__.fileno() if sys.__stdin__ else 0, select.POLLHUP)
+        if any(event & (select.POLLHUP | select.POLLERR) for _, event in poller.poll()):
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        # There is no terminal left to restore, and each job stops by itself once we are gone.
+        os._exit(128 + signal.SIGHUP)
+
+    def _fatal_error(self) -> None:
+        """Replaces Textual's crash report, which prints local variables, secrets among them."""
+        report = "".join(traceback.format_exception(self._exception)) if self._exception else ""
+        self._exit_renderables.append(
+            Text(f"{report}\nmtt crashed, which is a bug. Answers so far are kept.")
+        )
+        self._close_messages_no_wait()

@@ -1,0 +1,34 @@
+"""The command palette offers whatever the keys of the current screen do."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from textual.binding import ActiveBinding
+from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.screen import Screen
+
+
+def described_bindings(screen: Screen[object]) -> Iterator[tuple[str, str, ActiveBinding]]:
+    """Each action that explains itself, once, with its key and its explanation."""
+    seen = set()
+    for active in screen.active_bindings.values():
+        binding = active.binding
+        if binding.tooltip and binding.action not in seen:
+            seen.add(binding.action)
+            yield screen.app.get_key_display(binding), binding.tooltip, active
+
+
+class ScreenActions(Provider):
+    async def discover(self) -> Hits:
+        for name, run in self._commands():
+            yield DiscoveryHit(name, run)
+
+    async def search(self, query: str) -> Hits:
+        matcher = self.matcher(query)
+        for name, run in self._commands():
+            if score := matcher.match(name):
+                yield Hit(score, matcher.highlight(name), run)
+
+    def _commands(self) -> Iterator[tuple[str, Callable[[], object]]]:
+        for key, explanation, active in described_bindings(self.screen):
+            yield f"{explanation}  ({key})", partial(self.app.run_action, active.binding.action, active.node)

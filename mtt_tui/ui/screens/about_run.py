@@ -1,0 +1,43 @@
+"""What a reader needs to trust a run's figures."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from mtt_tui.reports.headline import caveats
+from mtt_tui.reports.styled import BAD, WARN, plain, score_line
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import percent
+from mtt_tui.ui.widgets.case_detail import Fact, labelled
+
+MOST_PROBLEMS = 200
+
+
+def about_run(run: ScoredRun) -> RenderableType:
+    record, summary = run.record, run.summary()
+    facts: list[Fact] = []
+    if record.spec.mode.uses_nlu:
+        for name, label in (("intent", "intents"), ("entities", "entities")):
+            rates = {k: v for k, v in summary[name].items() if v is None or isinstance(v, float)}
+            words = (
+                f"{key.replace('_', ' ').replace('f1', 'F1')} {percent(rate)}" for key, rate in rates.items()
+            )
+            facts.append((label, Text(" · ".join(words))))
+    facts += [("caveat", plain(f"! {note}", WARN)) for note in caveats(summary)]
+    facts.append(("", ""))
+    for role, info in (("NLU", record.nlu), ("ASR", record.asr)):
+        if info:
+            facts.append((role, plain(" · ".join(filter(None, (info.label, info.version, info.model))))))
+    particulars = {
+        "rules": "; ".join(summary["rules"]),
+        "truth": record.spec.truth,
+        "audio": record.spec.audio,
+        "started": record.started[:19].replace("T", " "),
+        "command": record.command,
+        "commit": record.git_commit,
+        "folder": run.folder,
+    }
+    facts += [(label, plain(value)) for label, value in particulars.items() if value]
+    facts.append(("", ""))
+    for problem in sorted(record.problems, key=lambda problem: problem.level)[:MOST_PROBLEMS]:
+        facts.append((problem.level, plain(problem, BAD if problem.level == "error" else WARN)))
+    return Group("", score_line(summary, worded=True), "", labelled(facts))

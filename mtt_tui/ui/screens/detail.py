@@ -1,0 +1,74 @@
+"""One case in full."""
+
+import json
+from typing import ClassVar
+
+from rich.console import Group
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.headline import engine_names
+from mtt_tui.reports.styled import QUIET, plain, sign
+from mtt_tui.ui.screens.dialogs import MessageDialog, lines
+from mtt_tui.ui.screens.page import Page, PageScreen
+from mtt_tui.ui.widgets.case_detail import case_detail
+from mtt_tui.ui.widgets.case_list import CaseList
+
+
+class DetailScreen(PageScreen):
+    """Steps through the list that it was opened from, moving that list's cursor."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "failure(1)", "next/previous ✗", key_display="n/N", tooltip="Go to the next failure"),
+        Binding("N", "failure(-1)", show=False, tooltip="Go to the previous failure"),
+        Binding(
+            "right,l", "step(1)", "case", key_display="←/→", priority=True, tooltip="Go to the next case"
+        ),
+        Binding("left,h", "step(-1)", show=False, priority=True, tooltip="Go to the previous case"),
+        Binding("r", "raw", "raw answer", tooltip="Show the answer as the engine sent it"),
+    ]
+
+    def __init__(self, cases: CaseList) -> None:
+        super().__init__()
+        self.cases = cases
+        self._engines = engine_names(cases.run.summary())
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def redraw(self) -> None:
+        run, position = self.cases.run, self.cases.position
+        assert position is not None
+        verdict = None if run.is_unasked(position) else run.verdicts[position]
+        status = verdict.status.replace("server_failed", "unanswered") if verdict else "no answer yet"
+        if verdict and verdict.asr_fallback:
+            status += " on the transcription"
+        place = f"  {self.cases.cursor + 1:,} of {self.cases.count:,}"
+        title = f"{run.record.spec.truth.name} · line {run.cases[position].line}"
+        self.title_bar.show(title, Text.assemble(sign(verdict), f" {status}", (place, QUIET)))
+        detail = case_detail(run, position, self.size.width - 3, brief=False)
+        self.body.update(Group(plain(self._engines, QUIET), "", detail))
+
+    def action_step(self, step: int) -> None:
+        self.cases.move_to(self.cases.cursor + step)
+        self._show_other_case()
+
+    def action_failure(self, direction: int) -> None:
+        self.cases.go_to_failure(direction)
+        self._show_other_case()
+
+    def action_raw(self) -> None:
+        assert self.cases.position is not None
+        try:
+            answers = self.cases.run.store.raw_answers(self.cases.position)
+        except InputError as error:
+            self.app.push_screen(MessageDialog("Cannot read the answer", str(error)))
+        else:
+            self.app.push_screen(
+                PageScreen("Raw answer", lines(json.dumps(answers, indent=2, ensure_ascii=False)))
+            )
+
+    def _show_other_case(self) -> None:
+        self.query_one(Page).scroll_home(animate=False)
+        self.redraw()

@@ -1,0 +1,82 @@
+"""Earlier runs."""
+
+import asyncio
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widgets import Static
+
+from mtt_tui.reports.headline import engine_names
+from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain, score_line
+from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, shown_path
+from mtt_tui.text.display import percent
+from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
+from mtt_tui.ui.widgets.row_list import RowList, cell
+
+
+class HistoryScreen(Screen[Path | None]):
+    """Gives the folder of the run that was chosen."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "open", tooltip="Open the run"),
+        Binding("b,escape", "dismiss(None)", "back", tooltip="Go back"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.runs: list[PastRun] = []
+        self.rows = RowList(self._row, empty=f"No runs yet in {RUNS_FOLDER}.")
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar("Earlier runs")
+        yield self.rows
+        for name in ("past-scores", "past-engines", "past-folder"):
+            yield Static(id=name, classes="line")
+        yield KeyBar()
+
+    @work
+    async def on_mount(self) -> None:
+        self.runs = await asyncio.to_thread(past_runs)
+        self.rows.set_rows(len(self.runs))
+        self.describe()
+
+    @on(RowList.Moved)
+    def describe(self) -> None:
+        if self.runs:
+            run = self.runs[self.rows.cursor]
+            summary = run.summary
+            self.query_one("#past-scores", Static).update(score_line(summary) if summary else "")
+            self.query_one("#past-engines", Static).update(
+                plain(engine_names(summary) if summary else "", QUIET)
+            )
+            self.query_one("#past-folder", Static).update(plain(shown_path(run.folder), QUIET))
+
+    def action_open(self) -> None:
+        if self.runs:
+            self.dismiss(self.runs[self.rows.cursor].folder)
+
+    def _row(self, index: int, width: int) -> Text:
+        run = self.runs[index]
+        spec = run.record.spec
+        columns = [
+            Text(f"{run.started.astimezone():%b %d %H:%M}", QUIET),
+            cell(plain(shown_path(spec.truth)[-(width - 52) :]), min(width - 52, 50)),
+            cell(Text(spec.mode.title_text), 8),
+            _outcome(run),
+        ]
+        return Text("  ").join(columns)
+
+
+def _outcome(run: PastRun) -> Text:
+    if run.live:
+        return Text("… running", ACCENT)
+    if not run.summary or run.summary["not_asked"]:
+        return Text("! unfinished", WARN)
+    counts = run.summary["transactions"]
+    rate = percent(run.summary["pass_rate"])
+    return Text.assemble((f"{rate:>6}", "bold"), (f" of {counts['count']:,}", QUIET))

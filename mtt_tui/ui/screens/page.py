@@ -1,0 +1,34 @@
+"""A full screen of text to scroll through."""
+
+from typing import ClassVar
+
+from rich.console import RenderableType
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.screen import Screen
+from textual.widgets import Static
+
+from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
+
+
+class Page(VerticalScroll):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("k", "scroll_up", show=False),
+        Binding("j", "scroll_down", show=False),
+        Binding("space", "page_down", show=False),
+    ]
+
+
+class PageScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("b,escape", "dismiss", "back", tooltip="Go back")]
+
+    def __init__(self, title: str = "", body: RenderableType = "") -> None:
+        super().__init__()
+        self.title_bar = TitleBar(title)
+        self.body = Static(body, markup=False)
+
+    def compose(self) -> ComposeResult:
+        yield self.title_bar
+        yield Page(self.body, classes="page")
+        yield KeyBar()

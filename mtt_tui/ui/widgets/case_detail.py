@@ -1,0 +1,156 @@
+"""Everything about one case: briefly under the list, and in full on its own screen."""
+
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from mtt_tui.formats.audio_folder import find_clip
+from mtt_tui.formats.wav import levels, probe, read_clip
+from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
+from mtt_tui.model.errors import InputError
+from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.reports.styled import BAD, QUIET, WARN, plain
+from mtt_tui.runs.history import shown_path
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.align import Step, align
+from mtt_tui.text.display import counted, visible
+from mtt_tui.ui.widgets.bars import progress_bar
+from mtt_tui.ui.widgets.comparison import comparison
+from mtt_tui.ui.widgets.marked_text import expected_in_place, found_in_place
+
+LABEL_WIDTH = 9
+MOST_READINGS = 5
+_BLAME = {
+    "asr": "ASR: NLU gets the true transcription right",
+    "nlu": "NLU: it fails on the true transcription too",
+}
+
+Fact = tuple[str, RenderableType]
+
+
+def case_detail(run: ScoredRun, position: int, width: int, *, brief: bool) -> RenderableType:
+    case, verdict, answers = run.cases[position], run.verdicts[position], run.answers[position]
+    if verdict is None or run.is_unasked(position):
+        waiting = "still to come" if run.live else "not asked: the run was stopped first"
+        return labelled([("said", plain(case.text)), ("answer", Text(waiting, QUIET))])
+    parts: list[RenderableType] = [labelled(list(_utterance(run, position, verdict)))]
+    if isinstance(answers.nlu, Prediction):
+        parts += [] if brief else [""]
+        parts.append(comparison(case, verdict, run.rules, brief=brief))
+    if not brief:
+        for fact in _background(run, position, width - LABEL_WIDTH):
+            parts += ["", labelled([fact])]
+    elif isinstance(answers.asr, Transcript) and not run.record.spec.mode.uses_nlu:
+        parts.append(labelled([("words", _alignment(run, position, answers.asr, width - LABEL_WIDTH))]))
+    return Group(*parts)
+
+
+def labelled(facts: list[Fact]) -> Table:
+    table = Table.grid()
+    table.add_column(width=LABEL_WIDTH, style=QUIET, no_wrap=True)
+    table.add_column(overflow="fold")
+    for label, content in facts:
+        table.add_row(label, content)
+    return table
+
+
+def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact]:
+    answers, spoken = run.answers[position], run.record.spec.mode.uses_asr
+    yield "said" if spoken else "expected", expected_in_place(run.cases[position], verdict)
+    found = found_in_place(answers.nlu, verdict) if isinstance(answers.nlu, Prediction) else None
+    if isinstance(answers.asr, Transcript) and answers.asr.text.strip():
+        yield "heard", found or plain(answers.asr.text)
+    elif spoken:
+        cause = (
+            f"ASR failed: {answers.asr.reason}" if isinstance(answers.asr, NoAnswer) else "ASR heard nothing"
+        )
+        yield "heard", plain(f"! {cause}", WARN)
+        if found:
+            yield "found", Text.assemble(found, ("  (in the transcription)", WARN))
+    elif found and any(entity.got for entity in verdict.entities):
+        yield "found", found
+    if verdict.status is Status.SERVER_FAILED and isinstance(answers.nlu, NoAnswer):
+        yield "error", plain(f"! {answers.nlu.reason}", WARN)
+    if verdict.blame:
+        yield "blame", Text(_BLAME[verdict.blame])
+
+
+def _background(run: ScoredRun, position: int, width: int) -> Iterator[Fact]:
+    case, answers = run.cases[position], run.answers[position]
+    if isinstance(answers.asr, Transcript):
+        yield "words", _alignment(run, position, answers.asr, width)
+        if others := [text for text in answers.asr.alternatives if text != answers.asr.text]:
+            yield "or heard", Text("\n").join(map(plain, others[:MOST_READINGS]))
+    if isinstance(answers.nlu, Prediction) and answers.nlu.ranking:
+        yield "n-best", _ranking(answers.nlu, case.intent)
+    for answer in (answers.asr, answers.nlu):
+        if isinstance(answer, Prediction | Transcript) and answer.warnings:
+            yield "warning", Text("\n").join(plain(f"! {warning}", WARN) for warning in answer.warnings)
+    if run.record.spec.mode.uses_asr and case.audio:
+        yield "clip", _clip(run, case.audio)
+    place = [f"{case.source or run.record.spec.truth.name}, line {case.line}"]
+    place += [f"speaker {case.speaker}"] if case.speaker else []
+    place += ["also a training sample"] if position in run.in_training else []
+    yield "row", plain(" · ".join(place))
+
+
+def _ranking(prediction: Prediction, expected: str | None) -> Table:
+    table = Table.grid(padding=(0, 2, 0, 0))
+    for rank, reading in enumerate(prediction.ranking):
+        if rank < MOST_READINGS or reading.intent == expected:
+            share = reading.confidence
+            table.add_row(
+                plain(reading.intent),
+                "" if share is None else f"{share:.3f}",
+                "" if share is None else progress_bar(min(max(share, 0), 1), 12),
+                Text("expected" if reading.intent == expected else "", QUIET),
+            )
+    return table
+
+
+def _alignment(run: ScoredRun, position: int, heard: Transcript, width: int) -> Text:
+    """The reference over the hypothesis, as they were compared, wrapped together."""
+    steps = align(run.cases[position].text, heard.text, run.rules)
+    errors = sum(step.op != "equal" for step in steps)
+    unit = "character" if run.record.spec.scoring.cer else "word"
+    tally = Text(
+        f"{counted(errors, 'error')} in {counted(sum(s.op != 'insert' for s in steps), unit)}", QUIET
+    )
+    if not errors:
+        return tally
+    blocks: list[list[Text]] = []
+    for step in steps:
+        column = _column(step)
+        if not blocks or blocks[-1][0].cell_len + column[0].cell_len > width:
+            blocks.append([Text.assemble((f"{side:<6}", QUIET)) for side in ("said", "heard", "")])
+        for line, piece in zip(blocks[-1], column, strict=True):
+            line.append_text(piece)
+    return Text("\n").join([*(line for block in blocks for line in block), tally])
+
+
+def _column(step: Step) -> list[Text]:
+    width = max(cell_len(step.said), cell_len(step.heard), 1)
+    style = "" if step.op == "equal" else f"bold {BAD}"
+    pieces = (step.said or "·" * width, step.heard or "·" * width, "" if step.op == "equal" else "^" * width)
+    return [Text(visible(piece) + " " * (width + 1 - cell_len(piece)), style) for piece in pieces]
+
+
+def _clip(run: ScoredRun, name: str) -> Text:
+    spec = run.record.spec
+    path = spec.audio and find_clip(spec.audio, name)
+    if not path:
+        return plain(f"{name}, which is not in {spec.audio}", QUIET)
+    try:
+        info, loudness = probe(path), levels(read_clip(path, spec.channel))
+    except InputError as error:
+        return plain(f"! {error}", WARN)
+    channels = "mono" if info.channels == 1 else f"channel {spec.channel or 1} of {info.channels}"
+    facts = f"{info.seconds:.1f} s · {info.rate / 1000:g} kHz · {info.encoding} · {channels} · "
+    faults = [word for word, found in (("silent", loudness.silent), ("clipped", loudness.clipped)) if found]
+    level = (
+        Text(f"! {' and '.join(faults)}", f"bold {WARN}") if faults else Text("neither silent nor clipped")
+    )
+    return Text.assemble(plain(shown_path(path)), "\n", facts, level)

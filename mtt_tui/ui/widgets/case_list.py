@@ -1,0 +1,98 @@
+"""The cases of a run that meet a filter."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from itertools import chain
+from pathlib import PureWindowsPath
+
+from rich.text import Text
+
+from mtt_tui.model.answers import Stage
+from mtt_tui.reports.styled import ACCENT, BAD, QUIET, WARN, plain, sign
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.explain import mismatch_summary
+from mtt_tui.triage.query import is_failure
+from mtt_tui.ui.widgets.row_list import RowList, cell
+
+_DOING = {Stage.ASR: "recognising", Stage.NLU: "interpreting", Stage.NLU_ON_TEXT: "interpreting"}
+WIDEST_NAME = 14
+
+
+class CaseList(RowList):
+    def __init__(self, run: ScoredRun) -> None:
+        super().__init__(self._row, empty="No case meets the filter.", id="case-list")
+        self.run = run
+        self.positions = list(range(len(run.cases)))
+        self._matches: Callable[[int], bool] = lambda position: True
+        ends = (*range(min(50, len(run.cases))), len(run.cases) - 1)
+        self._name_width = min(max(len(self._name_of(position)) for position in ends), WIDEST_NAME)
+        self.set_rows(len(self.positions))
+
+    @property
+    def position(self) -> int | None:
+        """The position in the run of the case under the cursor."""
+        return self.positions[self.cursor] if self.positions else None
+
+    def show(self, positions: list[int], matches: Callable[[int], bool]) -> None:
+        """Show other cases, staying on the same one or else the next."""
+        current = self.position or 0
+        self.positions, self._matches = positions, matches
+        self.set_rows(len(positions), bisect_left(positions, current))
+
+    def reconsider(self, changed: Iterable[int]) -> None:
+        """Cases were judged anew. The one under the cursor stays, even if it no longer meets the filter."""
+        current = self.position
+        for position in changed:
+            index = bisect_left(self.positions, position)
+            listed = self.positions[index : index + 1] == [position]
+            if self._matches(position) == listed:
+                continue
+            if not listed:
+                self.positions.insert(index, position)
+            elif position != current:
+                del self.positions[index]
+        self.set_rows(len(self.positions), bisect_left(self.positions, current or 0))
+
+    def go_to(self, position: int) -> None:
+        self.move_to(bisect_left(self.positions, position))
+
+    def reveal(self, position: int) -> None:
+        """Scroll to a case and a little beyond it."""
+        self.move_to(bisect_left(self.positions, position) + 1)
+
+    def go_to_failure(self, direction: int, *, from_top: bool = False) -> bool:
+        """Move to the next or previous failure, going round at the end. False if there is none."""
+        start = -1 if from_top else self.cursor
+        if direction > 0:
+            order = chain(range(start + 1, self.count), range(min(start + 1, self.count)))
+        else:
+            order = chain(range(start - 1, -1, -1), range(self.count - 1, max(start - 1, -1), -1))
+        index = next((i for i in order if is_failure(self.run, self.positions[i])), None)
+        if index is not None:
+            self.move_to(index)
+        return index is not None
+
+    def _name_of(self, position: int) -> str:
+        case = self.run.cases[position]
+        return PureWindowsPath(case.audio).stem if case.audio else str(case.line)
+
+    def _row(self, index: int, width: int) -> Text:
+        position = self.positions[index]
+        mark, note = self._state(position)
+        name = cell(plain(self._name_of(position), QUIET), self._name_width, right=True)
+        room = width - self._name_width - 6
+        text = cell(plain(self.run.cases[position].text[:room]), room * 11 // 20)
+        return Text.assemble(mark, " ", name, "  ", text, "  ", note)
+
+    def _state(self, position: int) -> tuple[Text, Text]:
+        run, verdict = self.run, self.run.verdicts[position]
+        if run.live and (stage := run.activity.asking.get(position)):
+            return Text("…", ACCENT), Text(_DOING[stage], ACCENT)
+        if verdict is None or run.is_unasked(position):
+            return sign(None), Text("waiting" if run.live else "not asked", QUIET)
+        if not is_failure(run, position):
+            return sign(verdict), plain(verdict.intent or "", QUIET)
+        mark, note = sign(verdict), mismatch_summary(run.cases[position], verdict)
+        return mark, plain(
+            f"ASR: {note}" if verdict.blame == "asr" else note, BAD if mark.style == BAD else WARN
+        )

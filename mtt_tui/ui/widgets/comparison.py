@@ -1,0 +1,135 @@
+"""Expected beside got: the intent, then each entity, structures field by field."""
+
+import json
+from collections.abc import Iterator
+
+from rich.table import Table
+from rich.text import Text
+
+from mtt_tui.model.answers import Entity
+from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.verdicts import EntityVerdict, Kind, Verdict
+from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
+from mtt_tui.scoring.rules import Rules
+from mtt_tui.scoring.values import field_diffs, found_value
+from mtt_tui.ui.widgets.marked_text import kind_colour
+
+Row = tuple[Text, Text, Text, Text]
+_ABSENT = "—"
+
+
+def comparison(case: Case, verdict: Verdict, rules: Rules, *, brief: bool) -> Table:
+    """`brief` puts a matching structure on one line, so that the mistakes stay in view."""
+    table = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=QUIET)
+    for heading in ("", "expected", "got", ""):
+        table.add_column(heading, overflow="fold")
+    table.add_row(*_intent_row(case, verdict))
+    for entity in sorted(verdict.entities, key=lambda entity: not entity.kind.is_error):
+        for row in _entity_rows(entity, rules, brief):
+            table.add_row(*row)
+    return table
+
+
+def _intent_row(case: Case, verdict: Verdict) -> Row:
+    mark, colour = {True: ("✓", GOOD), False: ("✗", BAD), None: ("·", QUIET)}[verdict.intent_right]
+    got = plain(verdict.intent or _ABSENT, f"bold {BAD}" if colour == BAD else "")
+    if verdict.confidence is not None:
+        got = Text.assemble(got, (f" {verdict.confidence:.2f}", QUIET))
+    note = {True: "", False: "wrong intent", None: "unscored"}[verdict.intent_right]
+    return Text.assemble((mark, colour), " intent"), plain(case.intent or _ABSENT), got, Text(note, colour)
+
+
+def _entity_rows(entity: EntityVerdict, rules: Rules, brief: bool) -> Iterator[Row]:
+    colour = kind_colour(entity.kind)
+    mark = "✗" if entity.kind.is_error else "✓" if entity.kind is Kind.MATCH else "·"
+    name = Text.assemble((mark, colour), " ", plain(entity.name))
+    kind = Text("" if entity.kind is Kind.MATCH else entity.kind.replace("_", " "), colour)
+    expected, got = entity.expected, entity.got
+    got_text = _got(got) if got else Text(_ABSENT, QUIET)
+    if entity.kind is Kind.WRONG_ENTITY:
+        got_text = Text.assemble(got_text, plain(f" as {entity.got_name}", f"bold {BAD}"))
+    fields = _fields(entity, rules) if entity.kind.is_error or not brief else []
+    yield (
+        name,
+        _expected(expected, spelt_out=bool(fields)) if expected else Text(_ABSENT, QUIET),
+        got_text,
+        kind,
+    )
+    yield from fields
+
+
+def _fields(entity: EntityVerdict, rules: Rules) -> list[Row]:
+    expected, got = entity.expected, entity.got
+    wanted = _leaves(_expected_value(expected)) if expected else {}
+    found = _leaves(found_value(got)) if got else {}
+    if expected and got and wanted:
+        diffs = [(d.path, d.expected, d.got, d.equal) for d in field_diffs(expected, got, rules)]
+    else:
+        diffs = [(path, wanted.get(path), found.get(path), True) for path in wanted | found]
+    names = _short_names([path for path, *_ in diffs])
+    return [
+        (
+            Text.assemble("   " if equal else ("  ✗", BAD), " ", plain(name, QUIET if equal else BAD)),
+            _shown(left, ""),
+            _shown(right, "" if equal else f"bold {BAD}"),
+            Text(),
+        )
+        for name, (_, left, right, equal) in zip(names, diffs, strict=True)
+    ]
+
+
+def _expected_value(annotation: Annotation) -> Json:
+    return annotation.canonical if annotation.value is None else annotation.value
+
+
+def _expected(annotation: Annotation, *, spelt_out: bool) -> Text:
+    value = _expected_value(annotation)
+    words = annotation.literal if annotation.literal is not None else annotation.formatted_literal
+    if value == "" and words is None:
+        return Text("any value", f"italic {QUIET}")
+    if isinstance(value, dict):
+        value = None if spelt_out else ", ".join(map(_one_line, _leaves(value).items()))
+    return _words_and_value(words, value)
+
+
+def _got(entity: Entity) -> Text:
+    return _words_and_value(entity.literal or None, None if isinstance(entity.value, dict) else entity.value)
+
+
+def _words_and_value(words: str | None, value: Json) -> Text:
+    parts = [plain(f"“{words}”")] if words is not None else []
+    if value not in (None, ""):
+        parts = [_shown(value, "")] if value == words else [*parts, _shown(value, "")]
+    return Text.assemble((" → ", QUIET)).join(parts)
+
+
+def _shown(value: Json, style: str) -> Text:
+    if value is None:
+        return Text(_ABSENT, style or QUIET)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return plain(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), style)
+
+
+def _one_line(leaf: tuple[str, Json]) -> str:
+    return f"{_short_names([leaf[0]])[0]} {_shown(leaf[1], '').plain}"
+
+
+def _leaves(value: Json, prefix: str = "") -> dict[str, Json]:
+    if not isinstance(value, dict):
+        return {prefix: value} if prefix else {}
+    return {
+        path: leaf
+        for name, item in value.items()
+        for path, leaf in _leaves(item, f"{prefix}.{name}" if prefix else name).items()
+    }
+
+
+def _short_names(paths: list[str]) -> list[str]:
+    """The fewest trailing parts that still tell the paths apart: `DAY` for `nuance_CALENDAR.….nuance_DAY`."""
+    parts = [path.replace("nuance_", "").split(".") for path in paths]
+    for length in range(1, max(map(len, parts), default=0) + 1):
+        names = [".".join(path[-length:]) for path in parts]
+        if len(set(names)) == len(names):
+            return names
+    return paths

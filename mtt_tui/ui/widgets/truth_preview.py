@@ -1,0 +1,129 @@
+"""The start screen's words about a truth file, and about the run that the choices add up to."""
+
+from datetime import datetime
+
+from rich.console import Group, RenderableType
+from rich.style import Style
+from rich.table import Table
+from rich.text import Text
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.config.resolve import audio_folder, default_training
+from mtt_tui.model.answers import Mode
+from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
+from mtt_tui.runs.history import PastRun, shown_path
+from mtt_tui.text.display import ago, counted
+from mtt_tui.workflows.plan import RunPlan
+from mtt_tui.workflows.preview import Preview
+
+MOST_PROBLEMS = 50
+MOST_INTENTS = 30
+
+
+def describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableType:
+    report = preview.report
+    counts = [counted(report.cases, "case"), counted(report.intents, "intent")]
+    counts.append(counted(report.entities, "entity", "entities"))
+    counts += [f"{report.excluded:,} excluded"] if report.excluded else []
+    notes = Table.grid(padding=(0, 1, 0, 0))
+    if isinstance(plan, InputError):
+        notes.add_row(Text("✗", BAD), plain(f"Cannot run. {plan.problem.message}", BAD))
+    if report.audio_named:
+        mark = Text("✓", GOOD) if report.audio_found == report.audio_named else Text("!", WARN)
+        notes.add_row(mark, f"audio found for {report.audio_found:,} of {report.audio_named:,}")
+    if isinstance(plan, RunPlan) and plan.training and (seen := len(plan.also_in(plan.training.cases))):
+        all_seen = "every case is also a training sample: a run would measure memory only"
+        some_seen = f"also in the training data: {counted(seen, 'case')}"
+        notes.add_row(Text("!", WARN), all_seen if seen == len(plan.cases) else some_seen)
+    if preview.last_run:
+        notes.add_row(Text("·", QUIET), _last_run(preview.last_run))
+    for problem in sorted(report.problems, key=lambda problem: problem.level)[:MOST_PROBLEMS]:
+        notes.add_row(*problem_row(problem))
+    if len(report.problems) > MOST_PROBLEMS:
+        notes.add_row("", Text(f"and {len(report.problems) - MOST_PROBLEMS:,} more: see `mtt check`", QUIET))
+    return Group(Text(" · ".join(counts), "bold"), notes, "", _intents(preview))
+
+
+def problem_row(problem: Problem) -> tuple[Text, Text]:
+    mark = Text("✗", BAD) if problem.level == "error" else Text("!", WARN)
+    return mark, Text.assemble(
+        (f"line {problem.line}: " if problem.line else "", QUIET), plain(problem.message)
+    )
+
+
+def describe_choices(
+    options: RunOptions, preview: Preview | None, plan: RunPlan | InputError | None
+) -> Table:
+    table = Table.grid(padding=(0, 1, 0, 0))
+    table.add_column(style=f"bold {ACCENT}", width=1)
+    table.add_column(style=QUIET, width=9)
+    table.add_column(no_wrap=True)
+    mode = options.mode or (plan.spec.mode if isinstance(plan, RunPlan) else Mode.NLU)
+    why_no_asr = preview and preview.why_no_asr
+    modes = Text("  ").join(
+        _choice(
+            f"({'•' if each is mode else ' '}) {each.title_text}", each is mode, each.uses_asr and why_no_asr
+        )
+        for each in Mode
+    )
+    why_no_excluded = preview and preview.why_no_excluded
+    ticked = bool(options.excluded_only)
+    excluded = _choice(f"[{'x' if ticked else ' '}] Excluded only", ticked, why_no_excluded)
+    rows = [
+        ("m", "Mode", Text.assemble(modes, ("  no audio" if why_no_asr else "", QUIET))),
+        ("x", "Samples", Text.assemble(excluded, (f"  {why_no_excluded or ''}", QUIET))),
+        ("t", "Training", _training(options, preview)),
+        ("a", "Audio", _audio(options, preview)),
+        (" ", "Engines", _engines(options, mode)),
+    ]
+    for key, label, value in rows:
+        value.stylize(Style(meta={"key": key.strip()}))
+        table.add_row(key, label, value)
+    return table
+
+
+def _choice(label: str, chosen: bool, ruled_out: object) -> Text:
+    return Text(label, "bold" if chosen else QUIET if ruled_out else "")
+
+
+def _training(options: RunOptions, preview: Preview | None) -> Text:
+    if options.model:
+        return plain(f"the model {shown_path(options.model)}")
+    path = options.train or (preview and default_training(preview.dataset))
+    if not path:
+        return Text("none chosen", QUIET)
+    own = preview and path == preview.dataset.path and preview.report.excluded
+    return Text.assemble(plain(shown_path(path)), (", without its excluded samples" if own else "", QUIET))
+
+
+def _audio(options: RunOptions, preview: Preview | None) -> Text:
+    folder = options.audio
+    if not folder and preview and preview.report.audio_named:
+        folder = audio_folder(options, preview.dataset)
+    return plain(f"{shown_path(folder)}/") if folder else Text("none named", QUIET)
+
+
+def _engines(options: RunOptions, mode: Mode) -> Text:
+    names = [f"NLU {options.nlu_engine or 'built-in baseline'}"] if mode.uses_nlu else []
+    names += [f"ASR {options.asr_engine or 'Whisper base'}"] if mode.uses_asr else []
+    return plain(" · ".join(names))
+
+
+def _last_run(run: PastRun) -> str:
+    when = ago((datetime.now().astimezone() - run.started).total_seconds())
+    if run.live or not run.summary or run.summary["not_asked"]:
+        return f"last run: {'still going' if run.live else 'unfinished'}, started {when}"
+    counts = run.summary["transactions"]
+    mode = run.record.spec.mode.title_text
+    return f"last run: {counts['passed']:,} of {counts['count']:,} passed, {mode}, {when}"
+
+
+def _intents(preview: Preview) -> Table:
+    table = Table.grid(padding=(0, 2, 0, 0), expand=True)
+    table.add_column(justify="right", style=QUIET, no_wrap=True)
+    table.add_column(no_wrap=True, max_width=30)
+    table.add_column(style=QUIET, no_wrap=True, ratio=1)
+    for intent, count, example in preview.intents[:MOST_INTENTS]:
+        table.add_row(f"{count:,}", plain(intent), plain(example))
+    return table

@@ -1,0 +1,91 @@
+"""Performing a job in a process of its own, so that the app stays quick however busy the engines are."""
+
+import asyncio
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from mtt_tui.workflows.job import Job
+
+Order = Literal["pause", "go", "stop", "detach"]
+
+
+@dataclass(frozen=True, slots=True)
+class Progressed:
+    activity: str
+    done: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    folder: Path
+
+
+@dataclass(frozen=True, slots=True)
+class Failed:
+    message: str
+    exit_status: int
+
+
+Event = Progressed | Opened | Failed
+
+
+class BackgroundJob:
+    """The job stops when this process goes away, however it goes, unless it was told to detach."""
+
+    def __init__(self, job: "Job") -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                # -P: a file in the user's folder must not shadow a module.
+                [sys.executable, "-P", "-m", "mtt_tui.workflows.worker", str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        self._connection = Connection(ours.detach())
+        self._connection.send(job)
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def order(self, order: Order) -> None:
+        with suppress(OSError):
+            self._connection.send(order)
+
+    def wait(self, seconds: float) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+
+    async def next_event(self) -> Event | None:
+        """The job's next report, or `None` once its process has ended."""
+        if self._connection.closed:
+            return None
+        await self._readable()
+        try:
+            event: Event = self._connection.recv()
+        except (EOFError, ConnectionResetError):
+            self._connection.close()
+        else:
+            return event
+        if status := await asyncio.to_thread(self._process.wait):
+            cause = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+            return Failed(f"The run's process {cause}. Answers so far are kept.", 3)
+        return None
+
+    async def _readable(self) -> None:
+        loop, ready, descriptor = asyncio.get_running_loop(), asyncio.Event(), self._connection.fileno()
+        loop.add_reader(descriptor, ready.set)
+        try:
+            await ready.wait()
+        finally:
+            loop.remove_reader(descriptor)

@@ -1,0 +1,118 @@
+"""Reads and checks everything that a run needs, before any engine starts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.config.resolve import resolve
+from mtt_tui.config.spec import RunSpec
+from mtt_tui.formats.adjmap import parse_adjmap
+from mtt_tui.formats.audio_folder import find_clip
+from mtt_tui.formats.load import load_dataset, only_excluded
+from mtt_tui.model.cases import Case
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.runs.database import holds_run
+from mtt_tui.text.display import counted
+from mtt_tui.text.language import language_code
+from mtt_tui.text.normalise import normalise
+
+
+@dataclass(frozen=True, slots=True)
+class RunPlan:
+    spec: RunSpec
+    cases: tuple[Case, ...]
+    training: Dataset | None
+    truth_digest: str
+    problems: tuple[Problem, ...]
+    out: Path | None = None
+
+    def also_in(self, samples: Sequence[Case]) -> tuple[int, ...]:
+        """Positions of the cases whose words, once normalised, are those of one of the samples."""
+        language = language_code(self.spec.scoring.language)
+        known = {normalise(sample.text, language) for sample in samples}
+        return tuple(p for p, case in enumerate(self.cases) if normalise(case.text, language) in known)
+
+
+def plan_run(options: RunOptions, truth: Dataset | None = None) -> RunPlan:
+    """Raises `InputError` for whatever would stop the run. `truth` spares reading the file again."""
+    if options.truth is None:
+        raise InputError("No truth file was given. Name one: mtt run truth.tsv")
+    if options.out:
+        refuse_taken_folder(options.out)
+    truth = truth or load_dataset(options.truth)
+    spec = resolve(options, truth)
+    cases = _cases_to_run(spec, truth)
+    for problem in parse_adjmap(spec.scoring.adjmap, spec.adjmap).problems:
+        if problem.level == "error":
+            raise InputError(problem.message, problem.path, problem.line, problem.column)
+    if spec.mode.uses_asr:
+        _require_audio(spec, truth, cases)
+    training = load_training(spec, truth)
+    problems = truth.problems
+    if training and spec.train != spec.truth:
+        problems += tuple(_training_warning(p) for p in training.problems if p.level == "error")
+    if training and training.language and not spec.scoring.language:
+        spec = replace(spec, scoring=replace(spec.scoring, language=training.language))
+    return RunPlan(spec, cases, training, truth.digest, problems, options.out)
+
+
+def refuse_taken_folder(folder: Path) -> None:
+    if holds_run(folder):
+        raise InputError("This folder already holds a run. Give --out another folder.", folder)
+    if folder.exists() and not folder.is_dir():
+        raise InputError("This is a file. Give --out a folder.", folder)
+
+
+def load_training(spec: RunSpec, truth: Dataset | None = None) -> Dataset | None:
+    """What engines may learn from. Excluded samples are taken out here, before any engine sees them."""
+    must_learn = spec.nlu is not None and spec.nlu.kind == "local" and spec.nlu.target is None
+    if spec.train is None:
+        if must_learn:
+            raise InputError(
+                "The built-in baseline has no training data. Give it some with --train FILE or a saved model"
+                " with --model FILE, or put project.trsx beside the truth file.",
+                spec.truth,
+            )
+        return None
+    data = truth if truth and spec.train == spec.truth else load_dataset(spec.train)
+    return replace(data, cases=tuple(case for case in data.cases if not case.excluded))
+
+
+def _cases_to_run(spec: RunSpec, truth: Dataset) -> tuple[Case, ...]:
+    cases = (only_excluded(truth) if spec.excluded_only else truth).cases[: spec.limit]
+    if not cases:
+        errors = "".join(f"\n{problem}" for problem in truth.problems[:20] if problem.level == "error")
+        cause = "no row could be read. Correct them:" if errors else "the file has no utterances. Add some."
+        raise InputError(f"Nothing to test: {cause}{errors}", truth.path)
+    if not spec.mode.uses_asr and all(case.intent is None and case.entities is None for case in cases):
+        raise InputError(
+            "Nothing to test: no row has an intent or an annotation. Label the rows, or use --mode asr.",
+            truth.path,
+        )
+    return cases
+
+
+def _require_audio(spec: RunSpec, truth: Dataset, cases: tuple[Case, ...]) -> None:
+    if truth.format != "tsv":
+        kind = "A TRSX file" if truth.format == "trsx" else "Rasa data"
+        raise InputError(
+            f"{kind} names no audio, so it tests NLU only. To test ASR, make a truth TSV of it"
+            " with `mtt convert` and fill in codedWvnm.",
+            truth.path,
+        )
+    names = [case.audio for case in cases if case.audio]
+    if not names:
+        raise InputError("No row names an audio file. Fill in codedWvnm, or test NLU only.", truth.path)
+    assert spec.audio
+    if not any(find_clip(spec.audio, name) for name in names):
+        raise InputError(
+            f"No audio was found: the file names {counted(len(names), 'clip')}, such as {names[0]}, and"
+            f" {spec.audio} has none of them. Give the audio folder with --audio DIR.",
+            truth.path,
+        )
+
+
+def _training_warning(problem: Problem) -> Problem:
+    return replace(problem, level="warning", message=f"Left out of training. {problem.message}")

@@ -1,0 +1,110 @@
+"""A whole run: plan, start the engines, ask, report."""
+
+import logging
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from mtt_tui import __version__
+from mtt_tui.config.options import RunOptions
+from mtt_tui.model.cases import Json
+from mtt_tui.reports.write import write_reports
+from mtt_tui.runs.history import new_run_folder
+from mtt_tui.runs.lock import writing_lock
+from mtt_tui.runs.log import run_log
+from mtt_tui.runs.record import RunRecord
+from mtt_tui.runs.runner import Runner, Task
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.runs.store import RunStore
+from mtt_tui.workflows.engines import Engines, open_engines
+from mtt_tui.workflows.job import Job, Listener
+from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
+
+log = logging.getLogger(__name__)
+
+
+class AskingJob(Job):
+    """A job that puts answers into a run."""
+
+    result: ScoredRun | None = None
+
+    async def ask_and_report(
+        self, runner: Runner, tasks: Sequence[Task], folder: Path, listener: Listener
+    ) -> None:
+        """The caller holds the run's lock. The reports are written however the asking ends."""
+        self.runner, self.folder = runner, folder
+        with run_log(folder):
+            log.info("asking about %d cases", len(tasks))
+            listener.opened(folder)
+            try:
+                await runner.run(tasks, folder)
+            except Exception as error:
+                log.error("stopped: %s", error)
+                raise
+            finally:
+                self.runner = None
+                listener.progressed("Writing the reports", None)
+                self.result = ScoredRun.load(folder, ended=True)
+                summary = self.result.summary()
+                write_reports(self.result, folder)
+                self.result.store.save("summary", summary)
+                log.info("ended: %s", summary["transactions"])
+
+
+class NewRun(AskingJob):
+    def __init__(self, options: RunOptions) -> None:
+        super().__init__()
+        self.options = options
+        self.command = shlex.join(["mtt", *sys.argv[1:]])
+
+    async def perform(self, listener: Listener) -> None:
+        listener.progressed("Reading the truth file", None)
+        plan = plan_run(self.options)
+        listener.found_problems(plan.problems)
+        # The folder is made last, so that an engine that cannot start leaves no empty run behind.
+        async with open_engines(plan.spec, plan.training, listener.progressed) as engines:
+            folder = plan.out.absolute() if plan.out else new_run_folder(plan.spec.truth)
+            folder.mkdir(parents=True, exist_ok=True)
+            with writing_lock(folder):
+                refuse_taken_folder(folder)
+                RunStore(folder).create(self._record(plan, engines), plan.cases)
+                tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
+                await self.ask_and_report(
+                    Runner(plan.spec, engines.nlu, engines.asr), tasks, folder, listener
+                )
+
+    def _record(self, plan: RunPlan, engines: Engines) -> RunRecord:
+        samples = engines.nlu.training_samples if engines.nlu else None
+        return RunRecord(
+            spec=plan.spec,
+            started=datetime.now().astimezone().isoformat(),
+            command=self.command,
+            mtt_version=__version__,
+            git_commit=_git_commit(plan.spec.truth.parent),
+            truth_digest=plan.truth_digest,
+            nlu=engines.nlu.info if engines.nlu else None,
+            asr=engines.asr.info if engines.asr else None,
+            problems=plan.problems,
+            in_training=None if samples is None else plan.also_in(samples),
+        )
+
+
+def exit_status(summary: dict[str, Json]) -> int:
+    if summary["skipped_rows"]:
+        return 2
+    if summary["transactions"]["server_failed"] or summary["asr_errors"]:
+        return 3
+    return 0 if summary["pass_rate"] == 1 else 1
+
+
+def _git_commit(folder: Path) -> str | None:
+    try:
+        git = subprocess.run(
+            ["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, text=True, timeout=5
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return git.stdout.strip() if git.returncode == 0 else None
