@@ -47,7 +47,7 @@ def _sheets(data: bytes, path: Path) -> dict[str, _Sheet]:
             workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             for sheet in workbook.worksheets:
                 # Some programs record a wrong size, which would cut rows off.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
             return {sheet.title: list(sheet.iter_rows(values_only=True)) for sheet in workbook.worksheets}
     except Exception as error:  # openpyxl has no error type of its own for a damaged workbook.
         raise InputError(f"the workbook is damaged ({error}). Save it again from Excel.", path) from None

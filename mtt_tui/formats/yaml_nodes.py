@@ -97,7 +97,7 @@ def _check_limits(text: str, path: Path) -> None:
             size, aliased = size + copied, aliased + copied
         if len(open_nodes) > MAX_DEPTH or aliased > MAX_ALIASED_SIZE:
             message = "the YAML is nested too deeply, or its aliases expand too far. Simplify it."
-            raise InputError(message, path, event.start_mark.line + 1)
+            raise InputError(message, path, event.start_mark.line + 1 if event.start_mark else None)
 
 
 def _broken(error: Exception, path: Path) -> InputError:

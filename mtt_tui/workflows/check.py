@@ -70,7 +70,8 @@ def check_file(path: Path, audio: Path | None = None) -> CheckReport:
 def check_dataset(dataset: Dataset, audio: Path | None = None, *, listen: bool = True) -> CheckReport:
     """With `listen` off, clips are looked for but not opened."""
     named = [case for case in dataset.cases if case.audio]
-    folder, found, audio_problems = None, 0, []
+    folder, found = None, 0
+    audio_problems: list[Problem] = []
     if named:
         folder = audio or default_audio_folder(dataset.path, (case.audio for case in named))
         expected = audio is not None or folder != dataset.path.parent
