@@ -48,15 +48,15 @@ def _reporting_bar(activity: str, progress: Progress) -> Any:
     """A tqdm class that draws nothing, and tells `progress` of each further megabyte."""
     reported = 0
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, **options: Any) -> None:
             super().__init__(total=options.get("total"), initial=options.get("initial", 0), disable=True)
 
-        def update(self, n: float = 1) -> None:
+        def update(self, n: float | None = 1) -> None:
             nonlocal reported
-            self.n += n
+            self.n += n or 0
             megabytes = int(self.n // _MEGABYTE)
-            if megabytes > reported and (self.total or 0) > _FILES_WITH_A_BAR:
+            if megabytes > reported and self.total and self.total > _FILES_WITH_A_BAR:
                 reported = megabytes
                 amount = f"{megabytes} of {self.total // _MEGABYTE:.0f} MB"
                 progress(f"{activity}: {amount}", min(self.n / self.total, 1.0))
