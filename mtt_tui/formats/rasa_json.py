@@ -10,6 +10,8 @@ from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.errors import InputError
 
 _TEXT_KEY = re.compile(r'"text"\s*:\s*("(?:[^"\\]++|\\.)*+")')
+# Latin, Greek and Cyrillic letters, with their combining accents.
+_SPACED_WORD = re.compile("[A-Za-z\u00c0-\u052f]+")
 _LISTS = (
     ("entity_synonyms", "synonym", "value", "synonyms"),
     ("regex_features", "regex", "name", "pattern"),
@@ -77,17 +79,30 @@ def _add_example(example: Json, line: int, data: RasaData) -> None:
     if not isinstance(intent, str) or not isinstance(entities, list):
         raise InputError('"intent" must be text and "entities" a list. Correct them.')
     annotations = tuple(_entity(text, details) for details in entities)
+    word_insides = {at for word in _SPACED_WORD.finditer(text) for at in range(word.start() + 1, word.end())}
+    for entity in annotations:
+        if entity.start in word_insides or entity.end in word_insides:
+            data.report("warning", f"the entity {entity.literal!r} cuts a word. Check its offsets.", line)
     data.add_example(text, intent.strip() or None, annotations, line, repr(example.get("metadata") or ""))
 
 
 def _entity(text: str, details: Json) -> Annotation:
-    start, end = (details.get("start"), details.get("end")) if isinstance(details, dict) else (None, None)
-    if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < min(end, len(text))):
+    start, end = _offset(details, "start"), _offset(details, "end")
+    if start >= min(end, len(text)):
         raise InputError(f'an entity\'s "start" and "end" mark no words of {text!r}. Correct them.')
     # This format repeats the words as the value even where the author means no value.
     if details.get("value") == text[start:end]:
         details = {**details, "value": None}
     return entity_at(text, start, min(end, len(text)), details)
+
+
+def _offset(details: Json, key: str) -> int:
+    found = (
+        re.fullmatch(r"([0-9]{1,9})(?:\.0)?", str(details.get(key))) if isinstance(details, dict) else None
+    )
+    if not found:
+        raise InputError(f'an entity\'s "{key}" is not a whole number. Give a character offset, from 0.')
+    return int(found[1])
 
 
 def _add_list(kind: str, name: str, entries: Json, data: RasaData) -> None:

@@ -12,6 +12,7 @@ MAX_NESTING = 32
 _UNSPACED = re.compile(
     "[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
 )
+_UNSPACED_LANGUAGES = ("zh", "cmn", "yue", "ja", "jp", "th")
 _WORD = re.compile(r"(\s*+)(\S+)")
 # Mix stores sentences tokenised: "my flight status ?".
 _CLINGS = re.compile(r"[?.,!;:]+$|['’]s\b")
@@ -31,16 +32,16 @@ class Span:
 
 def read_sentence(sample: _Element, language: str | None) -> tuple[str, tuple[Span, ...]]:
     """The sentence and its outermost annotations."""
-    french = (language or "").lower().startswith("fr")
-    sentence = _Sentence(_CLINGS_IN_FRENCH if french else _CLINGS)
+    sentence = _Sentence((language or "").lower())
     spans = sentence.add_content(sample, depth=0)
     return sentence.text, spans
 
 
 class _Sentence:
-    def __init__(self, clings: re.Pattern[str]) -> None:
+    def __init__(self, language: str) -> None:
         self.text = ""
-        self._clings = clings
+        self._clings = _CLINGS_IN_FRENCH if language.startswith("fr") else _CLINGS
+        self._unspaced_language = language.startswith(_UNSPACED_LANGUAGES)
 
     def add_content(self, element: _Element, depth: int) -> tuple[Span, ...]:
         if depth > MAX_NESTING:
@@ -72,4 +73,8 @@ class _Sentence:
             return False
         if typed_gap:
             return True
-        return not (_UNSPACED.search(self.text[-1] + word[0]) or _ELISION.search(self.text[-4:]))
+        edges = self.text[-1] + word[0]
+        # A Chinese name in an English sentence keeps its spaces.
+        if _UNSPACED.search(edges) and (self._unspaced_language or not re.search("[A-Za-z]", edges)):
+            return False
+        return not _ELISION.search(self.text[-4:])

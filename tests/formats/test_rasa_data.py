@@ -67,6 +67,12 @@ def test_markdown_and_json_agree_and_read_lookup_files():
     assert (first.cases[0].line, second.cases[0].line, places(second)) == (4, 5, [("error", None)])
 
 
+def test_json_offsets_that_cut_a_word_get_a_warning():
+    example = {"text": "to Oslo", "entities": [{"start": "3", "end": 6.0, "entity": "port"}]}
+    dataset = load("nlu.json", json.dumps({"rasa_nlu_data": {"common_examples": [example]}}))
+    assert (dataset.cases[0].entities[0].literal, places(dataset)) == ("Osl", [("warning", 1)])
+
+
 def test_a_folder_reads_as_one():
     write("data/a.yml", "nlu:\n- intent: hi\n  examples: |\n    - hello\n")
     write("data/more/b.md", "## intent:hi\n- hello\n- hey\n")

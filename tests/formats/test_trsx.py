@@ -23,6 +23,7 @@ def sample(content, language="eng-USA", before=""):
             "Oslo|tram",
         ),
         (f"{mark('a', 'Ann')}'s .5<!-- note --> share", "en-US", "Ann's .5 share", "Ann"),
+        (f"to{mark('a', '北京')}now", "en-US", "to 北京 now", "北京"),
         (f"à l'{mark('a', 'hôtel')}?", "fra-FRA", "à l'hôtel ?", "hôtel"),
         (f"我要去\n  {mark('a', '北京')}\n  的{mark('b', '3')}号", "cmn-CHN", "我要去北京的3号", "北京|3"),
     ],
