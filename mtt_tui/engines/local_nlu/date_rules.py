@@ -90,25 +90,29 @@ def _counted(parts: dict[str, str]) -> Fields:
     return {"nuance_STEP": parts["step"], "nuance_INCREMENT": -count if parts.get("ago") else count}
 
 
-def _clock(parts: dict[str, str]) -> Fields:
+def _clock(parts: dict[str, str]) -> Fields | None:
     fields: Fields = {"nuance_HOUR": int(parts["hour"])}
     if minute := parts.get("minute"):
         fields["nuance_MINUTE"] = _MINUTE_WORDS.get(minute) or int(minute.split()[-1])
     if half := parts.get("half"):
         fields["nuance_AMPM"] = _HALVES.get(half, f"{half[0]}m")
+        if fields["nuance_AMPM"] == "am" and fields["nuance_HOUR"] > 12:
+            return None
     if parts.get("roughly"):
         fields["nuance_MODIFIER"] = "fuzzy"
     return fields
 
 
-def _quarter_to(parts: dict[str, str]) -> Fields:
+def _quarter_to(parts: dict[str, str]) -> Fields | None:
     fields = _clock(parts)
+    if fields is None:
+        return None
     if fields["nuance_HOUR"] == 12 and "nuance_AMPM" in fields:
         fields["nuance_AMPM"] = "am" if fields["nuance_AMPM"] == "pm" else "pm"
     return fields | {"nuance_HOUR": (fields["nuance_HOUR"] - 1) % 24 or 12, "nuance_MINUTE": 45}
 
 
-def _noon_or_midnight(parts: dict[str, str]) -> Fields:
+def _noon_or_midnight(parts: dict[str, str]) -> Fields | None:
     return _clock(parts | {"hour": "12", "half": "am" if parts["name"] == "midnight" else "pm"})
 
 

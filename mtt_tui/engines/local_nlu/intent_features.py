@@ -17,6 +17,8 @@ Vector = tuple[NDArray[np.intp], Floats]
 
 # The weights take a column for each term and intent, so the rarest terms of a huge set are left out.
 _MOST_TERMS = 100_000
+_STEM_LENGTH = 5
+_REACH = 5
 
 
 def _words(sentence: Sentence) -> Sequence[str]:
@@ -25,8 +27,18 @@ def _words(sentence: Sentence) -> Sequence[str]:
 
 
 def _word_terms(sentence: Sentence) -> list[str]:
+    return [*_words(sentence), *(f" {mark.name}" for mark in sentence.marks)]
+
+
+def _pair_terms(sentence: Sentence) -> list[str]:
+    """Neighbouring words in order, and the stems of nearby words in either order."""
     words = _words(sentence)
-    return [*words, *map(" ".join, pairwise(words)), *(f" {mark.name}" for mark in sentence.marks)]
+    stems = [word[:_STEM_LENGTH] for word in words]
+    nearby = ((stem, other) for index, stem in enumerate(stems, 1) for other in stems[index : index + _REACH])
+    return [
+        *map(" ".join, pairwise(("<", *words, ">"))),
+        *(f"{a}|{b}" if a < b else f"{b}|{a}" for a, b in nearby),
+    ]
 
 
 def _character_terms(sentence: Sentence) -> list[str]:
@@ -39,7 +51,11 @@ def _grams(word: str) -> list[str]:
     return [padded[start : start + size] for size in range(2, 6) for start in range(len(padded) - size + 1)]
 
 
-_TERMS_OF: dict[str, Callable[[Sentence], list[str]]] = {"words": _word_terms, "characters": _character_terms}
+_TERMS_OF: dict[str, Callable[[Sentence], list[str]]] = {
+    "words": _word_terms,
+    "pairs": _pair_terms,
+    "characters": _character_terms,
+}
 
 
 class TermBlock:

@@ -1,18 +1,20 @@
 """Finds the words of each annotation in a training sample, also where the file gives no offsets."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations_with_replacement
 
 from mtt_tui.engines.local_nlu.dates import find_dates
 from mtt_tui.engines.local_nlu.phrases import Words, covering, phrase_of
 from mtt_tui.engines.local_nlu.predefined import GRAMMARS, grammar_of_value
 from mtt_tui.engines.local_nlu.values import Values, lineage, stated_value
-from mtt_tui.model.cases import Annotation
+from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.text.tokens import Token
 
 Range = tuple[int, int]
 
-_LONGEST_GUESS = 12
+_SHORT_PHRASE = 3
+_LONG_PHRASE = 12
 
 
 class Locator:
@@ -60,10 +62,7 @@ class Locator:
             for phrase in sorted(self._synonyms.get(value, ()), key=len, reverse=True):
                 yield from _occurrences(phrase, words)
         elif grammar := grammar_of_value(value):
-            dates = find_dates(words)
-            spans = [span for span in _ranges(words) if GRAMMARS[grammar](words[slice(*span)]) == value]
-            whole = [span for span in spans if not any(_splits(span, date[:2]) for date in dates)]
-            yield from whole or spans
+            yield from _reading_as(value, GRAMMARS[grammar], words)
 
     def _suggested(self, annotation: Annotation, tokens: Sequence[Token], words: Words) -> Iterator[Range]:
         if annotation.start is not None:
@@ -76,8 +75,20 @@ class Locator:
             yield from _shortened(phrase_of(value, self._language), words)
         elif value is None:
             tables = [self._values.by_phrase.get(name, {}) for name in lineage(chain, self._values.is_a)]
-            known = [s for s in _ranges(words) if any(" ".join(words[slice(*s)]) in t for t in tables)]
+            known = [
+                s
+                for s in _ranges(words, _LONG_PHRASE)
+                if any(" ".join(words[slice(*s)]) in t for t in tables)
+            ]
             yield from _if_alone([s for s in known if not any(_splits(s, other) for other in known)])
+
+
+def _reading_as(value: Json, grammar: Callable[[Words], Json], words: Words) -> list[Range]:
+    """Where `grammar` gives `value`, preferring words that are not a piece of some longer date."""
+    dates = [(date.start, date.end) for date in find_dates(words)]
+    joined = [(first[0], last[1]) for first, last in combinations_with_replacement(dates, 2)]
+    spans = [s for s in (*joined, *_ranges(words, _SHORT_PHRASE)) if grammar(words[slice(*s)]) == value]
+    return [span for span in spans if not any(_splits(span, date) for date in dates)] or spans
 
 
 def _first_length(options: list[Range]) -> int:
@@ -94,8 +105,8 @@ def _splits(span: Range, other: Range) -> bool:
     return other[0] < span[0] < other[1] or other[0] < span[1] < other[1]
 
 
-def _ranges(words: Words) -> Iterator[Range]:
-    for length in range(1, min(len(words), _LONGEST_GUESS) + 1):
+def _ranges(words: Words, longest: int) -> Iterator[Range]:
+    for length in range(1, min(len(words), longest) + 1):
         for start in range(len(words) - length + 1):
             yield start, start + length
 

@@ -10,9 +10,11 @@ from mtt_tui.engines.local_nlu.sentences import Sentence
 
 def word_features(sentence: Sentence, intent: str | None, seen: Iterable[Mark]) -> list[list[str]]:
     """`seen` marks the phrases that other samples annotate."""
-    padded = ("<", "<", *sentence.words, ">", ">")
+    words = [_encodable(word) for word in sentence.words]
+    intent = _encodable(intent or "")
+    padded = ("<", "<", *words, ">", ">")
     rows = []
-    for index, word in enumerate(sentence.words):
+    for index, word in enumerate(words):
         far_before, before, _, after, far_after = padded[index : index + 5]
         rows.append(
             [
@@ -31,10 +33,15 @@ def word_features(sentence: Sentence, intent: str | None, seen: Iterable[Mark]) 
     for source, marks in (("listed", sentence.marks), ("seen", seen)):
         for start, end, name in marks:
             for index in range(start, end):
-                place = f"{source}={name} {'B' if index == start else 'I'}"
+                place = f"{source}={_encodable(name)} {'B' if index == start else 'I'}"
                 # The word before a phrase tells its role: "from" Oslo, "to" Oslo.
                 rows[index] += (place, f"{place} {padded[start + 1]}")
     return rows
+
+
+def _encodable(text: str) -> str:
+    """CRFsuite fails on a lone surrogate, which a JSON escape can produce."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
 @lru_cache(maxsize=20_000)
