@@ -42,7 +42,7 @@ def _read_block(node: Node, data: RasaData, decode_escapes: bool) -> None:
     block = fields(node, data.file)
     kind = next((kind for kind in SECTION_KINDS if kind in block), "")
     name = scalar(block.get(kind)).strip()
-    if not name:
+    if not kind or not name:
         message = "this block names no intent, synonym, regex or lookup. Start it with '- intent: NAME'."
         data.report("error", message, line_of(node))
     elif "examples" not in block:

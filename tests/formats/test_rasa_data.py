@@ -73,6 +73,12 @@ def test_json_offsets_that_cut_a_word_get_a_warning():
     assert (dataset.cases[0].entities[0].literal, places(dataset)) == ("Osl", [("warning", 1)])
 
 
+@pytest.mark.parametrize("heading", ["intnet: a", "intent:", "'': a"])
+def test_a_block_of_no_known_kind_is_an_error(heading):
+    dataset = load("nlu.yml", f"nlu:\n- {heading}\n  examples: |\n    - hello\n")
+    assert (dataset.cases, places(dataset)) == ((), [("error", 2)])
+
+
 def test_a_folder_reads_as_one():
     write("data/a.yml", "nlu:\n- intent: hi\n  examples: |\n    - hello\n")
     write("data/more/b.md", "## intent:hi\n- hello\n- hey\n")
