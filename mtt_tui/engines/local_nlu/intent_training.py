@@ -17,6 +17,8 @@ from mtt_tui.engines.local_nlu.sentences import Sentence
 
 Integers = NDArray[np.intp]
 
+_BAYES_SHARE = 0.03
+_BAYES_SMOOTHING = 0.005
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 1000
 _USUAL_SCALE = 5.0
@@ -50,6 +52,15 @@ def _matrix(featuriser: Featuriser, sentences: Sequence[Sentence]) -> csr_matrix
 
 
 def _fit_weights(matrix: csr_matrix, labels: Integers, cost: float) -> Floats:
+    """An SVM with a little naive Bayes added, which helps where it hesitates. Both are linear."""
+    weights = _svm_weights(matrix, labels, cost)
+    for label in range(weights.shape[1]):
+        mass = np.asarray(matrix[labels == label].sum(axis=0)).ravel() + _BAYES_SMOOTHING
+        weights[:-1, label] += _BAYES_SHARE * np.log(mass / mass.mean())
+    return weights
+
+
+def _svm_weights(matrix: csr_matrix, labels: Integers, cost: float) -> Floats:
     with _ONE_FIT_AT_A_TIME, warnings.catch_warnings():
         # One sample per intent draws a warning, and so do contradictory samples; the fit still serves.
         warnings.simplefilter("ignore", UserWarning)

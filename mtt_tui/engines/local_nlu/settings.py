@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.text.language import language_code
 
-ALGORITHM_VERSION = 4
+ALGORITHM_VERSION = 5
 """Raise it whenever the same data would give another model, so that cached models are not reused."""
 
 
