@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pytest
@@ -6,6 +7,8 @@ from hypothesis import settings
 
 from mtt_tui.cli.main import main
 from tests.paths import SHARED_DATA
+
+pytest_plugins = ["tests.stand_ins.fixtures", "tests.ui.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -50,7 +53,9 @@ def mtt(capsys):
 
     def call(*arguments):
         try:
-            status = main([str(argument) for argument in arguments])
+            # In a thread, so that async tests can run a command that starts an event loop of its own.
+            with ThreadPoolExecutor(1) as pool:
+                status = pool.submit(main, [str(argument) for argument in arguments]).result()
         except SystemExit as stop:
             status = stop.code
         return Outcome(status, *capsys.readouterr())

@@ -29,8 +29,8 @@ def print_summary(run: ScoredRun, *, as_json: bool) -> None:
     for note in caveats(summary):
         console.print(plain(f"! {note}", "yellow"), soft_wrap=True)
     facts = {role.upper(): label for role, label in summary["engines"].items() if label}
-    facts |= {"Rules": "; ".join(summary["rules"]), "Run": shown_path(run.folder)}
-    for name, fact in facts.items():
+    rules = [("" if index else "Rules", rule) for index, rule in enumerate(summary["rules"])]
+    for name, fact in [*facts.items(), *rules, ("Run", shown_path(run.folder))]:
         console.print(Text.assemble((f"{name:<6}", "dim"), plain(fact)), soft_wrap=True)
     return None
 

@@ -14,7 +14,8 @@ _WORDS = {Status.PASSED: "passed", Status.FAILED: "failed", Status.SERVER_FAILED
 
 def plain(text: object, style: str = "") -> Text:
     """Users' text as it was typed: never markup, never an escape sequence."""
-    return Text(visible(str(text)), style)
+    # A span, not the base style, which Textual would read as a web colour instead of a terminal one.
+    return Text.assemble((visible(str(text)), style))
 
 
 def sign(verdict: Verdict | None) -> Text:

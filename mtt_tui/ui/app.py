@@ -49,20 +49,20 @@ class MttApp(App[None]):
 
     def run_to_exit(self) -> int:
         self.run()
+        self.wait_for_jobs()
+        return self.return_code or 0
+
+    def wait_for_jobs(self) -> None:
+        """Stop the jobs that are still going, and give them time to write their reports."""
         for job in self.jobs:
             job.order("stop")
         for job in self.jobs:
             job.wait(SECONDS_TO_STOP)
-        return self.return_code or 0
 
     def on_mount(self) -> None:
         self.push_screen(self._start)
         if not self.is_headless:
             self._exit_with_the_terminal()
-
-    def on_unmount(self) -> None:
-        for job in self.jobs:
-            job.order("stop")
 
     def action_help(self) -> None:
         if not isinstance(self.screen, HelpScreen):

@@ -7,15 +7,17 @@ from textual.binding import ActiveBinding
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.screen import Screen
 
+from mtt_tui.ui.widgets.bars import key_name
+
 
 def described_bindings(screen: Screen[object]) -> Iterator[tuple[str, str, ActiveBinding]]:
     """Each action that explains itself, once, with its key and its explanation."""
     seen = set()
     for active in screen.active_bindings.values():
         binding = active.binding
-        if binding.tooltip and binding.action not in seen:
+        if binding.tooltip and not binding.key.startswith("ctrl+") and binding.action not in seen:
             seen.add(binding.action)
-            yield screen.app.get_key_display(binding), binding.tooltip, active
+            yield key_name(binding), binding.tooltip, active
 
 
 class ScreenActions(Provider):

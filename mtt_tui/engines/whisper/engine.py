@@ -21,6 +21,7 @@ from mtt_tui.text.language import language_code
 
 _RATE = 16000
 _WINDOW_SECONDS = 30
+_NO_PROMPT = "Whisper had no training data to take a prompt from, so it may miss more domain words."
 _MAX_WORKERS = 8
 """Each clip in flight takes memory of its own, so further cores become threads of these workers."""
 _REPETITIVE = 2.4
@@ -72,10 +73,10 @@ class LocalWhisper(AsrEngine):
         self._prompt = build_prompt(self.context.training, self._count_tokens)
         self.limits = Limits(concurrency=workers)
         self.info = EngineInfo(
-            label=model.label,
+            label=f"{model.label}, prompted" if self._prompt else model.label,
             model=_fingerprint(model.folder, self._language, self._prompt),
             version=f"faster-whisper {metadata.version('faster-whisper')}",
-            notes=(self._prompt_note(),),
+            notes=() if self._prompt else (_NO_PROMPT,),
         )
 
     def _known_language(self, label: str) -> str:
@@ -90,11 +91,6 @@ class LocalWhisper(AsrEngine):
 
     def _count_tokens(self, text: str) -> int:
         return len(self._whisper.hf_tokenizer.encode(text, add_special_tokens=False))
-
-    def _prompt_note(self) -> str:
-        if self._prompt and self.context.training:
-            return f"Whisper was prompted with phrases from {self.context.training.path.name}."
-        return "Whisper had no training data to take a prompt from, so it may miss more domain words."
 
     def _transcribe(self, clip: Clip) -> list[Any]:
         segments, _ = self._whisper.transcribe(

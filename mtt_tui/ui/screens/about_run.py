@@ -27,8 +27,8 @@ def about_run(run: ScoredRun) -> RenderableType:
     for role, info in (("NLU", record.nlu), ("ASR", record.asr)):
         if info:
             facts.append((role, plain(" · ".join(filter(None, (info.label, info.version, info.model))))))
+    facts.append(("rules", Text("\n").join(map(plain, summary["rules"]))))
     particulars = {
-        "rules": "; ".join(summary["rules"]),
         "truth": record.spec.truth,
         "audio": record.spec.audio,
         "started": record.started[:19].replace("T", " "),
@@ -40,4 +40,4 @@ def about_run(run: ScoredRun) -> RenderableType:
     facts.append(("", ""))
     for problem in sorted(record.problems, key=lambda problem: problem.level)[:MOST_PROBLEMS]:
         facts.append((problem.level, plain(problem, BAD if problem.level == "error" else WARN)))
-    return Group("", score_line(summary, worded=True), "", labelled(facts))
+    return Group("", score_line(summary), "", labelled(facts))

@@ -48,7 +48,7 @@ class HelpScreen(PageScreen):
 
 def _section(title: str, rows: list[tuple[str, str]]) -> RenderableType:
     table = Table.grid(padding=(0, 1, 0, 0))
-    table.add_column(width=19, style=ACCENT)
+    table.add_column(width=18, style=ACCENT)
     table.add_column()
     for term, meaning in rows:
         table.add_row(Text(term), Text(meaning))

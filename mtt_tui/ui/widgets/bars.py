@@ -2,13 +2,20 @@
 
 from rich.style import Style
 from rich.text import Text
+from textual.binding import Binding
 from textual.events import Click
+from textual.keys import format_key
 from textual.widget import Widget
 from textual.widgets import Static
 
 from mtt_tui.reports.styled import ACCENT, QUIET, plain
 
-_KEY_NAMES = {"enter": "enter", "escape": "esc", "tab": "tab"}
+_LAST = ("back", "help", "quit")
+_KEY_NAMES = {"escape": "esc", "enter": "enter", "tab": "tab", "space": "space", "backspace": "backspace"}
+
+
+def key_name(binding: Binding) -> str:
+    return _KEY_NAMES.get(binding.key) or format_key(binding.key)
 
 
 class TitleBar(Widget):
@@ -39,11 +46,15 @@ class KeyBar(Static):
 
     def _draw(self) -> None:
         bar, column, seen = Text(), 0, set()
-        for _, binding, enabled, _ in self.screen.active_bindings.values():
+        bindings = self.screen.active_bindings.values()
+        # Textual lists inherited keys first; "back" belongs at the end, beside "help" and "quit".
+        for _, binding, enabled, _ in sorted(
+            bindings, key=lambda active: active.binding.description in _LAST
+        ):
             if not binding.show or not binding.description or binding.action in seen:
                 continue
             seen.add(binding.action)
-            key = binding.key_display or _KEY_NAMES.get(binding.key) or self.app.get_key_display(binding)
+            key = binding.key_display or key_name(binding)
             item = Text.assemble(
                 (key, f"bold {ACCENT}"), " ", binding.description, style="" if enabled else QUIET
             )
@@ -64,5 +75,5 @@ class KeyBar(Static):
 
 def progress_bar(done: float, width: int) -> Text:
     """Two different glyphs, so that it reads without colour."""
-    filled = int(done * width)
+    filled = round(done * width)
     return Text.assemble(("━" * filled, ACCENT), ("┄" * (width - filled), QUIET))

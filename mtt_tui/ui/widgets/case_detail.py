@@ -150,7 +150,5 @@ def _clip(run: ScoredRun, name: str) -> Text:
     channels = "mono" if info.channels == 1 else f"channel {spec.channel or 1} of {info.channels}"
     facts = f"{info.seconds:.1f} s · {info.rate / 1000:g} kHz · {info.encoding} · {channels} · "
     faults = [word for word, found in (("silent", loudness.silent), ("clipped", loudness.clipped)) if found]
-    level = (
-        Text(f"! {' and '.join(faults)}", f"bold {WARN}") if faults else Text("neither silent nor clipped")
-    )
+    level = Text(f"! {' and '.join(faults)}", f"bold {WARN}") if faults else Text("level fine")
     return Text.assemble(plain(shown_path(path)), "\n", facts, level)

@@ -46,7 +46,7 @@ def _likely_spans(text: str, entity: EntityVerdict) -> Iterator[tuple[int, int]]
         return
     if expected.start is not None and expected.end is not None:
         yield expected.start, expected.end
-    paired = entity.got.literal if entity.got and entity.kind is not Kind.WRONG_SPAN else None
+    paired = entity.got.literal if entity.got and entity.kind in (Kind.MATCH, Kind.WRONG_ENTITY) else None
     candidates = [expected.literal, expected.value, expected.canonical, paired]
     for words in reversed(candidates) if entity.kind is Kind.MATCH else candidates:
         if words and isinstance(words, str):

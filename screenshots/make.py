@@ -1,0 +1,52 @@
+"""Takes the screenshots from the running app: python -m screenshots.make [FOLDER]
+
+Needs the `dev` extra and the DejaVu Sans Mono font.
+"""
+
+import asyncio
+import os
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+import resvg_py
+
+from mtt_tui.workflows.demo import copy_sample
+from tests.ui.driver import User, using
+
+SMALL, LARGE = (80, 23), (160, 48)
+
+
+def save(user: User, path: Path) -> None:
+    svg = user.app.export_screenshot(title="mtt").replace("Fira Code", "DejaVu Sans Mono")
+    path.write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=svg)))
+    print(path)
+
+
+async def take(folder: Path) -> None:
+    async with using(SMALL, truth=Path("flights/truth.tsv")) as user:
+        await user.sees("60 cases")
+        await user.press("m")
+        await user.sees("(•) ASR+NLU", "60 cases")
+        save(user, folder / "start.png")
+        await user.press("r")
+        await user.sees("recognising", "linda-16", seconds=600)
+        save(user, folder / "live.png")
+        await user.sees("finished", seconds=600)
+        await user.type("/kind:wrong_entity")
+        await user.press("enter", "enter")
+        save(user, folder / "detail.png")
+        await user.press("b", "b")
+        await user.pilot.resize_terminal(*LARGE)
+        await user.type("/blame:asr")
+        await user.press("enter", "b")
+        save(user, folder / "results.png")
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parent).absolute()
+    with tempfile.TemporaryDirectory() as scratch, chdir(copy_sample(Path(scratch))):
+        os.environ.pop("NO_COLOR", None)
+        os.environ.update(COLORTERM="truecolor", MTT_STATE=f"{scratch}/.mtt")
+        asyncio.run(take(target))

@@ -1,0 +1,66 @@
+import json
+import math
+import struct
+import wave
+from pathlib import Path
+
+import pytest
+
+from tests.paths import REPO
+
+ENTRY_POINTS = """
+[mtt.nlu_engines]
+scripted = tests.stand_ins.scripted:ScriptedNlu
+[mtt.asr_engines]
+scripted = tests.stand_ins.scripted:ScriptedAsr
+"""
+
+
+class Bench:
+    """A test set in the working directory, and scripted engines to run it against."""
+
+    def truth(self, *rows, name="truth.tsv"):
+        """Rows are (text, intent), with an annotation and then a speaker if wanted. Row N has the clip N.wav."""
+        lines = ["speaker\tcodedWvnm\ttranscription\tannotation\tintent"]
+        for number, (text, intent, *rest) in enumerate(rows, 1):
+            annotation, speaker = (*rest, *({}, "ann")[len(rest) :])
+            lines.append(f"{speaker}\t{number}.wav\t{text}\t{json.dumps(annotation)}\t{intent}")
+        Path(name).write_text("\n".join(lines) + "\n")
+        return Path(name)
+
+    def nlu(self, script):
+        Path("nlu.json").write_text(json.dumps(script))
+        return f"scripted={Path('nlu.json').absolute()}"
+
+    def asr(self, script, amplitude=8000):
+        Path("audio").mkdir(exist_ok=True)
+        for name in script:
+            with wave.open(f"audio/{name}", "wb") as clip:
+                clip.setparams((1, 2, 8000, 0, "NONE", ""))
+                clip.writeframes(
+                    b"".join(struct.pack("<h", int(amplitude * math.sin(i / 4))) for i in range(4000))
+                )
+        Path("asr.json").write_text(json.dumps(script))
+        return f"scripted={Path('asr.json').absolute()}"
+
+    def asked(self, engine="nlu"):
+        """The requests since this was last called."""
+        log = Path(f"{engine}.log")
+        requests = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+        log.unlink(missing_ok=True)
+        return requests
+
+    def cases(self, folder):
+        return json.loads(Path(folder, "out.json").read_text())["cases"]
+
+
+@pytest.fixture
+def bench(tmp_path_factory, monkeypatch):
+    site = tmp_path_factory.mktemp("site")
+    metadata = site / "scripted_engines-1.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Name: scripted-engines\nVersion: 1\n")
+    (metadata / "entry_points.txt").write_text(ENTRY_POINTS)
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setenv("PYTHONPATH", f"{site}:{REPO}")
+    return Bench()

@@ -1,0 +1,55 @@
+"""Engines that answer from a script, plugged in by entry point as an outsider's would be."""
+
+import asyncio
+import json
+from pathlib import Path
+
+from mtt_tui.engines.base import AsrEngine, EngineInfo, NluEngine
+from mtt_tui.model.answers import Entity, Prediction, Reading, Transcript
+from mtt_tui.model.errors import EngineError
+
+
+class Scripted:
+    """`spec.target` is a JSON file from each text or clip name to its answer. Requests are logged beside it."""
+
+    async def __aenter__(self):
+        self.path = Path(self.spec.target)
+        self.script = json.loads(self.path.read_text())
+        self.info = EngineInfo("scripted", model=self.script.get("$model"))
+        return self
+
+    async def look_up(self, request):
+        with self.path.with_suffix(".log").open("a") as log:
+            log.write(json.dumps(request) + "\n")
+        answer = self.script.get(request, self.script.get("$default", {}))
+        await asyncio.sleep(answer.get("seconds", 0))
+        while "wait_for" in answer and not Path(answer["wait_for"]).exists():
+            await asyncio.sleep(0.02)
+        if "error" in answer:
+            raise EngineError(answer["error"])
+        if "crash" in answer:
+            raise KeyError(answer["crash"])
+        return answer
+
+
+class ScriptedNlu(Scripted, NluEngine):
+    async def interpret(self, text, heard=None):
+        answer = await self.look_up(text)
+        intent, confidence = answer.get("intent", "other"), answer.get("confidence", 0.9)
+        entities = tuple(
+            Entity(
+                name,
+                literal,
+                value[0] if value else None,
+                text.index(literal),
+                text.index(literal) + len(literal),
+            )
+            for name, literal, *value in answer.get("entities", ())
+        )
+        ranking = (Reading(intent, confidence), *(Reading(*other) for other in answer.get("others", ())))
+        return Prediction(text, intent, confidence, entities, ranking, raw={"scripted": answer})
+
+
+class ScriptedAsr(Scripted, AsrEngine):
+    async def recognise(self, clip, speaker=""):
+        return Transcript((await self.look_up(clip.path.name)).get("text", ""))

@@ -1,0 +1,57 @@
+"""Drives the app as a person would: by keys, reading the screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.ui.app import MttApp
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def words(self):
+        """The screen as one line, without borders, for finding sentences that wrap."""
+        return " ".join(self.screen.replace("│", " ").split())
+
+    @property
+    def cursor_line(self):
+        return next(line for line in self.screen.splitlines() if "▸" in line)
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.pilot.pause()
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def sees(self, *texts, seconds=30):
+        await self.until(
+            lambda: all(text in self.screen or text in self.words for text in texts), texts, seconds
+        )
+
+    async def until(self, condition, what="", seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, f"never saw {what}; the screen is:\n{self.screen}"
+            await asyncio.sleep(0.03)
+        await self.pilot.pause()
+
+
+@asynccontextmanager
+async def using(size=(80, 23), run_folder=None, **options):
+    app = MttApp(RunOptions(**options), run_folder)
+    try:
+        async with app.run_test(size=size, notifications=True) as pilot:
+            await pilot.pause()
+            yield User(pilot)
+    finally:
+        app.wait_for_jobs()
