@@ -54,8 +54,8 @@ def test_a_converted_trsx_runs_from_audio_once_it_names_a_clip(whisper_model, mt
     spoken = load_dataset(SAMPLE / "truth.tsv").cases[0]
     sample = (
         '<sample intentref="iBookFlight" excluded="true">I need a flight from'
-        '<annotation conceptref="eDepartureCity"><annotation conceptref="eCity">Boston</annotation></annotation>to'
-        '<annotation conceptref="eArrivalCity"><annotation conceptref="eCity">Denver</annotation></annotation>'
+        '<annotation conceptref="eDepartureCity">Boston</annotation>to'
+        '<annotation conceptref="eArrivalCity">Denver</annotation>'
         '<annotation conceptref="eDepartureDate">tomorrow</annotation></sample>'
     )
     project = Path("project.trsx")

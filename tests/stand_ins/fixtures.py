@@ -20,7 +20,7 @@ class Bench:
     """A test set in the working directory, and scripted engines to run it against."""
 
     def truth(self, *rows, name="truth.tsv"):
-        """Rows are (text, intent), with an annotation and then a speaker if wanted. Row N has the clip N.wav."""
+        """Rows are (text, intent), then an annotation and a speaker if wanted. Row N names N.wav."""
         lines = ["speaker\tcodedWvnm\ttranscription\tannotation\tintent"]
         for number, (text, intent, *rest) in enumerate(rows, 1):
             annotation, speaker = (*rest, *({}, "ann")[len(rest) :])

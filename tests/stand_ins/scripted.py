@@ -10,7 +10,7 @@ from mtt_tui.model.errors import EngineError
 
 
 class Scripted:
-    """`spec.target` is a JSON file from each text or clip name to its answer. Requests are logged beside it."""
+    """`spec.target` is a JSON file from each text or clip name to its answer. Requests are logged."""
 
     async def __aenter__(self):
         self.path = Path(self.spec.target)
