@@ -33,6 +33,7 @@ def isolated(tmp_path, tmp_path_factory, model_cache, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MTT_CACHE", str(model_cache))
     monkeypatch.setenv("MTT_STATE", str(tmp_path_factory.mktemp("state")))
+    monkeypatch.setenv("MTT_CONFIG", str(tmp_path_factory.mktemp("config")))
     monkeypatch.delenv("NO_COLOR", raising=False)
 
 

@@ -14,3 +14,8 @@ def cache_folder() -> Path:
 def state_folder() -> Path:
     """What the app remembers between starts."""
     return Path(os.environ.get("MTT_STATE") or platformdirs.user_state_path("mtt"))
+
+
+def config_folder() -> Path:
+    """The user's own settings, secrets among them."""
+    return Path(os.environ.get("MTT_CONFIG") or platformdirs.user_config_path("mtt"))

@@ -14,7 +14,16 @@ class EngineSpec:
     """The name of the engine's entry point: `local`."""
     target: str | None = None
     """What follows `=` in `--nlu-engine` or `--asr-engine`: a URL or a model."""
-    settings: Mapping[str, Json] = field(default_factory=dict)
+    settings: Mapping[str, Json] = field(default_factory=dict, repr=False)
+    """They may hold secrets, so they are never stored with a run."""
+    name: str | None = None
+    """What a config file calls the engine."""
+    source: Path | None = None
+    """That file."""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +35,12 @@ class ScoringOptions:
     language: str | None = None
     adjmap: str = ""
     """The adjudication map's text, so that a run can be scored again without the file."""
+    threshold: float | None = None
+    """An intent less confident than this counts as `reject_intent`."""
+    reject_intent: str = "NO_INTENT"
+    ignore_entities: tuple[str, ...] = ()
+    n_best: int = 1
+    """A case passes if any of its first so many readings is right; 0 for all of them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +62,6 @@ class RunSpec:
     limit: int | None = None
     blame: bool = True
     """In ASR+NLU, also ask NLU on the true transcription."""
+    use_asr_results: bool = True
+    """False gives NLU the transcription although ASR runs, as a Mix config can ask."""
+    config: Path | None = None

@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 from mtt_tui.config.spec import EngineSpec
+from mtt_tui.engines.settings import Setting, read_settings
 from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import Case
@@ -47,21 +48,36 @@ class Limits:
     """How hard the runner may press an engine, unless the user says otherwise."""
 
     concurrency: int = 1
+    rate_limit: float | None = None
+    timeout: float | None = None
+    """Seconds for one request; for ASR, on top of the clip's length."""
+    retries: int = 6
+    retry_sleep: float = 0.1
+
+
+REMOTE_LIMITS = Limits(concurrency=4, timeout=20)
 
 
 class Engine(ABC):
     """An async context manager. Entering loads or connects, and sets `info`; leaving releases everything.
 
     Raise `InputError` for a bad set-up, `EngineUnusable` when no request can succeed, and `EngineError`
-    or `TransientEngineError` when one request fails. Slow work belongs in a thread, off the event loop.
+    or one of its kinds when one request fails. Slow work belongs in a thread, off the event loop.
     """
 
     info: EngineInfo
     limits = Limits()
+    SUMMARY: ClassVar[str] = ""
+    """One line for the app's list of engines."""
+    SETTINGS: ClassVar[tuple[Setting, ...]] = ()
+    """Beside `COMMON_SETTINGS`, which every engine takes."""
+    TARGET: ClassVar[str | None] = None
+    """The setting that `--nlu-engine NAME=TARGET` fills."""
 
     def __init__(self, spec: EngineSpec, context: EngineContext) -> None:
         self.spec = spec
         self.context = context
+        self.settings = read_settings(spec, self.SETTINGS, self.TARGET)
 
     @abstractmethod
     async def __aenter__(self) -> Self: ...

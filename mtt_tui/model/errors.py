@@ -57,5 +57,13 @@ class TransientEngineError(EngineError):
         self.retry_after = retry_after
 
 
+class EngineUnreachable(TransientEngineError):
+    """No connection could be made, or no answer came in time. A few in a row stop the run."""
+
+
+class EngineRefused(EngineError):
+    """The address or the credentials were refused. A few in a row stop the run."""
+
+
 class EngineUnusable(EngineError):
     """No request to this engine can succeed (it cannot start, or refuses the credentials): stop the run."""

@@ -1,0 +1,177 @@
+"""The one way that engines speak HTTP: with the user's CA and proxy, a size limit, and errors in our terms."""
+
+import json
+import math
+import re
+import ssl
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from mtt_tui import __version__
+from mtt_tui.model.cases import Json
+from mtt_tui.model.errors import (
+    EngineError,
+    EngineRefused,
+    EngineUnreachable,
+    EngineUnusable,
+    InputError,
+    TransientEngineError,
+)
+from mtt_tui.text.secrets import redact, register_url_secrets
+
+MOST_BYTES = 8 * 2**20
+SECONDS_TO_CONNECT = 5
+LONGEST_REASON = 300
+_TRANSIENT = {408, 425, 429, 500, 502, 503, 504}
+_REFUSED = {
+    401: "Check the credentials.",
+    403: "Check the credentials.",
+    404: "Check the address.",
+    405: "Check the address.",
+    407: "Check the proxy's credentials.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    headers: httpx.Headers
+    body: bytes
+
+    def checked(self) -> "Reply":
+        """Raises the `EngineError` that the status stands for, with the server's own reason."""
+        if 200 <= self.status < 300:
+            return self
+        message = f"HTTP {self.status}: {self.reason()}"
+        if self.status in _TRANSIENT:
+            raise TransientEngineError(message, self.retry_after())
+        if self.status in _REFUSED:
+            raise EngineRefused(f"{message.rstrip('.')}. {_REFUSED[self.status]}")
+        if 300 <= self.status < 400:
+            target = redact(self.headers.get("location", "another address"))
+            raise EngineRefused(f"HTTP {self.status}: the server redirects to {target}. Check the address.")
+        raise EngineError(message)
+
+    def json(self) -> Json:
+        try:
+            return json.loads(self.body, parse_constant=lambda name: None, parse_float=_finite)
+        except (ValueError, RecursionError):
+            raise EngineError(f"The answer is not JSON: {_excerpt(self.body) or 'it is empty'}") from None
+
+    def reason(self) -> str:
+        with suppress(EngineError):
+            if message := _message_in(self.json()):
+                return _excerpt(message.encode(errors="replace"))
+        stated: str = self.headers.get("grpc-message", "")
+        return _excerpt(stated.encode() or self.body) or httpx.codes.get_reason_phrase(self.status)
+
+    def retry_after(self) -> float | None:
+        for name, scale in (("retry-after-ms", 0.001), ("x-ms-retry-after-ms", 0.001), ("retry-after", 1)):
+            with suppress(KeyError, ValueError):
+                return max(0.0, float(self.headers[name]) * scale)
+        with suppress(KeyError, ValueError):
+            return max(0.0, parsedate_to_datetime(self.headers["retry-after"]).timestamp() - time.time())
+        return None
+
+
+class HttpClient:
+    """It sets no time-out for answers and never retries: the runner does both."""
+
+    def __init__(
+        self, ca_file: str | None = None, proxy: str | None = None, *, private: bool = False
+    ) -> None:
+        """`private` is for a server of our own on loopback, which no proxy setting may divert."""
+        try:
+            self._client = httpx.AsyncClient(
+                verify=_trusting(Path(ca_file)) if ca_file else True,
+                proxy=None if private else proxy,
+                trust_env=not private,
+                timeout=httpx.Timeout(None, connect=SECONDS_TO_CONNECT),
+                limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
+                # No compression, so that the size limit cannot be outgrown by unpacking one chunk.
+                headers={"User-Agent": f"mtt/{__version__}", "Accept-Encoding": "identity"},
+            )
+        except (ValueError, ImportError, httpx.InvalidURL) as error:
+            raise InputError(f"The proxy cannot be used: {redact(str(error))}") from None
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    async def request(self, method: str, url: str, *, most_bytes: int = MOST_BYTES, **options: Any) -> Reply:
+        """`options` are httpx's. Any status is a `Reply`; call `checked` on it."""
+        try:
+            async with self._client.stream(method, url, **options) as response:
+                body = bytearray()
+                async for chunk in response.aiter_bytes():
+                    body += chunk
+                    if len(body) > most_bytes:
+                        raise EngineError(f"The answer is longer than {most_bytes // 2**20} MB.")
+                return Reply(response.status_code, response.headers, bytes(body))
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                remedy = "Give its authority's certificate with --ca-file."
+                raise EngineUnusable(f"{shown_url(url)} is not trusted: {error}. {remedy}") from None
+            cause = str(error) or "timed out"
+            raise EngineUnreachable(
+                f"Cannot connect to {shown_url(url)}: {cause}. Check the address."
+            ) from None
+        except httpx.LocalProtocolError:
+            # Its message would quote the header, which may be a secret.
+            raise EngineUnusable(
+                "A request header is not valid. Look for a line break in a secret."
+            ) from None
+        except httpx.TransportError as error:
+            raise TransientEngineError(f"The connection broke: {error or type(error).__name__}") from None
+        except httpx.DecodingError as error:
+            raise EngineError(f"The answer cannot be decoded: {error}") from None
+
+
+def checked_url(url: str, source: Path | None = None) -> str:
+    """`url` with `http://` in front if it had no scheme, and its secrets registered."""
+    url = url.strip() if "://" in url else f"http://{url.strip()}"
+    register_url_secrets(url)
+    with suppress(httpx.InvalidURL, ValueError):
+        parsed = httpx.URL(url)
+        if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 65536:
+            return url
+    raise InputError(f"{redact(url)} is not a web address. Write it like http://localhost:5005", source)
+
+
+def shown_url(url: str) -> str:
+    """Without the login and the query, where secrets hide."""
+    return redact(re.sub(r"(?<=://)[^/]*@", "", url.partition("?")[0]))
+
+
+def _trusting(ca_file: Path) -> ssl.SSLContext:
+    context = httpx.create_ssl_context()
+    try:
+        context.load_verify_locations(ca_file)
+    except OSError as error:
+        raise InputError(
+            f"No certificate could be read: {error.strerror}. Give a PEM file.", ca_file
+        ) from None
+    return context
+
+
+def _finite(text: str) -> float | None:
+    return number if math.isfinite(number := float(text)) else None
+
+
+def _message_in(body: Json) -> str | None:
+    if not isinstance(body, dict):
+        return body if isinstance(body, str) else None
+    names = ("error_description", "message", "error", "detail", "status")
+    return next((found for name in names if (found := _message_in(body.get(name)))), None)
+
+
+def _excerpt(body: bytes) -> str:
+    """The start of a page's words. Secrets go before the cut, which could otherwise leave half of one."""
+    text = redact(body[:20_000].decode(errors="replace"))
+    text = " ".join(re.sub(r"(?is)<(script|style)\b.*?(</\1>|\Z)|<[^<>]*>", " ", text).split())
+    return text if len(text) <= LONGEST_REASON else f"{text[:LONGEST_REASON]}…"

@@ -1,0 +1,84 @@
+"""The settings that an engine takes. The app's set-up form and the checks of `mtt.toml` both read these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from mtt_tui.config.spec import EngineSpec
+from mtt_tui.config.variables import expand_variables
+from mtt_tui.model.cases import Json
+from mtt_tui.model.errors import InputError
+from mtt_tui.text.secrets import register_secret, register_url_secrets
+
+_TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "a table"}
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    name: str
+    help: str
+    type: type = str
+    """`object` for a value that the engine checks itself."""
+    default: Json = None
+    required: bool = False
+    secret: bool = False
+    advanced: bool = False
+    """Left out of the app's form."""
+
+
+LIMIT_SETTINGS = (
+    Setting("concurrency", "requests under way at once", int, advanced=True),
+    Setting("rate_limit", "most requests a second", float, advanced=True),
+    Setting("timeout", "seconds to wait for one answer", float, advanced=True),
+    Setting("retries", "further tries after a passing fault", int, advanced=True),
+    Setting("retry_sleep", "seconds before the first retry; it doubles each time", float, advanced=True),
+)
+NETWORK_SETTINGS = (
+    Setting("ca_file", "a PEM file of certificates to trust", advanced=True),
+    Setting("proxy", "a proxy's URL; default: HTTPS_PROXY and its kin", advanced=True),
+)
+COMMON_SETTINGS = LIMIT_SETTINGS + NETWORK_SETTINGS
+
+
+def read_settings(spec: EngineSpec, declared: Sequence[Setting], target_name: str | None) -> dict[str, Json]:
+    """Every declared setting, checked, with variables filled in and secrets registered."""
+    given = dict(spec.settings)
+    if spec.target is not None and target_name:
+        given[target_name] = spec.target
+    values = {}
+    for setting in (*COMMON_SETTINGS, *declared):
+        value = expand_variables(given.get(setting.name, setting.default), spec.source)
+        if value in (None, "") and setting.required:
+            flag = f", or after = as in {spec.kind}=..." if setting.name == target_name else ""
+            raise InputError(
+                f'The engine "{spec.title}" needs `{setting.name}`: {setting.help}. Give it in mtt.toml{flag}',
+                spec.source,
+            )
+        values[setting.name] = None if value is None else _checked(spec, setting, value)
+    return values
+
+
+def unknown_settings(given: Mapping[str, Json], declared: Sequence[Setting]) -> list[str]:
+    """A sentence for each setting that the engine does not take."""
+    names = [setting.name for setting in (*COMMON_SETTINGS, *declared)]
+    return [
+        f"The setting `{name}` is unknown, and ignored."
+        + "".join(f" Did you mean `{close}`?" for close in get_close_matches(name, names, 1))
+        for name in given
+        if name not in names
+    ]
+
+
+def _checked(spec: EngineSpec, setting: Setting, value: Json) -> Json:
+    if isinstance(value, str):
+        register_url_secrets(value)
+        if setting.secret:
+            register_secret(value)
+    accepted = (int, float) if setting.type is float else setting.type
+    numeric = setting.type in (int, float)
+    if not isinstance(value, accepted) or (numeric and isinstance(value, bool)):
+        wanted = _TYPE_NAMES.get(setting.type, f"a {setting.type.__name__}")
+        raise InputError(f'`{setting.name}` of the engine "{spec.title}" must be {wanted}.', spec.source)
+    if numeric and not value >= 0:
+        raise InputError(f'`{setting.name}` of the engine "{spec.title}" must be 0 or more.', spec.source)
+    return value
