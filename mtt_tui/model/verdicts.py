@@ -66,10 +66,19 @@ class WordErrors:
 
 
 @dataclass(frozen=True, slots=True)
+class Rejection:
+    """The engine's own answer, where it was under the confidence threshold."""
+
+    intent: str | None
+    confidence: float
+    threshold: float
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict:
     status: Status
     intent: str | None = None
-    """The intent that was judged."""
+    """The intent that was judged: the reject intent, if there is a `rejection`."""
     confidence: float | None = None
     intent_right: bool | None = None
     """`None` where the intent is unscored or unanswered."""
@@ -86,3 +95,6 @@ class Verdict:
     intent_classes: tuple[str, str | None] | None = None
     """The row and column of the confusion matrix: both intents after the adjudication map, the found one
     cut to `faq` where the truth does not say `faq/pets`. `None` where `intent_right` is."""
+    rejection: Rejection | None = None
+    rank: int = 1
+    """Which of the engine's readings was judged, counted from 1. Above 1 only with n-best scoring."""

@@ -27,6 +27,8 @@ def pair_entities(case: Case, prediction: Prediction, rules: Rules) -> tuple[Ent
         else:
             scored.append(mention)
     expected = case.entities or ()
+    if rules.options.ignore_entities:
+        expected = tuple(annotation for annotation in expected if not rules.is_ignored(annotation))
     verdicts = _all_matching(expected, scored, rules)
     if verdicts is None:
         verdicts = _best_pairing(expected, scored, Locator(case.text, prediction.text, rules.language), rules)

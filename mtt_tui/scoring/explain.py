@@ -24,12 +24,25 @@ def mismatch_summary(case: Case, verdict: Verdict) -> str:
         return counted(verdict.words.total, "character error" if verdict.words.characters else "word error")
     phrases = []
     if verdict.intent_right is False:
-        phrases.append(f"{case.intent} taken for {verdict.intent or 'no intent'}")
+        phrase = f"{case.intent} taken for {verdict.intent or 'no intent'}"
+        phrases.append(f"{phrase} ({reading_note(verdict)})" if verdict.rejection else phrase)
     errors = [entity for entity in verdict.entities if entity.kind.is_error]
     confused = {(each.name, each.got_name) for each in errors if each.kind is Kind.WRONG_ENTITY}
     for entity in errors:
         phrases.append(_entity_phrase(entity, swapped=(entity.got_name, entity.name) in confused))
-    return ", ".join(dict.fromkeys(phrases))
+    summary = ", ".join(dict.fromkeys(phrases))
+    return f"{summary} ({reading_note(verdict)})" if verdict.rank > 1 else summary
+
+
+def reading_note(verdict: Verdict) -> str:
+    """Why the intent that was judged is not the engine's first answer; `""` if it is."""
+    if rejection := verdict.rejection:
+        # Rounding must not make a confidence look as high as the threshold that it missed.
+        rounded = round(rejection.confidence, 2)
+        confidence = rounded if rounded < rejection.threshold else rejection.confidence
+        intent = rejection.intent or "no intent"
+        return f"{intent} at {confidence}, under the threshold {rejection.threshold:g}"
+    return f"reading {verdict.rank} of the n-best list" if verdict.rank > 1 else ""
 
 
 def _entity_phrase(entity: EntityVerdict, swapped: bool) -> str:

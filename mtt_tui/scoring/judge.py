@@ -3,10 +3,10 @@
 from typing import Literal
 
 from mtt_tui.model.answers import Answers, Mode, Prediction, Transcript
-from mtt_tui.model.cases import Case, base_intent
-from mtt_tui.model.verdicts import EntityVerdict, Status, Verdict
+from mtt_tui.model.cases import Case
+from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.scoring.align import word_errors
-from mtt_tui.scoring.entities import pair_entities
+from mtt_tui.scoring.readings import chosen_reading
 from mtt_tui.scoring.rules import Rules
 
 NOT_ASKED = "not asked"
@@ -39,49 +39,34 @@ def judge(case: Case, answers: Answers, rules: Rules) -> Verdict:
             mode=mode,
             asr_error=asr_error,
         )
-    classes = _intent_classes(case, prediction, rules)
-    entities = pair_entities(case, prediction, rules)
-    passed = _all_right(classes, entities)
+    reading = chosen_reading(case, prediction, rules)
+    passed = reading.passed
     return Verdict(
         Status.PASSED if passed else Status.FAILED,
-        intent=rules.intent_name(prediction.intent) if prediction.intent else None,
-        confidence=prediction.confidence,
-        intent_right=None if classes is None else classes[0] == classes[1],
-        entities=entities,
+        intent=reading.intent,
+        confidence=reading.confidence,
+        intent_right=reading.intent_right,
+        entities=reading.entities,
         words=words,
         asr_fallback=fallback,
         blame=None if passed or mode is Mode.NLU else "nlu" if fallback else _blame(case, answers, rules),
         error=error,
         mode=mode,
         asr_error=asr_error,
-        intent_classes=classes,
+        intent_classes=reading.classes,
+        rejection=reading.rejection,
+        rank=reading.rank,
     )
 
 
 def passes_nlu(case: Case, prediction: Prediction, rules: Rules) -> bool:
     """Whether the intent and all the entities are right."""
-    return _all_right(_intent_classes(case, prediction, rules), pair_entities(case, prediction, rules))
-
-
-def _all_right(classes: tuple[str, str | None] | None, entities: tuple[EntityVerdict, ...]) -> bool:
-    return (classes is None or classes[0] == classes[1]) and not any(each.kind.is_error for each in entities)
-
-
-def _intent_classes(case: Case, prediction: Prediction, rules: Rules) -> tuple[str, str | None] | None:
-    """The expected and the found intent, equal if the found one is right."""
-    if not case.intent:
-        return None
-    expected = rules.intent_name(case.intent)
-    if not prediction.intent:
-        return expected, None
-    got = rules.intent_name(prediction.intent)
-    # The map sees the base alone too, since a rule may rewrite the slash or match only whole names.
-    if expected in (got, base_intent(got)) or expected == rules.intent_name(base_intent(prediction.intent)):
-        return expected, expected
-    return expected, rules.intent_class(got)
+    return chosen_reading(case, prediction, rules).passed
 
 
 def _blame(case: Case, answers: Answers, rules: Rules) -> Literal["asr", "nlu"] | None:
+    if not rules.use_asr_results:
+        return "nlu"
     if isinstance(answers.nlu_on_text, Prediction):
         return "asr" if passes_nlu(case, answers.nlu_on_text, rules) else "nlu"
     if isinstance(answers.asr, Transcript) and answers.asr.text.strip() == case.text.strip():

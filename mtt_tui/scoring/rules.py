@@ -7,7 +7,7 @@ from functools import lru_cache
 from mtt_tui.config.spec import ScoringOptions
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.model.answers import Entity, Mode
-from mtt_tui.model.cases import OPERATORS, Case, base_intent, entity_label
+from mtt_tui.model.cases import OPERATORS, Annotation, Case, base_intent, entity_label
 from mtt_tui.text.display import counted
 from mtt_tui.text.language import language_code
 from mtt_tui.text.normalise import normalise
@@ -26,9 +26,13 @@ def chain_labels(chain: str, group: str | None, role: str | None) -> tuple[str, 
 class Rules:
     """How text and names compare. `cases` is the whole truth, whose names decide how found ones are read."""
 
-    def __init__(self, options: ScoringOptions, mode: Mode, cases: Iterable[Case] = ()) -> None:
+    def __init__(
+        self, options: ScoringOptions, mode: Mode, cases: Iterable[Case] = (), *, use_asr_results: bool = True
+    ) -> None:
+        """`use_asr_results` is false where NLU got the transcription although ASR ran."""
         self.options = options
         self.mode = mode
+        self.use_asr_results = use_asr_results
         self.language = language_code(options.language)
         self.adjmap = parse_adjmap(options.adjmap)
         # Values and intents repeat from case to case, where whole sentences do not.
@@ -42,6 +46,9 @@ class Rules:
         self._intents = {self.intent_name(intent) for intent in intents if intent}
         # A TSV may hold the role in the name: `city.origin` annotates the type `city`.
         self._entity_names = names | {name.partition(".")[0] for name in names}
+        # Where the truth writes a chain by its leading part, ignoring the chain must cover that part too.
+        leading = {part for name in options.ignore_entities for part in chain_labels(name, None, None)}
+        self._ignored = {*options.ignore_entities, *(leading & names)}
 
     def text(self, text: str) -> str:
         """A transcript as it is compared."""
@@ -71,8 +78,18 @@ class Rules:
         named = [chain for chain in chains if chain.rpartition(":")[2] not in OPERATORS]
         return entity_label((annotated or named or [entity.name])[0], entity.group, entity.role)
 
+    def is_ignored(self, entity: Entity | Annotation) -> bool:
+        """A name covers the entity's roles and groups, and every chain that it leads."""
+        return any(
+            label == name or label.startswith(f"{name}.")
+            for name in self._ignored
+            for label in chain_labels(entity.name, entity.group, entity.role)
+        )
+
     def is_unscored(self, entity: Entity, case: Case) -> bool:
-        """Whether this is a Duckling or spaCy type that the truth never annotates."""
+        """Whether it is ignored, or a Duckling or spaCy type that the truth never annotates."""
+        if self._ignored and self.is_ignored(entity):
+            return True
         if not entity.extractor or entity.name in self._entity_names:
             return False
         extractor = entity.extractor.lower()
@@ -95,11 +112,28 @@ class Rules:
             lines.append(
                 "Intent and entity names are compared exactly; entities pair one to one, in any order"
             )
+            lines += self.leniencies()
         if self.mode.uses_asr:
             unit = "character" if self.options.cer else "word"
             lines.append(f"The {unit} error rate is pooled: all errors over all reference {unit}s")
         if self.mode is Mode.ASR_NLU:
             lines.append("ASR fallbacks never count as passes, and are left out of intent and entity rates")
+        return lines
+
+    def leniencies(self) -> list[str]:
+        """The rules that the user chose and that change what passes. Also part of `describe`."""
+        options, lines = self.options, []
+        if options.threshold is not None:
+            lines.append(
+                f"Threshold {options.threshold:g}: a less confident intent counts as {options.reject_intent}"
+            )
+        if options.n_best != 1:
+            readings = f"the first {options.n_best} readings" if options.n_best else "the readings"
+            lines.append(f"N-best: a case passes if any of {readings} is right")
+        if options.ignore_entities:
+            lines.append(f"Entities ignored on both sides: {', '.join(options.ignore_entities)}")
+        if self.mode is Mode.ASR_NLU and not self.use_asr_results:
+            lines.append("NLU got the transcription, not what ASR heard: word errors fail no case")
         return lines
 
     def _describe_text(self) -> str:

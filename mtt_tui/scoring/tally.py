@@ -30,6 +30,7 @@ class Tally:
         scored_passes = counts["clean_passes"] - counts["empty_passes"]
         return {
             "pass_rate": _rate(counts["clean_passes"], count),
+            "top_1_pass_rate": _rate(counts["clean_passes"] - counts["runner_up_passes"], count),
             "transactions": {"count": count, **{status.value: self._statuses[status] for status in Status}},
             "intent": self._intent_rates(),
             "entities": self._entity_rates(),
@@ -37,6 +38,7 @@ class Tally:
             "asr_fallbacks": counts["asr_fallbacks"],
             "asr_errors": counts["asr_errors"],
             "blame": {"asr": counts["asr"], "nlu": counts["nlu"]},
+            "under_threshold": counts["under_threshold"],
             "any_value_entities": counts["any_value"],
             "unscored": {
                 "cases": counts["no_labels"],
@@ -53,6 +55,10 @@ class Tally:
         clean_pass = verdict.status is Status.PASSED and not verdict.asr_fallback
         if clean_pass:
             counts["clean_passes"] += step
+            if verdict.rank > 1:
+                counts["runner_up_passes"] += step
+        if verdict.rejection:
+            counts["under_threshold"] += step
         if verdict.words:
             counts["words"] += step * verdict.words.length
             counts["word_errors"] += step * verdict.words.total
@@ -61,7 +67,7 @@ class Tally:
         if verdict.blame:
             counts[verdict.blame] += step
         if verdict.mode.uses_nlu:
-            self._count_labels(case, clean_pass, step)
+            self._count_labels(case, verdict, clean_pass, step)
         if verdict.asr_fallback:
             counts["asr_fallbacks"] += step
             return
@@ -70,11 +76,13 @@ class Tally:
         for entity in verdict.entities:
             self._kinds[entity.kind] += step
 
-    def _count_labels(self, case: Case, clean_pass: bool, step: int) -> None:
+    def _count_labels(self, case: Case, verdict: Verdict, clean_pass: bool, step: int) -> None:
         """What the truth leaves unchecked."""
         counts = self._counts
-        for annotation in case.entities or ():
-            if accepts_any(annotation):
+        # An answered case's verdict leaves out the ignored entities.
+        answered = verdict.status is not Status.SERVER_FAILED
+        for annotation in [each.expected for each in verdict.entities] if answered else case.entities or ():
+            if annotation and accepts_any(annotation):
                 counts["any_value"] += step
         if case.entities is None:
             counts["no_annotation"] += step

@@ -1,0 +1,83 @@
+"""Which reading of an NLU answer is judged: the confidence threshold and n-best scoring."""
+
+from dataclasses import dataclass, replace
+
+from mtt_tui.model.answers import Prediction
+from mtt_tui.model.cases import Case, base_intent
+from mtt_tui.model.verdicts import EntityVerdict, Rejection
+from mtt_tui.scoring.entities import pair_entities
+from mtt_tui.scoring.rules import Rules
+
+
+@dataclass(slots=True)
+class JudgedReading:
+    rank: int
+    intent: str | None
+    confidence: float | None
+    rejection: Rejection | None
+    classes: tuple[str, str | None] | None
+    """The expected and the found intent, equal if the found one is right."""
+    entities: tuple[EntityVerdict, ...]
+
+    @property
+    def intent_right(self) -> bool | None:
+        return None if self.classes is None else self.classes[0] == self.classes[1]
+
+    @property
+    def passed(self) -> bool:
+        return self.intent_right is not False and not any(each.kind.is_error for each in self.entities)
+
+
+def chosen_reading(case: Case, prediction: Prediction, rules: Rules) -> JudgedReading:
+    """Among the readings allowed: the first fully right one, else the first right intent, else the best."""
+    chosen = _judged(case, prediction, 1, rules)
+    if rules.options.n_best == 1 or chosen.passed:
+        return chosen
+    for rank, reading in enumerate(prediction.ranking[1 : rules.options.n_best or None], 2):
+        # A weak runner-up is no rejection, or nearly every answer would hold a right one for a reject case.
+        if _rejection(reading.intent, reading.confidence, rules):
+            continue
+        classes = _intent_classes(case, reading.intent, rules)
+        if classes and classes[0] != classes[1]:
+            continue
+        entities = prediction.entities if reading.entities is None else reading.entities
+        answer = replace(prediction, intent=reading.intent, confidence=reading.confidence, entities=entities)
+        other = _judged(case, answer, rank, rules)
+        if other.passed:
+            return other
+        if chosen.intent_right is False:
+            chosen = other
+    return chosen
+
+
+def _judged(case: Case, prediction: Prediction, rank: int, rules: Rules) -> JudgedReading:
+    rejection = _rejection(prediction.intent, prediction.confidence, rules)
+    intent = rules.options.reject_intent if rejection else prediction.intent
+    return JudgedReading(
+        rank,
+        rules.intent_name(intent) if intent else None,
+        prediction.confidence,
+        rejection,
+        _intent_classes(case, intent, rules),
+        pair_entities(case, prediction, rules),
+    )
+
+
+def _rejection(intent: str | None, confidence: float | None, rules: Rules) -> Rejection | None:
+    threshold = rules.options.threshold
+    if threshold is None or confidence is None or confidence >= threshold:
+        return None
+    return Rejection(intent, confidence, threshold)
+
+
+def _intent_classes(case: Case, intent: str | None, rules: Rules) -> tuple[str, str | None] | None:
+    if not case.intent:
+        return None
+    expected = rules.intent_name(case.intent)
+    if not intent:
+        return expected, None
+    got = rules.intent_name(intent)
+    # The map sees the base alone too, since a rule may rewrite the slash or match only whole names.
+    if expected in (got, base_intent(got)) or expected == rules.intent_name(base_intent(intent)):
+        return expected, expected
+    return expected, rules.intent_class(got)
