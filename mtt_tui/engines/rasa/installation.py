@@ -1,0 +1,59 @@
+"""Finds the user's own Rasa, and the archive to give it."""
+
+import os
+import re
+import shutil
+import tarfile
+from pathlib import Path
+
+from mtt_tui.model.errors import InputError
+
+# pip writes the second form where the path is too long for a #! line, or has a space.
+_INTERPRETER = re.compile(rb"""\A#!(/\S+)\s*\n(?!''')|\A#!/bin/sh\n'''exec' ["']?(/.+?)["']? "\$0\"""")
+
+
+def find_rasa(given: str | None) -> Path:
+    """`given` is a command, its path, or an environment's folder."""
+    candidates = ["rasa"]
+    if given:
+        named = Path(given).expanduser().absolute()
+        candidates = [given, str(named), str(named / "bin" / "rasa"), str(named / "rasa")]
+    for candidate in candidates:
+        if found := shutil.which(candidate):
+            return Path(found).absolute()
+    cause = f"{given} is not a Rasa that can be run" if given else "there is no `rasa` on PATH"
+    raise InputError(
+        f"A Rasa archive needs Rasa to load it, and {cause}. Activate Rasa's environment, name it with"
+        " --rasa PATH, or test a running server with --nlu-engine rasa=URL."
+    )
+
+
+def python_of(executable: Path) -> Path | None:
+    """The interpreter behind a `rasa` script. `None` for a wrapper, such as a pyenv shim."""
+    try:
+        with executable.open("rb") as script:
+            head = script.read(2048)
+    except OSError:
+        return None
+    if b"rasa.__main__" not in head or not (match := _INTERPRETER.match(head)):
+        return None
+    python = Path(os.fsdecode(match[1] or match[2]))
+    return python if python.is_file() else None
+
+
+def find_archive(path: Path) -> Path:
+    """`path` itself, or the newest archive in that folder."""
+    try:
+        if path.is_dir():
+            archives = [file for file in path.glob("*.tar.gz") if file.is_file()]
+            if not archives:
+                raise InputError("This folder holds no Rasa model (*.tar.gz). Run `rasa train`.", path)
+            path = max(archives, key=lambda file: (file.stat().st_mtime, file.name))
+        whole = tarfile.is_tarfile(path)
+    except EOFError:
+        whole = False
+    except OSError as error:
+        raise InputError(f"The model cannot be read: {error.strerror}. Check the path.", path) from None
+    if not whole:
+        raise InputError("This is not a Rasa model. Give an archive that `rasa train` wrote.", path)
+    return path.absolute()

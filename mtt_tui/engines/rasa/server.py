@@ -1,0 +1,147 @@
+"""A Rasa server that only this process can use, and that never outlives it."""
+
+import asyncio
+import os
+import re
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Self
+
+from mtt_tui.engines.base import Progress, no_progress
+from mtt_tui.engines.http_client import HttpClient
+from mtt_tui.engines.rasa.client import RasaClient
+from mtt_tui.engines.rasa.installation import python_of
+from mtt_tui.model.errors import EngineError, EngineUnusable, TransientEngineError
+from mtt_tui.text.secrets import redact
+
+LOOPBACK = "127.0.0.1"
+SECONDS_TO_START = 900
+SECONDS_PER_POLL = 2
+LOG_LINES = 8
+_HERE = Path(__file__).parent
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+class PrivateServer:
+    """An async context manager. Entering returns once `client` can be used."""
+
+    client: RasaClient
+    url: str
+    folder: Path
+    """The server's working folder, which is removed with it."""
+
+    def __init__(self, executable: Path, model: Path | None, progress: Progress = no_progress) -> None:
+        self.token = secrets.token_hex(16)
+        self._executable = executable.absolute()
+        self._model = model and model.absolute()
+        self._progress = progress
+        self._held = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as held:
+            port = _free_port()
+            self.url = f"http://{LOOPBACK}:{port}"
+            http = HttpClient(private=True)
+            held.push_async_callback(http.close)
+            self.client = RasaClient(http, self.url, self.token)
+            self._start(port, held)
+            await self._wait_until_ready()
+            self._held = held.pop_all()
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._held.aclose()
+
+    def raise_if_ended(self) -> None:
+        if self._supervisor.poll() is not None:
+            raise self._failure("Rasa stopped")
+
+    def _start(self, port: int, held: AsyncExitStack) -> None:
+        # In an empty folder Rasa finds no endpoints.yml, whose tracker store or model server it would use.
+        self.folder = Path(tempfile.mkdtemp(prefix="mtt-rasa-"))
+        held.callback(shutil.rmtree, self.folder, ignore_errors=True)
+        self._log = held.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._supervisor = subprocess.Popen(
+            [sys.executable, "-I", _HERE / "supervisor.py", self.folder, *self._command(port)],
+            stdin=subprocess.PIPE,
+            stdout=self._log,
+            stderr=self._log,
+            env=self._environment(),
+            start_new_session=True,
+        )
+        held.push_async_callback(self._stop)
+
+    async def _stop(self) -> None:
+        assert self._supervisor.stdin
+        self._supervisor.stdin.close()
+        await asyncio.to_thread(self._supervisor.wait)
+
+    def _command(self, port: int) -> list[str | Path]:
+        run: list[str | Path] = ["run", "--enable-api", "--port", str(port)]
+        if self._model:
+            run += ["--model", self._model]
+        if python := python_of(self._executable):
+            return [python, _HERE / "launcher.py", *run]
+        # A Rasa too old to know --interface ends with a usage error, so it is never left open to the network.
+        return [self._executable, *run, "--interface", LOOPBACK, "--auth-token", self.token]
+
+    def _environment(self) -> dict[str, str]:
+        # Rasa imports custom components from the folder that it is run in, usually the one above models/.
+        projects = [Path.cwd(), *(self._model.parents[1:2] if self._model else ())]
+        paths = [*filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)), *projects]
+        return {
+            # A pyenv shim chooses its Python by the folder.
+            "PYENV_DIR": str(Path.cwd()),
+            **os.environ,
+            "MTT_RASA_TOKEN": self.token,
+            "PYTHONPATH": os.pathsep.join(str(Path(path).absolute()) for path in paths),
+            "PYTHONUNBUFFERED": "1",
+            "RASA_TELEMETRY_ENABLED": "false",
+            "TMPDIR": str(self.folder),
+        }
+
+    async def _wait_until_ready(self) -> None:
+        activity = f"Loading {self._model.name} into Rasa" if self._model else "Starting Rasa"
+        self._progress(activity, None)
+        deadline = time.monotonic() + SECONDS_TO_START
+        while not await self._is_ready():
+            if self._supervisor.poll() is not None:
+                raise self._failure(f"{self._executable} ended before its server was ready")
+            if time.monotonic() > deadline:
+                raise self._failure(f"Rasa was not ready after {SECONDS_TO_START // 60} minutes")
+            await asyncio.sleep(0.2)
+
+    async def _is_ready(self) -> bool:
+        try:
+            with suppress(TransientEngineError, TimeoutError):
+                async with asyncio.timeout(SECONDS_PER_POLL):
+                    await (self.client.status() if self._model else self.client.version())
+                return True
+        except EngineError as error:
+            # Rasa loads before it listens, and serves on without a model if that fails.
+            raise self._failure(
+                f"Rasa could not load {self._model}. Use the Rasa that trained it (--rasa PATH)"
+                if self._model
+                else f"Rasa did not start properly: {error}"
+            ) from None
+        return False
+
+    def _failure(self, what: str) -> EngineUnusable:
+        size = os.fstat(self._log.fileno()).st_size
+        tail = os.pread(self._log.fileno(), 16_000, max(0, size - 16_000)).decode(errors="replace")
+        lines = [line for line in redact(_COLOUR.sub("", tail)).splitlines() if line.strip()]
+        shown = "".join(f"\n  {line[:400]}" for line in lines[-LOG_LINES:])
+        return EngineUnusable(f"{what}. Its log ends:{shown}" if shown else f"{what}. Its log is empty.")
+
+
+def _free_port() -> int:
+    with socket.socket() as listener:
+        listener.bind((LOOPBACK, 0))
+        return int(listener.getsockname()[1])
