@@ -17,7 +17,7 @@ def find_rasa(given: str | None) -> Path:
     candidates = ["rasa"]
     if given:
         named = Path(given).expanduser().absolute()
-        candidates = [given, str(named), str(named / "bin" / "rasa"), str(named / "rasa")]
+        candidates = [str(named), str(named / "bin" / "rasa"), str(named / "rasa"), given]
     for candidate in candidates:
         if found := shutil.which(candidate):
             return Path(found).absolute()

@@ -94,14 +94,16 @@ class PrivateServer:
 
     def _environment(self) -> dict[str, str]:
         # Rasa imports custom components from the folder that it is run in, usually the one above models/.
-        projects = [Path.cwd(), *(self._model.parents[1:2] if self._model else ())]
-        paths = [*filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)), *projects]
+        paths = [Path(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+        paths.append(Path.cwd())
+        if self._model and self._model.parent.name == "models":
+            paths.append(self._model.parent.parent)
         return {
             # A pyenv shim chooses its Python by the folder.
             "PYENV_DIR": str(Path.cwd()),
             **os.environ,
             "MTT_RASA_TOKEN": self.token,
-            "PYTHONPATH": os.pathsep.join(str(Path(path).absolute()) for path in paths),
+            "PYTHONPATH": os.pathsep.join(str(path.absolute()) for path in paths),
             "PYTHONUNBUFFERED": "1",
             "RASA_TELEMETRY_ENABLED": "false",
             "TMPDIR": str(self.folder),
