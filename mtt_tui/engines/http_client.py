@@ -1,10 +1,12 @@
-"""The one way that engines speak HTTP: with the user's CA and proxy, a size limit, and errors in our terms."""
+"""How engines speak HTTP: with the user's CA and proxy, a size limit, and errors in our terms."""
 
+import html
 import json
 import math
 import re
 import ssl
 import time
+from base64 import b64encode
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -23,12 +25,13 @@ from mtt_tui.model.errors import (
     InputError,
     TransientEngineError,
 )
-from mtt_tui.text.secrets import redact, register_url_secrets
+from mtt_tui.text.secrets import redact, redact_json, register_secret, register_url_secrets
 
 MOST_BYTES = 8 * 2**20
 SECONDS_TO_CONNECT = 5
 LONGEST_REASON = 300
-_TRANSIENT = {408, 425, 429, 500, 502, 503, 504}
+DEEPEST_NESTING = 100
+_TRANSIENT = {408, 425, 429, 500, *range(502, 505), *range(520, 530)}
 _REFUSED = {
     401: "Check the credentials.",
     403: "Check the credentials.",
@@ -60,15 +63,21 @@ class Reply:
 
     def json(self) -> Json:
         try:
-            return json.loads(self.body, parse_constant=lambda name: None, parse_float=_finite)
+            data = json.loads(self.body, parse_constant=lambda name: None, parse_float=_finite)
         except (ValueError, RecursionError):
             raise EngineError(f"The answer is not JSON: {_excerpt(self.body) or 'it is empty'}") from None
+        # The parser copes with depths that would overflow the stack of whoever walks the result.
+        if self.body.count(b"[") + self.body.count(b"{") > DEEPEST_NESTING and _is_too_deep(data):
+            raise EngineError(f"The answer is nested more than {DEEPEST_NESTING} levels deep.")
+        return data
 
     def reason(self) -> str:
-        with suppress(EngineError):
-            if message := _message_in(self.json()):
-                return _excerpt(message.encode(errors="replace"))
         stated: str = self.headers.get("grpc-message", "")
+        with suppress(EngineError):
+            # Parsed before it is redacted, since JSON's escapes would disguise an echoed secret.
+            data = redact_json(self.json())
+            message = _message_in(data) or stated or json.dumps(data, ensure_ascii=False)
+            return _excerpt(message.encode(errors="replace"))
         return _excerpt(stated.encode() or self.body) or httpx.codes.get_reason_phrase(self.status)
 
     def retry_after(self) -> float | None:
@@ -87,6 +96,9 @@ class HttpClient:
         self, ca_file: str | None = None, proxy: str | None = None, *, private: bool = False
     ) -> None:
         """`private` is for a server of our own on loopback, which no proxy setting may divert."""
+        if proxy and not private:
+            proxy = proxy if "://" in proxy else f"http://{proxy}"
+            _register_login(proxy)
         try:
             self._client = httpx.AsyncClient(
                 verify=_trusting(Path(ca_file)) if ca_file else True,
@@ -127,7 +139,10 @@ class HttpClient:
                 "A request header is not valid. Look for a line break in a secret."
             ) from None
         except httpx.TransportError as error:
-            raise TransientEngineError(f"The connection broke: {error or type(error).__name__}") from None
+            cause = redact(str(error)) or type(error).__name__
+            raise TransientEngineError(f"The connection broke: {cause}") from None
+        except httpx.InvalidURL as error:
+            raise EngineError(f"The request's address is not valid: {redact(str(error))}") from None
         except httpx.DecodingError as error:
             raise EngineError(f"The answer cannot be decoded: {error}") from None
 
@@ -135,7 +150,7 @@ class HttpClient:
 def checked_url(url: str, source: Path | None = None) -> str:
     """`url` with `http://` in front if it had no scheme, and its secrets registered."""
     url = url.strip() if "://" in url else f"http://{url.strip()}"
-    register_url_secrets(url)
+    _register_login(url)
     with suppress(httpx.InvalidURL, ValueError):
         parsed = httpx.URL(url)
         if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 65536:
@@ -146,6 +161,15 @@ def checked_url(url: str, source: Path | None = None) -> str:
 def shown_url(url: str) -> str:
     """Without the login and the query, where secrets hide."""
     return redact(re.sub(r"(?<=://)[^/]*@", "", url.partition("?")[0]))
+
+
+def _register_login(url: str) -> None:
+    """Also in the form in which it is sent, which is the one that a server would echo."""
+    register_url_secrets(url)
+    with suppress(httpx.InvalidURL, ValueError):
+        parsed = httpx.URL(url)
+        if parsed.userinfo:
+            register_secret(b64encode(f"{parsed.username}:{parsed.password}".encode()).decode())
 
 
 def _trusting(ca_file: Path) -> ssl.SSLContext:
@@ -163,6 +187,14 @@ def _finite(text: str) -> float | None:
     return number if math.isfinite(number := float(text)) else None
 
 
+def _is_too_deep(data: Json) -> bool:
+    level = [data]
+    for _ in range(DEEPEST_NESTING):
+        parents = (each for each in level if isinstance(each, dict | list))
+        level = [child for each in parents for child in (each.values() if isinstance(each, dict) else each)]
+    return bool(level)
+
+
 def _message_in(body: Json) -> str | None:
     if not isinstance(body, dict):
         return body if isinstance(body, str) else None
@@ -173,5 +205,6 @@ def _message_in(body: Json) -> str | None:
 def _excerpt(body: bytes) -> str:
     """The start of a page's words. Secrets go before the cut, which could otherwise leave half of one."""
     text = redact(body[:20_000].decode(errors="replace"))
-    text = " ".join(re.sub(r"(?is)<(script|style)\b.*?(</\1>|\Z)|<[^<>]*>", " ", text).split())
+    text = re.sub(r"(?is)<(script|style)\b.*?(</\1>|\Z)|<[^<>]*>", " ", text)
+    text = " ".join(redact(html.unescape(text)).split())
     return text if len(text) <= LONGEST_REASON else f"{text[:LONGEST_REASON]}…"

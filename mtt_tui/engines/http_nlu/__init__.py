@@ -1,0 +1,1 @@
+"""Any NLU service that answers HTTP requests with JSON."""
