@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    if args.json or not has_terminal():
+    if args.json or args.detach or not has_terminal():
         from mtt_tui.cli import run
 
         return run.execute(args)

@@ -19,7 +19,7 @@ def execute(args: argparse.Namespace) -> int:
     from pathlib import Path
 
     from mtt_tui.cli.output import print_note
-    from mtt_tui.cli.run_options import PATH_OPTIONS
+    from mtt_tui.config.options import PATH_OPTIONS
     from mtt_tui.workflows.demo import copy_sample
 
     folder = copy_sample(args.folder and Path(args.folder))

@@ -12,6 +12,7 @@ COMMANDS = {
     "demo": "open the app on a scratch copy of the bundled sample",
     "run": "run a truth file without the app",
     "open": "show a stored run in the app",
+    "resume": "finish a run, or ask again about some of its cases",
     "check": "read and lint a file, without asking an engine",
     "convert": "turn TRSX or Rasa data into a truth TSV",
     "train": "train the built-in baseline and save the model",

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import Problem
 from mtt_tui.text.display import visible
+from mtt_tui.text.secrets import redact
 
 
 def print_json(value: Json) -> None:
@@ -14,7 +15,7 @@ def print_json(value: Json) -> None:
 
 
 def print_note(message: str) -> None:
-    print("\n".join(map(visible, message.split("\n"))), file=sys.stderr)
+    print("\n".join(map(visible, redact(message).split("\n"))), file=sys.stderr)
 
 
 def print_error(message: str) -> None:

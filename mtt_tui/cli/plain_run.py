@@ -1,5 +1,7 @@
 """Performs a job with a progress bar on stderr, then prints its summary."""
 
+import argparse
+import shlex
 import signal
 import sys
 from collections.abc import Sequence
@@ -12,9 +14,12 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from mtt_tui.cli.detach import run_detached
 from mtt_tui.cli.output import print_note, print_problems
 from mtt_tui.cli.summary import print_summary
 from mtt_tui.model.errors import Problem
+from mtt_tui.runs.history import shown_path
+from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, visible
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.run import AskingJob, exit_status
@@ -74,20 +79,33 @@ def perform(job: Job) -> None:
         _die_by(job.stopped_by, job.folder)
 
 
-def run_plainly(job: AskingJob, *, as_json: bool) -> int:
+def run_job(job: AskingJob, args: argparse.Namespace) -> int:
+    if args.detach:
+        return run_detached(job, as_json=args.json)
     try:
         perform(job)
     finally:
         if job.result:
-            print_summary(job.result, as_json=as_json)
+            print_summary(job.result, as_json=args.json)
+            _suggest_resuming(job.result)
     assert job.result
     return exit_status(job.result.summary())
+
+
+def _suggest_resuming(run: ScoredRun) -> None:
+    summary = run.summary()
+    if summary["transactions"]["server_failed"] or summary["asr_errors"]:
+        print_note(f"To ask for what has no answer: {_resume_command(run.folder)}")
+
+
+def _resume_command(folder: Path) -> str:
+    return f"mtt resume {shlex.quote(shown_path(folder))}"
 
 
 def _die_by(cause: signal.Signals, folder: Path | None) -> None:
     """End as the signal would have ended us, so that a calling script stops too."""
     with suppress(OSError):
-        print_note(f"Stopped. The answers so far are in {folder}" if folder else "Stopped.")
+        print_note(f"Stopped. Go on with: {_resume_command(folder)}" if folder else "Stopped.")
         sys.stderr.flush()
     signal.signal(cause, signal.SIG_DFL)
     signal.raise_signal(cause)

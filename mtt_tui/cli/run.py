@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.plain_run import run_plainly
+    from mtt_tui.cli.plain_run import run_job
     from mtt_tui.workflows.run import NewRun
 
-    return run_plainly(NewRun(run_options(args)), as_json=args.json)
+    return run_job(NewRun(run_options(args)), args)

@@ -7,13 +7,33 @@ if TYPE_CHECKING:
     from mtt_tui.config.options import RunOptions
 
 
-PATH_OPTIONS = {"truth", "train", "model", "audio", "adjmap", "out"}
-
-
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
     return int(text)
+
+
+def whole(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
+def above_zero(text: str) -> float:
+    if not 0 < _number(text) < float("inf"):
+        raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
+    return float(text)
+
+
+def share(text: str) -> float:
+    if not 0 <= _number(text) <= 1:
+        raise argparse.ArgumentTypeError(f"expected a number from 0 to 1, not {text!r}")
+    return float(text)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return float("nan")
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
@@ -33,18 +53,41 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--limit", metavar="N", type=positive, help="only the first N cases, for a trial")
     add_engine_options(parser)
     add_scoring_options(parser)
+    add_output_options(parser, out=True)
+
+
+def add_output_options(parser: argparse.ArgumentParser, *, out: bool = False) -> None:
     add = parser.add_argument_group("results").add_argument
-    add("--out", metavar="DIR", help="the run's folder (default: a new one under .mtt/runs)")
+    if out:
+        add("--out", metavar="DIR", help="the run's folder (default: a new one under .mtt/runs)")
+    add("--detach", action="store_true", help="once started, run on without the terminal")
     add("--json", action="store_true", help="print the summary alone, as JSON")
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("engines").add_argument
-    add("--nlu-engine", metavar="NAME[=TARGET]", help="default: local, the built-in baseline")
-    add("--asr-engine", metavar="NAME[=TARGET]", help="default: local[=MODEL], Whisper base")
+    add(
+        "--nlu-engine",
+        metavar="NAME[=TARGET]",
+        help="local (the built-in baseline), rasa=URL, mix, http=URL, or a name from mtt.toml",
+    )
+    add(
+        "--asr-engine",
+        metavar="NAME[=TARGET]",
+        help="local[=MODEL] (Whisper), openai=URL, mix, or a name from mtt.toml",
+    )
     add("--train", metavar="FILE", help="what the local engines learn from (default: project.trsx)")
-    add("-m", "--model", metavar="FILE", help="a model made by `mtt train nlu`")
+    add("-m", "--model", metavar="FILE", help="a Rasa archive, a model from `mtt train nlu`, or a folder")
+    add("-c", "--config", metavar="FILE", help="the Mix Testing Tool's config.json, or an mtt.toml")
+    add("--rasa", metavar="PATH", help="the Rasa that serves an archive (default: rasa on PATH)")
+    add("--adapt-speakers", action="store_true", default=None, help="let Mix adapt stored speaker profiles")
+    add = parser.add_argument_group("requests").add_argument
     add("--concurrency", metavar="N", type=positive, help="requests under way at once")
+    add("--rate-limit", metavar="N", type=above_zero, help="most requests a second")
+    add("--timeout", metavar="SECONDS", type=above_zero, help="for one answer (default: 20)")
+    add("--retries", metavar="N", type=whole, help="further tries after a passing fault (default: 6)")
+    add("--ca-file", metavar="FILE", help="a PEM file of further certificates to trust")
+    add("--proxy", metavar="URL", help="default: HTTPS_PROXY and its kin")
 
 
 def add_scoring_options(parser: argparse.ArgumentParser) -> None:
@@ -52,6 +95,23 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
     add("--adjmap", metavar="FILE", help="default: mappings.adjmap beside the truth file")
     add("--strict", action="store_true", default=None, help="let case, punctuation and number words count")
     add("--cer", action="store_true", default=None, help="count character errors, not word errors")
+    add("--threshold", metavar="P", type=share, help="an intent less confident than this is rejected")
+    add("--reject-intent", metavar="NAME", help="what a rejected intent counts as (default: NO_INTENT)")
+    add(
+        "--ignore-entity",
+        metavar="NAME",
+        dest="ignore_entities",
+        action="append",
+        help="leave it unscored; may be repeated",
+    )
+    add(
+        "--n-best",
+        metavar="N",
+        type=whole,
+        nargs="?",
+        const=0,
+        help="pass if any of the first N readings is right (default N: all)",
+    )
     add(
         "--no-blame",
         dest="blame",
@@ -62,15 +122,6 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run_options(args: argparse.Namespace) -> "RunOptions":
-    from dataclasses import fields
-    from pathlib import Path
+    from mtt_tui.config.options import options_from
 
-    from mtt_tui.config.options import RunOptions
-    from mtt_tui.model.answers import Mode
-
-    given = {f.name: value for f in fields(RunOptions) if (value := getattr(args, f.name, None)) is not None}
-    for name in given.keys() & PATH_OPTIONS:
-        given[name] = Path(given[name])
-    if "mode" in given:
-        given["mode"] = Mode(given["mode"])
-    return RunOptions(**given)
+    return options_from(vars(args))

@@ -1,9 +1,16 @@
 """What the user asked for, on the command line or in the app. `None` leaves the choice to the defaults."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 from mtt_tui.model.answers import Mode
+from mtt_tui.text.secrets import redact
+
+PATH_OPTIONS = frozenset(
+    ("truth", "train", "model", "audio", "adjmap", "out", "config", "project", "rasa", "ca_file")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +33,8 @@ class RunOptions:
     blame: bool | None = None
     out: Path | None = None
     config: Path | None = None
+    project: Path | None = None
+    """The `mtt.toml` that was found, so that a resumed run reads the same one."""
     rasa: Path | None = None
     rate_limit: float | None = None
     timeout: float | None = None
@@ -39,7 +48,30 @@ class RunOptions:
     ignore_entities: tuple[str, ...] | None = None
     n_best: int | None = None
 
+    @property
+    def chooses_nlu(self) -> bool:
+        return bool(self.nlu_engine or self.train or self.model)
+
+    def for_storing(self) -> "RunOptions":
+        """Without secrets, and with paths that hold from any working directory."""
+        values = {f.name: getattr(self, f.name) for f in fields(self)}
+        texts = {name: redact(value) for name, value in values.items() if type(value) is str}
+        paths = {name: p.absolute() for name, p in values.items() if isinstance(p, Path) and p.exists()}
+        return options_from(values | texts | paths)
+
     def over(self, defaults: "RunOptions") -> "RunOptions":
         """These options, with `defaults` for what they leave open."""
         given = {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not None}
         return replace(defaults, **given)
+
+
+def options_from(values: Mapping[str, Any]) -> RunOptions:
+    """From plain values, as argparse and JSON give them. Other names are passed over."""
+    given = {f.name: value for f in fields(RunOptions) if (value := values.get(f.name)) is not None}
+    for name in given.keys() & PATH_OPTIONS:
+        given[name] = Path(given[name])
+    if "mode" in given:
+        given["mode"] = Mode(given["mode"])
+    if "ignore_entities" in given:
+        given["ignore_entities"] = tuple(given["ignore_entities"])
+    return RunOptions(**given)

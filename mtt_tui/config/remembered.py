@@ -2,18 +2,18 @@
 
 import json
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mtt_tui.config.folders import state_folder
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import RunOptions, options_from
 from mtt_tui.formats.files import write_atomically
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.errors import InputError
+from mtt_tui.text.secrets import MASK
 
 FORMAT = 1
 MOST_FILES = 200
-_CHOICES: dict[str, Any] = {"mode": Mode, "excluded_only": bool, "train": Path, "model": Path, "audio": Path}
+_CHOICES = ("mode", "excluded_only", "nlu_engine", "asr_engine", "train", "model", "audio")
 
 
 def recent_files() -> list[Path]:
@@ -24,11 +24,11 @@ def recent_files() -> list[Path]:
 def with_remembered_choices(options: RunOptions) -> RunOptions:
     """Fill in what `options` leaves open from the last run of its truth file."""
     stored = (_read() or {}).get(str(options.truth and options.truth.absolute()), {})
-    if options.train or options.model:
-        stored = {name: value for name, value in stored.items() if name not in ("train", "model")}
+    if options.chooses_nlu or options.config:
+        overruled = ("nlu_engine", "train", "model", *(("asr_engine", "mode") if options.config else ()))
+        stored = {name: value for name, value in stored.items() if name not in overruled}
     with suppress(ValueError, TypeError):
-        open_names = [name for name in _CHOICES if name in stored and getattr(options, name) is None]
-        return replace(options, **{name: _CHOICES[name](stored[name]) for name in open_names})
+        return options.over(options_from(stored))
     return options
 
 
@@ -37,13 +37,13 @@ def remember(options: RunOptions) -> None:
     files = _read()
     if files is None or options.truth is None:
         return
-    choices = {name: value for name in _CHOICES if (value := getattr(options, name)) is not None}
+    storable = options.for_storing()
+    choices = {n: v for n in _CHOICES if (v := getattr(storable, n)) is not None and MASK not in str(v)}
     name = str(options.truth.absolute())
     files.pop(name, None)
     files = dict([(name, choices), *files.items()][:MOST_FILES])
-    text = json.dumps({"format": FORMAT, "files": files}, indent=1, default=lambda path: str(path.absolute()))
-    with suppress(Exception):
-        state_folder().mkdir(parents=True, exist_ok=True)
+    text = json.dumps({"format": FORMAT, "files": files}, indent=1, default=str)
+    with suppress(InputError):
         write_atomically(_path(), text)
 
 

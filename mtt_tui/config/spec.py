@@ -58,10 +58,8 @@ class RunSpec:
     adjmap: Path | None = None
     channel: int | None = None
     """Counted from 1."""
-    concurrency: int | None = None
     limit: int | None = None
     blame: bool = True
     """In ASR+NLU, also ask NLU on the true transcription."""
     use_asr_results: bool = True
     """False gives NLU the transcription although ASR runs, as a Mix config can ask."""
-    config: Path | None = None

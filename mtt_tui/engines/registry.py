@@ -1,14 +1,12 @@
 """Finds engines by entry point, importing only the one that is asked for."""
 
 from importlib.metadata import entry_points
-from typing import Literal, TypeVar
+from typing import cast
 
+from mtt_tui.config.layers import Role
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import AsrEngine, Engine, EngineContext, NluEngine
 from mtt_tui.model.errors import InputError
-
-Role = Literal["nlu", "asr"]
-E = TypeVar("E", bound=Engine)
 
 
 def installed_engines(role: Role) -> list[str]:
@@ -16,26 +14,30 @@ def installed_engines(role: Role) -> list[str]:
 
 
 def nlu_engine(spec: EngineSpec, context: EngineContext) -> NluEngine:
-    return _create("nlu", NluEngine, spec, context)  # type: ignore[type-abstract]
+    return cast(NluEngine, engine_class("nlu", spec)(spec, context))
 
 
 def asr_engine(spec: EngineSpec, context: EngineContext) -> AsrEngine:
-    return _create("asr", AsrEngine, spec, context)  # type: ignore[type-abstract]
+    return cast(AsrEngine, engine_class("asr", spec)(spec, context))
 
 
-def _create(role: Role, base: type[E], spec: EngineSpec, context: EngineContext) -> E:
+def engine_class(role: Role, spec: EngineSpec) -> type[Engine]:
     found = entry_points(group=f"mtt.{role}_engines", name=spec.kind)
     if not found:
         choices = ", ".join(installed_engines(role))
-        raise InputError(f'There is no {role.upper()} engine named "{spec.kind}". Choose one of: {choices}.')
+        raise InputError(
+            f'There is no {role.upper()} engine named "{spec.kind}".'
+            f" Choose one of: {choices}, or a name from mtt.toml.",
+            spec.source,
+        )
     entry = found[spec.kind]
     try:
-        engine_class = entry.load()
+        loaded = entry.load()
     except (ImportError, AttributeError) as error:
         raise InputError(
             f'The engine "{spec.kind}" cannot be loaded: {error}. Reinstall the package that provides it.'
         ) from error
-    engine = engine_class(spec, context)
-    if not isinstance(engine, base):
+    base = NluEngine if role == "nlu" else AsrEngine
+    if not (isinstance(loaded, type) and issubclass(loaded, base)):
         raise InputError(f'The engine "{spec.kind}" ({entry.value}) must subclass {base.__name__}.')
-    return engine
+    return loaded

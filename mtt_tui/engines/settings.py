@@ -51,7 +51,8 @@ def read_settings(spec: EngineSpec, declared: Sequence[Setting], target_name: st
         if value in (None, "") and setting.required:
             flag = f", or after = as in {spec.kind}=..." if setting.name == target_name else ""
             raise InputError(
-                f'The engine "{spec.title}" needs `{setting.name}`: {setting.help}. Give it in mtt.toml{flag}',
+                f'The engine "{spec.title}" needs `{setting.name}`: {setting.help}.'
+                f" Give it in mtt.toml{flag}",
                 spec.source,
             )
         values[setting.name] = None if value is None else _checked(spec, setting, value)
@@ -79,6 +80,6 @@ def _checked(spec: EngineSpec, setting: Setting, value: Json) -> Json:
     if not isinstance(value, accepted) or (numeric and isinstance(value, bool)):
         wanted = _TYPE_NAMES.get(setting.type, f"a {setting.type.__name__}")
         raise InputError(f'`{setting.name}` of the engine "{spec.title}" must be {wanted}.', spec.source)
-    if numeric and not value >= 0:
+    if numeric and not float(value) >= 0:  # type: ignore[arg-type]
         raise InputError(f'`{setting.name}` of the engine "{spec.title}" must be 0 or more.', spec.source)
     return value

@@ -34,6 +34,13 @@ def caveats(summary: Summary) -> list[str]:
         notes.append(
             f"ASR gave no words for {counted(count, 'case')}: NLU got the transcription, and no credit."
         )
+    if summary["top_1_pass_rate"] != summary["pass_rate"]:
+        notes.append(
+            f"N-best scoring is lenient: on the first reading, {percent(summary['top_1_pass_rate'])} pass."
+        )
+    if count := summary["unscored"]["cases"]:
+        rest = percent(summary["scored_pass_rate"])
+        notes.append(f"{counted(count, 'case')} with no label cannot fail; of the rest, {rest} pass.")
     if summary["limit"]:
         notes.append(f"A trial run, limited to the first {counted(summary['limit'], 'case')}.")
     if count := summary["any_value_entities"]:

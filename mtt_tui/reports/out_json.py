@@ -1,6 +1,7 @@
 """`out.json`: every case with its verdict, in the truth file's order."""
 
 import json
+from dataclasses import asdict
 
 from mtt_tui.formats.annotation import annotation_value
 from mtt_tui.model.answers import Transcript
@@ -34,6 +35,8 @@ def case_json(run: ScoredRun, position: int) -> dict[str, Json]:
         "entities": [_entity_json(entity) for entity in verdict.entities],
         "mismatch": mismatch_summary(case, verdict),
         "error": verdict.error,
+        "rejected": verdict.rejection and asdict(verdict.rejection),
+        "rank": verdict.rank,
         "words": verdict.words and {"count": verdict.words.length, "errors": verdict.words.total},
         "in_training": None if run.record.in_training is None else position in run.in_training,
         "speaker": case.speaker,

@@ -7,17 +7,19 @@ from pathlib import Path
 from sys import intern
 from typing import Any
 
+from mtt_tui.config.options import options_from
 from mtt_tui.config.spec import EngineSpec, RunSpec, ScoringOptions
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.model.answers import Answer, Entity, Mode, NoAnswer, Prediction, Reading, Stage, Transcript
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.errors import Problem
 from mtt_tui.runs.record import Activity, RunRecord
+from mtt_tui.text.secrets import redact
 
 
 @cache
 def _stored_fields(record_type: type) -> tuple[tuple[str, Any], ...]:
-    # Raw answers are the only fields left out of comparisons, and have a column of their own.
+    # Raw answers, which take no part in comparisons, have a column of their own.
     return tuple((field.name, field.default) for field in fields(record_type) if field.compare)
 
 
@@ -27,6 +29,8 @@ def _plain(value: Any) -> Json:
     if isinstance(value, Reading):
         # A run holds ten of these per case, so they go without their field names.
         return [value.intent, value.confidence, value.entities]
+    if isinstance(value, EngineSpec):
+        return {"kind": value.kind, "target": value.target and redact(value.target), "name": value.name}
     record_type: type = type(value)
     return {
         name: item
@@ -65,6 +69,7 @@ def decode_answer(stage: Stage, text: str) -> Answer:
 def decode_record(text: str) -> RunRecord:
     data = _tupled(json.loads(text), "in_training")
     data["spec"] = _spec(data["spec"])
+    data["options"] = options_from(data["options"])
     data["problems"] = tuple(Problem(**problem) for problem in data.get("problems", ()))
     for role in data.keys() & {"nlu", "asr"}:
         data[role] = EngineInfo(**_tupled(data[role], "notes"))
@@ -79,11 +84,11 @@ def decode_activity(text: str) -> Activity:
 
 def _spec(data: dict[str, Any]) -> RunSpec:
     data["mode"] = Mode(data.get("mode", Mode.NLU))
-    data["scoring"] = ScoringOptions(**data["scoring"])
+    data["scoring"] = ScoringOptions(**_tupled(data["scoring"], "ignore_entities"))
     for name in data.keys() & {"truth", "train", "audio", "adjmap"}:
         data[name] = Path(data[name])
     for role in data.keys() & {"nlu", "asr"}:
-        data[role] = EngineSpec(**data[role])
+        data[role] = EngineSpec(data[role]["kind"], data[role].get("target"), name=data[role].get("name"))
     return RunSpec(**data)
 
 

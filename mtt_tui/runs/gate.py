@@ -1,36 +1,115 @@
-"""Every request to an engine passes through its gate."""
+"""Every request to an engine passes through its gate: pace, time-out, retries, and when to give up."""
 
 import asyncio
 import logging
+import random
+import time
 from collections.abc import Awaitable, Callable
+from dataclasses import fields, replace
 from typing import Generic, TypeVar
 
-from mtt_tui.config.spec import RunSpec
-from mtt_tui.engines.base import Engine
+from mtt_tui.engines.base import Engine, Limits
 from mtt_tui.model.answers import NoAnswer
-from mtt_tui.model.errors import EngineUnusable, MttError
+from mtt_tui.model.errors import (
+    EngineRefused,
+    EngineUnreachable,
+    EngineUnusable,
+    MttError,
+    TransientEngineError,
+)
+from mtt_tui.text.display import counted
+from mtt_tui.text.secrets import redact
 
 log = logging.getLogger(__name__)
 
 E = TypeVar("E", bound=Engine)
 A = TypeVar("A")
 
+LONGEST_BACKOFF = 30
+LONGEST_RETRY_AFTER = 120
+# How many cases in a row may go unanswered before the engine is taken to be out of reach.
+PATIENCE_AT_FIRST, PATIENCE_LATER, PATIENCE_WITH_SERVER_FAULTS = 3, 8, 25
+
 
 class Gate(Generic[E]):
-    def __init__(self, engine: E, spec: RunSpec) -> None:
+    def __init__(self, engine: E) -> None:
         self._engine = engine
-        self.concurrency = spec.concurrency or engine.limits.concurrency
+        given = {f.name: value for f in fields(Limits) if (value := engine.settings[f.name]) is not None}
+        self._limits = replace(engine.limits, **given)
+        self.concurrency = max(self._limits.concurrency, 1)
         self._slots = asyncio.Semaphore(self.concurrency)
+        self._next_start = 0.0
+        self._has_answered = False
+        self._failures_in_a_row = 0
 
-    async def ask(self, request: Callable[[E], Awaitable[A]]) -> A | NoAnswer:
+    async def ask(self, request: Callable[[E], Awaitable[A]], extra_seconds: float = 0) -> A | NoAnswer:
+        """Raises `EngineUnusable` once there is no point in asking about further cases."""
         async with self._slots:
             try:
-                return await request(self._engine)
+                answer = await self._with_retries(request, extra_seconds)
             except EngineUnusable:
                 raise
             except MttError as error:
-                return NoAnswer(str(error))
+                self._count_failure(error)
+                return NoAnswer(redact(str(error)))
             except Exception as error:
                 # A fault in an engine costs one case, not the run.
                 log.exception("the engine raised an unexpected error")
-                return NoAnswer(f"{type(error).__name__}: {error}")
+                return NoAnswer(redact(f"{type(error).__name__}: {error}"))
+        self._has_answered, self._failures_in_a_row = True, 0
+        return answer
+
+    async def _with_retries(self, request: Callable[[E], Awaitable[A]], extra_seconds: float) -> A:
+        retry = 0
+        while True:
+            try:
+                return await self._once(request, extra_seconds)
+            except TransientEngineError as error:
+                if not self._may_retry(error, retry):
+                    raise
+                log.info("retrying after: %s", error)
+                await self._back_off(error, retry)
+                retry += 1
+
+    async def _once(self, request: Callable[[E], Awaitable[A]], extra_seconds: float) -> A:
+        while (wait := self._next_start - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
+        if self._limits.rate_limit:
+            self._next_start = time.monotonic() + 1 / self._limits.rate_limit
+        if not self._limits.timeout:
+            return await request(self._engine)
+        seconds = self._limits.timeout + extra_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                return await request(self._engine)
+        except TimeoutError:
+            raise EngineUnreachable(
+                f"No answer within {seconds:.3g} s. Raise --timeout if it is just slow."
+            ) from None
+
+    def _may_retry(self, error: TransientEngineError, retry: int) -> bool:
+        never_reached = isinstance(error, EngineUnreachable) and not self._has_answered
+        allowed = min(self._limits.retries, 1) if never_reached else self._limits.retries
+        return retry < allowed and (error.retry_after or 0) <= LONGEST_RETRY_AFTER
+
+    async def _back_off(self, error: TransientEngineError, retry: int) -> None:
+        if error.retry_after:
+            # The server means all of us, not only this request.
+            self._next_start = max(self._next_start, time.monotonic() + error.retry_after)
+        else:
+            pause = min(self._limits.retry_sleep * 2 ** min(retry, 16), LONGEST_BACKOFF)
+            await asyncio.sleep(pause * random.uniform(1, 1.25))
+
+    def _count_failure(self, error: MttError) -> None:
+        if isinstance(error, EngineUnreachable | EngineRefused):
+            patience = PATIENCE_LATER if self._has_answered else PATIENCE_AT_FIRST
+        elif isinstance(error, TransientEngineError):
+            patience = PATIENCE_WITH_SERVER_FAULTS
+        else:
+            # The engine is there, and objects to this one case.
+            self._failures_in_a_row = 0
+            return
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= patience:
+            cases = counted(self._failures_in_a_row, "case")
+            raise EngineUnusable(f"{self._engine.info.label} gave no answer for {cases} in a row. {error}")

@@ -2,9 +2,10 @@
 
 import fcntl
 import os
+import signal
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mtt_tui.model.errors import InputError
@@ -33,13 +34,14 @@ def is_live(folder: Path) -> bool:
         return False
 
 
-def local_writer(folder: Path) -> int | None:
-    """The id of the process that is writing the run, if it is on this machine."""
-    try:
+def stop_writer(folder: Path) -> bool:
+    """Ask the process that writes the run to stop. False if it is another user's or on another machine."""
+    with suppress(OSError, ValueError):
         pid, _, host = (folder / FILE_NAME).read_text().partition("@")
-    except OSError:
-        return None
-    return int(pid) if host == os.uname().nodename and is_live(folder) else None
+        if host == os.uname().nodename and int(pid) > 1 and is_live(folder):
+            os.kill(int(pid), signal.SIGTERM)
+            return True
+    return False
 
 
 def _acquire(path: Path) -> int:

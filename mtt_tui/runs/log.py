@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mtt_tui.text.display import visible
+from mtt_tui.text.secrets import redact
 
 _logger = logging.getLogger("mtt_tui")
 # Without a handler, Python would print warnings over the progress bar or the app.
@@ -14,7 +15,7 @@ _logger.addHandler(logging.NullHandler())
 
 class _SafeFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return "\n".join(map(visible, super().format(record).split("\n")))
+        return "\n".join(map(visible, redact(super().format(record)).split("\n")))
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.model.answers import Stage
@@ -15,6 +16,8 @@ class RunRecord:
     started: str
     """ISO 8601, with the zone."""
     command: str = ""
+    options: RunOptions = field(default_factory=RunOptions)
+    """As the user gave them, less their secrets: `mtt resume` sets the engines up from these."""
     mtt_version: str = ""
     git_commit: str | None = None
     truth_digest: str = ""

@@ -13,11 +13,12 @@ from mtt_tui.formats.audio_folder import find_clip
 from mtt_tui.formats.wav import read_clip
 from mtt_tui.model.answers import Answer, Answers, NoAnswer, Prediction, Stage, Transcript
 from mtt_tui.model.cases import Case
-from mtt_tui.model.errors import InputError
+from mtt_tui.model.errors import EngineUnusable, InputError
 from mtt_tui.runs.gate import Gate
 from mtt_tui.runs.record import Activity
 from mtt_tui.runs.stages import heard_speech, next_stage
 from mtt_tui.runs.writer import AnswerWriter
+from mtt_tui.text.secrets import redact
 
 log = logging.getLogger(__name__)
 
@@ -28,13 +29,15 @@ class Task:
     case: Case
     kept: Answers = Answers()  # noqa: RUF009
     """Answers from before, which are not asked for again."""
+    on_text: Prediction | None = None
+    """An earlier answer to the transcription, for whichever stage turns out to need one."""
 
 
 class Runner:
     def __init__(self, spec: RunSpec, nlu: NluEngine | None, asr: AsrEngine | None) -> None:
         self._spec = spec
-        self._nlu = nlu and Gate(nlu, spec)
-        self._asr = asr and Gate(asr, spec)
+        self._nlu = nlu and Gate(nlu)
+        self._asr = asr and Gate(asr)
         self._going = asyncio.Event()
         self._asking: dict[int, Stage] = {}
         self._done = self._total = 0
@@ -82,7 +85,11 @@ class Runner:
             answers = task.kept
             while stage := next_stage(task.case, answers, self._spec):
                 self._asking[task.position] = stage
-                answer = await self._ask(stage, task.case, answers)
+                try:
+                    answer = await self._ask(stage, task, answers)
+                except EngineUnusable as error:
+                    writer.add(task.position, stage, NoAnswer(redact(str(error))))
+                    raise
                 if isinstance(answer, NoAnswer):
                     log.warning("line %d: no %s answer: %s", task.case.line, stage, answer.reason)
                 writer.add(task.position, stage, answer)
@@ -90,13 +97,16 @@ class Runner:
             self._asking.pop(task.position, None)
             self._done += 1
 
-    async def _ask(self, stage: Stage, case: Case, answers: Answers) -> Answer:
+    async def _ask(self, stage: Stage, task: Task, answers: Answers) -> Answer:
+        case = task.case
         if stage is Stage.ASR:
             return await self._recognise(case)
-        heard = heard_speech(answers) if stage is Stage.NLU else None
+        heard = heard_speech(answers, self._spec) if stage is Stage.NLU else None
         text = heard.text if heard else case.text
         if not text.strip():
             return Prediction("", None)
+        if task.on_text and text == case.text and not (heard and heard.handoff):
+            return task.on_text
         assert self._nlu
         return await self._nlu.ask(lambda engine: engine.interpret(text, heard))
 
@@ -111,7 +121,7 @@ class Runner:
             clip = await asyncio.to_thread(read_clip, path, self._spec.channel)
         except InputError as error:
             return NoAnswer(str(error))
-        answer = await self._asr.ask(lambda engine: engine.recognise(clip, case.speaker))
+        answer = await self._asr.ask(lambda engine: engine.recognise(clip, case.speaker), clip.seconds)
         if isinstance(answer, Transcript) and clip.warnings:
             return replace(answer, warnings=clip.warnings + answer.warnings)
         return answer

@@ -37,7 +37,8 @@ class ScoredRun:
         self.store = RunStore(folder)
         self.record = self.store.record()
         self.cases = self.store.cases()
-        self.rules = Rules(self.record.spec.scoring, self.record.spec.mode, self.cases)
+        spec = self.record.spec
+        self.rules = Rules(spec.scoring, spec.mode, self.cases, use_asr_results=spec.use_asr_results)
         self.answers = [_NOTHING] * len(self.cases)
         self.verdicts: list[Verdict | None] = [None] * len(self.cases)
         self.in_training = frozenset(self.record.in_training or ())

@@ -13,12 +13,13 @@ def next_stage(case: Case, answers: Answers, spec: RunSpec) -> Stage | None:
         return None
     if answers.nlu is None:
         return Stage.NLU
-    heard = heard_speech(answers)
+    heard = heard_speech(answers, spec)
     if spec.blame and heard and answers.nlu_on_text is None and case.text.strip() and heard.text != case.text:
         return Stage.NLU_ON_TEXT
     return None
 
 
-def heard_speech(answers: Answers) -> Transcript | None:
+def heard_speech(answers: Answers, spec: RunSpec) -> Transcript | None:
     """The ASR answer, if it has words for NLU to interpret."""
-    return answers.asr if isinstance(answers.asr, Transcript) and answers.asr.text.strip() else None
+    heard = answers.asr
+    return heard if spec.use_asr_results and isinstance(heard, Transcript) and heard.text.strip() else None

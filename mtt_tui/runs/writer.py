@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +13,7 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import connect
 from mtt_tui.runs.record import Activity
+from mtt_tui.text.secrets import redact, redact_json
 
 SECONDS_BETWEEN_COMMITS = 0.1
 
@@ -40,7 +42,13 @@ class AnswerWriter:
     def add(self, position: int, stage: Stage, answer: Answer) -> None:
         if self._error:
             raise self._error
-        raw = None if isinstance(answer, NoAnswer) or answer.raw is None else codec.encode(answer.raw)
+        if not isinstance(answer, NoAnswer) and answer.warnings:
+            answer = replace(answer, warnings=tuple(map(redact, answer.warnings)))
+        raw = (
+            None
+            if isinstance(answer, NoAnswer) or answer.raw is None
+            else codec.encode(redact_json(answer.raw))
+        )
         self._queue.append((position, stage.value, codec.encode(answer), raw))
 
     def _commit_until_closed(self) -> None:

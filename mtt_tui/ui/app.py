@@ -3,6 +3,7 @@
 import asyncio
 import os
 import select
+import shlex
 import signal
 import sys
 import threading
@@ -15,6 +16,9 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.runs.history import shown_path
+from mtt_tui.text.display import visible
+from mtt_tui.text.secrets import redact
 from mtt_tui.ui.palette import ScreenActions
 from mtt_tui.ui.screens.help import HelpScreen
 from mtt_tui.ui.screens.start import StartScreen
@@ -49,7 +53,16 @@ class MttApp(App[None]):
 
     def run_to_exit(self) -> int:
         self.run()
+        unfinished = [job for job in self.jobs if job.running and job.folder]
         self.wait_for_jobs()
+        for job in unfinished:
+            assert job.folder
+            hint = (
+                "The run goes on. Watch it with: mtt open"
+                if job.running
+                else "Stopped. Go on with: mtt resume"
+            )
+            print(hint, visible(shlex.quote(shown_path(job.folder))), file=sys.stderr)
         return self.return_code or 0
 
     def wait_for_jobs(self) -> None:
@@ -90,6 +103,6 @@ class MttApp(App[None]):
         """Replaces Textual's crash report, which prints local variables, secrets among them."""
         report = "".join(traceback.format_exception(self._exception)) if self._exception else ""
         self._exit_renderables.append(
-            Text(f"{report}\nmtt crashed, which is a bug. Answers so far are kept.")
+            Text(f"{redact(report)}\nmtt crashed, which is a bug. Answers so far are kept.")
         )
         self._close_messages_no_wait()

@@ -31,6 +31,7 @@ class Opened:
 class Failed:
     message: str
     exit_status: int
+    error_class: str = ""
 
 
 Event = Progressed | Opened | Failed
@@ -53,18 +54,23 @@ class BackgroundJob:
             )
         self._connection = Connection(ours.detach())
         self._connection.send(job)
+        self._detached = False
+        self.folder: Path | None = None
 
     @property
     def running(self) -> bool:
         return self._process.poll() is None
 
     def order(self, order: Order) -> None:
-        with suppress(OSError):
-            self._connection.send(order)
+        """A detached job takes no further orders."""
+        if not self._detached:
+            self._detached = order == "detach"
+            with suppress(OSError):
+                self._connection.send(order)
 
     def wait(self, seconds: float) -> None:
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(seconds)
+            self._process.wait(0 if self._detached else seconds)
 
     async def next_event(self) -> Event | None:
         """The job's next report, or `None` once its process has ended."""
@@ -76,6 +82,8 @@ class BackgroundJob:
         except (EOFError, ConnectionResetError):
             self._connection.close()
         else:
+            if isinstance(event, Opened):
+                self.folder = event.folder
             return event
         if status := await asyncio.to_thread(self._process.wait):
             cause = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mtt_tui.config.layers import layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.resolve import resolve
 from mtt_tui.config.spec import RunSpec
@@ -26,7 +27,7 @@ class RunPlan:
     training: Dataset | None
     truth_digest: str
     problems: tuple[Problem, ...]
-    out: Path | None = None
+    options: RunOptions
 
     def also_in(self, samples: Sequence[Case]) -> tuple[int, ...]:
         """Positions of the cases whose words, once normalised, are those of one of the samples."""
@@ -42,20 +43,29 @@ def plan_run(options: RunOptions, truth: Dataset | None = None) -> RunPlan:
     if options.out:
         refuse_taken_folder(options.out)
     truth = truth or load_dataset(options.truth)
-    spec = resolve(options, truth)
+    layers = layered(options)
+    spec = resolve(layers, truth)
     cases = _cases_to_run(spec, truth)
     for problem in parse_adjmap(spec.scoring.adjmap, spec.adjmap).problems:
         if problem.level == "error":
             raise InputError(problem.message, problem.path, problem.line, problem.column)
     if spec.mode.uses_asr:
         _require_audio(spec, truth, cases)
-    training = load_training(spec, truth)
-    problems = truth.problems
+    problems = truth.problems + layers.problems
+    try:
+        training = load_training(spec, truth)
+    except InputError as error:
+        # A project.trsx that merely lies beside the truth file must not stop another engine's run.
+        if layers.options.train or _must_learn(spec):
+            raise
+        training, problems = None, (*problems, _training_warning(error.problem))
     if training and spec.train != spec.truth:
         problems += tuple(_training_warning(p) for p in training.problems if p.level == "error")
     if training and training.language and not spec.scoring.language:
         spec = replace(spec, scoring=replace(spec.scoring, language=training.language))
-    return RunPlan(spec, cases, training, truth.digest, problems, options.out)
+    return RunPlan(
+        spec, cases, training, truth.digest, problems, replace(options, project=layers.options.project)
+    )
 
 
 def refuse_taken_folder(folder: Path) -> None:
@@ -67,9 +77,8 @@ def refuse_taken_folder(folder: Path) -> None:
 
 def load_training(spec: RunSpec, truth: Dataset | None = None) -> Dataset | None:
     """What engines may learn from. Excluded samples are taken out here, before any engine sees them."""
-    must_learn = spec.nlu is not None and spec.nlu.kind == "local" and spec.nlu.target is None
     if spec.train is None:
-        if must_learn:
+        if _must_learn(spec):
             raise InputError(
                 "The built-in baseline has no training data. Give it some with --train FILE or a saved model"
                 " with --model FILE, or put project.trsx beside the truth file.",
@@ -78,6 +87,10 @@ def load_training(spec: RunSpec, truth: Dataset | None = None) -> Dataset | None
         return None
     data = truth if truth and spec.train == spec.truth else load_dataset(spec.train)
     return replace(data, cases=tuple(case for case in data.cases if not case.excluded))
+
+
+def _must_learn(spec: RunSpec) -> bool:
+    return spec.nlu is not None and spec.nlu.kind == "local" and spec.nlu.target is None
 
 
 def _cases_to_run(spec: RunSpec, truth: Dataset) -> tuple[Case, ...]:

@@ -4,12 +4,15 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mtt_tui.config.engine_choice import choose_engine
+from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.history import PastRun, past_runs
 from mtt_tui.workflows.check import CheckReport, check_dataset
+from mtt_tui.workflows.engine_setup import describe_engine
 from mtt_tui.workflows.plan import RunPlan, plan_run
 
 
@@ -59,3 +62,14 @@ def fitted(options: RunOptions, found: Preview) -> RunOptions:
     if options.excluded_only is None and not found.why_no_excluded:
         return replace(options, excluded_only=True)
     return options
+
+
+def in_force(options: RunOptions) -> tuple[RunOptions, dict[str, str]]:
+    """The options with the config files' defaults, and each role's engine in words."""
+    roles: tuple[Role, ...] = ("nlu", "asr")
+    try:
+        layers = layered(options)
+        return layers.options, {role: describe_engine(role, choose_engine(role, layers)) for role in roles}
+    except InputError:
+        # Planning the run meets the same error, and shows it.
+        return options, {}

@@ -19,6 +19,7 @@ from mtt_tui.runs.record import RunRecord
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
+from mtt_tui.text.secrets import redact
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
@@ -46,19 +47,22 @@ class AskingJob(Job):
                 raise
             finally:
                 self.runner = None
-                listener.progressed("Writing the reports", None)
-                self.result = ScoredRun.load(folder, ended=True)
-                summary = self.result.summary()
-                write_reports(self.result, folder)
-                self.result.store.save("summary", summary)
-                log.info("ended: %s", summary["transactions"])
+                self.report(folder, listener)
+
+    def report(self, folder: Path, listener: Listener) -> None:
+        listener.progressed("Writing the reports", None)
+        self.result = ScoredRun.load(folder, ended=True)
+        summary = self.result.summary()
+        write_reports(self.result, folder)
+        self.result.store.save("summary", summary)
+        log.info("ended: %s", summary["transactions"])
 
 
 class NewRun(AskingJob):
     def __init__(self, options: RunOptions) -> None:
         super().__init__()
         self.options = options
-        self.command = shlex.join(["mtt", *sys.argv[1:]])
+        self.command = shlex.join(["mtt", *map(redact, sys.argv[1:])])
 
     async def perform(self, listener: Listener) -> None:
         listener.progressed("Reading the truth file", None)
@@ -66,7 +70,7 @@ class NewRun(AskingJob):
         listener.found_problems(plan.problems)
         # The folder is made last, so that an engine that cannot start leaves no empty run behind.
         async with open_engines(plan.spec, plan.training, listener.progressed) as engines:
-            folder = plan.out.absolute() if plan.out else new_run_folder(plan.spec.truth)
+            folder = plan.options.out.absolute() if plan.options.out else new_run_folder(plan.spec.truth)
             folder.mkdir(parents=True, exist_ok=True)
             with writing_lock(folder):
                 refuse_taken_folder(folder)
@@ -78,10 +82,13 @@ class NewRun(AskingJob):
 
     def _record(self, plan: RunPlan, engines: Engines) -> RunRecord:
         samples = engines.nlu.training_samples if engines.nlu else None
+        if samples is None and engines.nlu and plan.training:
+            samples = plan.training.cases
         return RunRecord(
             spec=plan.spec,
             started=datetime.now().astimezone().isoformat(),
-            command=self.command,
+            command=redact(self.command),
+            options=plan.options.for_storing(),
             mtt_version=__version__,
             git_commit=_git_commit(plan.spec.truth.parent),
             truth_digest=plan.truth_digest,

@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from mtt_tui.model.errors import MttError
+from mtt_tui.text.secrets import redact
 from mtt_tui.workflows.background import Event, Failed, Opened, Progressed
 from mtt_tui.workflows.job import Job, Listener
 
@@ -25,11 +26,11 @@ class Worker(Listener):
         try:
             self._job.run_to_end(self, self._loop)
         except MttError as error:
-            self._send(Failed(str(error), error.exit_status))
+            self._send(Failed(redact(str(error)), error.exit_status, type(error).__name__))
         except OSError as error:
             self._send(Failed(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2))
         except Exception as error:
-            self._send(Failed(f"mtt failed unexpectedly: {type(error).__name__}: {error}", 3))
+            self._send(Failed(redact(f"mtt failed unexpectedly: {type(error).__name__}: {error}"), 3))
 
     def progressed(self, activity: str, done: float | None) -> None:
         self._send(Progressed(activity, done))

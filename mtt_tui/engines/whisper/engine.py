@@ -33,6 +33,8 @@ class LocalWhisper(AsrEngine):
     _language: str
     _prompt: str
 
+    SUMMARY = "Whisper, on this machine"
+
     @classmethod
     def check_installed(cls) -> None:
         require_extra("speech", "Local speech recognition", "faster_whisper", "safetensors")

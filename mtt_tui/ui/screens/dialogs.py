@@ -10,11 +10,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalGroup, VerticalScroll
 from textual.content import Content
+from textual.events import Key
 from textual.screen import ModalScreen
 from textual.suggester import Suggester
 from textual.widgets import Input, Static
 
-from mtt_tui.reports.styled import BAD, QUIET, plain
+from mtt_tui.reports.styled import ACCENT, BAD, QUIET, plain
 from mtt_tui.text.display import visible
 from mtt_tui.ui.widgets.bars import KeyBar
 
@@ -48,6 +49,27 @@ class MessageDialog(Dialog[None]):
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(classes="dialog-body"):
             yield Static(self._body)
+
+
+class MenuDialog(Dialog[str | None]):
+    """Offers a few choices, each on a key. Gives the key, or `None`."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("b,escape", "dismiss(None)", "back")]
+
+    def __init__(self, title: str, choices: dict[str, str]) -> None:
+        super().__init__(title)
+        self._choices = choices
+
+    def compose_body(self) -> ComposeResult:
+        rows = [
+            Text.assemble((key, f"bold {ACCENT}"), "  ", plain(label)) for key, label in self._choices.items()
+        ]
+        yield Static(Text("\n").join(rows), classes="dialog-body")
+
+    def on_key(self, event: Key) -> None:
+        if event.character in self._choices:
+            event.stop()
+            self.dismiss(event.character)
 
 
 class PromptDialog(Dialog[str | None]):

@@ -14,6 +14,7 @@ from mtt_tui.ui.screens.dialogs import Dialog, lines
 from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.workflows.background import BackgroundJob, Failed, Opened, Progressed
 from mtt_tui.workflows.job import Job
+from mtt_tui.workflows.resume import EngineChanged, Resume
 
 if TYPE_CHECKING:
     from mtt_tui.ui.app import MttApp
@@ -27,11 +28,14 @@ class LaunchDialog(Dialog[Launched | None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("b,escape,c", "cancel", "back"),
         Binding("enter", "close", show=False),
+        Binding("f", "force", "go on anyway"),
     ]
 
     def __init__(self, title: str, job: Job) -> None:
         super().__init__(title)
+        self._wanted = job
         self._job = BackgroundJob(job)
+        self._can_force = False
         self._steps: list[str] = []
 
     def compose_body(self) -> ComposeResult:
@@ -41,6 +45,16 @@ class LaunchDialog(Dialog[Launched | None]):
         cast("MttApp", self.app).jobs.append(self._job)
         self._follow()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "force" or self._can_force
+
+    def action_force(self) -> None:
+        assert isinstance(self._wanted, Resume)
+        self._wanted.force, self._can_force = True, False
+        self._job = BackgroundJob(self._wanted)
+        self.refresh_bindings()
+        self.on_mount()
+
     def action_cancel(self) -> None:
         self._job.order("stop")
         self.dismiss(None)
@@ -49,7 +63,7 @@ class LaunchDialog(Dialog[Launched | None]):
         if not self._job.running:
             self.dismiss(None)
 
-    @work
+    @work(exclusive=True)
     async def _follow(self) -> None:
         body = self.query_one(".dialog-body", Static)
         while event := await self._job.next_event():
@@ -57,6 +71,8 @@ class LaunchDialog(Dialog[Launched | None]):
                 case Progressed():
                     body.update(self._progress(event))
                 case Failed(message):
+                    self._can_force = event.error_class == EngineChanged.__name__
+                    self.refresh_bindings()
                     body.update(lines(f"✗ {message}", BAD))
                 case Opened(folder):
                     self.dismiss((self._job, folder))

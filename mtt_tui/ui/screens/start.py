@@ -25,6 +25,7 @@ from mtt_tui.reports.styled import BAD, QUIET
 from mtt_tui.runs.history import shown_path
 from mtt_tui.text.display import visible
 from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog, lines
+from mtt_tui.ui.screens.engines import EnginesScreen
 from mtt_tui.ui.screens.history import HistoryScreen
 from mtt_tui.ui.screens.launch import LaunchDialog
 from mtt_tui.ui.screens.run import RunScreen
@@ -32,8 +33,7 @@ from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.file_browser import FileBrowser
 from mtt_tui.ui.widgets.row_list import RowList
 from mtt_tui.ui.widgets.truth_preview import describe_choices, describe_truth
-from mtt_tui.workflows.plan import RunPlan
-from mtt_tui.workflows.preview import Preview, fitted, preview, try_planning
+from mtt_tui.workflows.preview import Preview, fitted, in_force, preview, try_planning
 from mtt_tui.workflows.run import NewRun
 
 WELCOME = (
@@ -54,6 +54,7 @@ class StartScreen(Screen[None]):
         Binding("x", "excluded", "excluded", tooltip="Test only a TRSX's excluded samples, or all"),
         Binding("t", "training", "training", tooltip="Choose what the built-in baseline learns from"),
         Binding("a", "audio", "audio", tooltip="Choose the audio folder"),
+        Binding("e", "engines", "engines", tooltip="Choose, set up and try engines"),
         Binding("h", "history", "history", tooltip="List earlier runs"),
     ]
 
@@ -117,7 +118,7 @@ class StartScreen(Screen[None]):
     async def action_mode(self) -> None:
         await self._settled.wait()
         modes = list(Mode)
-        following = modes[(modes.index(self.options.mode or Mode.NLU) + 1) % len(modes)]
+        following = modes[(modes.index(in_force(self.options)[0].mode or Mode.NLU) + 1) % len(modes)]
         if self.preview and (why := self.preview.why_no_asr):
             self.notify(f"{why}, so only NLU can be tested.", markup=False)
             following = Mode.NLU
@@ -148,6 +149,14 @@ class StartScreen(Screen[None]):
             self.preview = None
             self._change(audio=_absolute(Path(answer)) if answer else None)
 
+    @work
+    async def action_engines(self) -> None:
+        self.options = await self.app.push_screen_wait(EnginesScreen(self.options))
+        # The engines hold for whichever file is picked next.
+        chosen = {name: getattr(self.options, name) for name in ("nlu_engine", "asr_engine", "model")}
+        self._flags = replace(self._flags, **chosen)
+        self._change()
+
     def action_history(self) -> None:
         self.app.push_screen(HistoryScreen(), self._show_run)
 
@@ -166,11 +175,11 @@ class StartScreen(Screen[None]):
             # --out names one run's folder; later runs get folders of their own.
             self._flags, self.options = replace(self._flags, out=None), replace(self.options, out=None)
             job, folder = launched
-            self.app.push_screen(RunScreen(folder, job), lambda _: self._returned())
+            self.app.push_screen(RunScreen(folder, job, self.options), lambda _: self._returned())
 
     def _show_run(self, folder: Path | None) -> None:
         if folder:
-            self.app.push_screen(RunScreen(folder), lambda _: self._returned())
+            self.app.push_screen(RunScreen(folder, flags=self._flags), lambda _: self._returned())
 
     def _returned(self) -> None:
         self.files.browse(self.files.folder, self.options.truth)
@@ -212,11 +221,11 @@ class StartScreen(Screen[None]):
             self.preview = await asyncio.to_thread(preview, truth, self.options.audio)
             self.options = fitted(self.options, self.preview)
         plan = await asyncio.to_thread(try_planning, self.options, self.preview.dataset)
-        self._show(await asyncio.to_thread(describe_truth, self.preview, plan), plan)
+        self._show(await asyncio.to_thread(describe_truth, self.preview, plan))
 
-    def _show(self, body: RenderableType, plan: RunPlan | InputError | None = None) -> None:
+    def _show(self, body: RenderableType) -> None:
         self.query_one("#preview-text", Static).update(body)
-        self.query_one("#choices", Static).update(describe_choices(self.options, self.preview, plan))
+        self.query_one("#choices", Static).update(describe_choices(self.options, self.preview))
 
 
 def _absolute(path: Path) -> Path:

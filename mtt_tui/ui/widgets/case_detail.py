@@ -85,7 +85,7 @@ def _background(run: ScoredRun, position: int, width: int) -> Iterator[Fact]:
         if others := [text for text in answers.asr.alternatives if text != answers.asr.text]:
             yield "or heard", Text("\n").join(map(plain, others[:MOST_READINGS]))
     if isinstance(answers.nlu, Prediction) and answers.nlu.ranking:
-        yield "n-best", _ranking(answers.nlu, case.intent)
+        yield "n-best", ranking(answers.nlu, case.intent)
     for answer in (answers.asr, answers.nlu):
         if isinstance(answer, Prediction | Transcript) and answer.warnings:
             yield "warning", Text("\n").join(plain(f"! {warning}", WARN) for warning in answer.warnings)
@@ -97,7 +97,7 @@ def _background(run: ScoredRun, position: int, width: int) -> Iterator[Fact]:
     yield "row", plain(" · ".join(place))
 
 
-def _ranking(prediction: Prediction, expected: str | None) -> Table:
+def ranking(prediction: Prediction, expected: str | None) -> Table:
     table = Table.grid(padding=(0, 2, 0, 0))
     for rank, reading in enumerate(prediction.ranking):
         if rank < MOST_READINGS or reading.intent == expected:

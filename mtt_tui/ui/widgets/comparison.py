@@ -33,8 +33,13 @@ def comparison(case: Case, verdict: Verdict, rules: Rules, *, brief: bool) -> Ta
 def _intent_row(case: Case, verdict: Verdict) -> Row:
     mark, colour = {True: ("✓", GOOD), False: ("✗", BAD), None: ("·", QUIET)}[verdict.intent_right]
     got = plain(verdict.intent or _ABSENT, f"bold {BAD}" if colour == BAD else "")
-    if verdict.confidence is not None:
+    if rejected := verdict.rejection:
+        why = f" ({rejected.intent} {rejected.confidence:.2f}, under {rejected.threshold:g})"
+        got = Text.assemble(got, plain(why, QUIET))
+    elif verdict.confidence is not None:
         got = Text.assemble(got, (f" {verdict.confidence:.2f}", QUIET))
+    if verdict.rank > 1:
+        got.append(f" (reading {verdict.rank})", QUIET)
     note = {True: "", False: "wrong intent", None: "unscored"}[verdict.intent_right]
     return Text.assemble((mark, colour), " intent"), plain(case.intent or _ABSENT), got, Text(note, colour)
 
@@ -45,7 +50,7 @@ def _entity_rows(entity: EntityVerdict, rules: Rules, brief: bool) -> Iterator[R
     name = Text.assemble((mark, colour), " ", plain(entity.name))
     kind = Text("" if entity.kind is Kind.MATCH else entity.kind.replace("_", " "), colour)
     expected, got = entity.expected, entity.got
-    got_text = _got(got) if got else Text(_ABSENT, QUIET)
+    got_text = found_entity(got) if got else Text(_ABSENT, QUIET)
     if entity.kind is Kind.WRONG_ENTITY:
         got_text = Text.assemble(got_text, plain(f" as {entity.got_name}", f"bold {BAD}"))
     fields = _fields(entity, rules) if entity.kind.is_error or not brief else []
@@ -92,8 +97,12 @@ def _expected(annotation: Annotation, *, spelt_out: bool) -> Text:
     return _words_and_value(words, value)
 
 
-def _got(entity: Entity) -> Text:
-    return _words_and_value(entity.literal or None, None if isinstance(entity.value, dict) else entity.value)
+def found_entity(entity: Entity, *, whole: bool = False) -> Text:
+    """Its words and its value. A structure is left to the rows below, unless `whole`."""
+    value = entity.value
+    if isinstance(value, dict):
+        value = ", ".join(map(_one_line, _leaves(value).items())) if whole else None
+    return _words_and_value(entity.literal or None, value)
 
 
 def _words_and_value(words: str | None, value: Json) -> Text:

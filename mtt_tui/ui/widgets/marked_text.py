@@ -27,6 +27,15 @@ def found_in_place(prediction: Prediction, verdict: Verdict) -> Text:
     return _marked(prediction.text, marks)
 
 
+def unjudged_in_place(prediction: Prediction) -> Text:
+    spans = [
+        (e.start, e.end, e.label) for e in prediction.entities if e.start is not None and e.end is not None
+    ]
+    return _marked(
+        prediction.text, [(start, end, label.partition(":")[0], Kind.MATCH) for start, end, label in spans]
+    )
+
+
 def kind_colour(kind: Kind) -> str:
     return BAD if kind.is_error else GOOD if kind is Kind.MATCH else QUIET
 

@@ -1,5 +1,6 @@
 """The start screen's words about a truth file, and about the run that the choices add up to."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from rich.console import Group, RenderableType
@@ -15,7 +16,7 @@ from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.history import PastRun, shown_path
 from mtt_tui.text.display import ago, counted
 from mtt_tui.workflows.plan import RunPlan
-from mtt_tui.workflows.preview import Preview
+from mtt_tui.workflows.preview import Preview, in_force
 
 MOST_PROBLEMS = 50
 MOST_INTENTS = 30
@@ -28,7 +29,7 @@ def describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableTy
     counts += [f"{report.excluded:,} excluded"] if report.excluded else []
     notes = Table.grid(padding=(0, 1, 0, 0))
     if isinstance(plan, InputError):
-        notes.add_row(Text("✗", BAD), plain(f"Cannot run. {plan.problem.message}", BAD))
+        notes.add_row(Text("✗", BAD), plain(f"Cannot run. {_elsewhere(plan, preview)}", BAD))
     if report.audio_named:
         mark = Text("✓", GOOD) if report.audio_found == report.audio_named else Text("!", WARN)
         notes.add_row(mark, f"audio found for {report.audio_found:,} of {report.audio_named:,}")
@@ -45,6 +46,11 @@ def describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableTy
     return Group(Text(" · ".join(counts), "bold"), notes, "", _intents(preview))
 
 
+def _elsewhere(error: InputError, preview: Preview) -> str:
+    """The message, with its place only if that is another file."""
+    return error.problem.message if error.problem.path == str(preview.dataset.path) else str(error)
+
+
 def problem_row(problem: Problem) -> tuple[Text, Text]:
     mark = Text("✗", BAD) if problem.level == "error" else Text("!", WARN)
     return mark, Text.assemble(
@@ -52,14 +58,13 @@ def problem_row(problem: Problem) -> tuple[Text, Text]:
     )
 
 
-def describe_choices(
-    options: RunOptions, preview: Preview | None, plan: RunPlan | InputError | None
-) -> Table:
+def describe_choices(options: RunOptions, preview: Preview | None) -> Table:
     table = Table.grid(padding=(0, 1, 0, 0))
     table.add_column(style=f"bold {ACCENT}", width=1)
     table.add_column(style=QUIET, width=9)
     table.add_column(no_wrap=True)
-    mode = options.mode or (plan.spec.mode if isinstance(plan, RunPlan) else Mode.NLU)
+    options, engines = in_force(options)
+    mode = options.mode or Mode.NLU
     why_no_asr = preview and preview.why_no_asr
     modes = Text("  ").join(
         _choice(
@@ -75,10 +80,10 @@ def describe_choices(
         ("x", "Samples", Text.assemble(excluded, (f"  {why_no_excluded or ''}", QUIET))),
         ("t", "Training", _training(options, preview)),
         ("a", "Audio", _audio(options, preview)),
-        (" ", "Engines", _engines(options, mode)),
+        ("e", "Engines", _engines(engines, mode)),
     ]
     for key, label, value in rows:
-        value.stylize(Style(meta={"key": key.strip()}))
+        value.stylize(Style(meta={"key": key}))
         table.add_row(key, label, value)
     return table
 
@@ -104,10 +109,9 @@ def _audio(options: RunOptions, preview: Preview | None) -> Text:
     return plain(f"{shown_path(folder)}/") if folder else Text("none named", QUIET)
 
 
-def _engines(options: RunOptions, mode: Mode) -> Text:
-    names = [f"NLU {options.nlu_engine or 'built-in baseline'}"] if mode.uses_nlu else []
-    names += [f"ASR {options.asr_engine or 'Whisper base'}"] if mode.uses_asr else []
-    return plain(" · ".join(names))
+def _engines(engines: Mapping[str, str], mode: Mode) -> Text:
+    used = [role for role, in_use in (("nlu", mode.uses_nlu), ("asr", mode.uses_asr)) if in_use]
+    return plain(" · ".join(f"{role.upper()} {engines[role]}" for role in used if role in engines))
 
 
 def _last_run(run: PastRun) -> str:

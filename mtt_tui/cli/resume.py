@@ -1,0 +1,44 @@
+"""`mtt resume`: finish a run, or ask again about some of its cases."""
+
+import argparse
+from pathlib import Path
+
+from mtt_tui.cli.run_options import add_engine_options, add_output_options, positive, run_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "run", metavar="RUN", nargs="?", default="latest", help="a folder, latest or previous"
+    )
+    only = parser.add_mutually_exclusive_group().add_argument
+    only("--errors", dest="selection", action="store_const", const="errors", help="only the errors")
+    only(
+        "--failures", dest="selection", action="store_const", const="failures", help="the wrong answers again"
+    )
+    only("--line", metavar="N", type=positive, action="append", help="this line again; may be repeated")
+    parser.add_argument("--force", action="store_true", help="go on although the engine or model has changed")
+    parser.add_argument("--audio", metavar="DIR", help="where the audio is, if it has moved")
+    add_engine_options(parser)
+    add_output_options(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.plain_run import run_job
+    from mtt_tui.runs.history import find_run
+    from mtt_tui.workflows.resume import Resume, Selection
+
+    folder = find_run(args.run)
+    selection: Selection = _positions(folder, args.line) if args.line else args.selection or "unanswered"
+    return run_job(Resume(folder, run_options(args), selection, force=args.force), args)
+
+
+def _positions(folder: Path, lines: list[int]) -> tuple[int, ...]:
+    from mtt_tui.model.errors import InputError
+    from mtt_tui.runs.store import RunStore
+
+    cases = RunStore(folder).cases()
+    if absent := set(lines) - {case.line for case in cases}:
+        raise InputError(
+            f"No case of this run is on line {min(absent)}. out.json has each case's line.", folder
+        )
+    return tuple(position for position, case in enumerate(cases) if case.line in lines)

@@ -1,0 +1,109 @@
+"""Choosing the engines of a run."""
+
+import asyncio
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.styled import ACCENT, QUIET, plain
+from mtt_tui.ui.screens.dialogs import MessageDialog
+from mtt_tui.ui.screens.engine_form import EngineForm
+from mtt_tui.ui.screens.trial import TrialScreen
+from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
+from mtt_tui.ui.widgets.row_list import RowList, cell
+from mtt_tui.workflows.engine_setup import EngineChoice, engine_choices
+
+_HEADINGS = {"nlu": "Language understanding (NLU)", "asr": "Speech recognition (ASR)"}
+
+
+class EnginesScreen(Screen[RunOptions]):
+    """Gives the options, with the engines that were chosen."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", "choose", tooltip="Use this engine"),
+        Binding("t", "try", "test and try", tooltip="Test the connection, and try a sentence or a clip"),
+        Binding("s", "set_up", "set up", tooltip="Set up a named engine in mtt.toml, or edit this one"),
+        Binding("b,escape", "back", "back", tooltip="Go back"),
+    ]
+
+    def __init__(self, options: RunOptions) -> None:
+        super().__init__()
+        self.options = options
+        self.entries: list[EngineChoice | str] = []
+        self.rows = RowList(self._row, empty="Looking for engines…")
+        self.rows.can_select = lambda index: isinstance(self.entries[index], EngineChoice)
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar("Engines")
+        yield self.rows
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._list_engines("nlu")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "back" or bool(self.entries)
+
+    @property
+    def choice(self) -> EngineChoice:
+        entry = self.entries[self.rows.cursor]
+        assert isinstance(entry, EngineChoice)
+        return entry
+
+    def action_choose(self) -> None:
+        if self.choice.needs_setting_up:
+            self.action_set_up()
+        else:
+            self.options = self.choice.applied_to(self.options)
+            self._list_engines(self.choice.role)
+
+    def action_try(self) -> None:
+        if self.choice.needs_setting_up:
+            self.action_set_up()
+        else:
+            self.app.push_screen(TrialScreen(self.choice.role, self.choice.applied_to(self.options)))
+
+    @work
+    async def action_set_up(self) -> None:
+        choice = self.choice
+        if not choice.settings:
+            self.notify("This engine has nothing to set up.")
+        elif choice.spec.source and choice.spec.source.suffix != ".toml":
+            self.notify(f"Edit {choice.spec.source.name} to change this engine.", markup=False)
+        elif name := await self.app.push_screen_wait(EngineForm(choice, self.options)):
+            saved = replace(choice, spec=replace(choice.spec, name=name, target=None), chosen=False)
+            self.options = saved.applied_to(self.options)
+            self._list_engines(choice.role)
+
+    def action_back(self) -> None:
+        self.dismiss(self.options)
+
+    @work(exclusive=True)
+    async def _list_engines(self, role: str) -> None:
+        """With the cursor on the engine chosen for `role`."""
+        try:
+            choices = await asyncio.to_thread(engine_choices, self.options)
+        except InputError as error:
+            await self.app.push_screen_wait(MessageDialog("Cannot list the engines", str(error)))
+            self.action_back()
+            return
+        self.entries = []
+        for each, heading in _HEADINGS.items():
+            self.entries += ["", heading, *(choice for choice in choices if choice.role == each)]
+        self.rows.set_rows(len(self.entries))
+        self.rows.move_to(self.entries.index(next(c for c in choices if c.chosen and c.role == role)))
+        self.refresh_bindings()
+
+    def _row(self, index: int, width: int) -> Text:
+        entry = self.entries[index]
+        if isinstance(entry, str):
+            return Text(entry, f"bold {ACCENT}")
+        name = plain(f"({'•' if entry.chosen else ' '}) {entry.spec.title}", "bold" if entry.chosen else "")
+        return Text.assemble(cell(name, 17), " ", plain(entry.summary, QUIET))

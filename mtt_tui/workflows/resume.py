@@ -1,0 +1,140 @@
+"""Asking again within a stored run: for what has no answer, or for chosen cases."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from mtt_tui.config.engine_choice import choose_engine
+from mtt_tui.config.layers import layered
+from mtt_tui.config.options import RunOptions
+from mtt_tui.config.spec import RunSpec
+from mtt_tui.engines.base import Engine, EngineInfo
+from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
+from mtt_tui.model.errors import InputError
+from mtt_tui.model.verdicts import Status
+from mtt_tui.runs.lock import writing_lock
+from mtt_tui.runs.record import RunRecord
+from mtt_tui.runs.runner import Runner, Task
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.runs.stages import next_stage
+from mtt_tui.text.secrets import MASK
+from mtt_tui.workflows.engines import open_engines
+from mtt_tui.workflows.job import Listener
+from mtt_tui.workflows.plan import load_training
+from mtt_tui.workflows.run import AskingJob
+
+_MAY_HOLD_SECRETS = ("nlu_engine", "asr_engine", "proxy")
+
+Selection = Literal["unanswered", "errors", "failures"] | tuple[int, ...]
+"""What has no answer; only what ended in an error; the wrong answers; or the cases at these positions."""
+
+
+class EngineChanged(InputError):
+    """Going on would mix the answers of two engines or models in one run."""
+
+
+class Resume(AskingJob):
+    def __init__(
+        self, folder: Path, flags: RunOptions, selection: Selection = "unanswered", *, force: bool = False
+    ) -> None:
+        super().__init__()
+        self.run_folder, self.flags, self.selection, self.force = folder, flags, selection, force
+
+    async def perform(self, listener: Listener) -> None:
+        folder = self.run_folder
+        listener.progressed("Reading the run", None)
+        with writing_lock(folder):
+            run = ScoredRun.load(folder, ended=True)
+            record, tasks = run.record, select_tasks(run, self.selection)
+            if not tasks:
+                listener.progressed("There is nothing to ask for", None)
+                self.report(folder, listener)
+                return
+            spec = respecified(record, self.flags)
+            training = load_training(spec) if _learns(spec) else None
+            async with open_engines(spec, training, listener.progressed) as engines:
+                nlu, asr = (
+                    self._same("NLU", record.nlu, engines.nlu),
+                    self._same("ASR", record.asr, engines.asr),
+                )
+                run.store.save("record", replace(record, nlu=nlu, asr=asr))
+                del run
+                await self.ask_and_report(Runner(spec, engines.nlu, engines.asr), tasks, folder, listener)
+
+    def _same(self, role: str, before: EngineInfo | None, engine: Engine | None) -> EngineInfo | None:
+        """How the run names this engine from here on."""
+        if before is None or engine is None:
+            return before
+        now = engine.info
+        if (now.model or now.label) == (before.model or before.label):
+            return replace(before, notes=tuple(dict.fromkeys(before.notes + now.notes)))
+        old, new = (
+            " ".join(filter(None, (info.label, info.model and f"({info.model})"))) for info in (before, now)
+        )
+        if not self.force:
+            raise EngineChanged(
+                f"The {role} engine or its model has changed, from {old} to {new}. Start a new run to compare"
+                " them, or mix their answers in this one with --force."
+            )
+        mixed = f"This run mixes the answers of two {role} models: {old}, then {new}."
+        return replace(now, label=f"{now.label} (mixed)", notes=(mixed, *before.notes))
+
+
+def select_tasks(run: ScoredRun, selection: Selection) -> list[Task]:
+    if isinstance(selection, tuple):
+        return [Task(position, run.cases[position]) for position in selection]
+    if selection == "failures":
+        failed = (p for p, verdict in enumerate(run.verdicts) if verdict and verdict.status is Status.FAILED)
+        return [Task(position, run.cases[position]) for position in failed]
+    tasks = []
+    for position, (case, answers) in enumerate(zip(run.cases, run.answers, strict=True)):
+        kept = _without_errors(answers)
+        if next_stage(case, kept, run.record.spec) and (selection == "unanswered" or kept != answers):
+            tasks.append(Task(position, case, kept, _fallback_answer(run, position)))
+    return tasks
+
+
+def respecified(record: RunRecord, flags: RunOptions) -> RunSpec:
+    """The run's spec with its engines set up anew, since their settings and secrets were not stored."""
+    stored = record.options
+    if flags.nlu_engine or flags.model:
+        stored = replace(stored, nlu_engine=None, model=None, train=None if flags.model else stored.train)
+    options = flags.over(replace(stored, mode=record.spec.mode))
+    for name in _MAY_HOLD_SECRETS:
+        if MASK in (getattr(options, name) or ""):
+            flag = f"--{name.replace('_', '-')}"
+            raise InputError(f"This run's {flag} held a secret, which was not stored. Give {flag} again.")
+    layers, spec = layered(options), record.spec
+    return replace(
+        spec,
+        nlu=spec.nlu and choose_engine("nlu", layers),
+        asr=spec.asr and choose_engine("asr", layers),
+        train=flags.train or spec.train,
+        audio=flags.audio or spec.audio,
+    )
+
+
+def unstored_secrets(record: RunRecord, flags: RunOptions) -> RunOptions:
+    """Those of `flags` that the run was started with, and which it holds only in masked form."""
+    masked = flags.for_storing()
+    same = [n for n in _MAY_HOLD_SECRETS if MASK in (getattr(masked, n) or "") == getattr(record.options, n)]
+    return RunOptions(**{name: getattr(flags, name) for name in same})
+
+
+def _learns(spec: RunSpec) -> bool:
+    return any(engine and engine.kind == "local" for engine in (spec.nlu, spec.asr))
+
+
+def _without_errors(answers: Answers) -> Answers:
+    if isinstance(answers.asr, NoAnswer):
+        return Answers()
+    nlu, on_text = (None if isinstance(a, NoAnswer) else a for a in (answers.nlu, answers.nlu_on_text))
+    return Answers(answers.asr, nlu, on_text)
+
+
+def _fallback_answer(run: ScoredRun, position: int) -> Prediction | None:
+    """What NLU made of the transcription when ASR failed, which need not be asked for twice."""
+    answers = run.answers[position]
+    if isinstance(answers.asr, NoAnswer) and isinstance(answers.nlu, Prediction):
+        return replace(answers.nlu, raw=run.store.raw_answers(position)[Stage.NLU])
+    return None
