@@ -163,6 +163,15 @@ def shown_url(url: str) -> str:
     return redact(re.sub(r"(?<=://)[^/]*@", "", url.partition("?")[0]))
 
 
+def refuse_secrets(scored: list[Json]) -> None:
+    """For the parts of an answer that are scored. Masking a secret there would make the answer wrong."""
+    if redact_json(scored) != scored:
+        raise EngineError(
+            "The answer repeats a secret, so it is not kept. "
+            "If a ${NAME} stands for an ordinary word, write the word itself in the settings."
+        )
+
+
 def _register_login(url: str) -> None:
     """Also in the form in which it is sent, which is the one that a server would echo."""
     register_url_secrets(url)

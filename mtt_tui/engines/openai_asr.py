@@ -8,7 +8,7 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from mtt_tui.engines.base import AsrEngine, EngineInfo, Limits
-from mtt_tui.engines.http_client import HttpClient, Reply, checked_url, shown_url
+from mtt_tui.engines.http_client import HttpClient, Reply, checked_url, refuse_secrets, shown_url
 from mtt_tui.engines.settings import Setting
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
@@ -63,6 +63,7 @@ class OpenAiAsr(AsrEngine):
         text = answer.get("text") if isinstance(answer, dict) else None
         if not isinstance(text, str):
             raise EngineError(f"The answer has no `text`: {reply.reason()}")
+        refuse_secrets([text])
         return Transcript(text.strip(), raw=answer)
 
 

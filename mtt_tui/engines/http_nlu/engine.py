@@ -3,11 +3,12 @@
 from typing import Self
 
 from mtt_tui.engines.base import REMOTE_LIMITS, EngineInfo, NluEngine
-from mtt_tui.engines.http_client import HttpClient, shown_url
+from mtt_tui.engines.http_client import HttpClient, refuse_secrets, shown_url
 from mtt_tui.engines.http_nlu.answer import ANSWER_SETTINGS, AnswerReader
 from mtt_tui.engines.http_nlu.request import REQUEST_SETTINGS, RequestTemplate
 from mtt_tui.engines.settings import Setting
 from mtt_tui.model.answers import Prediction, Transcript
+from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import redact
 
@@ -41,7 +42,9 @@ class HttpNlu(NluEngine):
         reply = await self._client.request(
             template.method, template.url(text), headers=template.headers, content=template.body(text)
         )
-        return self._reader.read(text, reply.checked().json())
+        prediction = self._reader.read(text, reply.checked().json())
+        refuse_secrets(_own_words(prediction))
+        return prediction
 
     def _describe(self) -> EngineInfo:
         model = redact(self.settings["model"] or "") or None
@@ -52,3 +55,11 @@ class HttpNlu(NluEngine):
             model,
             notes=notes if self.settings["entities"] == "" else (),
         )
+
+
+def _own_words(prediction: Prediction) -> list[Json]:
+    """What the service said, apart from quoting the utterance."""
+    parts: list[Json] = [prediction.intent, *(reading.intent for reading in prediction.ranking)]
+    for entity in prediction.entities:
+        parts += entity.label, entity.literal, entity.value
+    return [part for part in parts if not (isinstance(part, str) and part in prediction.text)]
