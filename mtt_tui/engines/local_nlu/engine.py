@@ -25,7 +25,7 @@ class LocalNlu(NluEngine):
 
     _model: "NluModel"
 
-    SUMMARY = "the built-in baseline, trained on your data"
+    SUMMARY = "The built-in baseline, trained on your data"
 
     async def __aenter__(self) -> Self:
         self._abandoned = threading.Event()

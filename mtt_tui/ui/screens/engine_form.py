@@ -38,12 +38,11 @@ class EngineForm(Dialog[str | None]):
         self._fields = {"name": _field("name", choice.spec.name or f"my-{choice.spec.kind}")}
         for setting in choice.settings:
             if not setting.advanced:
-                value = choice.spec.settings.get(setting.name, "")
-                text = value if isinstance(value, str) else json.dumps(value)
+                text = _written(choice.spec.settings.get(setting.name))
                 # Show neither a secret nor the URL or header that holds one: leave such a field out.
                 if setting.secret or "${" in text or redact(text) == text:
                     field = self._fields[setting.name] = _field(setting.name, text, secret=setting.secret)
-                    field.placeholder = "needed" if setting.required else str(setting.default or "")
+                    field.placeholder = "needed" if setting.required else _written(setting.default)
                     self._hints[setting.name] = f"{setting.help}. {_SECRET_HINT if setting.secret else ''}"
 
     def compose_body(self) -> ComposeResult:
@@ -67,6 +66,10 @@ class EngineForm(Dialog[str | None]):
         else:
             self.notify(f"Saved in {shown_path(path)}", markup=False)
             self.dismiss(name)
+
+
+def _written(value: object) -> str:
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value, default=str)
 
 
 def _field(name: str, value: str, *, secret: bool = False) -> Input:
