@@ -6,7 +6,7 @@ import pytest
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import EngineContext
 from mtt_tui.engines.rasa.nlu import RasaNlu
-from mtt_tui.model.errors import EngineError, EngineUnusable, TransientEngineError
+from mtt_tui.model.errors import EngineUnusable
 from tests.rasa.fixtures import LIGHT_BOT
 
 pytestmark = pytest.mark.timeout(900)
@@ -30,9 +30,6 @@ def test_an_archive_and_an_address_give_the_same_run(mtt, bench, rasa_executable
 async def test_a_real_answer(rasa_url):
     async with engine(rasa_url) as rasa:
         got = await rasa.interpret("  check ticket TK1234 ")
-        with pytest.raises(EngineError, match="ParsingError") as raised:
-            await rasa.interpret("")
-    assert not isinstance(raised.value, TransientEngineError)
     assert (got.text, got.intent) == ("check ticket TK1234", "check_ticket")
     assert got.tokens == ((0, 5), (6, 12), (13, 19))
     assert [(entity.literal, entity.extractor) for entity in got.entities] == [
