@@ -38,7 +38,7 @@ async def bare_rate(url, texts):
 
 
 def mtt_rate(url, truth):
-    """By the runner's own clock, which runs from the first request until the last answer is stored."""
+    """By the runner's own clock, which runs from the first request to the last commit to the store."""
     out = Path(tempfile.mkdtemp(dir=truth.parent))
     options = ["--nlu-engine", f"rasa={url}", "--concurrency", str(CONCURRENCY), "--out", out, "--json"]
     mtt = Path(sys.executable).with_name("mtt")
