@@ -112,7 +112,7 @@ class Rules:
             lines.append(
                 "Intent and entity names are compared exactly; entities pair one to one, in any order"
             )
-            lines += self.leniencies()
+            lines += self._describe_options()
         if self.mode.uses_asr:
             unit = "character" if self.options.cer else "word"
             lines.append(f"The {unit} error rate is pooled: all errors over all reference {unit}s")
@@ -120,8 +120,7 @@ class Rules:
             lines.append("ASR fallbacks never count as passes, and are left out of intent and entity rates")
         return lines
 
-    def leniencies(self) -> list[str]:
-        """The rules that the user chose and that change what passes. Also part of `describe`."""
+    def _describe_options(self) -> list[str]:
         options, lines = self.options, []
         if options.threshold is not None:
             lines.append(
