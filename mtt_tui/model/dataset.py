@@ -24,6 +24,11 @@ class Lexicon:
     lookups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     regexes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
+    def listed(self) -> set[str]:
+        """Every literal and value that it names."""
+        pairs = [pair for table in (self.synonyms, *self.dictionaries.values()) for pair in table.items()]
+        return {text for texts in (*pairs, *self.lookups.values()) for text in texts if text}
+
 
 @dataclass(frozen=True, slots=True)
 class Dataset:

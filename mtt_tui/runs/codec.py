@@ -13,7 +13,7 @@ from mtt_tui.engines.base import EngineInfo
 from mtt_tui.model.answers import Answer, Entity, Mode, NoAnswer, Prediction, Reading, Stage, Transcript
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.errors import Problem
-from mtt_tui.runs.record import Activity, RunRecord
+from mtt_tui.runs.record import Activity, RunRecord, Training
 from mtt_tui.text.secrets import redact
 
 
@@ -43,7 +43,15 @@ encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
 
 
 def decode_case(text: str) -> Case:
+    return _case(json.loads(text))
+
+
+def decode_training(text: str) -> Training:
     data = json.loads(text)
+    return Training(tuple(map(_case, data["samples"])), tuple(data.get("listed", ())))
+
+
+def _case(data: dict[str, Any]) -> Case:
     if "entities" in data:
         data["entities"] = tuple(Annotation(**entity) for entity in data["entities"])
     return Case(**_interned(data, "intent", "speaker", "source"))

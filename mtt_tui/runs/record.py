@@ -7,6 +7,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.model.answers import Stage
+from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import Problem
 
 
@@ -30,6 +31,15 @@ class RunRecord:
     @property
     def skipped_rows(self) -> int:
         return len({(problem.path, problem.line) for problem in self.problems if problem.level == "error"})
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    """What the NLU model learned from, kept with the run so that triage needs no other file."""
+
+    samples: tuple[Case, ...]
+    listed: tuple[str, ...] = ()
+    """The literals and values of its dictionaries, lookup tables and synonyms."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from mtt_tui.model.answers import Answers, Prediction, Transcript
 from mtt_tui.model.cases import Json
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.lock import is_live
-from mtt_tui.runs.record import Activity
+from mtt_tui.runs.record import Activity, Training
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.runs.store import RunStore
 from mtt_tui.scoring.judge import judge
@@ -42,6 +43,10 @@ class ScoredRun:
         self.answers = [_NOTHING] * len(self.cases)
         self.verdicts: list[Verdict | None] = [None] * len(self.cases)
         self.in_training = frozenset(self.record.in_training or ())
+        self.known: dict[int, str] = {}
+        """The failures that are marked as known, by position, with their notes."""
+        self.version = 0
+        """Grows whenever a verdict or a mark changes, so that anything derived can tell that it is stale."""
         self.live = True
         self.activity = Activity()
         self._unasked = set(range(len(self.cases)))
@@ -56,6 +61,10 @@ class ScoredRun:
         run = cls(folder)
         run.apply(run.read_news(ended=ended))
         return run
+
+    @cached_property
+    def training(self) -> Training | None:
+        return self.store.training()
 
     @property
     def unasked(self) -> int:
@@ -80,6 +89,7 @@ class ScoredRun:
 
     def apply(self, news: News) -> None:
         self.live, self.activity, self._last_id = news.live, news.activity, news.last_id
+        self.version += bool(news.changes)
         for position, (answers, verdict) in news.changes.items():
             self._count(position, -1)
             self.answers[position] = answers

@@ -12,7 +12,7 @@ from mtt_tui.model.answers import Answer, Answers, Stage
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import FILE_NAME, SCHEMA, connect, explained_errors
-from mtt_tui.runs.record import Activity, RunRecord
+from mtt_tui.runs.record import Activity, RunRecord, Training
 
 # A reader holds up the writer's commit, so it reads in short spells.
 ROWS_PER_READ = 2000
@@ -54,7 +54,16 @@ class RunStore:
 
     def summary(self) -> dict[str, Json] | None:
         """The summary as it stood when the last writer ended, if one ended in good order."""
-        text = self._meta("summary")
+        summary: dict[str, Json] | None = self.load("summary")
+        return summary
+
+    def training(self) -> Training | None:
+        text = self._meta("training")
+        return codec.decode_training(text) if text else None
+
+    def load(self, name: str) -> Json:
+        """What `save` stored under `name`, as plain JSON; `None` if nothing."""
+        text = self._meta(name)
         return json.loads(text) if text else None
 
     def save(self, name: str, value: object) -> None:

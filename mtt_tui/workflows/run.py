@@ -15,7 +15,7 @@ from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.log import run_log
-from mtt_tui.runs.record import RunRecord
+from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
@@ -74,16 +74,16 @@ class NewRun(AskingJob):
             folder.mkdir(parents=True, exist_ok=True)
             with writing_lock(folder):
                 refuse_taken_folder(folder)
-                RunStore(folder).create(self._record(plan, engines), plan.cases)
+                store, training = RunStore(folder), _training(plan, engines)
+                store.create(self._record(plan, engines, training), plan.cases)
+                if training:
+                    store.save("training", training)
                 tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
                 await self.ask_and_report(
                     Runner(plan.spec, engines.nlu, engines.asr), tasks, folder, listener
                 )
 
-    def _record(self, plan: RunPlan, engines: Engines) -> RunRecord:
-        samples = engines.nlu.training_samples if engines.nlu else None
-        if samples is None and engines.nlu and plan.training:
-            samples = plan.training.cases
+    def _record(self, plan: RunPlan, engines: Engines, training: Training | None) -> RunRecord:
         return RunRecord(
             spec=plan.spec,
             started=datetime.now().astimezone().isoformat(),
@@ -95,8 +95,17 @@ class NewRun(AskingJob):
             nlu=engines.nlu.info if engines.nlu else None,
             asr=engines.asr.info if engines.asr else None,
             problems=plan.problems,
-            in_training=None if samples is None else plan.also_in(samples),
+            in_training=plan.also_in(training.samples) if training else None,
         )
+
+
+def _training(plan: RunPlan, engines: Engines) -> Training | None:
+    """The engine's own word on what it learned from, else the training data that came with the truth file."""
+    if engines.nlu is None:
+        return None
+    samples = engines.nlu.training_samples or (plan.training.cases if plan.training else None)
+    listed = sorted(plan.training.lexicon.listed()) if plan.training else []
+    return Training(tuple(samples), tuple(listed)) if samples else None
 
 
 def exit_status(summary: dict[str, Json]) -> int:
