@@ -1,0 +1,1 @@
+"""Nuance Mix: NLU over gRPC or JSON, and streaming ASR over gRPC."""

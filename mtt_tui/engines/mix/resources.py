@@ -1,0 +1,70 @@
+"""Settings that name one resource or several: wordsets, DLMs and builtins, with their weights."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.strict_json import parse_json
+from mtt_tui.model.cases import Json
+from mtt_tui.model.errors import InputError
+
+Resource = dict[str, Json]
+
+
+class Resources:
+    def __init__(self, settings: Mapping[str, Json], source: Path | None) -> None:
+        self._settings = settings
+        self._source = source
+
+    def names(self, setting: str) -> list[str]:
+        names = self._listed(setting)
+        if not all(isinstance(name, str) for name in names):
+            raise InputError(f"`{setting}` must be text, or a list of texts.", self._source)
+        return list(filter(None, names))
+
+    def references(self, setting: str, kind: str) -> list[Resource]:
+        return [reference(kind, uri) for uri in self.names(setting)]
+
+    def wordsets(self, setting: str) -> list[Resource]:
+        """Paths are relative to the config file."""
+        folder = self._source.parent if self._source else Path()
+        return [{"inlineWordset": _wordset(folder / Path(name).expanduser())} for name in self.names(setting)]
+
+    def weighted(self, resources: list[Resource], setting: str) -> list[Resource]:
+        """One weight serves them all; none leaves it to the server."""
+        weights = self._listed(setting)
+        if not resources or not weights:
+            return resources
+        if not all(type(weight) in (int, float) and 0 <= weight <= 1 for weight in weights):
+            raise InputError(f"`{setting}` must be a number from 0 to 1, or a list of them.", self._source)
+        if len(weights) == 1:
+            weights *= len(resources)
+        if len(weights) != len(resources):
+            cause = f"`{setting}` has {len(weights)} weights for {len(resources)} resources"
+            raise InputError(f"{cause}. Give one for all, or one for each.", self._source)
+        return [{**item, "weightValue": weight} for item, weight in zip(resources, weights, strict=True)]
+
+    def _listed(self, setting: str) -> list[Json]:
+        value = self._settings[setting]
+        return [] if value is None else list(value) if isinstance(value, list) else [value]
+
+
+def reference(kind: str, uri: str) -> Resource:
+    return {"externalReference": {"type": kind, "uri": uri}}
+
+
+def fingerprint(set_up: Json) -> str:
+    return hashlib.sha256(json.dumps(set_up, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _wordset(path: Path) -> str:
+    text = read_text(path).text
+    try:
+        wordset = parse_json(text)
+    except InputError as error:
+        raise InputError(error.problem.message, path, error.problem.line, error.problem.column) from None
+    if not isinstance(wordset, dict):
+        raise InputError('This is not a wordset. Write it like {"CITY": [{"literal": "Oslo"}]}.', path)
+    return json.dumps(wordset, ensure_ascii=False)
