@@ -104,7 +104,7 @@ class Gate(Generic[E]):
         if isinstance(error, EngineUnreachable | EngineRefused):
             patience = PATIENCE_LATER if self._has_answered else PATIENCE_AT_FIRST
         elif isinstance(error, TransientEngineError):
-            patience = PATIENCE_WITH_SERVER_FAULTS
+            patience = PATIENCE_WITH_SERVER_FAULTS if self._has_answered else PATIENCE_LATER
         else:
             # The engine is there, and objects to this one case.
             self._failures_in_a_row = 0

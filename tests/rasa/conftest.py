@@ -2,7 +2,6 @@ import threading
 
 import pytest
 
-from tests.rasa.fixtures import rasa_executable, rasa_model, rasa_url  # noqa: F401
 from tests.rasa.stand_in import StandIn
 
 

@@ -10,6 +10,7 @@ from mtt_tui.model.answers import Entity
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.verdicts import EntityVerdict, Kind, Verdict
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
+from mtt_tui.scoring.explain import reading_note
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.values import field_diffs, found_value
 from mtt_tui.ui.widgets.marked_text import kind_colour
@@ -33,13 +34,10 @@ def comparison(case: Case, verdict: Verdict, rules: Rules, *, brief: bool) -> Ta
 def _intent_row(case: Case, verdict: Verdict) -> Row:
     mark, colour = {True: ("✓", GOOD), False: ("✗", BAD), None: ("·", QUIET)}[verdict.intent_right]
     got = plain(verdict.intent or _ABSENT, f"bold {BAD}" if colour == BAD else "")
-    if rejected := verdict.rejection:
-        why = f" ({rejected.intent} {rejected.confidence:.2f}, under {rejected.threshold:g})"
-        got = Text.assemble(got, plain(why, QUIET))
-    elif verdict.confidence is not None:
-        got = Text.assemble(got, (f" {verdict.confidence:.2f}", QUIET))
-    if verdict.rank > 1:
-        got.append(f" (reading {verdict.rank})", QUIET)
+    if verdict.confidence is not None and not verdict.rejection:
+        got.append(f" {verdict.confidence:.2f}", QUIET)
+    if why := reading_note(verdict):
+        got.append_text(plain(f" ({why})", QUIET))
     note = {True: "", False: "wrong intent", None: "unscored"}[verdict.intent_right]
     return Text.assemble((mark, colour), " intent"), plain(case.intent or _ABSENT), got, Text(note, colour)
 
