@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from mtt_tui.model.errors import InputError
@@ -32,25 +33,30 @@ def check_size(size: int, path: Path) -> None:
         raise InputError(f"holds more than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.", path)
 
 
-def write_atomically(path: Path, data: str | bytes) -> None:
-    """Text is written as UTF-8. Missing folders are made; permissions and symbolic links are kept."""
-    content = data.encode("utf-8", "backslashreplace") if isinstance(data, str) else data
+def write_atomically(path: Path, data: str | bytes | Iterable[str]) -> None:
+    """Text, whole or in chunks, is written as UTF-8.
+
+    Missing folders are made; permissions and symbolic links are kept.
+    """
+    chunks = [data] if isinstance(data, str | bytes) else data
+    content = (c if isinstance(c, bytes) else c.encode("utf-8", "backslashreplace") for c in chunks)
     try:
         if path.exists() and not path.is_file():
             # A pipe or device must be written to, never replaced.
-            path.write_bytes(content)
+            with path.open("wb") as file:
+                file.writelines(content)
         else:
             _replace(path.resolve(), content)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}. Choose another place.", path) from None
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _replace(path: Path, content: Iterable[bytes]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".mtt-{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("xb") as file:
-            file.write(content)
+            file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():

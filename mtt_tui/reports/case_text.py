@@ -1,0 +1,72 @@
+"""One case as plain text, to paste into a ticket."""
+
+from collections.abc import Iterator
+
+from mtt_tui.model.answers import NoAnswer, Transcript
+from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.reports.side_by_side import Line, side_by_side
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.explain import mismatch_summary
+from mtt_tui.text.display import visible
+
+BLAME = {
+    "asr": "ASR: NLU gets the true transcription right",
+    "nlu": "NLU: it fails on the true transcription too",
+}
+
+
+def case_as_text(run: ScoredRun, position: int) -> str:
+    """It holds no control character but its own line ends, so it is safe to paste into a terminal."""
+    case, verdict = run.cases[position], run.verdicts[position]
+    facts = [("said" if run.record.spec.mode.uses_asr else "text", case.text), *hearing(run, position)]
+    if verdict and verdict.confidence is not None and not verdict.rejection:
+        facts.append(("confidence", f"{verdict.confidence:.3f}"))
+    facts += _background(run, position)
+    lines = [f"{case.source or run.record.spec.truth.name}:{case.line}: {outcome(run, position)}"]
+    lines += [f"{label:<11}{content}" for label, content in facts]
+    if verdict and (compared := side_by_side(case, verdict, run.rules)):
+        lines += ["", *map(_compared, compared)]
+    return "".join(f"{visible(line)}\n" for line in lines)
+
+
+def outcome(run: ScoredRun, position: int) -> str:
+    """`passed`, or what went wrong, on one line."""
+    verdict = run.verdicts[position]
+    if verdict is None or run.is_unasked(position):
+        return "not asked yet"
+    if verdict.status is Status.PASSED:
+        return "ASR gave no words; passes only on the transcription" if verdict.asr_fallback else "passed"
+    return mismatch_summary(run.cases[position], verdict)
+
+
+def earns_credit(verdict: Verdict) -> bool:
+    """Whether the case counts towards the pass rate."""
+    return verdict.status is Status.PASSED and not verdict.asr_fallback
+
+
+def hearing(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
+    """What ASR made of the clip, and which engine is to blame."""
+    heard, verdict = run.answers[position].asr, run.verdicts[position]
+    if isinstance(heard, Transcript):
+        yield "heard", heard.text if heard.text.strip() else "(nothing)"
+    elif isinstance(heard, NoAnswer):
+        yield "ASR failed", heard.reason
+    if verdict and verdict.blame:
+        yield "blame", BLAME[verdict.blame]
+
+
+def _background(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
+    case, record = run.cases[position], run.record
+    if record.spec.mode.uses_asr and case.audio:
+        yield "audio", f"{case.audio}, speaker {case.speaker}" if case.speaker else case.audio
+    if position in run.known:
+        yield "known", run.known[position] or "yes"
+    for role, info in (("ASR", record.asr), ("NLU", record.nlu)):
+        if info:
+            yield role, info.label
+    yield "run", f"{run.folder.name}, {record.started}"
+
+
+def _compared(line: Line) -> str:
+    note = f" ({line.note})" if line.note else ""
+    return f"{line.sign or '   '} {line.name}: expected {line.expected}; got {line.got}{note}"

@@ -1,0 +1,97 @@
+"""Expected beside got as plain strings: the intent, then each entity, a wrong structure field by field."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mtt_tui.model.answers import Mode
+from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
+from mtt_tui.scoring.explain import reading_note
+from mtt_tui.scoring.rules import Rules
+from mtt_tui.scoring.values import accepts_any, field_diffs
+
+_ABSENT = "—"
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Line(NamedTuple):
+    sign: str
+    """`✓`, `✗`, `·` for what is unscored, or `""` for a field of the entity above."""
+    name: str
+    expected: str
+    got: str
+    note: str
+
+
+def side_by_side(case: Case, verdict: Verdict, rules: Rules) -> list[Line]:
+    if verdict.mode is Mode.ASR or verdict.status is Status.SERVER_FAILED:
+        return []
+    lines = [_intent_line(case, verdict)]
+    for entity in sorted(verdict.entities, key=lambda entity: not entity.kind.is_error):
+        lines.append(_entity_line(entity))
+        lines += _wrong_fields(entity, rules)
+    return lines
+
+
+def sign_of(kind: Kind) -> str:
+    return "✓" if kind is Kind.MATCH else "·" if kind is Kind.UNSCORED else "✗"
+
+
+def _intent_line(case: Case, verdict: Verdict) -> Line:
+    sign, note = {True: ("✓", ""), False: ("✗", "wrong intent"), None: ("·", "unscored")}[
+        verdict.intent_right
+    ]
+    note = ", ".join(filter(None, (note, reading_note(verdict))))
+    return Line(sign, "intent", case.intent or _ABSENT, verdict.intent or _ABSENT, note)
+
+
+def _entity_line(entity: EntityVerdict) -> Line:
+    got = _words_and_value(entity.got.literal or None, entity.got.value) if entity.got else _ABSENT
+    if entity.kind is Kind.WRONG_ENTITY:
+        got += f" as {entity.got_name}"
+    note = "" if entity.kind is Kind.MATCH else entity.kind.replace("_", " ")
+    return Line(sign_of(entity.kind), entity.name, _expected(entity.expected), got, note)
+
+
+def _wrong_fields(entity: EntityVerdict, rules: Rules) -> Iterator[Line]:
+    expected, got = entity.expected, entity.got
+    if not (entity.kind is Kind.WRONG_VALUE and expected and got):
+        return
+    for diff in field_diffs(expected, got, rules):
+        # The line above already shows these three whole.
+        if not diff.equal and diff.path not in ("value", "literal", "canonical"):
+            yield Line("", diff.path, _shown(diff.expected), _shown(diff.got), "differs")
+
+
+def _expected(annotation: Annotation | None) -> str:
+    if annotation is None:
+        return _ABSENT
+    if accepts_any(annotation):
+        return "any value"
+    words = annotation.formatted_literal if annotation.literal is None else annotation.literal
+    return _words_and_value(words, annotation.canonical if annotation.value is None else annotation.value)
+
+
+def _words_and_value(words: str | None, value: Json) -> str:
+    if value in (None, ""):
+        return f"“{words or ''}”"
+    return _shown(value) if words in (None, value) else f"“{words}” → {_shown(value)}"
+
+
+def _shown(value: Json) -> str:
+    if isinstance(value, dict) and value:
+        return ", ".join(_leaves(value))
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return _ABSENT if value is None else value if isinstance(value, str) else _encode(value)
+
+
+def _leaves(structure: dict[str, Json]) -> Iterator[str]:
+    """Each field by the last part of its path: `DAY 4` for `nuance_CALENDAR.….nuance_DAY`."""
+    for name, value in structure.items():
+        if isinstance(value, dict) and len(structure) == 1:
+            yield _shown(value)
+        else:
+            short = name.rpartition(".")[2].removeprefix("nuance_")
+            yield f"{short} ({_shown(value)})" if isinstance(value, dict) else f"{short} {_shown(value)}"
