@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -50,6 +50,27 @@ def new_run_folder(truth: Path) -> Path:
 def past_runs() -> list[PastRun]:
     """The readable runs under the working directory, newest first."""
     return sorted(_read_runs(), key=lambda run: run.started, reverse=True)
+
+
+def trend(runs: Iterable[PastRun], run: PastRun) -> list[float]:
+    """The pass rates of the complete runs of the same test, up to `run`, oldest first."""
+    earlier = [each for each in runs if _test(each) == _test(run) and each.started <= run.started]
+    earlier.sort(key=lambda each: each.started)
+    return [rate for each in earlier if (rate := _complete_pass_rate(each)) is not None]
+
+
+def _test(run: PastRun) -> tuple[object, ...]:
+    spec = run.record.spec
+    return spec.truth, spec.mode, spec.excluded_only
+
+
+def _complete_pass_rate(run: PastRun) -> float | None:
+    """`None` for a trial, and where answers are missing: an outage is no drop in quality."""
+    summary = run.summary
+    if run.live or run.record.spec.limit or summary is None:
+        return None
+    unanswered = summary["not_asked"] or summary["transactions"]["server_failed"] or summary["asr_errors"]
+    return None if unanswered else summary["pass_rate"]
 
 
 def find_run(name: str) -> Path:

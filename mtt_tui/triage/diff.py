@@ -1,0 +1,207 @@
+"""What changed between two runs, case by case."""
+
+import json
+import math
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from mtt_tui.model.answers import Mode, Transcript
+from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.verdicts import Status
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import counted
+
+DIFF_FORMAT = 1
+SIGNIFICANCE = 0.05
+
+Pair = tuple[int, int]
+"""A case's position in the earlier run, then in the later one."""
+
+
+@dataclass(frozen=True, slots=True)
+class RunDiff:
+    before: ScoredRun
+    after: ScoredRun
+    paired: int
+    fixed: list[Pair]
+    regressed: list[Pair]
+    changed: list[Pair]
+    """Failing in both runs, in different ways."""
+    unanswered: list[Pair]
+    """Without an answer in one run or both, and so neither fixed nor regressed."""
+    added: list[int]
+    removed: list[int]
+    relabelled: int
+    """How many paired cases have another truth in the later run."""
+    caveats: list[str]
+
+    @property
+    def compared(self) -> int:
+        return self.paired - len(self.unanswered)
+
+    @property
+    def p_value(self) -> float:
+        return mcnemar(len(self.fixed), len(self.regressed))
+
+    @property
+    def verdict_sentence(self) -> str:
+        if not self.paired:
+            return "The runs have no case in common."
+        if not self.compared:
+            return "No case has an answer in both runs."
+        fixed, regressed, p_value = len(self.fixed), len(self.regressed), self.p_value
+        if not fixed and not regressed:
+            return f"Nothing fixed or regressed in {counted(self.compared, 'case')}."
+        counts = f"{fixed:,} fixed, {regressed:,} regressed"
+        if p_value >= SIGNIFICANCE:
+            return f"{counts}: this could be chance (p = {p_value:.2g})."
+        p_text = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
+        return f"{counts}: {'better' if fixed > regressed else 'worse'}, and unlikely by chance ({p_text})."
+
+    def as_json(self) -> dict[str, Json]:
+        groups = {name: getattr(self, name) for name in ("fixed", "regressed", "changed", "unanswered")}
+        return {
+            "format": DIFF_FORMAT,
+            "before": str(self.before.folder),
+            "after": str(self.after.folder),
+            **{name: len(pairs) for name, pairs in groups.items()},
+            "added": len(self.added),
+            "removed": len(self.removed),
+            "paired": self.paired,
+            "relabelled": self.relabelled,
+            "p_value": self.p_value,
+            "verdict": self.verdict_sentence,
+            "caveats": self.caveats,
+            "lines": {
+                **{name: [self.after.cases[new].line for _, new in pairs] for name, pairs in groups.items()},
+                "added": [self.after.cases[position].line for position in self.added],
+                "removed": [self.before.cases[position].line for position in self.removed],
+            },
+        }
+
+
+def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
+    pairs = pair_cases(before.cases, after.cases)
+    fixed, regressed, changed, unanswered = [], [], [], []
+    for pair in pairs:
+        passed, passes = outcome(before, pair[0]), outcome(after, pair[1])
+        if passed is None or passes is None:
+            unanswered.append(pair)
+        elif passes and not passed:
+            fixed.append(pair)
+        elif passed and not passes:
+            regressed.append(pair)
+        elif not passes and _wrong_answer(before, pair[0]) != _wrong_answer(after, pair[1]):
+            changed.append(pair)
+    relabelled = {(old, new) for old, new in pairs if not _same_truth(before.cases[old], after.cases[new])}
+    flipped = len(relabelled.intersection(fixed + regressed))
+    return RunDiff(
+        before,
+        after,
+        paired=len(pairs),
+        fixed=fixed,
+        regressed=regressed,
+        changed=changed,
+        unanswered=unanswered,
+        added=_others(after.cases, (new for _, new in pairs)),
+        removed=_others(before.cases, (old for old, _ in pairs)),
+        relabelled=len(relabelled),
+        caveats=_caveats(before, after, len(relabelled), flipped, len(unanswered)),
+    )
+
+
+def pair_cases(before: Sequence[Case], after: Sequence[Case]) -> list[Pair]:
+    """By text, clip and speaker, in the later run's order.
+
+    Repeats of one utterance pair by their labels first, so that reordering them changes nothing.
+    """
+    keys: tuple[Callable[[Case], Hashable], ...] = (_utterance,)
+    if any(case.occurrence for cases in (before, after) for case in cases):
+        keys = (lambda case: (_utterance(case), _truth(case)), _utterance)
+    partners: dict[int, int] = {}
+    for key in keys:
+        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+        for old in _others(before, partners.values()):
+            waiting[key(before[old])].append(old)
+        for new in _others(after, partners):
+            if candidates := waiting.get(key(after[new])):
+                partners[new] = candidates.popleft()
+    return [(partners[new], new) for new in sorted(partners)]
+
+
+def outcome(run: ScoredRun, position: int) -> bool | None:
+    """Whether the case counts towards the pass rate; `None` if an engine gave no answer."""
+    verdict = run.verdicts[position]
+    if verdict is None or verdict.status is Status.SERVER_FAILED or verdict.asr_error:
+        return None
+    return verdict.status is Status.PASSED and not verdict.asr_fallback
+
+
+def mcnemar(fixed: int, regressed: int) -> float:
+    """The exact two-sided p-value: the chance of so uneven a split if each change were a coin toss."""
+    fewer, changes = min(fixed, regressed), fixed + regressed
+    if changes - 2 * fewer <= 1:
+        return 1.0
+    # The binomial tail, from its largest term down, until the rest is too small for a float to show.
+    term, tail = math.comb(changes, fewer), 0
+    while term > tail >> 64:
+        tail += term
+        term = term * fewer // (changes - fewer + 1)
+        fewer -= 1
+    return 2 * tail / (1 << changes)
+
+
+def _others(cases: Sequence[Case], taken: Iterable[int]) -> list[int]:
+    return sorted(set(range(len(cases))).difference(taken))
+
+
+def _utterance(case: Case) -> Hashable:
+    return case.text, case.audio, case.speaker
+
+
+def _truth(case: Case) -> Hashable:
+    """The labels, whatever the order of the entities and of their fields."""
+    mentions = (
+        json.dumps(
+            [each.label, each.value, each.literal, each.canonical, each.formatted_literal], sort_keys=True
+        )
+        for each in case.entities or ()
+    )
+    return case.intent, case.entities is None, *sorted(mentions)
+
+
+def _same_truth(old: Case, new: Case) -> bool:
+    return (old.intent, old.entities) == (new.intent, new.entities) or _truth(old) == _truth(new)
+
+
+def _wrong_answer(run: ScoredRun, position: int) -> object:
+    """What is wrong in a failed case's answer, without its confidence or the parts that are right."""
+    verdict, heard = run.verdicts[position], run.answers[position].asr
+    assert verdict
+    if verdict.mode is Mode.ASR and isinstance(heard, Transcript):
+        return heard.text.casefold().split()
+    errors = sorted(
+        repr((each.kind, each.name, each.got_name, each.got and (each.got.literal, each.got.value)))
+        for each in verdict.entities
+        if each.kind.is_error
+    )
+    return verdict.asr_fallback, verdict.intent_right is False and verdict.intent, errors
+
+
+def _caveats(
+    before: ScoredRun, after: ScoredRun, relabelled: int, flipped: int, unanswered: int
+) -> list[str]:
+    old, new = before.record.spec, after.record.spec
+    notes = []
+    if old.mode is not new.mode:
+        notes.append(f"The modes differ: {old.mode.title_text}, then {new.mode.title_text}.")
+    elif before.rules.describe() != after.rules.describe() or old.scoring.adjmap != new.scoring.adjmap:
+        notes.append("The scoring rules differ, so a change may not be the engine's.")
+    if relabelled:
+        notes.append(
+            f"The truth differs for {counted(relabelled, 'case')}, {flipped:,} of them fixed or regressed."
+        )
+    if unanswered:
+        notes.append(f"{counted(unanswered, 'case')} with no answer in one run or both: not compared.")
+    return notes

@@ -1,0 +1,84 @@
+"""95% intervals for the headline rates: how far they might move on another test set of the same kind."""
+
+import math
+from collections.abc import Sequence
+
+from mtt_tui.model.verdicts import Kind, Status, Verdict
+from mtt_tui.runs.scored import ScoredRun
+
+Interval = tuple[float, float]
+Counts = Sequence[tuple[int, int]]
+"""Each case's share of a pooled rate: its numerator, then its denominator."""
+
+INTERVAL_KEYS = ("pass_rate", "intent.accuracy", "entities.f1", "word_error_rate")
+
+_Z = 1.959964
+# What each kind adds to the two sides of F1 = 2 TP / (2 TP + FP + FN).
+_F1_PARTS = {Kind.MATCH: (2, 2), Kind.MISSING: (0, 1), Kind.EXTRA: (0, 1), Kind.UNSCORED: (0, 0)}
+_WRONG_PARTS = (0, 2)
+
+
+def intervals(run: ScoredRun) -> dict[str, Interval | None]:
+    """By the summary's dotted keys; `None` where the rate is undefined."""
+    judged = [verdict for verdict in run.verdicts if verdict]
+    understood = [verdict for verdict in judged if not verdict.asr_fallback]
+    intents = [verdict.intent_classes for verdict in understood if verdict.intent_classes]
+    found = (
+        wilson(sum(verdict.status is Status.PASSED for verdict in understood), len(judged)),
+        wilson(sum(expected == got for expected, got in intents), len(intents)),
+        pooled_share([_f1_parts(verdict) for verdict in understood if verdict.entities]),
+        pooled_error_rate([(each.words.total, each.words.length) for each in judged if each.words]),
+    )
+    return dict(zip(INTERVAL_KEYS, found, strict=True))
+
+
+def wilson(hits: float, count: float, z: float = _Z) -> Interval | None:
+    if not count:
+        return None
+    centre, reach = hits + z * z / 2, z * math.sqrt(hits * (count - hits) / count + z * z / 4)
+    low, high = (centre - reach) / (count + z * z), (centre + reach) / (count + z * z)
+    return (low if hits else 0.0), (high if hits < count else 1.0)
+
+
+def pooled_share(counts: Counts) -> Interval | None:
+    """Wilson's interval at the effective sample size, since the entities of one case fail together."""
+    counts = [pair for pair in counts if pair[1]]
+    if not counts:
+        return None
+    rate, variance = _ratio(counts)
+    most = sum(math.ceil(whole / 2) for _, whole in counts)
+    size = min(rate * (1 - rate) / variance, most) if variance else len(counts)
+    return wilson(rate * size, size, _student(len(counts)))
+
+
+def pooled_error_rate(counts: Counts) -> Interval | None:
+    """The score interval of an overdispersed count, since errors come in bursts and the rate can pass 1."""
+    if not any(length for _, length in counts):
+        return None
+    rate, variance = _ratio(counts)
+    if not rate:
+        return wilson(0, len(counts))
+    errors, z = sum(errors for errors, _ in counts), _student(len(counts))
+    bursts = min(rate * rate / variance, errors) if variance else min(len(counts), errors)
+    centre, reach = bursts + z * z / 2, z * math.sqrt(bursts + z * z / 4)
+    return rate * (centre - reach) / bursts, rate * (centre + reach) / bursts
+
+
+def _f1_parts(verdict: Verdict) -> tuple[int, int]:
+    parts = [_F1_PARTS.get(entity.kind, _WRONG_PARTS) for entity in verdict.entities]
+    return sum(part for part, _ in parts), sum(whole for _, whole in parts)
+
+
+def _ratio(counts: Counts) -> tuple[float, float]:
+    """The pooled rate, and its variance when whole cases are what is sampled."""
+    total, cases = sum(whole for _, whole in counts), len(counts)
+    rate = sum(part for part, _ in counts) / total
+    squares = math.fsum((part - rate * whole) ** 2 for part, whole in counts)
+    # Cases that all have the same rate leave only rounding error, which says nothing of the spread.
+    return rate, (squares / total**2 * cases / (cases - 1) if squares > 1e-12 else 0.0)
+
+
+def _student(cases: int) -> float:
+    """Student's 97.5% point by Fisher's expansion: a variance taken from few cases is itself unsure."""
+    freedom = max(cases - 1, 1)
+    return _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
