@@ -1,0 +1,67 @@
+"""Applies the rules, to a run or to a file alone."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from mtt_tui.model.answers import Answers, Mode, Prediction
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.triage.nearest import Nearest
+from mtt_tui.triage.suspects.confident import confident_answers
+from mtt_tui.triage.suspects.conflicts import conflicts
+from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion
+from mtt_tui.triage.suspects.typos import typos
+from mtt_tui.triage.suspects.unannotated import unannotated
+
+if TYPE_CHECKING:
+    from mtt_tui.runs.scored import ScoredRun
+
+
+def find_suspects(run: "ScoredRun", nearest: Nearest | None = None) -> dict[int, list[Suspicion]]:
+    """By position. It changes nothing, so it can run in a thread; pass the same `nearest` each time."""
+    if not run.record.spec.mode.uses_nlu:
+        return {}
+    samples, listed = (run.training.samples, run.training.listed) if run.training else ((), ())
+    evidence = Evidence(tuple(run.cases), samples, listed, dict(_verdicts_on_text(run)))
+    confident = confident_answers(evidence, nearest or Nearest(run))
+    return _by_position(chain(typos(evidence), unannotated(evidence), conflicts(evidence), confident))
+
+
+def suspects_in_file(dataset: Dataset) -> dict[int, list[Suspicion]]:
+    """By position, what can be told without an engine."""
+    evidence = Evidence(dataset.cases, listed=dataset.lexicon.listed())
+    return _by_position(chain(typos(evidence), unannotated(evidence)))
+
+
+def _verdicts_on_text(run: "ScoredRun") -> Iterator[tuple[int, Verdict]]:
+    """An answer to misheard words says nothing about the labels."""
+    from mtt_tui.scoring.readings import chosen_reading
+
+    for position, (case, answers, verdict) in enumerate(
+        zip(run.cases, run.answers, run.verdicts, strict=True)
+    ):
+        if verdict is None or verdict.status is Status.SERVER_FAILED:
+            continue
+        if (
+            verdict.mode is Mode.NLU
+            or verdict.status is Status.PASSED
+            or _was_asked_on_text(answers, verdict)
+        ):
+            yield position, verdict
+        elif isinstance(answers.nlu_on_text, Prediction):
+            got = chosen_reading(case, answers.nlu_on_text, run.rules)
+            status = Status.PASSED if got.passed else Status.FAILED
+            yield position, Verdict(status, got.intent, got.confidence, got.intent_right, got.entities)
+
+
+def _was_asked_on_text(answers: Answers, verdict: Verdict) -> bool:
+    return verdict.blame == "nlu" and answers.nlu_on_text is None
+
+
+def _by_position(findings: Iterable[Finding]) -> dict[int, list[Suspicion]]:
+    found: dict[int, list[Suspicion]] = {}
+    for position, suspicion in sorted(findings, key=lambda finding: finding[0]):
+        if suspicion not in found.setdefault(position, []):
+            found[position].append(suspicion)
+    return found

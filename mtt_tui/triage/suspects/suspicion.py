@@ -1,0 +1,58 @@
+"""What the rules find, and what they go on."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+from mtt_tui.model.cases import Case
+from mtt_tui.model.verdicts import Verdict
+from mtt_tui.triage.plain_words import Words, plain_words
+
+
+class SuspicionKind(StrEnum):
+    TYPO = "typo"
+    UNANNOTATED = "unannotated"
+    CONFLICT = "conflict"
+    CONFIDENT = "confident"
+
+
+@dataclass(frozen=True, slots=True)
+class Suspicion:
+    kind: SuspicionKind
+    reason: str
+    """One sentence. It quotes the user's text as written."""
+
+
+Finding = tuple[int, Suspicion]
+"""With the position of its case."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    cases: Sequence[Case]
+    samples: Sequence[Case] = ()
+    """What the model was trained on."""
+    listed: Collection[str] = ()
+    """The literals and values of the project's dictionaries."""
+    verdicts: Mapping[int, Verdict] = field(default_factory=dict)
+    """By position, what NLU made of the text as written, wherever it has been asked."""
+
+    @cached_property
+    def rows(self) -> list[Case]:
+        """The cases, at their positions, and then the samples."""
+        return [*self.cases, *self.samples]
+
+    @cached_property
+    def words(self) -> list[Words]:
+        """Those of each of `rows`."""
+        return [plain_words(row.text) for row in self.rows]
+
+    def place(self, index: int, seen_from: int) -> str:
+        """Where one of `rows` is, as a phrase."""
+        row = self.rows[index]
+        if index >= len(self.cases):
+            return "in training"
+        if row.source != self.rows[seen_from].source:
+            return f"at {row.source}:{row.line}"
+        return f"on line {row.line}" if row.line else "elsewhere"
