@@ -1,0 +1,189 @@
+"""A run's rates by intent, entity and speaker, and what is taken for what."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mtt_tui.model.verdicts import Kind, Status, Verdict
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.triage.asked import Positions, asked, is_clean_pass, rate, rated
+
+NO_INTENT = "(no intent)"
+NO_ENTITY = "(none)"
+NO_SPEAKER = "(no speaker)"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`support`, `predicted` and their rates count labels; the rest describe the cases at `positions`."""
+
+    name: str
+    support: int
+    predicted: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    cases: int
+    failed: int
+    """The cases that do not count towards the pass rate, so also server errors and ASR fallbacks."""
+    pass_rate: float | None
+    word_error_rate: float | None
+    positions: Positions
+    intent_accuracy: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Confusion:
+    expected: str
+    got: str
+    count: int
+    share: float
+    """Of the expected label's support; for an entity that nobody expected, of the times it was found."""
+    positions: Positions
+
+
+class _Mark(NamedTuple):
+    """What one case adds to one row."""
+
+    name: str
+    position: int
+    listed: bool = True
+    support: int = 0
+    predicted: int = 0
+    right: int = 0
+
+
+def by_intent(run: ScoredRun) -> list[Row]:
+    """A row's cases are those that expect the intent; if none does, those that got it."""
+    if not run.rules.mode.uses_nlu:
+        return []
+    verdicts = dict(asked(run))
+    wanted = {p: run.rules.intent_name(intent) for p in verdicts if (intent := run.cases[p].intent)}
+    expected_names = set(wanted.values())
+    marks = []
+    for position, name in wanted.items():
+        verdict = verdicts[position]
+        if verdict.intent_classes is None or verdict.asr_fallback:
+            marks.append(_Mark(name, position))
+            continue
+        expected, got = verdict.intent_classes
+        marks.append(_Mark(expected, position, True, 1, got == expected, got == expected))
+        if got is not None and got != expected:
+            marks.append(_Mark(got, position, got not in expected_names, predicted=1))
+    return _rows(marks, verdicts)
+
+
+def by_entity(run: ScoredRun) -> list[Row]:
+    """A row's cases are those in which the entity was expected or found."""
+    verdicts = dict(asked(run))
+    marks = [mark for position, verdict in verdicts.items() for mark in _entity_marks(position, verdict)]
+    return _rows(marks, verdicts)
+
+
+def by_speaker(run: ScoredRun) -> list[Row]:
+    """Precision, recall and F1 are those of the speaker's entities. Empty if the truth names no speaker."""
+    if not any(case.speaker for case in run.cases):
+        return []
+    verdicts = dict(asked(run))
+    marks = []
+    for position, verdict in verdicts.items():
+        speaker = run.cases[position].speaker or NO_SPEAKER
+        marks.append(_Mark(speaker, position))
+        marks += [_Mark(speaker, *mark[1:]) for mark in _entity_marks(position, verdict)]
+    return _rows(marks, verdicts)
+
+
+def confusions(run: ScoredRun) -> list[Confusion]:
+    """The intent confusion matrix without its diagonal, largest cell first."""
+    cells: dict[tuple[str, str], list[int]] = defaultdict(list)
+    support: Counter[str] = Counter()
+    for position, verdict in rated(run):
+        if verdict.intent_classes:
+            expected, got = verdict.intent_classes
+            support[expected] += 1
+            if got != expected:
+                cells[expected, got or NO_INTENT].append(position)
+    return _largest_first(_confusion(pair, found, support[pair[0]]) for pair, found in cells.items())
+
+
+def entity_confusions(run: ScoredRun) -> list[Confusion]:
+    """Mentions under the wrong name. `NO_ENTITY` is the other side of a missed or an extra one."""
+    cells: dict[tuple[str, str], list[int]] = defaultdict(list)
+    support: Counter[str] = Counter()
+    predicted: Counter[str] = Counter()
+    for position, verdict in rated(run):
+        for entity in verdict.entities:
+            if entity.kind is not Kind.UNSCORED:
+                expected, got = entity.name if entity.expected else NO_ENTITY, entity.got_name or NO_ENTITY
+                support[expected] += 1
+                predicted[got] += 1
+                if expected != got:
+                    cells[expected, got].append(position)
+    return _largest_first(
+        _confusion((expected, got), found, predicted[got] if expected == NO_ENTITY else support[expected])
+        for (expected, got), found in cells.items()
+    )
+
+
+def _confusion(pair: tuple[str, str], found: list[int], whole: int) -> Confusion:
+    return Confusion(*pair, len(found), len(found) / whole, tuple(dict.fromkeys(found)))
+
+
+def _largest_first(cells: Iterable[Confusion]) -> list[Confusion]:
+    return sorted(cells, key=lambda cell: (-cell.count, -cell.share, cell.expected, cell.got))
+
+
+def _entity_marks(position: int, verdict: Verdict) -> Iterator[_Mark]:
+    if verdict.asr_fallback or verdict.status is Status.SERVER_FAILED:
+        return
+    for entity in verdict.entities:
+        if entity.kind is Kind.MATCH:
+            yield _Mark(entity.name, position, True, 1, 1, 1)
+        elif entity.kind.is_error:
+            if entity.expected:
+                yield _Mark(entity.name, position, support=1)
+            if entity.got:
+                yield _Mark(entity.got_name or entity.name, position, predicted=1)
+
+
+def _rows(marks: list[_Mark], verdicts: dict[int, Verdict]) -> list[Row]:
+    """One row for each name, in their order."""
+    if not marks:
+        return []
+    import pandas as pd
+
+    # Grouped by number, since Arrow's strings refuse a lone surrogate and a name is the user's text.
+    names = sorted({mark.name for mark in marks})
+    numbers = {name: number for number, name in enumerate(names)}
+    frame = pd.DataFrame([(numbers[mark.name], *mark[1:]) for mark in marks], columns=list(_Mark._fields))
+    counts = frame[["support", "predicted", "right"]].astype(int).groupby(frame["name"]).sum()
+    listed = frame[frame["listed"]].drop_duplicates(["name", "position"])
+    positions = listed.groupby("name")["position"].agg(list).to_dict()
+    return [
+        _row(name, *totals, tuple(positions.get(number, ())), verdicts)
+        for (number, name), totals in zip(enumerate(names), counts.to_numpy().tolist(), strict=True)
+    ]
+
+
+def _row(
+    name: str, support: int, predicted: int, right: int, positions: Positions, verdicts: dict[int, Verdict]
+) -> Row:
+    own = [verdicts[position] for position in positions]
+    passed = sum(map(is_clean_pass, own))
+    words = [verdict.words for verdict in own if verdict.words]
+    intents = [each.intent_right for each in own if each.intent_right is not None and not each.asr_fallback]
+    return Row(
+        name,
+        support,
+        predicted,
+        precision=rate(right, predicted),
+        recall=rate(right, support),
+        f1=rate(2 * right, support + predicted),
+        cases=len(own),
+        failed=len(own) - passed,
+        pass_rate=rate(passed, len(own)),
+        word_error_rate=rate(sum(each.total for each in words), sum(each.length for each in words)),
+        positions=positions,
+        intent_accuracy=rate(sum(intents), len(intents)),
+    )

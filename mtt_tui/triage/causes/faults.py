@@ -1,0 +1,172 @@
+"""What is wrong with each failed case, and whose fault it is."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from mtt_tui.model.answers import Answers, Mode, Prediction, Transcript
+from mtt_tui.model.cases import base_intent
+from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.judge import judge
+from mtt_tui.triage.causes.entities import entity_fault
+from mtt_tui.triage.causes.model import Fault, Symptom
+from mtt_tui.triage.causes.wording import quoted
+from mtt_tui.triage.confidence import is_intent
+from mtt_tui.triage.speech import Slip, responsible, slips_in
+from mtt_tui.triage.unseen import never_seen
+
+FALLBACK_INTENTS = frozenset({"nlu_fallback", "NO_MATCH", "NO_INTENT", "None"})
+FOLLOWING = "Entity errors taken to follow from the intent"
+# An engine that gets this share of entities right under an intent that never has them ignores the intent.
+INDEPENDENT_SHARE = 0.1
+
+# Request ids, times and sizes differ from one error to the next; an HTTP status does not.
+_PARTICULARS = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f-]{8,}\b|(?<![\d.:])(?:\d+\.\d+|\d{4,})(?![\d.])")
+
+
+class FaultFinder:
+    def __init__(self, run: ScoredRun, verdicts: Mapping[int, Verdict]) -> None:
+        self._run = run
+        self._verdicts = verdicts
+        self._is_new = never_seen(run)
+
+    def faults(self, position: int) -> Iterator[Fault]:
+        """At least one for every case that does not count towards the pass rate."""
+        verdict, answers = self._verdicts[position], self._run.answers[position]
+        if verdict.asr_error or verdict.asr_fallback:
+            yield self._asr_failure(position)
+        if verdict.status is Status.SERVER_FAILED and verdict.mode.uses_nlu:
+            text = self._run.cases[position].text
+            yield Fault(position, Symptom("server_error", (_reason(verdict.error or ""),)), quoted(text))
+        if verdict.status is not Status.FAILED:
+            return
+        if verdict.mode is Mode.ASR:
+            slips = slips_in(self._run, position)
+            yield from (_slip_fault(position, slip, None) for slip in slips)
+            if not slips:
+                yield self._asr_failure(position)
+        elif verdict.blame == "asr":
+            yield from self._misheard(position, verdict.entities, verdict.intent_right)
+        elif isinstance(answers.nlu_on_text, Prediction):
+            yield from self._both_engines(position, verdict, answers.nlu_on_text)
+        else:
+            yield from self._nlu_faults(position, verdict)
+
+    def _asr_failure(self, position: int) -> Fault:
+        clip, answer = self._run.cases[position].audio, self._run.answers[position].asr
+        if answer is None or isinstance(answer, Transcript):
+            return Fault(position, Symptom("asr_silent"), clip)
+        return Fault(position, Symptom("asr_error", (_reason(answer.reason, clip),)), clip)
+
+    def _misheard(
+        self, position: int, entities: tuple[EntityVerdict, ...], intent_right: bool | None
+    ) -> Iterator[Fault]:
+        slips = responsible(slips_in(self._run, position), entities, intent_right, self._run.rules)
+        yield from (_slip_fault(position, slip, entity) for slip, entity in slips.items())
+        if not slips:
+            heard = self._run.answers[position].asr
+            example = quoted(heard.text) if isinstance(heard, Transcript) else ""
+            yield Fault(position, Symptom("asr_formatting"), example)
+
+    def _both_engines(self, position: int, verdict: Verdict, on_text: Prediction) -> Iterator[Fault]:
+        """NLU's faults are those on the true text. Whatever else is wrong came from mishearing."""
+        case = self._run.cases[position]
+        perfect = judge(case, Answers(Transcript(case.text), on_text), self._run.rules)
+        yield from self._nlu_faults(position, perfect)
+        wrong_anyway = {entity.name for entity in perfect.entities if entity.kind.is_error}
+        others = tuple(e for e in verdict.entities if e.kind.is_error and e.name not in wrong_anyway)
+        intent_right = verdict.intent_right if perfect.intent_right else None
+        if others or intent_right is False:
+            yield from self._misheard(position, others, intent_right)
+
+    def _nlu_faults(self, position: int, verdict: Verdict) -> Iterator[Fault]:
+        intent_fault = self._intent_fault(position, verdict) if verdict.intent_right is False else None
+        if intent_fault:
+            yield intent_fault
+        for entity in verdict.entities:
+            if not entity.kind.is_error:
+                continue
+            if intent_fault and self._follows_from_intent(entity, verdict):
+                yield intent_fault._replace(example=entity.name, note=FOLLOWING)
+            else:
+                yield entity_fault(position, entity, self._run.rules, self._is_new)
+
+    def _intent_fault(self, position: int, verdict: Verdict) -> Fault:
+        assert verdict.intent_classes
+        (expected, got), rules = verdict.intent_classes, self._run.rules
+        if rejection := verdict.rejection:
+            if is_intent(self._run.cases[position].intent or "", rejection.intent, rules):
+                return Fault(position, Symptom("under_threshold", (f"{rejection.threshold:g}",)), expected)
+            got = rejection.intent and rules.intent_class(rules.intent_name(rejection.intent))
+        if self._trained and expected not in self._trained and expected not in self._fallbacks:
+            return Fault(position, Symptom("intent_untrained", (expected,)), got or "no intent")
+        if not got or got in self._fallbacks:
+            return Fault(position, Symptom("nlu_fallback", (got or "no intent",)), expected)
+        return Fault(
+            position, Symptom("intent_confused", (expected, got)), quoted(self._run.cases[position].text)
+        )
+
+    def _follows_from_intent(self, entity: EntityVerdict, verdict: Verdict) -> bool:
+        """Whether the wrong intent has no such entity, or brought one that the right intent has not."""
+        assert verdict.intent_classes
+        if verdict.rejection or not self._entities_depend_on_intent:
+            return False
+        right, wrong = (self._entities_of[intent] for intent in verdict.intent_classes)
+        if entity.expected and entity.name not in wrong:
+            return entity.kind in (Kind.MISSING, Kind.WRONG_ENTITY)
+        return entity.got_name in wrong and entity.got_name not in right
+
+    @cached_property
+    def _fallbacks(self) -> frozenset[str]:
+        return FALLBACK_INTENTS | {self._run.rules.options.reject_intent}
+
+    @cached_property
+    def _trained(self) -> set[str]:
+        """The intents that the model can give; empty if its training data is unknown."""
+        if self._run.training is None:
+            return set()
+        intents = {sample.intent for sample in self._run.training.samples}
+        intents |= {verdict.intent for verdict in self._verdicts.values()}
+        names = {self._run.rules.intent_name(intent) for intent in intents if intent}
+        return names | set(map(base_intent, names))
+
+    @cached_property
+    def _entities_of(self) -> dict[str | None, set[str]]:
+        """The entities that each intent is ever annotated with."""
+        run = self._run
+        labels: dict[str | None, set[str]] = defaultdict(set)
+        for case in (*run.cases, *(run.training.samples if run.training else ())):
+            if case.intent and case.entities:
+                labels[run.rules.intent_name(case.intent)].update(each.label for each in case.entities)
+        return labels
+
+    @cached_property
+    def _entities_depend_on_intent(self) -> bool:
+        """Mix looks only for the entities of the intent that it chose; Rasa finds them regardless."""
+        found = [
+            entity.got_name == entity.name
+            for verdict in self._verdicts.values()
+            if verdict.intent_right is False and verdict.intent_classes and not verdict.rejection
+            for entity in verdict.entities
+            if entity.expected and entity.name not in self._entities_of[verdict.intent_classes[1]]
+        ]
+        return sum(found) < INDEPENDENT_SHARE * len(found)
+
+
+def _slip_fault(position: int, slip: Slip, entity: str | None) -> Fault:
+    said, heard = slip
+    if not said:
+        return Fault(position, Symptom("inserted", (quoted(heard),)))
+    symptom, example = Symptom("misheard", (quoted(said),)), f"{quoted(heard or None)} for {quoted(said)}"
+    if entity is None:
+        return Fault(position, symptom, example)
+    return Fault(position, Symptom("misheard_entity", (entity,)), example, symptom)
+
+
+def _reason(error: str, clip: str = "") -> str:
+    """An error without what is particular to one request."""
+    if clip:
+        error = re.sub(rf"[^\s'\"]*{re.escape(clip)}[\w.]*", "the clip", error)
+    return _PARTICULARS.sub("…", " ".join(error.split())) or "no reason given"

@@ -1,0 +1,137 @@
+"""What each kind of cause says."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mtt_tui.model.cases import Json
+from mtt_tui.triage.causes.model import Fault, Symptom
+
+EXAMPLES_LISTED = 6
+LONGEST_QUOTE = 40
+
+
+class Wording(NamedTuple):
+    sentence: str
+    advice: str
+    heading: str = "Examples"
+
+
+WORDINGS = {
+    "intent_confused": Wording(
+        "{0} is taken for {1}", "Add samples that tell the two apart, or merge them if they mean the same."
+    ),
+    "intent_swallows": Wording(
+        "{0} swallows other intents",
+        "Narrow its training samples, and move out any that belong to other intents.",
+        "Taken from",
+    ),
+    "intent_scatters": Wording(
+        "{0} is taken for many other intents",
+        "Give it more varied samples, or split it if it covers several things.",
+        "Taken for",
+    ),
+    "intent_untrained": Wording(
+        "{0} is not in the training data",
+        "Add samples of it, or correct its name in the truth file.",
+        "Taken for",
+    ),
+    "nlu_fallback": Wording(
+        "NLU falls back to {0}",
+        "Add samples like these, or lower the engine's fallback threshold.",
+        "Expected",
+    ),
+    "under_threshold": Wording(
+        "The right intent is under the threshold of {0}",
+        "Add samples like these, or see what a lower threshold would accept.",
+        "Expected",
+    ),
+    "entities_swapped": Wording(
+        "{0} and {1} are swapped", "Add samples with both, in either order, and with each one alone."
+    ),
+    "entity_confused": Wording(
+        "{0} is taken for {1}", "Add samples whose context tells the two apart, and check their labels."
+    ),
+    "entity_missed": Wording(
+        "{0} is missed", "Add samples with these values, or add the values to its list."
+    ),
+    "entity_extra": Wording(
+        "{0} is found where none is expected",
+        "Annotate it if the engine is right; if not, add samples with these words left plain.",
+    ),
+    "wrong_span": Wording(
+        "{0} starts or ends in the wrong place", "Mark its edges the same way in training and in the truth."
+    ),
+    "extra_word": Wording(
+        "{0} takes in the extra {1}", "Keep these words outside it in training, or add an adjudication rule."
+    ),
+    "dropped_word": Wording(
+        "{0} leaves out {1}", "Keep these words inside it in training, or add an adjudication rule."
+    ),
+    "wrong_value": Wording("{0} gets the wrong value", "Check its values and synonyms against the truth."),
+    "wrong_mapping": Wording(
+        "{0} reads {1} as {2}", "Correct the value that this literal maps to, or add an adjudication rule."
+    ),
+    "unmapped": Wording(
+        "{0} does not map {1} to {2}", "Add this literal as a synonym, or add an adjudication rule."
+    ),
+    "wrong_field": Wording(
+        "{0} has the wrong {1}", "Check how this field is resolved, and that the truth writes it that way."
+    ),
+    "misheard": Wording(
+        "ASR mishears {0}", "Add it to the recogniser's vocabulary, or teach NLU what is heard.", "Heard"
+    ),
+    "inserted": Wording("ASR adds {0}", "Listen to the clips: the transcription may leave it out.", "Heard"),
+    "misheard_entity": Wording(
+        "ASR mishears values of {0}", "Add the entity's values to the recogniser's vocabulary.", "Heard"
+    ),
+    "asr_formatting": Wording(
+        "NLU trips on how ASR writes the right words",
+        "Train NLU on text with the recogniser's numbers, capitals and punctuation.",
+        "Heard",
+    ),
+    "asr_silent": Wording("ASR hears nothing", "Check the clips' volume, channel and encoding.", "Clips"),
+    "asr_error": Wording(
+        "ASR gave no answer: {0}", "Put that right, then ask again with mtt resume.", "Clips"
+    ),
+    "server_error": Wording("NLU gave no answer: {0}", "Put that right, then ask again with mtt resume."),
+    "speaker": Wording(
+        "Speaker {0} fails more often than the rest",
+        "Look at this speaker's cases for noise, an accent or a way of phrasing.",
+    ),
+}
+
+# The sentence for what is left of a kind once a narrower cause has been taken out of it.
+_REMAINDERS = {
+    "wrong_span": "{0} has other wrong edges",
+    "wrong_value": "{0} gets other wrong values",
+    "misheard_entity": "ASR mishears other values of {0}",
+}
+
+
+def sentence(symptom: Symptom, *, remainder: bool = False) -> str:
+    pattern = (remainder and _REMAINDERS.get(symptom.kind)) or WORDINGS[symptom.kind].sentence
+    return pattern.format(*symptom.subjects)
+
+
+def details(symptom: Symptom, faults: Iterable[Fault]) -> tuple[str, ...]:
+    """One line for each heading, with its commonest examples."""
+    usual = WORDINGS[symptom.kind].heading
+    examples: dict[str, Counter[str]] = defaultdict(Counter)
+    for fault in faults:
+        if fault.example:
+            examples[fault.note][fault.example] += 1
+    return tuple(f"{note or usual}: {_listed(examples[note])}" for note in sorted(examples, reverse=True))
+
+
+def quoted(value: Json) -> str:
+    text = " ".join(value.split()) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = text if len(text) <= LONGEST_QUOTE else f"{text[: LONGEST_QUOTE - 1]}…"
+    return f'"{text}"' if isinstance(value, str) else "nothing" if value is None else text
+
+
+def _listed(examples: Counter[str]) -> str:
+    top = examples.most_common(EXAMPLES_LISTED)
+    text = ", ".join(example if count == 1 else f"{example} ×{count:,}" for example, count in top)
+    return f"{text} and {len(examples) - len(top):,} more" if len(examples) > len(top) else text

@@ -1,0 +1,55 @@
+"""Which expected entity values the model met in training. Those that it did flatter its recall."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.verdicts import Kind
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.triage.asked import rate, rated
+
+
+def expected_words(annotation: Annotation) -> str:
+    """The literal, else a plain value; `""` for a structure, and where any value will do."""
+    for form in (annotation.literal, annotation.formatted_literal, annotation.value, annotation.canonical):
+        if form != "" and isinstance(form, str | int | float):
+            return str(form)
+    return ""
+
+
+def never_seen(run: ScoredRun) -> Callable[[Annotation], bool] | None:
+    """Whether no training entity, of any name, and no list has the value. `None` without training data."""
+    if run.training is None:
+        return None
+    forms = set(run.training.listed)
+    for sample in run.training.samples:
+        for each in sample.entities or ():
+            facets = (each.literal, each.formatted_literal, each.value, each.canonical)
+            forms.update(str(form) for form in facets if isinstance(form, str | int | float))
+    compared = run.rules.value_text
+    seen = set(map(compared, forms))
+    return lambda annotation: bool(words := expected_words(annotation)) and compared(words) not in seen
+
+
+def value_overlap(run: ScoredRun) -> dict[str, Json] | None:
+    """Counts of expected mentions, with recall for each side. `None` without training data or values."""
+    is_new = never_seen(run)
+    if is_new is None:
+        return None
+    expected: Counter[bool] = Counter()
+    matched: Counter[bool] = Counter()
+    for _, verdict in rated(run):
+        for entity in verdict.entities:
+            if entity.expected and expected_words(entity.expected):
+                new = is_new(entity.expected)
+                expected[new] += 1
+                matched[new] += entity.kind is Kind.MATCH
+    if not expected:
+        return None
+    return {
+        "values": expected.total(),
+        "seen": expected[False],
+        "unseen": expected[True],
+        "seen_recall": rate(matched[False], expected[False]),
+        "unseen_recall": rate(matched[True], expected[True]),
+    }
