@@ -13,13 +13,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    if args.json or args.detach or not has_terminal():
+    options = run_options(args)
+    if args.json or args.detach or options.has_gates or not has_terminal():
         from mtt_tui.cli import run
 
         return run.execute(args)
     from mtt_tui.ui.app import MttApp
 
-    return MttApp(run_options(args)).run_to_exit()
+    return MttApp(options).run_to_exit()
 
 
 def has_terminal() -> bool:

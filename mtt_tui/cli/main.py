@@ -13,6 +13,8 @@ COMMANDS = {
     "run": "run a truth file without the app",
     "open": "show a stored run in the app",
     "resume": "finish a run, or ask again about some of its cases",
+    "report": "write a run's reports again; show its causes, tables or cases",
+    "diff": "compare two runs: what was fixed, and what regressed",
     "check": "read and lint a file, without asking an engine",
     "convert": "turn TRSX or Rasa data into a truth TSV",
     "train": "train the built-in baseline and save the model",

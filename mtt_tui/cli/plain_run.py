@@ -16,13 +16,14 @@ from rich.text import Text
 
 from mtt_tui.cli.detach import run_detached
 from mtt_tui.cli.output import print_note, print_problems
-from mtt_tui.cli.summary import print_summary
+from mtt_tui.cli.summary import print_findings
 from mtt_tui.model.errors import Problem
+from mtt_tui.reports.overview import Findings
 from mtt_tui.runs.history import shown_path
-from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, visible
+from mtt_tui.workflows.gates import exit_status
 from mtt_tui.workflows.job import Job, Listener
-from mtt_tui.workflows.run import AskingJob, exit_status
+from mtt_tui.workflows.run import AskingJob
 
 MOST_WARNINGS = 10
 
@@ -86,16 +87,16 @@ def run_job(job: AskingJob, args: argparse.Namespace) -> int:
         perform(job)
     finally:
         if job.result:
-            print_summary(job.result, as_json=args.json)
+            print_findings(job.result, as_json=args.json)
             _suggest_resuming(job.result)
     assert job.result
-    return exit_status(job.result.summary())
+    return exit_status(job.result.overview)
 
 
-def _suggest_resuming(run: ScoredRun) -> None:
-    summary = run.summary()
+def _suggest_resuming(found: Findings) -> None:
+    summary = found.overview
     if summary["transactions"]["server_failed"] or summary["asr_errors"]:
-        print_note(f"To ask for what has no answer: {_resume_command(run.folder)}")
+        print_note(f"To ask for what has no answer: {_resume_command(found.run.folder)}")
 
 
 def _resume_command(folder: Path) -> str:

@@ -3,13 +3,18 @@
 import argparse
 from pathlib import Path
 
-from mtt_tui.cli.run_options import add_engine_options, add_output_options, positive, run_options
+from mtt_tui.cli.run_options import (
+    RUN_HELP,
+    add_engine_options,
+    add_gate_options,
+    add_output_options,
+    positive,
+    run_options,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "run", metavar="RUN", nargs="?", default="latest", help="a folder, latest or previous"
-    )
+    parser.add_argument("run", metavar="RUN", nargs="?", default="latest", help=RUN_HELP)
     only = parser.add_mutually_exclusive_group().add_argument
     only("--errors", dest="selection", action="store_const", const="errors", help="only the errors")
     only(
@@ -19,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="go on although the engine or model has changed")
     parser.add_argument("--audio", metavar="DIR", help="where the audio is, if it has moved")
     add_engine_options(parser)
+    add_gate_options(parser)
     add_output_options(parser)
 
 

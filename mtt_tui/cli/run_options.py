@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mtt_tui.config.options import RunOptions
 
+RUN_HELP = "a folder, latest or previous"
+
 
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -53,7 +55,18 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--limit", metavar="N", type=positive, help="only the first N cases, for a trial")
     add_engine_options(parser)
     add_scoring_options(parser)
+    add_gate_options(parser)
     add_output_options(parser, out=True)
+
+
+def add_gate_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("gates", "They decide the exit status. Each may be repeated.")
+    for flag, metavar, meaning in (
+        ("--fail-under", "METRIC=VALUE", "such as pass_rate=0.9 or entities.f1=85%%"),
+        ("--fail-over", "METRIC=VALUE", "such as word_error_rate=0.1"),
+        ("--baseline", "RUN", "fail if a case that passed there fails, unless marked as known"),
+    ):
+        group.add_argument(flag, metavar=metavar, action="append", help=meaning)
 
 
 def add_output_options(parser: argparse.ArgumentParser, *, out: bool = False) -> None:

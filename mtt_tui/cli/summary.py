@@ -1,60 +1,101 @@
 """The summary of a run, for a person or for a program."""
 
+from collections.abc import Iterator, Sequence
+
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
+from mtt_tui.cli.console import print_caveats, print_more, print_rows, result_console
 from mtt_tui.cli.output import print_json
-from mtt_tui.model.verdicts import Status
-from mtt_tui.reports.headline import caveats
-from mtt_tui.reports.styled import plain, score_line, sign
+from mtt_tui.reports.case_text import outcome
+from mtt_tui.reports.headline import caveats, interval_line
+from mtt_tui.reports.overview import Findings, findings
+from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, score_line, sign
 from mtt_tui.runs.history import shown_path
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.explain import mismatch_summary
+from mtt_tui.text.display import counted
+from mtt_tui.triage.query import is_failure
 
-MOST_FAILURES = 15
+MOST_CAUSES = 5
+MOST_FAILURES = 10
+MOST_LINES = 8
 
 
 def print_summary(run: ScoredRun, *, as_json: bool) -> None:
-    summary = run.summary()
+    print_findings(findings(run), as_json=as_json)
+
+
+def print_findings(found: Findings, *, as_json: bool) -> None:
     if as_json:
-        return print_json(summary)
-    console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = 120
-    spec = run.record.spec
-    _print_failures(console, run)
+        print_json(found.overview)
+        return
+    console = result_console()
+    _print_causes(console, found)
+    _print_failures(console, found.run)
+    spec = found.run.record.spec
     console.print(plain(f"{spec.truth.name} · {spec.mode.title_text}", "bold"))
-    console.print(score_line(summary, worded=True), soft_wrap=True)
-    for note in caveats(summary):
-        console.print(plain(f"! {note}", "yellow"), soft_wrap=True)
-    facts = {role.upper(): label for role, label in summary["engines"].items() if label}
-    rules = [("" if index else "Rules", rule) for index, rule in enumerate(summary["rules"])]
-    for name, fact in [*facts.items(), *rules, ("Run", shown_path(run.folder))]:
-        console.print(Text.assemble((f"{name:<6}", "dim"), plain(fact)), soft_wrap=True)
-    return None
+    console.print(score_line(found.overview, worded=True), soft_wrap=True)
+    print_caveats(console, caveats(found.overview))
+    for name, fact in _facts(found):
+        console.print(Text.assemble((f"{name:<8}", QUIET), plain(fact)), soft_wrap=True)
+    print_gates(console, found)
+
+
+def print_gates(console: Console, found: Findings) -> None:
+    for gate in found.overview["gates"]:
+        label = ("✓ gate passed: ", GOOD) if gate["passed"] else ("✗ gate failed: ", f"bold {BAD}")
+        lines = f" See {some_lines(gate['lines'])}." if gate.get("lines") else ""
+        console.print(Text.assemble(label, plain(gate["sentence"] + lines)), soft_wrap=True)
+        print_caveats(console, gate.get("caveats", ()))
+
+
+def print_cases(console: Console, run: ScoredRun, positions: Sequence[int]) -> None:
+    rows = [
+        (
+            Text.assemble(sign(run.verdicts[position]), (f" line {run.cases[position].line}", QUIET)),
+            plain(run.cases[position].text),
+            plain(outcome(run, position) + (" (known)" if position in run.known else "")),
+        )
+        for position in positions
+    ]
+    print_rows(console, rows)
+
+
+def some_lines(lines: Sequence[int]) -> str:
+    more = f" and {len(lines) - MOST_LINES:,} more" if len(lines) > MOST_LINES else ""
+    return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:MOST_LINES]))}{more}"
+
+
+def _print_causes(console: Console, found: Findings) -> None:
+    # A cause of one case says no more than that case's own row.
+    causes = [cause for cause in found.causes if len(cause.positions) > 1][:MOST_CAUSES]
+    if causes:
+        console.print(Text("Top causes", "bold"))
+        rows = [(Text(counted(len(cause.positions), "case"), BAD), plain(cause.sentence)) for cause in causes]
+        print_rows(console, rows, counts=True)
+        print_more(console, len(found.causes) - len(causes), "see them with `mtt report --by cause`")
+        console.print()
 
 
 def _print_failures(console: Console, run: ScoredRun) -> None:
-    failures = [
-        (case, verdict)
-        for position, (case, verdict) in enumerate(zip(run.cases, run.verdicts, strict=True))
-        if verdict
-        and (verdict.status is not Status.PASSED or verdict.asr_fallback)
-        and not run.is_unasked(position)
-    ]
-    if not failures:
-        return
-    table = Table.grid(padding=(0, 2, 0, 0))
-    table.add_column(no_wrap=True)
-    table.add_column(no_wrap=True, max_width=(console.width - 12) // 2)
-    table.add_column()
-    for case, verdict in failures[:MOST_FAILURES]:
-        place = Text.assemble(sign(verdict), (f" line {case.line}", "dim"))
-        table.add_row(place, plain(case.text), plain(mismatch_summary(case, verdict)))
-    console.print(table)
-    if len(failures) > MOST_FAILURES:
-        console.print(
-            Text(f"and {len(failures) - MOST_FAILURES:,} more; see them all with `mtt open`", "dim")
-        )
-    console.print()
+    new = [p for p in range(len(run.cases)) if p not in run.known and is_failure(run, p)]
+    if new:
+        console.print(Text("New failures" if run.known else "Failures", "bold"))
+        print_cases(console, run, new[:MOST_FAILURES])
+        print_more(console, len(new) - MOST_FAILURES, "see them all with `mtt open`")
+        console.print()
+
+
+def _facts(found: Findings) -> Iterator[tuple[str, str]]:
+    run, overview = found.run, found.overview
+    if line := interval_line(overview):
+        yield "95% CI", line
+    if run.known:
+        new = sum(p not in run.known and is_failure(run, p) for p in range(len(run.cases)))
+        yield "Known", f"{counted(len(run.known), 'failure')} marked as known, {new:,} new"
+    if found.suspects:
+        lines = sorted(run.cases[position].line for position in found.suspects)
+        yield "Suspect", f"the truth may be wrong on {some_lines(lines)}"
+    yield from ((role.upper(), label) for role, label in overview["engines"].items() if label)
+    yield from (("" if index else "Rules", rule) for index, rule in enumerate(overview["rules"]))
+    yield "Run", shown_path(run.folder)

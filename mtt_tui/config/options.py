@@ -11,6 +11,7 @@ from mtt_tui.text.secrets import redact
 PATH_OPTIONS = frozenset(
     ("truth", "train", "model", "audio", "adjmap", "out", "config", "project", "rasa", "ca_file")
 )
+_REPEATED_OPTIONS = frozenset(("ignore_entities", "fail_under", "fail_over", "baseline"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,13 @@ class RunOptions:
     reject_intent: str | None = None
     ignore_entities: tuple[str, ...] | None = None
     n_best: int | None = None
+    fail_under: tuple[str, ...] | None = None
+    fail_over: tuple[str, ...] | None = None
+    baseline: tuple[str, ...] | None = None
+
+    @property
+    def has_gates(self) -> bool:
+        return bool(self.fail_under or self.fail_over or self.baseline)
 
     @property
     def chooses_nlu(self) -> bool:
@@ -72,6 +80,6 @@ def options_from(values: Mapping[str, Any]) -> RunOptions:
         given[name] = Path(given[name])
     if "mode" in given:
         given["mode"] = Mode(given["mode"])
-    if "ignore_entities" in given:
-        given["ignore_entities"] = tuple(given["ignore_entities"])
+    for name in given.keys() & _REPEATED_OPTIONS:
+        given[name] = tuple(given[name])
     return RunOptions(**given)

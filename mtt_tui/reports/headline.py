@@ -1,6 +1,7 @@
 """A run's summary in words, the same on the screen, in the terminal and in the reports."""
 
 from mtt_tui.model.cases import Json
+from mtt_tui.reports.metrics import flattened
 from mtt_tui.text.display import counted, percent
 
 Summary = dict[str, Json]
@@ -10,16 +11,26 @@ def engine_names(summary: Summary) -> str:
     return " · ".join(f"{role.upper()} {label}" for role, label in summary["engines"].items() if label)
 
 
-def rates(summary: Summary) -> list[tuple[str, str]]:
-    """The headline rates that apply to the run's mode, each with its name."""
-    found = [("pass", summary["pass_rate"])]
+def rate_names(summary: Summary) -> dict[str, str]:
+    """The names of the headline rates that apply to the run's mode, by their dotted keys."""
+    names = {"pass_rate": "pass"}
     if summary["mode"] != "asr":
-        found += [("intent", summary["intent"]["accuracy"]), ("entity F1", summary["entities"]["f1"])]
+        names |= {"intent.accuracy": "intent", "entities.f1": "entity F1"}
     if summary["mode"] != "nlu":
-        found.append(
-            ("CER" if summary["error_rate_unit"] == "character" else "WER", summary["word_error_rate"])
-        )
-    return [(name, percent(rate)) for name, rate in found]
+        names["word_error_rate"] = "CER" if summary["error_rate_unit"] == "character" else "WER"
+    return names
+
+
+def rates(summary: Summary) -> list[tuple[str, str]]:
+    figures = flattened(summary)
+    return [(name, percent(figures[key])) for key, name in rate_names(summary).items()]
+
+
+def interval_line(overview: Summary) -> str:
+    found = ((name, overview["intervals"][key]) for key, name in rate_names(overview).items())
+    return "  ".join(
+        f"{name} {percent(ends['low']).rstrip('%')}-{percent(ends['high'])}" for name, ends in found if ends
+    )
 
 
 def caveats(summary: Summary) -> list[str]:

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from mtt_tui.model.cases import Json
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.triage.causes import Cause, find_causes
 from mtt_tui.triage.intervals import intervals
+from mtt_tui.triage.speech import on_perfect_text
+from mtt_tui.triage.suspects import Suspicion, find_suspects
+from mtt_tui.triage.unseen import value_overlap
+
+MOST_CAUSES = 20
 
 Overview = dict[str, Json]
 GateCheck = Callable[[ScoredRun, Overview], list[Json]]
@@ -18,19 +23,37 @@ class Findings:
 
     run: ScoredRun
     overview: Overview
-    causes: Sequence[Any]
-    suspects: Mapping[int, Sequence[Any]]
+    causes: Sequence[Cause]
+    suspects: Mapping[int, Sequence[Suspicion]]
 
 
-def findings(run: ScoredRun, gates: GateCheck | None = None) -> Findings:
-    figures = {
+def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = True) -> Findings:
+    """Without `analyse`, the slow search for causes and suspects is left out, and their keys are `null`."""
+    causes, suspects = (find_causes(run), find_suspects(run)) if analyse else ([], {})
+    overview = {
         **run.summary(),
         "intervals": {
             key: ends and {"low": ends[0], "high": ends[1]} for key, ends in intervals(run).items()
         },
+        "perfect_text": on_perfect_text(run),
+        "value_overlap": value_overlap(run),
+        "causes": [cause_json(run, cause) for cause in causes[:MOST_CAUSES]] if analyse else None,
+        "suspects": {"count": len(suspects), "lines": lines_of(run, sorted(suspects))} if analyse else None,
     }
-    return Findings(run, {**figures, "gates": gates(run, figures) if gates else []}, [], {})
+    return Findings(run, {**overview, "gates": gates(run, overview) if gates else []}, causes, suspects)
 
 
-def overview(run: ScoredRun) -> Overview:
-    return findings(run).overview
+def cause_json(run: ScoredRun, cause: Cause) -> dict[str, Json]:
+    return {
+        "kind": cause.kind,
+        "sentence": cause.sentence,
+        "count": len(cause.positions),
+        "fixes": cause.fixes,
+        "advice": cause.advice,
+        "details": list(cause.details),
+        "lines": lines_of(run, cause.positions),
+    }
+
+
+def lines_of(run: ScoredRun, positions: Sequence[int]) -> list[int]:
+    return [run.cases[position].line for position in positions]

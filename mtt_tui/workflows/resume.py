@@ -19,6 +19,7 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.text.secrets import MASK
 from mtt_tui.workflows.engines import open_engines
+from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import load_training
 from mtt_tui.workflows.run import AskingJob
@@ -46,6 +47,8 @@ class Resume(AskingJob):
         with writing_lock(folder):
             run = ScoredRun.load(folder, ended=True)
             record, tasks = run.record, select_tasks(run, self.selection)
+            self.gates = Gates.read(self.flags if self.flags.has_gates else record.options)
+            self.gates.require_comparable(run.cases, folder)
             if not tasks:
                 listener.progressed("There is nothing to ask for", None)
                 self.report(folder, listener)

@@ -5,12 +5,13 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from mtt_tui import __version__
 from mtt_tui.config.options import RunOptions
-from mtt_tui.model.cases import Json
+from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
@@ -21,6 +22,7 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.secrets import redact
 from mtt_tui.workflows.engines import Engines, open_engines
+from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
 
@@ -30,7 +32,8 @@ log = logging.getLogger(__name__)
 class AskingJob(Job):
     """A job that puts answers into a run."""
 
-    result: ScoredRun | None = None
+    gates = Gates()
+    result: Findings | None = None
 
     async def ask_and_report(
         self, runner: Runner, tasks: Sequence[Task], folder: Path, listener: Listener
@@ -51,11 +54,13 @@ class AskingJob(Job):
 
     def report(self, folder: Path, listener: Listener) -> None:
         listener.progressed("Writing the reports", None)
-        self.result = ScoredRun.load(folder, ended=True)
-        summary = self.result.summary()
+        run = ScoredRun.load(folder, ended=True)
+        # Whoever sent a signal is waiting, and `mtt report` can make the analysis later.
+        analyse = not self.stopped_by
+        self.result = findings(run, self.gates.results, analyse=analyse)
+        run.store.save("summary", self.result.overview)
         write_reports(self.result, folder)
-        self.result.store.save("summary", summary)
-        log.info("ended: %s", summary["transactions"])
+        log.info("ended: %s", self.result.overview["transactions"])
 
 
 class NewRun(AskingJob):
@@ -66,8 +71,10 @@ class NewRun(AskingJob):
 
     async def perform(self, listener: Listener) -> None:
         listener.progressed("Reading the truth file", None)
-        plan = plan_run(self.options)
+        self.gates = Gates.read(self.options)
+        plan = plan_run(replace(self.options, baseline=self.gates.baseline_folders))
         listener.found_problems(plan.problems)
+        self.gates.require_comparable(plan.cases)
         # The folder is made last, so that an engine that cannot start leaves no empty run behind.
         async with open_engines(plan.spec, plan.training, listener.progressed) as engines:
             folder = plan.options.out.absolute() if plan.options.out else new_run_folder(plan.spec.truth)
@@ -106,14 +113,6 @@ def _training(plan: RunPlan, engines: Engines) -> Training | None:
     samples = engines.nlu.training_samples or (plan.training.cases if plan.training else None)
     listed = sorted(plan.training.lexicon.listed()) if plan.training else []
     return Training(tuple(samples), tuple(listed)) if samples else None
-
-
-def exit_status(summary: dict[str, Json]) -> int:
-    if summary["skipped_rows"]:
-        return 2
-    if summary["transactions"]["server_failed"] or summary["asr_errors"]:
-        return 3
-    return 0 if summary["pass_rate"] == 1 else 1
 
 
 def _git_commit(folder: Path) -> str | None:

@@ -1,0 +1,34 @@
+"""`mtt diff`: what was fixed and what regressed between two runs."""
+
+import argparse
+
+from mtt_tui.cli.run_options import RUN_HELP
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("before", metavar="A", help=f"the earlier run: {RUN_HELP}")
+    parser.add_argument("after", metavar="B", help="the later run")
+    parser.add_argument("--all", action="store_true", help="list every case, not the first few of each kind")
+    parser.add_argument("--json", action="store_true", help="print the counts and lines as JSON")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.diff_text import print_diff
+    from mtt_tui.cli.output import print_json
+    from mtt_tui.model.errors import InputError
+    from mtt_tui.runs.history import find_run
+    from mtt_tui.runs.scored import ScoredRun
+    from mtt_tui.triage.diff import diff_runs
+
+    folders = find_run(args.before), find_run(args.after)
+    diff = diff_runs(*map(ScoredRun.load, folders))
+    if args.json:
+        print_json(diff.as_json())
+    elif diff.paired:
+        print_diff(diff, everything=args.all)
+    if not diff.paired:
+        raise InputError(
+            "The runs have no case in common. Cases pair by text, clip and speaker: compare two runs of one"
+            " truth file."
+        )
+    return 3 if diff.unanswered else 1 if diff.regressed else 0

@@ -1,0 +1,84 @@
+"""Two runs side by side, for a person."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from mtt_tui.cli.console import print_caveats, print_more, print_rows, print_table, result_console
+from mtt_tui.model.answers import Transcript
+from mtt_tui.model.verdicts import Status
+from mtt_tui.reports.case_text import outcome
+from mtt_tui.reports.headline import engine_names
+from mtt_tui.reports.side_by_side import side_by_side
+from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, score_line, sign
+from mtt_tui.runs.history import shown_path
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.triage.diff import Pair, RunDiff
+
+MOST_CASES = 10
+
+
+def print_diff(diff: RunDiff, *, everything: bool) -> None:
+    console, most = result_console(), None if everything else MOST_CASES
+    groups = (
+        ("Regressed", BAD, diff.regressed),
+        ("Fixed", GOOD, diff.fixed),
+        ("Failing in another way", WARN, diff.changed),
+        ("Unanswered", WARN, diff.unanswered),
+    )
+    for title, colour, pairs in groups:
+        if pairs:
+            console.print(plain(f"{title}: {len(pairs):,}", f"bold {colour}"))
+            print_table(console, _answers_table(diff, pairs[:most]))
+            _end_group(console, len(pairs) - len(pairs[:most]))
+    for title, run, positions in (("Added", diff.after, diff.added), ("Removed", diff.before, diff.removed)):
+        if positions:
+            console.print(plain(f"{title}: {len(positions):,}", "bold"))
+            cases = [run.cases[position] for position in positions[:most]]
+            print_rows(console, [(plain(f"line {case.line}", QUIET), plain(case.text)) for case in cases])
+            _end_group(console, len(positions) - len(cases))
+    for name, run in (("A", diff.before), ("B", diff.after)):
+        summary = run.summary()
+        console.print(plain(f"{name}  {shown_path(run.folder)} · {engine_names(summary)}"), soft_wrap=True)
+        console.print(Text("   ") + score_line(summary), soft_wrap=True)
+    console.print(plain(diff.verdict_sentence, "bold"), soft_wrap=True)
+    print_caveats(console, diff.caveats)
+
+
+def _end_group(console: Console, hidden: int) -> None:
+    print_more(console, hidden, "--all lists them")
+    console.print()
+
+
+def _answers_table(diff: RunDiff, pairs: Sequence[Pair]) -> Table:
+    table = Table(box=None, pad_edge=False, expand=True, header_style=QUIET)
+    table.add_column("line", justify="right", no_wrap=True, style=QUIET)
+    for heading in ("text", "A", "B"):
+        table.add_column(heading, ratio=1, overflow="fold")
+    for old, new in pairs:
+        case = diff.after.cases[new]
+        before, after = _answer(diff.before, old), _answer(diff.after, new)
+        # The parts on which the runs agree are left out, unless that would leave nothing.
+        shared = set(before) & set(after) if set(before) != set(after) else set()
+        table.add_row(
+            str(case.line),
+            plain(case.text),
+            _cell(diff.before, old, [part for part in before if part not in shared]),
+            _cell(diff.after, new, [part for part in after if part not in shared]),
+        )
+    return table
+
+
+def _answer(run: ScoredRun, position: int) -> list[str]:
+    verdict, heard = run.verdicts[position], run.answers[position].asr
+    if verdict is None or verdict.status is Status.SERVER_FAILED or verdict.asr_error:
+        return [f"no answer: {verdict.error}" if verdict else outcome(run, position)]
+    parts = [f"heard “{heard.text}”"] if isinstance(heard, Transcript) else []
+    lines = side_by_side(run.cases[position], verdict, run.rules)
+    return parts + [f"{line.name}: {line.got}" for line in lines if line.sign]
+
+
+def _cell(run: ScoredRun, position: int, parts: Sequence[str]) -> Text:
+    return sign(run.verdicts[position]) + " " + Text("\n  ").join(map(plain, parts or ["nothing more"]))

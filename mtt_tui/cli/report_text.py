@@ -1,0 +1,75 @@
+"""One of triage's tables, or the cases that match a filter."""
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from mtt_tui.cli.console import print_table, result_console
+from mtt_tui.cli.output import print_json
+from mtt_tui.cli.summary import print_cases, print_gates, some_lines
+from mtt_tui.model.cases import Json
+from mtt_tui.reports.headline import engine_names
+from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.styled import QUIET, plain
+from mtt_tui.reports.tables import VIEWS, View, case_rows
+from mtt_tui.text.display import counted, percent
+from mtt_tui.triage.query import Query
+
+LISTING_FORMAT = 1
+
+
+def print_view(found: Findings, name: str, *, as_json: bool) -> None:
+    view = VIEWS[name](found)
+    if as_json:
+        _print_listing(found, by=name, rows=view.rows)
+        return
+    console = result_console()
+    if view.rows:
+        print_table(console, _table(view))
+    else:
+        console.print(view.if_empty)
+    _print_footer(console, found)
+
+
+def print_matches(found: Findings, terms: str, *, as_json: bool) -> None:
+    run = found.run
+    positions = list(filter(Query(terms).matcher(run), range(len(run.cases))))
+    if as_json:
+        _print_listing(found, filter=terms, cases=case_rows(found, positions))
+        return
+    console = result_console()
+    print_cases(console, run, positions)
+    console.print(f"{len(positions):,} of {counted(len(run.cases), 'case')}")
+    _print_footer(console, found)
+
+
+def _print_listing(found: Findings, **content: Json) -> None:
+    print_json(
+        {"format": LISTING_FORMAT, **{k: found.overview[k] for k in ("run", "engines", "gates")}, **content}
+    )
+
+
+def _print_footer(console: Console, found: Findings) -> None:
+    about = f"{found.run.record.spec.truth.name} · {engine_names(found.overview)}"
+    console.print(plain(about, QUIET), soft_wrap=True)
+    print_gates(console, found)
+
+
+def _table(view: View) -> Table:
+    table = Table(box=None, pad_edge=False, header_style=QUIET)
+    for key, heading in view.columns:
+        figure = not isinstance(view.rows[0][key], str)
+        table.add_column(heading, justify="right" if figure else "left", no_wrap=figure, overflow="fold")
+    for row in view.rows:
+        table.add_row(*(_cell(row, column.key) for column in view.columns))
+    return table
+
+
+def _cell(row: dict[str, Json], key: str) -> Text:
+    value = row[key]
+    if key == "sentence":
+        notes = [*row["details"], row["advice"], some_lines(row["lines"])]
+        return Text("\n").join([plain(value, "bold"), *(plain(note, QUIET) for note in notes if note)])
+    if value is None or isinstance(value, float):
+        return Text(percent(value))
+    return plain(f"{value:,}" if isinstance(value, int) and key != "line" else value or "—")

@@ -1,0 +1,166 @@
+"""Gates: the conditions that decide the exit status in CI. They are read and checked before a run starts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.metrics import METRICS, Metrics, Unit, flattened
+from mtt_tui.reports.overview import Overview
+from mtt_tui.runs.history import find_run, shown_path
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import counted
+from mtt_tui.triage.diff import diff_runs, outcome, pair_cases
+
+Side = Literal["under", "over"]
+
+
+@dataclass(frozen=True, slots=True)
+class Threshold:
+    side: Side
+    metric: str
+    limit: float
+    unit: Unit
+
+    @classmethod
+    def parse(cls, side: Side, text: str, metrics: Metrics) -> "Threshold":
+        flag = f"--fail-{side} {text}"
+        metric, equals, value = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise InputError(f"{flag}: write it as METRIC=VALUE, such as pass_rate=0.9.")
+        if metric not in metrics:
+            raise InputError(f"{flag}: there is no such metric. {_suggestion(metric, metrics)}")
+        return cls(side, metric, _limit(value, metrics[metric], flag), metrics[metric])
+
+    def result(self, figures: dict[str, Json]) -> dict[str, Json]:
+        value = figures.get(self.metric)
+        if value is None:
+            passed, sentence = False, f"{self.metric} has no value in this run."
+        else:
+            beyond = value < self.limit if self.side == "under" else value > self.limit
+            # A mean of rates may miss the limit that it equals by a rounding error.
+            passed = not beyond or math.isclose(value, self.limit, rel_tol=1e-12)
+            relation = f"not {self.side}" if passed else self.side
+            sentence = f"{self.metric} is {self._shown(value)}, {relation} {self._shown(self.limit, 10)}."
+        gate = {"gate": f"fail_{self.side}", "metric": self.metric, "limit": self.limit, "value": value}
+        return {**gate, "passed": passed, "sentence": sentence}
+
+    def _shown(self, value: float, places: int = 1) -> str:
+        if self.unit is Unit.COUNT:
+            return f"{value:,.10g}"
+        # Rounding must not carry a value onto the limit, or past it.
+        while places < 10 and 0 < abs(value - self.limit) * 100 < 10**-places:
+            places += 1
+        return f"{round(value * 100, places):.12g}%"
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    run: ScoredRun
+
+    def require_comparable(self, cases: Sequence[Case], folder: Path | None) -> None:
+        """Refuse a baseline against which nothing could regress."""
+        if folder and folder.samefile(self.run.folder):
+            raise InputError("--baseline names this same run. Name another, such as `previous`.", folder)
+        if all(outcome(self.run, old) is None for old, _ in pair_cases(self.run.cases, cases)):
+            raise InputError(
+                "The baseline has an answer for none of these cases, which pair by text, clip and speaker."
+                " Give --baseline a finished run of the same truth file.",
+                self.run.folder,
+            )
+
+    def result(self, run: ScoredRun) -> dict[str, Json]:
+        diff = diff_runs(self.run, run)
+        lines = [run.cases[new].line for _, new in diff.regressed if new not in run.known]
+        known = len(diff.regressed) - len(lines)
+        sentence = f"{len(lines):,} of {counted(diff.compared, 'case')} regressed"
+        sentence += f" since {shown_path(self.run.folder)}"
+        sentence += f", besides {known:,} marked as known." if known else "."
+        return {
+            "gate": "baseline",
+            "baseline": str(self.run.folder),
+            "compared": diff.compared,
+            "fixed": len(diff.fixed),
+            "regressed": len(lines),
+            "known": known,
+            "lines": lines,
+            "caveats": diff.caveats,
+            "passed": bool(diff.compared) and not lines,
+            "sentence": sentence if diff.compared else diff.verdict_sentence,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Gates:
+    thresholds: tuple[Threshold, ...] = ()
+    baselines: tuple[Baseline, ...] = ()
+
+    @classmethod
+    def read(cls, options: RunOptions, metrics: Metrics = METRICS) -> "Gates":
+        """Call it before the new run exists, so that `latest` cannot mean that run."""
+        sides: dict[Side, tuple[str, ...] | None] = {"under": options.fail_under, "over": options.fail_over}
+        return cls(
+            tuple(Threshold.parse(side, text, metrics) for side in sides for text in sides[side] or ()),
+            tuple(Baseline(ScoredRun.load(find_run(name))) for name in options.baseline or ()),
+        )
+
+    @property
+    def baseline_folders(self) -> tuple[str, ...] | None:
+        return tuple(str(baseline.run.folder) for baseline in self.baselines) or None
+
+    def require_comparable(self, cases: Sequence[Case], folder: Path | None = None) -> None:
+        for baseline in self.baselines:
+            baseline.require_comparable(cases, folder)
+
+    def results(self, run: ScoredRun, overview: Overview) -> list[Json]:
+        figures = flattened(overview)
+        return [
+            *(threshold.result(figures) for threshold in self.thresholds),
+            *(baseline.result(run) for baseline in self.baselines),
+        ]
+
+
+def exit_status(overview: Overview) -> int:
+    """The first that applies: bad input, no answer, then a failed gate or, with no gates, a failed case."""
+    if overview["skipped_rows"]:
+        return 2
+    if overview["transactions"]["server_failed"] or overview["asr_errors"] or overview["not_asked"]:
+        return 3
+    if gates := overview["gates"]:
+        return 0 if all(gate["passed"] for gate in gates) else 1
+    return 0 if overview["pass_rate"] == 1 else 1
+
+
+def _limit(text: str, unit: Unit, flag: str) -> float:
+    try:
+        number = Decimal(text.removesuffix("%"))
+    except InvalidOperation:
+        number = Decimal("nan")
+    if not number.is_finite() or number < 0 or math.isinf(float(number)):
+        raise InputError(f"{flag}: the value must be a number from 0 up, such as 0.9 or 90%.")
+    if unit is Unit.COUNT:
+        if text.endswith("%") or number != number.to_integral_value():
+            raise InputError(f"{flag}: this metric is a count. Give a whole number.")
+        return int(number)
+    if text.endswith("%"):
+        if number > 100 and unit is Unit.SHARE:
+            raise InputError(f"{flag}: this rate cannot pass 100%. Give a lower value.")
+        return float(number / 100)
+    if number > 1:
+        hint = f"{text}% or {number / 100}" if number <= 100 else "0.9 or 90%"
+        raise InputError(f"{flag}: a rate runs from 0 to 1. Write it as {hint}.")
+    return float(number)
+
+
+def _suggestion(metric: str, metrics: Metrics) -> str:
+    wanted = metric.lower().replace("wer", "word_error_rate").replace("cer", "word_error_rate")
+    near = [name for name in metrics if wanted in name.split(".")] or get_close_matches(wanted, metrics)
+    if near:
+        return f"Did you mean {' or '.join(sorted(near, key=len)[:3])}?"
+    return "Use a dotted key of overview.json, such as pass_rate, intent.accuracy or entities.f1."

@@ -1,0 +1,36 @@
+"""Writing a stored run's reports again."""
+
+from pathlib import Path
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.reports.overview import Findings, findings
+from mtt_tui.reports.write import write_reports
+from mtt_tui.runs.database import holds_run
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.workflows.gates import Gates
+
+
+def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Problem]]:
+    """Only the report files are written. With no gates in `options`, the run's own results are kept."""
+    gates, out = Gates.read(options), options.out
+    if out and out.exists() and not out.samefile(folder) and (holds_run(out) or not out.is_dir()):
+        raise InputError("This is a file, or another run's folder. Give --out a folder of its own.", out)
+    run = ScoredRun.load(folder)
+    gates.require_comparable(run.cases, folder)
+    as_run = (run.store.summary() or {}).get("gates", [])
+    found = findings(run, gates.results if options.has_gates else lambda *_: as_run)
+    if out:
+        write_reports(found, out)
+        return found, []
+    if run.live:
+        return found, [_not_written("the run is still going", folder)]
+    try:
+        write_reports(found, folder)
+    except InputError as error:
+        return found, [_not_written(error.problem.message.rstrip("."), folder)]
+    return found, []
+
+
+def _not_written(cause: str, folder: Path) -> Problem:
+    return Problem("warning", f"No reports were written: {cause}. Name a folder with --out DIR.", str(folder))
