@@ -1,27 +1,32 @@
 """`out.json`: every case with its verdict, in the truth file's order."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 
 from mtt_tui.formats.annotation import annotation_value
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.cases import Json
 from mtt_tui.model.verdicts import EntityVerdict
-from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.reports.overview import Findings
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.values import found_value
 
 FORMAT = 1
 
 
-def out_json(run: ScoredRun) -> str:
+def out_json(findings: Findings) -> Iterator[str]:
     """One case to a line, which `grep` and `diff` can work with."""
     encode = json.JSONEncoder(allow_nan=False).encode
-    lines = (encode(case_json(run, p)) for p, verdict in enumerate(run.verdicts) if verdict)
-    return f'{{"format": {FORMAT}, "cases": [\n' + ",\n".join(lines) + "\n]}\n"
+    judged = (position for position, verdict in enumerate(findings.run.verdicts) if verdict)
+    yield f'{{"format": {FORMAT}, "cases": ['
+    for index, position in enumerate(judged):
+        yield (",\n" if index else "\n") + encode(_case_json(findings, position))
+    yield "\n]}\n"
 
 
-def case_json(run: ScoredRun, position: int) -> dict[str, Json]:
+def _case_json(findings: Findings, position: int) -> dict[str, Json]:
+    run = findings.run
     case, verdict, heard = run.cases[position], run.verdicts[position], run.answers[position].asr
     assert verdict
     return {
@@ -39,6 +44,10 @@ def case_json(run: ScoredRun, position: int) -> dict[str, Json]:
         "rank": verdict.rank,
         "words": verdict.words and {"count": verdict.words.length, "errors": verdict.words.total},
         "in_training": None if run.record.in_training is None else position in run.in_training,
+        "known": run.known.get(position),
+        "suspect": [
+            {"kind": each.kind, "reason": each.reason} for each in findings.suspects.get(position, ())
+        ],
         "speaker": case.speaker,
         "audio": case.audio,
         "key": case.key,

@@ -61,7 +61,8 @@ def _wrong_fields(entity: EntityVerdict, rules: Rules) -> Iterator[Line]:
     for diff in field_diffs(expected, got, rules):
         # The line above already shows these three whole.
         if not diff.equal and diff.path not in ("value", "literal", "canonical"):
-            yield Line("", diff.path, _shown(diff.expected), _shown(diff.got), "differs")
+            name = ".".join(diff.path.replace("nuance_", "").split(".")[-2:])
+            yield Line("", name, _shown(diff.expected), _shown(diff.got), "")
 
 
 def _expected(annotation: Annotation | None) -> str:

@@ -1,0 +1,95 @@
+"""The cases as compact JSON, which `report.js` filters and draws a page at a time."""
+
+import json
+from collections.abc import Hashable, Iterable, Iterator
+
+from mtt_tui.model.answers import Prediction
+from mtt_tui.model.cases import Json
+from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.reports.case_text import earns_credit, hearing, outcome
+from mtt_tui.reports.marks import Mark, expected_marks, found_marks
+from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.side_by_side import side_by_side, sign_of
+from mtt_tui.runs.scored import ScoredRun
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class _Shared(dict[Hashable, int]):
+    """Numbers each value when it is first asked for, so that the page holds it once."""
+
+    def __missing__(self, value: Hashable) -> int:
+        self[value] = len(self)
+        return self[value]
+
+
+def page_data(findings: Findings, groups: list[tuple[str, Iterable[int]]]) -> Iterator[str]:
+    """`groups` are the titled sets of cases that the page's links open."""
+    shared = _Shared()
+    yield '{"rows":['
+    for position in range(len(findings.run.cases)):
+        yield ("," if position else "") + _script_safe(_row(findings, position, shared))
+    yield f'],"shared":{_script_safe(list(shared))}'
+    yield f',"groups":{_script_safe([(title, sorted(set(cases))) for title, cases in groups])}}}'
+
+
+def _script_safe(value: Json) -> str:
+    """With no `<` in it, nothing can end the script element or open a comment."""
+    return _encode(value).replace("<", "\\u003c")
+
+
+def _row(findings: Findings, position: int, shared: _Shared) -> list[Json]:
+    """In the order that `readCase` in `report.js` unpacks."""
+    run = findings.run
+    case, verdict, answer = run.cases[position], run.verdicts[position], run.answers[position].nlu
+    entities = verdict.entities if verdict else ()
+    return [
+        case.line,
+        shared[_state(verdict), position in run.known, position in findings.suspects],
+        case.text,
+        shared[outcome(run, position)],
+        _confidence(verdict),
+        [shared[line] for line in side_by_side(case, verdict, run.rules)] if verdict else [],
+        [shared[fact] for fact in _facts(findings, position)],
+        _marks(expected_marks(case.text, entities), shared),
+        _marks(found_marks(entities), shared),
+        answer.text if isinstance(answer, Prediction) and answer.text != case.text else 0,
+    ]
+
+
+def _state(verdict: Verdict | None) -> str:
+    if verdict is None or verdict.status is Status.SERVER_FAILED:
+        return "unanswered"
+    return "passed" if earns_credit(verdict) else "failed" if verdict.status is Status.FAILED else "fallback"
+
+
+def _confidence(verdict: Verdict | None) -> float | None:
+    if verdict is None or verdict.confidence is None or verdict.rejection:
+        return None
+    return round(verdict.confidence, 3)
+
+
+def _marks(marks: Iterable[Mark], shared: _Shared) -> list[tuple[int, int, int]]:
+    return [(start, end, shared[name, sign_of(kind)]) for start, end, name, kind in sorted(marks)]
+
+
+def _facts(findings: Findings, position: int) -> Iterator[tuple[str, str]]:
+    run = findings.run
+    yield from hearing(run, position)
+    if position in run.known:
+        yield "known", run.known[position] or "yes"
+    for suspicion in findings.suspects.get(position, ()):
+        yield "suspect", suspicion.reason
+    yield from _origin(run, position)
+
+
+def _origin(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
+    case = run.cases[position]
+    if case.source:
+        yield "file", case.source
+    if case.speaker:
+        yield "speaker", case.speaker
+    if case.audio and run.record.spec.mode.uses_asr:
+        yield "audio", case.audio
+    if position in run.in_training:
+        yield "note", "also a training sample"

@@ -1,0 +1,119 @@
+"""Fills the template. All but the case list is plain HTML, which reads without JavaScript."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from mtt_tui.model.cases import Json
+from mtt_tui.reports import headline
+from mtt_tui.reports.overview import Findings, Overview
+from mtt_tui.reports.page.case_rows import page_data
+from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import counted, percent, visible
+
+# By the short names that `headline.rates` gives: a title, and the key of the interval.
+_RATES = {
+    "pass": ("Pass rate", "pass_rate"),
+    "intent": ("Intent accuracy", "intent.accuracy"),
+    "entity F1": ("Entity F1", "entities.f1"),
+    "WER": ("Word error rate", "word_error_rate"),
+    "CER": ("Character error rate", "word_error_rate"),
+}
+
+
+def report_html(findings: Findings) -> Iterator[str]:
+    run, overview = findings.run, findings.overview
+    groups: list[tuple[str, Iterable[int]]] = []
+
+    def group(title: str, positions: Iterable[int]) -> int:
+        groups.append((title, positions))
+        return len(groups) - 1
+
+    style, script, columns = _asset("report.css"), _asset("report.js"), confidence_columns(run)
+    template = _environment().from_string(_asset("report.html"))
+    return template.generate(
+        style=Markup(style),
+        style_hash=_hash(style),
+        script=Markup(script),
+        script_hash=_hash(script),
+        overview=overview,
+        truth=run.record.spec.truth.name,
+        mode=run.record.spec.mode.title_text,
+        started=f"{datetime.fromisoformat(run.record.started):%Y-%m-%d %H:%M %Z}",
+        rates=list(_rates(overview)),
+        parts=list(_parts(run, overview)),
+        gates=[(gate["passed"], f"Gate: {gate['sentence']}") for gate in overview["gates"]],
+        caveats=headline.caveats(overview),
+        causes=cause_bars(findings),
+        cause_count=len(findings.causes),
+        columns=columns,
+        tallest=max((max(column.right, column.wrong) for column in columns), default=0),
+        charts=bar_charts(run),
+        provenance=list(_provenance(run)),
+        group=group,
+        # A generator, read at the end of the page, when every link has named its group.
+        data=page_data(findings, groups),
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    environment.filters.update(counted=counted, percent=percent, width=lambda share: f"{share:.2%}")
+    return environment
+
+
+def _asset(name: str) -> str:
+    return files("mtt_tui.reports.page").joinpath(name).read_text("utf-8")
+
+
+def _hash(source: str) -> str:
+    """The Content Security Policy allows this one source and no other."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def _rates(overview: Overview) -> Iterator[tuple[str, str, str]]:
+    for name, rate in headline.rates(overview):
+        title, key = _RATES[name]
+        ends = overview["intervals"][key]
+        yield title, rate, f"95% interval {percent(ends['low'])} to {percent(ends['high'])}" if ends else ""
+
+
+def _parts(run: ScoredRun, overview: Overview) -> Iterator[dict[str, Json]]:
+    """The segments of the bar under the rates."""
+    counts, start = overview["transactions"], 0.0
+    fallbacks = sum(bool(v and v.asr_fallback and v.status == "passed") for v in run.verdicts)
+    known = f", {len(run.known):,} of them known" if run.known else ""
+    for tone, sign, count, word in (
+        ("good", "✓", counts["passed"] - fallbacks, "passed"),
+        ("bad", "✗", counts["failed"], f"failed{known}"),
+        ("warn", "!", counts["server_failed"], "unanswered"),
+        ("warn", "!", fallbacks, "passed only on the transcription"),
+    ):
+        if count:
+            share = count / counts["count"]
+            yield {"tone": tone, "label": f"{sign} {count:,} {word}", "start": start, "share": share}
+            start += share
+
+
+def _provenance(run: ScoredRun) -> Iterator[tuple[str, str | None]]:
+    record = run.record
+    for role, info in (("NLU", record.nlu), ("ASR", record.asr)):
+        if info:
+            yield f"{role} model", info.model
+            yield f"{role} version", info.version
+    yield "Run", run.folder.name
+    yield "Command", record.command
+    yield "Git commit", record.git_commit
+    yield "mtt", record.mtt_version

@@ -1,0 +1,141 @@
+"use strict";
+
+const PAGE_SIZE = 50;
+const SIGNS = { failed: "✗", unanswered: "!", fallback: "!", passed: "✓" };
+const TONES = { "✗": "bad", "!": "warn", "✓": "good", "·": "quiet", "": "field" };
+const ORDER = Object.keys(SIGNS);
+const FILTERS = {
+  all: () => true,
+  failed: (c) => c.state === "failed",
+  new: (c) => c.state === "failed" && !c.known,
+  known: (c) => c.known,
+  unanswered: (c) => c.state === "unanswered",
+  fallback: (c) => c.state === "fallback",
+  suspect: (c) => c.suspect,
+  passed: (c) => c.state === "passed",
+};
+
+const byId = (id) => document.getElementById(id);
+const { rows, shared, groups } = JSON.parse(byId("data").textContent);
+const cases = rows.map(readCase);
+const view = { group: null, matches: [], page: 0 };
+
+function readCase([line, flags, text, outcome, confidence, lines, facts, expected, found, foundIn]) {
+  const [state, known, suspect] = shared[flags];
+  const rank = ORDER.indexOf(state) * 2 + known;
+  return { line, state, known, suspect, rank, text, outcome: shared[outcome], confidence, lines, facts, expected, found, foundIn };
+}
+
+// One for one, so that offsets stay right: control characters and direction overrides.
+function visible(text) {
+  return text
+    .replace(/[\x00-\x1f]/g, (control) => String.fromCharCode(0x2400 + control.charCodeAt(0)))
+    .replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, "\ufffd");
+}
+
+// Strings become text nodes, so users' text is never read as markup.
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children.map((child) => (typeof child === "string" ? visible(child) : child)));
+  return node;
+}
+
+function marked(text, marks) {
+  const points = Array.from(text); // Offsets count code points, not UTF-16 units.
+  const parts = [];
+  let done = 0;
+  for (const [start, end, label] of marks) {
+    const [name, sign] = shared[label];
+    const from = Math.max(start, done); // Of two that overlap, the later gets what is left.
+    parts.push(points.slice(done, from).join(""));
+    parts.push(element("mark", TONES[sign], points.slice(from, end).join(""), element("small", "", name)));
+    done = Math.max(end, from);
+  }
+  return element("bdi", "", ...parts, points.slice(done).join(""));
+}
+
+function comparison(c) {
+  const head = element("tr", "", ...["", "expected", "got", ""].map((title) => element("th", "", title)));
+  const body = c.lines.map((id, index) => {
+    const [sign, name, expected, got, note] = shared[id];
+    const confidence = index === 0 && c.confidence !== null ? ` ${c.confidence}` : "";
+    return element("tr", TONES[sign],
+      element("th", "", element("span", "sign", sign), name),
+      element("td", "", expected),
+      element("td", "", got, element("span", "quiet", confidence)),
+      element("td", "note", note));
+  });
+  return element("table", "", head, ...body);
+}
+
+function detail(c) {
+  const facts = [["expected", marked(c.text, c.expected)]];
+  if (c.found.length) facts.push(["got", marked(c.foundIn || c.text, c.found)]);
+  const shownAlready = ([label, content]) => label === "heard" && c.found.length && content === (c.foundIn || c.text);
+  facts.push(...c.facts.map((id) => shared[id]).filter((fact) => !shownAlready(fact)));
+  const list = facts.flatMap(([label, content]) => [element("dt", "", label), element("dd", "", content)]);
+  return element("div", "detail", element("dl", "", ...list), c.lines.length ? comparison(c) : "");
+}
+
+function caseRow(c) {
+  const tags = ["known", "suspect"].filter((tag) => c[tag]).map((tag) => element("span", `tag ${tag}`, tag));
+  const sign = element("span", `sign ${TONES[SIGNS[c.state]]}`, SIGNS[c.state]);
+  sign.title = c.state;
+  const row = element("details", "case", element("summary", "",
+    sign,
+    element("span", "line", String(c.line)),
+    element("bdi", "text", c.text),
+    element("span", "outcome", ...tags, c.state === "passed" ? "" : c.outcome)));
+  row.addEventListener("toggle", () => row.append(detail(c)), { once: true });
+  return row;
+}
+
+function searchable(c) {
+  const labels = [...c.lines.flatMap((id) => shared[id]), ...c.facts.map((id) => shared[id][1])];
+  return [c.text, c.outcome, ...labels].join("\n").toLowerCase();
+}
+
+function filter() {
+  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const found = (c) => words.every((word) => String(c.line) === word || (c.words ??= searchable(c)).includes(word));
+  const pool = view.group ? view.group[1].map((position) => cases[position]) : cases;
+  view.matches = pool.filter(FILTERS[byId("show").value]).filter(found);
+  if (byId("order").value === "failures") view.matches.sort((a, b) => a.rank - b.rank);
+  byId("group").hidden = !view.group;
+  byId("group-title").textContent = view.group ? visible(view.group[0]) : "";
+  showPage(0);
+}
+
+function showPage(page) {
+  view.page = page;
+  const total = view.matches.length;
+  const start = page * PAGE_SIZE;
+  const end = Math.min(start + PAGE_SIZE, total);
+  const [first, last, all] = [start + 1, end, total].map((number) => number.toLocaleString("en"));
+  byId("rows").replaceChildren(...view.matches.slice(start, end).map(caseRow));
+  byId("range").textContent = total ? `${first}–${last} of ${all}` : "No case matches";
+  byId("previous").disabled = page === 0;
+  byId("next").disabled = end === total;
+}
+
+function openGroup(group) {
+  view.group = group;
+  byId("search").value = "";
+  byId("show").value = "all";
+  filter();
+}
+
+for (const option of [...byId("show").options]) {
+  const count = cases.filter(FILTERS[option.value]).length;
+  const redundant = option.value === "new" && !cases.some(FILTERS.known);
+  if (option.value !== "all" && (!count || redundant)) option.remove();
+}
+for (const id of ["search", "show", "order"]) byId(id).addEventListener("input", filter);
+for (const [id, step] of [["previous", -1], ["next", 1]]) byId(id).addEventListener("click", () => showPage(view.page + step));
+byId("clear").addEventListener("click", () => openGroup(null));
+for (const link of document.querySelectorAll("[data-group]")) {
+  link.addEventListener("click", () => openGroup(groups[link.dataset.group]));
+}
+byId("browser").hidden = false;
+filter();
