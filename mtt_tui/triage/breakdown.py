@@ -161,8 +161,10 @@ def _rows(marks: list[_Mark], verdicts: dict[int, Verdict]) -> list[Row]:
     listed = frame[frame["listed"]].drop_duplicates(["name", "position"])
     positions = listed.groupby("name")["position"].agg(list).to_dict()
     return [
-        _row(name, *totals, tuple(positions.get(number, ())), verdicts)
-        for (number, name), totals in zip(enumerate(names), counts.to_numpy().tolist(), strict=True)
+        _row(name, support, predicted, right, tuple(positions.get(number, ())), verdicts)
+        for (number, name), (support, predicted, right) in zip(
+            enumerate(names), counts.to_numpy().tolist(), strict=True
+        )
     ]
 
 

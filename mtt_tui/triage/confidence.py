@@ -58,8 +58,10 @@ def at_threshold(run: ScoredRun, threshold: float) -> ThresholdEffect:
 
 def is_intent(expected: str, got: str | None, rules: Rules) -> bool:
     """Whether `got` would be right, where it is not the intent that was judged."""
-    name = rules.intent_name(got or "")
-    return rules.intent_name(expected) in (name, base_intent(name))
+    if not got:
+        return False
+    name = rules.intent_name(got)
+    return rules.intent_name(expected) in (name, base_intent(name), rules.intent_name(base_intent(got)))
 
 
 def _top_intents(run: ScoredRun) -> Iterator[tuple[int, float, bool]]:

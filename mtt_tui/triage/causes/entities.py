@@ -6,9 +6,9 @@ from mtt_tui.model.answers import Entity
 from mtt_tui.model.cases import Annotation
 from mtt_tui.model.verdicts import EntityVerdict, Kind
 from mtt_tui.scoring.rules import Rules
-from mtt_tui.scoring.values import field_diffs, found_value, found_words, same_value
+from mtt_tui.scoring.values import field_diffs, found_value, found_words, same_value, values_agree
 from mtt_tui.triage.causes.model import Fault, Symptom
-from mtt_tui.triage.causes.wording import quoted
+from mtt_tui.triage.causes.wording import NEVER_SEEN, instead, quoted
 from mtt_tui.triage.unseen import expected_words
 
 _FACETS = ("value", "literal", "canonical", "formattedLiteral")
@@ -21,7 +21,7 @@ def entity_fault(
     if got is None:
         assert expected
         words = expected_words(expected)
-        note = "Never seen in training" if is_new and is_new(expected) else ""
+        note = "" if is_new is None else NEVER_SEEN if is_new(expected) else "Seen in training"
         return Fault(position, Symptom("entity_missed", (name,)), words and quoted(words), note=note)
     if expected is None:
         return Fault(position, Symptom("entity_extra", (name,)), quoted(found_words(got)))
@@ -31,17 +31,29 @@ def entity_fault(
     if entity.kind is Kind.WRONG_SPAN:
         wanted, found = expected_words(expected), found_words(got)
         narrower = _edge_words(name, rules.value_text(wanted), rules.value_text(found))
-        return Fault(
-            position, Symptom("wrong_span", (name,)), f"{quoted(found)} for {quoted(wanted)}", narrower
-        )
+        return Fault(position, Symptom("wrong_span", (name,)), instead(found, wanted), narrower)
     return _value_fault(position, name, expected, got, rules)
 
 
+def hidden_value_fault(position: int, entity: EntityVerdict, rules: Rules) -> Fault | None:
+    """A misnamed entity whose structure is wrong too would still fail under the right name."""
+    expected, got = entity.expected, entity.got
+    if entity.kind is not Kind.WRONG_ENTITY or not expected or not got:
+        return None
+    if not isinstance(got.value, dict) or not isinstance(expected.value or expected.canonical, dict):
+        return None
+    return (
+        None
+        if values_agree(expected, got, rules)
+        else _value_fault(position, entity.name, expected, got, rules)
+    )
+
+
 def _edge_words(name: str, wanted: str, found: str) -> Symptom | None:
-    """The words by which one span is longer than the other, if they are all at one end."""
+    """What one span has beyond the other, if it is all at one end: `the`, `'s`."""
     for kind, longer, shorter in (("extra_word", found, wanted), ("dropped_word", wanted, found)):
-        for rest in (longer.removeprefix(f"{shorter} "), longer.removesuffix(f" {shorter}")):
-            if rest != longer:
+        for rest in (longer.removeprefix(shorter), longer.removesuffix(shorter)):
+            if rest != longer and rest.strip():
                 return Symptom(kind, (name, quoted(rest)))
     return None
 
@@ -50,6 +62,8 @@ def _value_fault(position: int, name: str, expected: Annotation, got: Entity, ru
     wrong = [diff for diff in field_diffs(expected, got, rules) if not diff.equal]
     fields = [diff for diff in wrong if diff.path not in _FACETS]
     words, value = found_words(got), found_value(got)
+    if not wrong:  # A bare value where a structure with just that value was expected.
+        return Fault(position, Symptom("wrong_value", (name,)), quoted(value))
     narrower = None
     if fields and len(fields) == len(wrong):
         if len(fields) == 1:
@@ -59,7 +73,7 @@ def _value_fault(position: int, name: str, expected: Annotation, got: Entity, ru
         if same_value(words, value, rules):
             narrower = Symptom("unmapped", (name, quoted(rules.value_text(words)), quoted(wrong[0].expected)))
     first = wrong[0]
-    example = f"{quoted(first.got)} for {quoted(first.expected)}"
+    example = instead(first.got, first.expected)
     if first.path not in _FACETS:
         example = f"{_field_name(first.path)} {example} in {quoted(words)}"
     return Fault(position, Symptom("wrong_value", (name,)), example, narrower)
@@ -68,4 +82,4 @@ def _value_fault(position: int, name: str, expected: Annotation, got: Entity, ru
 def _field_name(path: str) -> str:
     """`MONTH` for Mix's `nuance_CALENDAR.nuance_DATE.nuance_DATE_ABS.nuance_MONTH`; other paths in full."""
     leaf = path.rpartition(".")[2]
-    return leaf.removeprefix("nuance_") if leaf.startswith("nuance_") else path
+    return leaf.removeprefix("nuance_") if leaf.startswith("nuance_") else path.removeprefix("canonical.")

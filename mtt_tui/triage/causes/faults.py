@@ -10,15 +10,14 @@ from mtt_tui.model.cases import base_intent
 from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.judge import judge
-from mtt_tui.triage.causes.entities import entity_fault
+from mtt_tui.triage.causes.entities import entity_fault, hidden_value_fault
 from mtt_tui.triage.causes.model import Fault, Symptom
-from mtt_tui.triage.causes.wording import quoted
+from mtt_tui.triage.causes.wording import FOLLOWING, instead, quoted
 from mtt_tui.triage.confidence import is_intent
 from mtt_tui.triage.speech import Slip, responsible, slips_in
 from mtt_tui.triage.unseen import never_seen
 
 FALLBACK_INTENTS = frozenset({"nlu_fallback", "NO_MATCH", "NO_INTENT", "None"})
-FOLLOWING = "Entity errors taken to follow from the intent"
 # An engine that gets this share of entities right under an intent that never has them ignores the intent.
 INDEPENDENT_SHARE = 0.1
 
@@ -92,6 +91,8 @@ class FaultFinder:
                 yield intent_fault._replace(example=entity.name, note=FOLLOWING)
             else:
                 yield entity_fault(position, entity, self._run.rules, self._is_new)
+                if hidden := hidden_value_fault(position, entity, self._run.rules):
+                    yield hidden
 
     def _intent_fault(self, position: int, verdict: Verdict) -> Fault:
         assert verdict.intent_classes
@@ -159,7 +160,7 @@ def _slip_fault(position: int, slip: Slip, entity: str | None) -> Fault:
     said, heard = slip
     if not said:
         return Fault(position, Symptom("inserted", (quoted(heard),)))
-    symptom, example = Symptom("misheard", (quoted(said),)), f"{quoted(heard or None)} for {quoted(said)}"
+    symptom, example = Symptom("misheard", (quoted(said),)), instead(heard or None, said)
     if entity is None:
         return Fault(position, symptom, example)
     return Fault(position, Symptom("misheard_entity", (entity,)), example, symptom)

@@ -41,7 +41,7 @@ def speaker_causes(
 
 def _cause(speaker: str, positions: list[int], cases: int, usual_rate: float) -> Cause:
     details = (
-        f"{percent(len(positions) / cases)} of this speaker's cases fail, and {percent(usual_rate)} of the rest",
+        f"{percent(len(positions) / cases)} of their cases fail, and {percent(usual_rate)} of the rest",
         "The gain is the failures beyond that rate; these cases are also in other causes",
     )
     excess = round(len(positions) - usual_rate * cases)

@@ -10,6 +10,8 @@ from mtt_tui.triage.causes.model import Fault, Symptom
 
 EXAMPLES_LISTED = 6
 LONGEST_QUOTE = 40
+NEVER_SEEN = "Never seen in training"
+FOLLOWING = "Entity errors assumed to go with the wrong intent"
 
 
 class Wording(NamedTuple):
@@ -122,7 +124,12 @@ def details(symptom: Symptom, faults: Iterable[Fault]) -> tuple[str, ...]:
     for fault in faults:
         if fault.example:
             examples[fault.note][fault.example] += 1
-    return tuple(f"{note or usual}: {_listed(examples[note])}" for note in sorted(examples, reverse=True))
+    notes = sorted(examples, key=lambda note: (note == FOLLOWING, note != NEVER_SEEN, note))
+    return tuple(f"{note or usual}: {_listed(examples[note])}" for note in notes)
+
+
+def instead(got: Json, expected: Json) -> str:
+    return f"{quoted(got)} instead of {quoted(expected)}"
 
 
 def quoted(value: Json) -> str:
