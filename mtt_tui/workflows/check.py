@@ -12,6 +12,7 @@ from mtt_tui.model.cases import Case, Json, base_intent
 from mtt_tui.model.dataset import Dataset, Lexicon
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted
+from mtt_tui.triage.suspects import suspects_in_file
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +77,7 @@ def check_dataset(dataset: Dataset, audio: Path | None = None, *, listen: bool =
         folder = audio or default_audio_folder(dataset.path, (case.audio for case in named))
         expected = audio is not None or folder != dataset.path.parent
         found, audio_problems = _check_audio(named, folder, str(dataset.path), expected, listen)
-    problems = [*dataset.problems, *lint(dataset), *audio_problems, *_emptiness(dataset)]
+    problems = [*dataset.problems, *lint(dataset), *_suspects(dataset), *audio_problems, *_emptiness(dataset)]
     return CheckReport(
         cases=len(dataset.cases),
         intents=len({base_intent(case.intent) for case in dataset.cases if case.intent}),
@@ -95,6 +96,16 @@ def _check_adjmap(path: Path) -> CheckReport:
     except InputError as error:
         return CheckReport(problems=(error.problem,))
     return CheckReport(problems=tuple(adjmap.problems), rules=len(adjmap.rules))
+
+
+def _suspects(dataset: Dataset) -> list[Problem]:
+    problems = []
+    for position, suspicions in suspects_in_file(dataset).items():
+        case = dataset.cases[position]
+        for suspicion in suspicions:
+            message = f"{suspicion.reason[0].lower()}{suspicion.reason[1:]} Correct it if it is a slip."
+            problems.append(Problem("warning", message, case.source or str(dataset.path), case.line or None))
+    return problems
 
 
 def _emptiness(dataset: Dataset) -> list[Problem]:

@@ -1,27 +1,32 @@
 """Intents that the engine rejects with confidence, while the nearest examples side with the engine."""
 
+import math
 from collections.abc import Iterator
 
 from mtt_tui.model.cases import base_intent
-from mtt_tui.text.display import counted, percent
+from mtt_tui.model.verdicts import Verdict
+from mtt_tui.text.display import counted
 from mtt_tui.triage.nearest import NEIGHBOURS, Nearest, Neighbour
 from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion, SuspicionKind
 
-LEAST_CONFIDENCE = 0.5
-LEAST_CASE = 1.2
-LEAD_WEIGHT = 0.5
+_UNSURE_SHARE = 0.145
+"""This share of an engine's right answers is too unsure. Engines differ too much for one fixed confidence."""
+_FEWEST_RIGHT_ANSWERS = 20
+_LOWEST_BAR, _DEFAULT_BAR, _HIGHEST_BAR = 0.5, 0.9, 0.99
+_CLEAR_MAJORITY = 0.7
 _MOST_PEERS = 3000
 
 
 def confident_answers(evidence: Evidence, nearest: Nearest) -> Iterator[Finding]:
+    bar = _confidence_bar(evidence)
     disputed = [
         position
         for position, verdict in evidence.verdicts.items()
-        if verdict.intent_right is False
-        and (verdict.confidence is None or verdict.confidence >= LEAST_CONFIDENCE)
+        if verdict.intent_right is False and (verdict.confidence is None or verdict.confidence >= bar)
     ]
     if not disputed:
         return
+    examples: Iterator[list[Neighbour]]
     if evidence.samples:
         nearest.prepare(disputed)
         examples, noun = map(nearest.of, disputed), "nearest training sample"
@@ -29,19 +34,29 @@ def confident_answers(evidence: Evidence, nearest: Nearest) -> Iterator[Finding]
         examples, noun = _nearest_rows(evidence, disputed), "nearest row"
     for position, neighbours in zip(disputed, examples, strict=True):
         verdict = evidence.verdicts[position]
-        agreeing = _labelled(neighbours, verdict.intent)
-        if not agreeing:
-            continue
-        lead = _weight(agreeing) - _weight(_labelled(neighbours, evidence.cases[position].intent))
-        lead /= _weight(neighbours)
-        confidence = LEAST_CONFIDENCE if verdict.confidence is None else min(verdict.confidence, 1)
-        if lead > 0 and confidence + LEAD_WEIGHT * lead >= LEAST_CASE:
-            sure = "" if verdict.confidence is None else f" ({percent(confidence)} sure)"
-            reason = (
-                f"The engine says {verdict.intent}{sure}, "
-                f"like {len(agreeing)} of the {counted(len(neighbours), noun)}."
-            )
+        if _outweighs(verdict, evidence.cases[position].intent, neighbours, bar):
+            sure = "" if verdict.confidence is None else f" (confidence {verdict.confidence:.2f})"
+            agreeing = f"{len(_labelled(neighbours, verdict.intent))} of the {counted(len(neighbours), noun)}"
+            reason = f"The engine says {verdict.intent}{sure}, like {agreeing}."
             yield position, Suspicion(SuspicionKind.CONFIDENT, reason)
+
+
+def _confidence_bar(evidence: Evidence) -> float:
+    right = sorted(v.confidence for v in evidence.verdicts.values() if v.intent_right and v.confidence)
+    if len(right) < _FEWEST_RIGHT_ANSWERS:
+        return _DEFAULT_BAR
+    return min(max(right[int(len(right) * _UNSURE_SHARE)], _LOWEST_BAR), _HIGHEST_BAR)
+
+
+def _outweighs(verdict: Verdict, label: str | None, neighbours: list[Neighbour], bar: float) -> bool:
+    """The more of the neighbours back the label, the surer the engine must be."""
+    for_engine, for_label = _share(neighbours, verdict.intent), _share(neighbours, label)
+    if verdict.confidence is None:
+        return for_engine >= _CLEAR_MAJORITY
+    if not for_engine or for_label >= _CLEAR_MAJORITY:
+        return False
+    least_odds = bar / (1 - bar) * math.exp(for_label)
+    return verdict.confidence >= least_odds / (1 + least_odds)
 
 
 def _labelled(neighbours: list[Neighbour], intent: str | None) -> list[Neighbour]:
@@ -50,8 +65,10 @@ def _labelled(neighbours: list[Neighbour], intent: str | None) -> list[Neighbour
     ]
 
 
-def _weight(neighbours: list[Neighbour]) -> float:
-    return sum(neighbour.similarity**2 for neighbour in neighbours) or 1e-9
+def _share(neighbours: list[Neighbour], intent: str | None) -> float:
+    """Nearer neighbours count for more."""
+    weight = sum(neighbour.similarity**2 for neighbour in _labelled(neighbours, intent))
+    return weight and weight / sum(neighbour.similarity**2 for neighbour in neighbours)
 
 
 def _nearest_rows(evidence: Evidence, positions: list[int]) -> Iterator[list[Neighbour]]:

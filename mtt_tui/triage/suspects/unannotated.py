@@ -11,8 +11,11 @@ from mtt_tui.text.tokens import tokenize
 from mtt_tui.triage.plain_words import Words, plain_words
 from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion, SuspicionKind
 
-_RATIO = 3
-"""Annotated uses for each bare one, unless the engine finds the entity too."""
+# Annotated uses needed for each bare one: of the phrase, of the entity, and of the entity after that word.
+_PHRASE_RATIO = 2
+_LABEL_RATIO = 4
+_CUE_RATIO = 8
+_FEW_OMISSIONS = 2
 _LONGEST_PHRASE = 6
 
 _phrase = lru_cache(maxsize=1 << 16)(plain_words)
@@ -21,30 +24,58 @@ _phrase = lru_cache(maxsize=1 << 16)(plain_words)
 @dataclass(frozen=True, slots=True)
 class _Bare:
     row: int
-    start: int
+    cue: Words
+    """The word before, if any: "from" brings a departure city."""
     phrase: Words
     labels: list[str]
     """The entities that the phrase is elsewhere, of those that the row's intent takes."""
 
 
+class _Counts:
+    def __init__(self) -> None:
+        self.phrases: Counter[Words] = Counter()
+        self.labels: Counter[str] = Counter()
+        self.cues: Counter[tuple[Words, str]] = Counter()
+
+    def add(self, phrase: Words, cue: Words, labels: list[str]) -> None:
+        self.phrases[phrase] += 1
+        for label in labels:
+            self.labels[label] += 1
+            self.cues[cue, label] += 1
+
+
 def unannotated(evidence: Evidence) -> Iterator[Finding]:
     usage = _Usage(evidence)
-    if not usage.labels_of:
-        return
     bare = [found for row in range(len(evidence.rows)) for found in usage.bare_phrases(row)]
-    times_bare = Counter(found.phrase for found in bare)
+    omitted = _Counts()
     for found in bare:
-        if found.row >= len(evidence.cases):
-            break
-        ratio = usage.times_annotated[found.phrase] / times_bare[found.phrase]
-        if ratio < 1:
-            continue
-        label = _engines_label(evidence, found) or (usage.cued_label(found) if ratio >= _RATIO else None)
-        if label:
+        omitted.add(found.phrase, found.cue, found.labels)
+    for found in bare:
+        if found.row < len(evidence.cases) and (
+            label := _forgotten(evidence, found, usage.annotated, omitted)
+        ):
             place = evidence.place(usage.labels_of[found.phrase][label], found.row)
             written = _as_written(evidence.rows[found.row].text, found.phrase)
             reason = f'"{written}" is annotated elsewhere, as {label} {place}, but not here.'
             yield found.row, Suspicion(SuspicionKind.UNANNOTATED, reason)
+
+
+def _forgotten(evidence: Evidence, found: _Bare, annotated: _Counts, omitted: _Counts) -> str | None:
+    """The entity that the row should have. Where a file often leaves one out, one more time says little."""
+    ratio = annotated.phrases[found.phrase] / omitted.phrases[found.phrase]
+    if ratio < 1 or _is_accounted_for(evidence, found):
+        return None
+    confirmed = _engines_label(evidence, found)
+    if not confirmed and ratio < _PHRASE_RATIO:
+        return None
+    label = confirmed or max(found.labels, key=lambda label: annotated.cues[found.cue, label])
+    cued = annotated.cues[found.cue, label]
+    if omitted.labels[label] <= _FEW_OMISSIONS:
+        return label if confirmed or cued else None
+    if omitted.phrases[found.phrase] > 1:
+        return None
+    consistent = annotated.labels[label] >= _LABEL_RATIO * omitted.labels[label]
+    return label if consistent and cued >= _CUE_RATIO * omitted.cues[found.cue, label] else None
 
 
 class _Usage:
@@ -54,10 +85,8 @@ class _Usage:
         self._rows, self._words = evidence.rows, evidence.words
         self.labels_of: defaultdict[Words, dict[str, int]] = defaultdict(dict)
         """Each annotated phrase's entities, with the first row that has it so."""
-        self.times_annotated: Counter[Words] = Counter()
+        self.annotated = _Counts()
         self._taken: defaultdict[str | None, set[str]] = defaultdict(set)
-        self._cues: Counter[tuple[Words, str]] = Counter()
-        """How often each entity follows each word."""
         self._covered: dict[int, set[int]] = {}
         self._unplaced: defaultdict[int, list[Annotation]] = defaultdict(list)
         for row, case in enumerate(self._rows):
@@ -73,20 +102,13 @@ class _Usage:
         taken = self._taken.get(case.intent)
         if case.entities is None or not taken:
             return
-        covered, end = self._covered.get(row, ()), 0
+        covered, end = self._covered.get(row, set()), 0
         for start in [i for i, word in enumerate(words) if word in self._lengths and i not in covered]:
             if start >= end and (phrase := self._longest_at(words, start)):
                 end = start + len(phrase)
                 labels = [label for label in self.labels_of[phrase] if label in taken]
-                if labels and not any(i in covered for i in range(start, end)):
-                    if not self._may_be_meant(row, phrase):
-                        yield _Bare(row, start, phrase, labels)
-
-    def cued_label(self, found: _Bare) -> str | None:
-        """The entity that the word before the phrase usually brings: "from" a departure city."""
-        cue = self._words[found.row][found.start - 1 : found.start]
-        label = max(found.labels, key=lambda label: self._cues[cue, label])
-        return label if self._cues[cue, label] else None
+                if labels and covered.isdisjoint(range(start, end)) and not self._may_be_meant(row, phrase):
+                    yield _Bare(row, words[start - 1 : start], phrase, labels)
 
     def _learn(self, row: int, annotation: Annotation) -> None:
         words, label = self._words[row], annotation.label
@@ -102,8 +124,7 @@ class _Usage:
             covered.update(range(start, start + len(phrase)))
         if len(phrase) <= _LONGEST_PHRASE:
             self.labels_of[phrase].setdefault(label, row)
-            self.times_annotated[phrase] += 1
-            self._cues[words[starts[0] - 1 : starts[0]], label] += 1
+            self.annotated.add(phrase, words[starts[0] - 1 : starts[0]], [label])
 
     def _longest_at(self, words: Words, start: int) -> Words:
         for length in self._lengths[words[start]]:
@@ -129,6 +150,15 @@ def _starts(phrase: Words, words: Words) -> list[int]:
         start = words.index(first)
         return [start] if words[start : start + length] == phrase else []
     return [i for i in range(len(words)) if words[i : i + length] == phrase]
+
+
+def _is_accounted_for(evidence: Evidence, found: _Bare) -> bool:
+    """Whether the engine found the phrase in an entity that the row does expect."""
+    verdict = evidence.verdicts.get(found.row)
+    paired = (
+        entity.got for entity in (verdict.entities if verdict else ()) if entity.expected and entity.got
+    )
+    return any(_starts(found.phrase, _phrase(got.literal)) for got in paired)
 
 
 def _engines_label(evidence: Evidence, found: _Bare) -> str | None:
