@@ -1,0 +1,102 @@
+"""`edits.jsonl`: every edit to a run, one JSON object per line, on disk before it takes effect."""
+
+import fcntl
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from io import FileIO
+from pathlib import Path
+
+from mtt_tui.config.folders import state_folder
+from mtt_tui.model.cases import Json
+from mtt_tui.model.errors import InputError
+from mtt_tui.runs import codec
+
+FILE_NAME = "edits.jsonl"
+FORMAT = 1
+
+Entry = dict[str, Json]
+
+
+class Journal:
+    """Hands each entry to `take` once and in the file's order, whichever process wrote it."""
+
+    def __init__(self, folder: Path, started: str, take: Callable[[Entry], None]) -> None:
+        name = hashlib.sha256(os.fsencode(folder.resolve()) + started.encode()).hexdigest()[:20]
+        self._in_run, self._in_state = folder / FILE_NAME, state_folder() / "edits" / f"{name}.jsonl"
+        self._started, self._take = started, take
+        self._offset = self._lines = 0
+
+    @property
+    def path(self) -> Path:
+        return self._in_state if self._in_state.exists() else self._in_run
+
+    def catch_up(self) -> None:
+        try:
+            with FileIO(self.path) as file:
+                fcntl.flock(file, fcntl.LOCK_SH)
+                self._read(file)
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            raise InputError(f"the edits cannot be read: {error.strerror}.", self.path) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[Callable[[Entry], None]]:
+        """Catches up, and keeps other writers out while the caller decides what to append."""
+        try:
+            with self._open() as file:
+                fcntl.flock(file, fcntl.LOCK_EX)
+                self._read(file)
+                yield lambda entry: self._append(file, entry)
+        except OSError as error:
+            message = f"the edit cannot be recorded, so it was not made: {error.strerror}. Make room."
+            raise InputError(message, self.path) from None
+
+    def _open(self) -> FileIO:
+        with suppress(OSError):
+            return FileIO(self.path, "a+")
+        # A read-only run: carry on elsewhere, from the edits that it came with.
+        self._in_state.parent.mkdir(parents=True, exist_ok=True)
+        draft = self._in_state.with_suffix(f".{os.getpid()}.tmp")
+        try:
+            draft.write_bytes(self._in_run.read_bytes() if self._in_run.is_file() else b"")
+            with suppress(FileExistsError):
+                os.link(draft, self._in_state)
+        finally:
+            draft.unlink(missing_ok=True)
+        return FileIO(self._in_state, "a+")
+
+    def _read(self, file: FileIO) -> None:
+        if os.fstat(file.fileno()).st_size < self._offset:
+            raise InputError("the list of edits was cut short meanwhile. Open the run again.", self.path)
+        file.seek(self._offset)
+        # What follows the last line feed was torn by a crash.
+        for line in file.readall().split(b"\n")[:-1]:
+            self._take_line(line)
+            self._offset += len(line) + 1
+            self._lines += 1
+
+    def _take_line(self, line: bytes) -> None:
+        try:
+            entry = json.loads(line)
+            if entry["format"] > FORMAT:
+                raise InputError("a newer mtt wrote these edits. Upgrade mtt.", self.path, self._lines + 1)
+            if entry["run"] == self._started:
+                self._take(entry)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise InputError("this edit is damaged. Delete its line.", self.path, self._lines + 1) from None
+
+    def _append(self, file: FileIO, entry: Entry) -> None:
+        line = (codec.encode({"format": FORMAT, "run": self._started, **entry}) + "\n").encode()
+        file.truncate(self._offset)
+        try:
+            while line:
+                line = line[file.write(line) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(self._offset)
+            raise
+        self._read(file)
