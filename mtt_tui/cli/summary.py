@@ -13,12 +13,13 @@ from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, score_line, sign
 from mtt_tui.runs.history import shown_path
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.text.display import counted
+from mtt_tui.text.display import counted, percent
 from mtt_tui.triage.query import is_failure
 
 MOST_CAUSES = 5
 MOST_FAILURES = 10
 MOST_LINES = 8
+LABEL_WIDTH = 7
 
 
 def print_summary(run: ScoredRun, *, as_json: bool) -> None:
@@ -34,10 +35,15 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
     _print_failures(console, found.run)
     spec = found.run.record.spec
     console.print(plain(f"{spec.truth.name} · {spec.mode.title_text}", "bold"))
-    console.print(score_line(found.overview, worded=True), soft_wrap=True)
+    scores = score_line(found.overview, worded=True)
+    # The widest gap is the one between the counts and the rates.
+    for part in [scores] if scores.cell_len <= console.width else scores.split("    "):
+        console.print(part, soft_wrap=True)
     print_caveats(console, caveats(found.overview))
-    for name, fact in _facts(found):
-        console.print(Text.assemble((f"{name:<8}", QUIET), plain(fact)), soft_wrap=True)
+    print_rows(console, [(Text(name.ljust(LABEL_WIDTH), QUIET), plain(fact)) for name, fact in _facts(found)])
+    # Never wrapped, so that it can be copied.
+    folder = plain(shown_path(found.run.folder))
+    console.print(Text.assemble(("Run".ljust(LABEL_WIDTH + 2), QUIET), folder), soft_wrap=True)
     print_gates(console, found)
 
 
@@ -78,24 +84,35 @@ def _print_causes(console: Console, found: Findings) -> None:
 
 
 def _print_failures(console: Console, run: ScoredRun) -> None:
-    new = [p for p in range(len(run.cases)) if p not in run.known and is_failure(run, p)]
-    if new:
+    if new := _new_failures(run):
         console.print(Text("New failures" if run.known else "Failures", "bold"))
         print_cases(console, run, new[:MOST_FAILURES])
         print_more(console, len(new) - MOST_FAILURES, "see them all with `mtt open`")
         console.print()
 
 
+def _new_failures(run: ScoredRun) -> list[int]:
+    return [p for p in range(len(run.cases)) if p not in run.known and is_failure(run, p)]
+
+
 def _facts(found: Findings) -> Iterator[tuple[str, str]]:
     run, overview = found.run, found.overview
     if line := interval_line(overview):
         yield "95% CI", line
-    if run.known:
-        new = sum(p not in run.known and is_failure(run, p) for p in range(len(run.cases)))
-        yield "Known", f"{counted(len(run.known), 'failure')} marked as known, {new:,} new"
+    if on_text := overview["perfect_text"]:
+        heard, perfect = percent(on_text["end_to_end_pass_rate"]), percent(on_text["pass_rate"])
+        cases = counted(on_text["count"], "case")
+        yield "Speech", f"{heard} pass end to end, {perfect} on perfect text ({cases})"
+    if (values := overview["value_overlap"]) and values["seen"] and values["unseen"]:
+        seen, unseen = (
+            f"{percent(values[f'{side}_recall'])} of {values[side]:,}" for side in ("seen", "unseen")
+        )
+        yield "Values", f"right in {seen} seen in training, {unseen} unseen"
+    if (known := overview["known"])["failures"] or known["lapsed"]:
+        lapsed = f", {known['lapsed']:,} of them marked with another wrong answer" if known["lapsed"] else ""
+        yield "Known", f"{counted(known['failures'], 'known failure')}; {known['new_failures']:,} new{lapsed}"
     if found.suspects:
         lines = sorted(run.cases[position].line for position in found.suspects)
         yield "Suspect", f"the truth may be wrong on {some_lines(lines)}"
     yield from ((role.upper(), label) for role, label in overview["engines"].items() if label)
     yield from (("" if index else "Rules", rule) for index, rule in enumerate(overview["rules"]))
-    yield "Run", shown_path(run.folder)

@@ -19,7 +19,7 @@ Metrics = Mapping[str, Unit]
 
 
 def flattened(figures: Mapping[str, Json], prefix: str = "") -> dict[str, Json]:
-    flat = {}
+    flat: dict[str, Json] = {}
     for name, value in figures.items():
         flat |= flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
     return flat
@@ -31,9 +31,17 @@ def _metrics() -> Metrics:
     main = {key: totals[key] for key in ("pass_rate", "transactions", "intent", "entities")}
     empty = {
         **totals,
+        "known": {"failures": 0, "new_failures": 0, "lapsed": 0},
         "not_asked": 0,
         "skipped_rows": 0,
         "training_overlap": {"count": 0, "without": main},
+        "perfect_text": {
+            "count": 0,
+            **dict.fromkeys(("pass_rate", "intent_accuracy")),
+            **dict.fromkeys(("end_to_end_pass_rate", "end_to_end_intent_accuracy")),
+        },
+        "value_overlap": {"values": 0, "seen": 0, "unseen": 0, "seen_recall": None, "unseen_recall": None},
+        "suspects": {"count": 0},
         "intervals": {key: {"low": None, "high": None} for key in INTERVAL_KEYS},
     }
     return {

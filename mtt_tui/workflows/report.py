@@ -1,5 +1,6 @@
 """Writing a stored run's reports again."""
 
+import os
 from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
@@ -20,17 +21,9 @@ def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Prob
     gates.require_comparable(run.cases, folder)
     as_run = (run.store.summary() or {}).get("gates", [])
     found = findings(run, gates.results if options.has_gates else lambda *_: as_run)
-    if out:
-        write_reports(found, out)
-        return found, []
-    if run.live:
-        return found, [_not_written("the run is still going", folder)]
-    try:
-        write_reports(found, folder)
-    except InputError as error:
-        return found, [_not_written(error.problem.message.rstrip("."), folder)]
+    if out is None and (run.live or not os.access(folder, os.W_OK)):
+        cause = "the run is still going" if run.live else "the folder is read-only"
+        message = f"No reports were written, since {cause}. Name another folder with --out DIR."
+        return found, [Problem("warning", message, str(folder))]
+    write_reports(found, out or folder)
     return found, []
-
-
-def _not_written(cause: str, folder: Path) -> Problem:
-    return Problem("warning", f"No reports were written: {cause}. Name a folder with --out DIR.", str(folder))

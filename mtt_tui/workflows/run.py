@@ -21,6 +21,8 @@ from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.secrets import redact
+from mtt_tui.triage.known import store_known
+from mtt_tui.triage.nearest import store_nearest
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
@@ -55,8 +57,11 @@ class AskingJob(Job):
     def report(self, folder: Path, listener: Listener) -> None:
         listener.progressed("Writing the reports", None)
         run = ScoredRun.load(folder, ended=True)
+        store_known(run)
         # Whoever sent a signal is waiting, and `mtt report` can make the analysis later.
         analyse = not self.stopped_by
+        if analyse:
+            store_nearest(run)
         self.result = findings(run, self.gates.results, analyse=analyse)
         run.store.save("summary", self.result.overview)
         write_reports(self.result, folder)
