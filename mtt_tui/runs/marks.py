@@ -26,7 +26,7 @@ class StoredMarks:
 
 
 def save_marks(store: RunStore, stored: StoredMarks) -> None:
-    store.save("known", {"marks": dict(stored.marks), "warnings": stored.warnings})
+    store.save("known", {"marks": {**stored.marks}, "warnings": stored.warnings})
 
 
 def load_marks(store: RunStore) -> StoredMarks:
