@@ -41,7 +41,10 @@ def test_a_misnamed_entity_with_a_wrong_structure_is_two_faults():
 
 
 def test_a_possessive_is_an_extra_word():
-    row = case("Emma's car", person="Emma"), answer("Emma's car", person="Emma's")
+    row = (
+        Case("Emma's car", "book", (Annotation("person", literal="Emma"),)),
+        answer("Emma's car", person="Emma's"),
+    )
     assert told([row] * 2) == [('person takes in the extra "\'s"', 2, 2)]
 
 
