@@ -24,7 +24,7 @@ def opened(html: Path, width=1200, height=900, **options):
     assert not errors
 
 
-def screenshot(html: Path, png: Path, width=1200, height=1900, color_scheme="light") -> None:
+def screenshot(html: Path, png: Path, width=1200, height=2300, color_scheme="light") -> None:
     """The top of the report, with its first case open."""
     with opened(html, width, height, color_scheme=color_scheme) as page:
         page.locator(".case summary").first.dispatch_event("click")

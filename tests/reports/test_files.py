@@ -63,6 +63,15 @@ def test_a_formula_becomes_text(text):
     assert text_cell(text) == f"'{text}"
 
 
+def test_a_suspect_row_is_marked_with_its_reason(bench, mtt):
+    rows = [(f"cancel trip {number}", "cancel_flight") for number in range(9)]
+    truth = bench.truth(*rows, ("cancel it all", "cancel_fligth"))
+    mtt("run", truth, "--nlu-engine", bench.nlu({"$default": {"intent": "cancel_flight"}}), "--out", "run")
+    *sound, typo = bench.cases("run")
+    assert not any(case["suspect"] for case in sound)
+    assert typo["suspect"][0]["reason"] in table(Path("run/results.nuanscored.tsv"))[-1]["suspect"]
+
+
 @pytest.mark.parametrize("text", ["-5", "+3.5", "-1e-05", "007", "a=b", 'say "hi"', "one, two"])
 def test_numbers_and_plain_text_stay_as_they_are(text):
     assert text_cell(text) == text

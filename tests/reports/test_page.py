@@ -85,6 +85,15 @@ def test_speech_shows_word_errors_and_gives_fallbacks_no_tick(spoken):
         assert "cook a flight" in expand(page, 2).inner_text()
 
 
+def test_a_run_of_asr_alone_shows_nothing_about_intents(bench, mtt):
+    truth, asr = bench.truth(("book a flight", "book")), bench.asr({"1.wav": {"text": "cook a flight"}})
+    mtt("run", truth, "--mode", "asr", "--asr-engine", asr, "--out", "run")
+    with opened(Path("run/report.html")) as page:
+        assert "cook a flight" in expand(page, 2).inner_text()
+        assert "Word error rate 33.3%" in " ".join(page.inner_text(".rates").split())
+        assert page.locator("#confidence, #intents, #entities, #confusions, table").count() == 0
+
+
 def test_markup_in_users_text_stays_text(run_of):
     with opened(run_of(MARKUP) / "report.html") as page:
         assert page.locator(".case .text").all_text_contents()[:3] == MARKUP[:3]
