@@ -61,23 +61,26 @@ def _answers_table(diff: RunDiff, pairs: Sequence[Pair]) -> Table:
         case = diff.after.cases[new]
         before, after = _answer(diff.before, old), _answer(diff.after, new)
         # The parts on which the runs agree are left out, unless that would leave nothing.
-        shared = set(before) & set(after) if set(before) != set(after) else set()
+        shared = before.keys() & after.keys() if before.keys() != after.keys() else set()
         table.add_row(
             str(case.line),
             plain(case.text),
-            _cell(diff.before, old, [part for part in before if part not in shared]),
-            _cell(diff.after, new, [part for part in after if part not in shared]),
+            _cell(diff.before, old, [text for key, text in before.items() if key not in shared]),
+            _cell(diff.after, new, [text for key, text in after.items() if key not in shared]),
         )
     return table
 
 
-def _answer(run: ScoredRun, position: int) -> list[str]:
+def _answer(run: ScoredRun, position: int) -> dict[object, str]:
+    """Its parts in words. Right parts have the same key in both runs, however the engines put them."""
     verdict, heard = run.verdicts[position], run.answers[position].asr
     if verdict is None or verdict.status is Status.SERVER_FAILED or verdict.asr_error:
-        return [f"no answer: {verdict.error}" if verdict else outcome(run, position)]
-    parts = [f"heard “{heard.text}”"] if isinstance(heard, Transcript) else []
-    lines = side_by_side(run.cases[position], verdict, run.rules)
-    return parts + [f"{line.name}: {line.got}" for line in lines if line.sign]
+        return {None: f"no answer: {verdict.error}" if verdict else outcome(run, position)}
+    parts: dict[object, str] = {heard.text: f"heard “{heard.text}”"} if isinstance(heard, Transcript) else {}
+    for line in side_by_side(run.cases[position], verdict, run.rules):
+        if line.sign:
+            parts[(line.name, line.expected) if line.sign == "✓" else line] = f"{line.name}: {line.got}"
+    return parts
 
 
 def _cell(run: ScoredRun, position: int, parts: Sequence[str]) -> Text:
