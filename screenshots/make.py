@@ -1,6 +1,6 @@
 """Takes the screenshots from the running app: python -m screenshots.make [FOLDER]
 
-Needs the `dev` extra and the DejaVu Sans Mono font.
+Needs the `dev` extra, Chromium and the DejaVu Sans Mono font.
 """
 
 import asyncio
@@ -12,7 +12,9 @@ from pathlib import Path
 
 import resvg_py
 
+from mtt_tui.runs.history import find_run
 from mtt_tui.workflows.demo import copy_sample
+from tests.reports.browser import screenshot
 from tests.ui.driver import User, using
 
 SMALL, LARGE = (80, 23), (160, 48)
@@ -34,10 +36,21 @@ async def take(folder: Path) -> None:
         await user.sees("recognising", "linda-16", seconds=600)
         save(user, folder / "live.png")
         await user.sees("finished", seconds=600)
-        await user.type("/kind:wrong_entity")
+        await user.press("t")
+        await user.sees("fixes", "cases")
+        await user.until(lambda: "Working" not in user.screen)
+        save(user, folder / "causes.png")
+        await user.press("right")
+        await user.sees("Denver")
         await user.press("enter", "enter")
         save(user, folder / "detail.png")
-        await user.press("b", "b")
+        await user.press("a", "b", "s")
+        await user.sees("Save 1 file")
+        user.app.clear_notifications()
+        await user.pilot.pause()
+        save(user, folder / "save.png")
+        await user.press("b", "u", "b", "b")
+        user.app.clear_notifications()
         await user.pilot.resize_terminal(*LARGE)
         await user.type("/blame:asr")
         await user.press("enter", "b")
@@ -50,3 +63,4 @@ if __name__ == "__main__":
         os.environ.pop("NO_COLOR", None)
         os.environ.update(COLORTERM="truecolor", MTT_STATE=f"{scratch}/.mtt")
         asyncio.run(take(target))
+        screenshot(find_run("latest") / "report.html", target / "report.png")

@@ -62,7 +62,7 @@ def _wrong_fields(entity: EntityVerdict, rules: Rules) -> Iterator[Line]:
         # The line above already shows these three whole.
         if not diff.equal and diff.path not in ("value", "literal", "canonical"):
             name = ".".join(diff.path.replace("nuance_", "").split(".")[-2:])
-            yield Line("", name, _shown(diff.expected), _shown(diff.got), "")
+            yield Line("", name, shown_value(diff.expected), shown_value(diff.got), "")
 
 
 def _expected(annotation: Annotation | None) -> str:
@@ -77,10 +77,10 @@ def _expected(annotation: Annotation | None) -> str:
 def _words_and_value(words: str | None, value: Json) -> str:
     if value in (None, ""):
         return f"“{words or ''}”"
-    return _shown(value) if words in (None, value) else f"“{words}” → {_shown(value)}"
+    return shown_value(value) if words in (None, value) else f"“{words}” → {shown_value(value)}"
 
 
-def _shown(value: Json) -> str:
+def shown_value(value: Json) -> str:
     if isinstance(value, dict) and value:
         return ", ".join(_leaves(value))
     if isinstance(value, float) and value.is_integer():
@@ -92,7 +92,11 @@ def _leaves(structure: dict[str, Json]) -> Iterator[str]:
     """Each field by the last part of its path: `DAY 4` for `nuance_CALENDAR.….nuance_DAY`."""
     for name, value in structure.items():
         if isinstance(value, dict) and len(structure) == 1:
-            yield _shown(value)
+            yield shown_value(value)
         else:
             short = name.rpartition(".")[2].removeprefix("nuance_")
-            yield f"{short} ({_shown(value)})" if isinstance(value, dict) else f"{short} {_shown(value)}"
+            yield (
+                f"{short} ({shown_value(value)})"
+                if isinstance(value, dict)
+                else f"{short} {shown_value(value)}"
+            )

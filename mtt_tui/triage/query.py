@@ -33,6 +33,8 @@ def _statuses(run: ScoredRun, position: int) -> Iterable[str | None]:
     names = [verdict.status.value]
     if verdict.status is Status.SERVER_FAILED or verdict.error:
         names += ["error", "unanswered"]
+    if is_failure(run, position):
+        names.append("known" if position in run.known else "new")
     if verdict.asr_fallback:
         names.append("fallback")
     return names

@@ -23,6 +23,7 @@ from mtt_tui.ui.palette import ScreenActions
 from mtt_tui.ui.screens.help import HelpScreen
 from mtt_tui.ui.screens.start import StartScreen
 from mtt_tui.ui.theme import BASIC_THEME, PALETTE, THEME, has_few_colours
+from mtt_tui.ui.widgets.bars import KeyBar
 from mtt_tui.workflows.background import BackgroundJob
 
 SECONDS_TO_STOP = 10
@@ -35,6 +36,7 @@ class MttApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("colon", "command_palette", "commands", show=False),
+        Binding("full_stop", "more_keys", show=False),
         Binding("question_mark", "help", "help", tooltip="Keys, filters and signs"),
         Binding("q", "quit", "quit", tooltip="Quit mtt"),
         Binding("ctrl+c", "quit", show=False, priority=True),
@@ -76,6 +78,10 @@ class MttApp(App[None]):
         self.push_screen(self._start)
         if not self.is_headless:
             self._exit_with_the_terminal()
+
+    def action_more_keys(self) -> None:
+        for bar in self.screen.query(KeyBar):
+            bar.toggle()
 
     def action_help(self) -> None:
         if not isinstance(self.screen, HelpScreen):

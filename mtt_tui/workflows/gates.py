@@ -152,7 +152,8 @@ def _limit(text: str, unit: Unit, flag: str) -> float:
         if number > 100 and unit is Unit.SHARE:
             raise InputError(f"{flag}: this rate cannot pass 100%. Give a lower value.")
         return float(number / 100)
-    if number > 1:
+    # An error rate can pass 1, but from 2 up a percentage was surely meant.
+    if number >= 2:
         hint = f"{text}% or {number / 100}" if number <= 100 else "0.9 or 90%"
         raise InputError(f"{flag}: a rate runs from 0 to 1. Write it as {hint}.")
     return float(number)

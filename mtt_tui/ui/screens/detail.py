@@ -5,11 +5,13 @@ from typing import ClassVar
 
 from rich.console import Group
 from rich.text import Text
+from textual import work
 from textual.binding import Binding, BindingType
 
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.styled import QUIET, plain, sign
+from mtt_tui.ui.fixing import FIX_BINDINGS, Fixer
 from mtt_tui.ui.screens.dialogs import MessageDialog, lines
 from mtt_tui.ui.screens.page import Page, PageScreen
 from mtt_tui.ui.widgets.case_detail import case_detail
@@ -20,18 +22,20 @@ class DetailScreen(PageScreen):
     """Steps through the list that it was opened from, moving that list's cursor."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "failure(1)", "next/previous ✗", key_display="n/N", tooltip="Go to the next failure"),
+        Binding("n", "failure(1)", "next ✗", key_display="n/N", tooltip="Go to the next failure"),
         Binding("N", "failure(-1)", show=False, tooltip="Go to the previous failure"),
         Binding(
             "right,l", "step(1)", "case", key_display="←/→", priority=True, tooltip="Go to the next case"
         ),
         Binding("left,h", "step(-1)", show=False, priority=True, tooltip="Go to the previous case"),
         Binding("r", "raw", "raw answer", tooltip="Show the answer as the engine sent it"),
+        *FIX_BINDINGS,
     ]
 
     def __init__(self, cases: CaseList) -> None:
         super().__init__()
         self.cases = cases
+        self._fixer = Fixer(cases)
         self._engines = engine_names(cases.run.summary())
 
     def on_resize(self) -> None:
@@ -47,8 +51,17 @@ class DetailScreen(PageScreen):
         place = f"  {self.cases.cursor + 1:,} of {self.cases.count:,}"
         title = f"{run.record.spec.truth.name} · line {run.cases[position].line}"
         self.title_bar.show(title, Text.assemble(sign(verdict), f" {status}", (place, QUIET)))
-        detail = case_detail(run, position, self.size.width - 3, brief=False)
+        detail = case_detail(self.cases.desk, position, self.size.width - 3, brief=False)
         self.body.update(Group(plain(self._engines, QUIET), "", detail))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "fix" or self._fixer.offers(str(parameters[0]))
+
+    @work
+    async def action_fix(self, name: str) -> None:
+        await self._fixer.perform(name)
+        self.redraw()
+        self.refresh_bindings()
 
     def action_step(self, step: int) -> None:
         self.cases.move_to(self.cases.cursor + step)

@@ -17,6 +17,7 @@ _SIGNS = [
     ("✓", "Passed: the intent and every entity are right"),
     ("✗", "Failed"),
     ("!", "An engine gave no answer, or ASR failed and NLU got the transcription"),
+    ("?", "The truth file may be wrong here; this changes no score"),
     ("…  ·", "Being asked; waiting"),
     ("‹Oslo›eCity", "These words are the entity eCity"),
 ]
@@ -31,7 +32,7 @@ _FILTERS = [
     ("intent:book", 'Part of the expected or found intent; intent:"iBook" for the whole name'),
     ("entity:city", "Part of an expected or found entity's name"),
     ("speaker:ann", "That speaker"),
-    ("status:failed", "passed, failed, error, fallback or waiting"),
+    ("status:failed", "passed, failed, error, fallback, known, new or waiting"),
     ("kind:missing", "A kind of mismatch, or wrong_intent"),
     ("blame:asr", "Failures that ASR caused; or blame:nlu"),
     ("line:42", "That line of the truth file"),

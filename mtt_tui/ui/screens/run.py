@@ -1,180 +1,171 @@
-"""A run, live or stored."""
+"""A run, live or stored: its scores above, and its cases and their breakdowns in tabs."""
 
 import asyncio
+from collections.abc import Collection
 from pathlib import Path
 from typing import ClassVar
 
-from textual import work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
-from mtt_tui.runs.lock import stop_writer
-from mtt_tui.runs.scored import News, ScoredRun
-from mtt_tui.text.display import counted
+from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.screens.about_run import about_run
-from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
+from mtt_tui.ui.screens.compare import CompareScreen
+from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.ui.screens.history import HistoryScreen
-from mtt_tui.ui.screens.launch import LaunchDialog
 from mtt_tui.ui.screens.page import PageScreen
+from mtt_tui.ui.screens.run_control import RunControl
+from mtt_tui.ui.views.cases import CasesView
+from mtt_tui.ui.views.groups import GroupsView
+from mtt_tui.ui.views.tables import tabs_for
 from mtt_tui.ui.widgets.bars import KeyBar
-from mtt_tui.ui.widgets.cases_view import CasesView
 from mtt_tui.ui.widgets.run_header import RunHeader
-from mtt_tui.workflows.background import BackgroundJob, Failed
-from mtt_tui.workflows.resume import Resume, Selection, unstored_secrets
+from mtt_tui.ui.widgets.tab_line import TabLine
+from mtt_tui.workflows.background import BackgroundJob
 
-SECONDS_BETWEEN_LOOKS = 0.1
+SECONDS_BEFORE_SUSPECTING = 0.3
 
 
-class RunScreen(Screen[None]):
-    """Reads the run from its store, so a run of our own and one from another terminal are shown alike."""
-
+class RunScreen(RunControl):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("p", "pause", "pause", tooltip="Pause the run, or let it go on"),
-        Binding("c", "cancel", "cancel", tooltip="Stop the run, keeping the answers so far"),
-        Binding("d", "detach", "detach", tooltip="Let the run go on after mtt quits or the link drops"),
+        Binding("t", "tab('Causes')", "causes", tooltip="Group the failures by cause"),
         Binding(
-            "r",
-            "ask_again",
-            "rerun",
-            tooltip="Resume the run, or ask again about this row, the failures or the errors",
+            "right,tab", "step_tab(1)", "view", key_display="←→", priority=True, tooltip="Go to the next view"
         ),
+        Binding(
+            "left,shift+tab", "step_tab(-1)", show=False, priority=True, tooltip="Go to the previous view"
+        ),
+        Binding("v", "compare", "compare", tooltip="Compare with another run"),
         Binding("i", "about", "info", tooltip="Show the run's engines, rules, caveats and problems"),
         Binding("h", "history", "history", tooltip="List earlier runs"),
         Binding("b,escape", "back", "back", tooltip="Clear the filter, or go back"),
     ]
 
+    desk: Desk
+    tabs: TabLine
+    cases: CasesView
+
     def __init__(
-        self, folder: Path, job: BackgroundJob | None = None, flags: RunOptions | None = None
+        self,
+        folder: Path,
+        job: BackgroundJob | None = None,
+        flags: RunOptions | None = None,
+        truth: Path | None = None,
     ) -> None:
-        super().__init__()
-        self.folder = folder
-        self.job = job
-        self._flags = flags or RunOptions()
-        self.run: ScoredRun | None = None
+        super().__init__(folder, job, flags)
+        self._truth = truth
+        self._views: dict[str, CasesView | GroupsView] = {}
+        self._opened_from: str | None = None
+        """The tab whose row narrowed the list of cases."""
 
     def compose(self) -> ComposeResult:
         yield RunHeader()
         yield Static("Opening the run…", id="opening", classes="line")
         yield KeyBar()
 
-    def on_mount(self) -> None:
-        self._watch_run()
-        if self.job:
-            self._watch_job(self.job)
+    @work
+    async def on_mount(self) -> None:
+        try:
+            self.desk = desk = await asyncio.to_thread(Desk, self.folder, self._truth)
+        except InputError as error:
+            await self.app.push_screen_wait(MessageDialog("Cannot read the run", str(error)))
+            self.dismiss()
+            return
+        desk.on_change = self._edited
+        self.cases = CasesView(desk)
+        self._views = {"Cases": self.cases}
+        self._views |= {
+            name: GroupsView(desk, tabulate, name) for name, tabulate in tabs_for(desk.run).items()
+        }
+        self.tabs = TabLine(list(self._views))
+        await self.query_one("#opening").remove()
+        await self.mount(self.tabs, self.cases)
+        self.follow(desk.run)
+        self.cases.enter()
+        self.run_changed(())
+        self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        live = bool(self.run and self.run.live)
-        if action in ("pause", "detach"):
-            return live and self.job is not None
-        if action == "cancel":
-            return live
-        if action == "ask_again":
-            return self.run is not None and not live
-        return self.run is not None or action != "about"
+        if self.run is None or isinstance(self.focused, Input):
+            return action == "back"
+        return (action != "tab" or parameters[0] != self.tabs.current) and super().check_action(
+            action, parameters
+        )
 
-    @work(group="run", exclusive=True)
-    async def _watch_run(self) -> None:
-        try:
-            run = self.run or await self._open()
-            while True:
-                self._take(run, await asyncio.to_thread(run.read_news))
-                if not run.live:
-                    break
-                await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
-        except InputError as error:
-            self.app.push_screen(MessageDialog("Cannot read the run", str(error)))
+    def current_position(self) -> int | None:
+        return self.cases.cases.position
 
-    @work
-    async def _watch_job(self, job: BackgroundJob) -> None:
-        while event := await job.next_event():
-            if isinstance(event, Failed):
-                self.app.push_screen(MessageDialog("The run stopped", event.message))
+    def run_changed(self, positions: Collection[int]) -> None:
+        self.query_one(RunHeader).show(self.desk)
+        self.cases.take_changes(positions)
+        if isinstance(view := self._views[self.tabs.current], GroupsView):
+            view.catch_up()
+        if not self.desk.run.live:
+            self._update_suspects()
 
-    async def _open(self) -> ScoredRun:
-        run = await asyncio.to_thread(ScoredRun.load, self.folder)
-        await self.query_one("#opening").remove()
-        await self.mount(CasesView(run))
-        self.run = run
-        self.query_one(RunHeader).show(run)
+    def _edited(self, positions: Collection[int]) -> None:
+        self.run_changed(positions)
         self.refresh_bindings()
-        return run
 
-    def _take(self, run: ScoredRun, news: News) -> None:
-        if news.live == run.live and news.activity == run.activity and not news.changes:
-            return
-        was_live = run.live
-        run.apply(news)
-        self.query_one(RunHeader).show(run)
-        self.query_one(CasesView).take_changes(news.changes.keys())
-        if run.live != was_live:
-            self.refresh_bindings()
+    @work(exclusive=True, group="suspects")
+    async def _update_suspects(self) -> None:
+        # A burst of edits needs only one search.
+        await asyncio.sleep(SECONDS_BEFORE_SUSPECTING if self.desk.suspects else 0)
+        await asyncio.to_thread(self.desk.update_suspects)
+        self.cases.take_changes(())
 
-    def action_pause(self) -> None:
-        assert self.job and self.run
-        self.job.order("go" if self.run.activity.paused else "pause")
+    async def action_tab(self, name: str) -> None:
+        if self._opened_from:
+            self._opened_from = None
+            self.cases.show_group("", None)
+        await self._show(name)
 
-    def action_cancel(self) -> None:
-        if self.job:
-            self.job.order("stop")
-        elif not stop_writer(self.folder):
-            self.notify("Another user or machine is running this. Stop it there.")
+    async def action_step_tab(self, step: int) -> None:
+        names = self.tabs.names
+        await self.action_tab(names[(names.index(self.tabs.current) + step) % len(names)])
 
-    def action_detach(self) -> None:
-        assert self.job
-        self.job.order("detach")
-        self.job = None
+    @on(GroupsView.Opened)
+    async def group_opened(self, event: GroupsView.Opened) -> None:
+        self._opened_from = self.tabs.current
+        self.cases.show_group(event.group.name, event.group.positions)
+        await self._show("Cases")
+
+    async def _show(self, name: str) -> None:
+        self._views[self.tabs.current].display = False
+        self.tabs.current, view = name, self._views[name]
+        self.tabs.refresh()
+        view.display = True
+        if not view.is_mounted:
+            await self.mount(view)
+        view.enter()
         self.refresh_bindings()
-        self.notify("Detached: the run goes on if you quit. Come back to it with mtt open.")
-
-    @work(exclusive=True, group="ask again")
-    async def action_ask_again(self) -> None:
-        assert self.run
-        offers = rerun_offers(self.run, self.query_one(CasesView).cases.position)
-        menu = MenuDialog("Ask again", {key: label for key, (label, _) in offers.items()})
-        if not (key := await self.app.push_screen_wait(menu)):
-            return
-        job = Resume(self.folder, unstored_secrets(self.run.record, self._flags), offers[key][1])
-        if launched := await self.app.push_screen_wait(LaunchDialog("Asking again", job)):
-            self.job = launched[0]
-            self.run.record = self.run.store.record()
-            self._watch_run()
-            self._watch_job(self.job)
 
     def action_about(self) -> None:
-        assert self.run
-        self.app.push_screen(PageScreen("About this run", about_run(self.run)))
+        self.app.push_screen(PageScreen("About this run", about_run(self.desk.run)))
 
-    def action_history(self) -> None:
-        def show(folder: Path | None) -> None:
-            if folder and folder != self.folder:
-                self.app.push_screen(RunScreen(folder))
+    @work
+    async def action_history(self) -> None:
+        folder = await self.app.push_screen_wait(HistoryScreen())
+        if folder and folder != self.folder:
+            self.app.push_screen(RunScreen(folder))
 
-        self.app.push_screen(HistoryScreen(), show)
+    @work
+    async def action_compare(self) -> None:
+        if other := await self.app.push_screen_wait(HistoryScreen(compare_with=self.folder)):
+            self.app.push_screen(CompareScreen(other, self.folder))
 
-    def action_back(self) -> None:
-        if self.run and self.query_one(CasesView).clear_filter():
-            return
-        if self.job and self.run and self.run.live:
+    async def action_back(self) -> None:
+        if self.run is None:
+            self.dismiss()
+        elif self._views[self.tabs.current].clear_filter():
+            pass
+        elif self._opened_from or self.tabs.current != "Cases":
+            await self.action_tab(self._opened_from or "Cases")
+        elif self.job and self.run.live:
             self.notify("The run is still going. Cancel it with c, or detach it with d.")
         else:
             self.dismiss()
-
-
-def rerun_offers(run: ScoredRun, position: int | None) -> dict[str, tuple[str, Selection]]:
-    summary = run.summary()
-    counts = summary["transactions"]
-    errors = counts["server_failed"] - run.unasked + summary["asr_errors"]
-    offers: dict[str, tuple[str, Selection]] = {}
-    if run.unasked:
-        offers["r"] = ("resume: everything that has no answer", "unanswered")
-    if errors > 0:
-        offers["e"] = ("the errors", "errors")
-    if counts["failed"]:
-        offers["f"] = (f"the {counted(counts['failed'], 'failure')}", "failures")
-    if position is not None:
-        offers["t"] = (f"this row: {run.cases[position].text[:50]}", (position,))
-    return offers

@@ -84,7 +84,7 @@ class StartScreen(Screen[None]):
             if self.files.entry.kind != "file":
                 self.files.select_recent()
             self.file_highlighted()
-        self._show_run(self._run_folder)
+        self._show_run(self._run_folder, self._flags.truth)
 
     @on(RowList.Moved)
     def file_highlighted(self) -> None:
@@ -177,9 +177,11 @@ class StartScreen(Screen[None]):
             job, folder = launched
             self.app.push_screen(RunScreen(folder, job, self.options), lambda _: self._returned())
 
-    def _show_run(self, folder: Path | None) -> None:
+    def _show_run(self, folder: Path | None, truth: Path | None = None) -> None:
         if folder:
-            self.app.push_screen(RunScreen(folder, flags=self._flags), lambda _: self._returned())
+            self.app.push_screen(
+                RunScreen(folder, flags=self._flags, truth=truth), lambda _: self._returned()
+            )
 
     def _returned(self) -> None:
         self.files.browse(self.files.folder, self.options.truth)

@@ -10,7 +10,20 @@ from textual.widgets import Static
 
 from mtt_tui.reports.styled import ACCENT, QUIET, plain
 
-_LAST = ("back", "help", "quit")
+ROOMY_HEIGHT = 30
+# Textual lists keys by where they are bound; these belong at the start or the end wherever that is.
+_PLACES = {
+    "pause": -3,
+    "cancel run": -3,
+    "detach": -3,
+    "causes": -2,
+    "view": -1,
+    "copy": 1,
+    "export": 1,
+    "back": 2,
+    "help": 3,
+    "quit": 4,
+}
 _KEY_NAMES = {"escape": "esc", "enter": "enter", "tab": "tab", "space": "space", "backspace": "backspace"}
 
 
@@ -35,7 +48,9 @@ class TitleBar(Widget):
 
 
 class KeyBar(Static):
-    """A footer that wraps, so that no key is hidden on a narrow terminal."""
+    """A footer that wraps. On a short terminal it keeps to two lines, and `.` shows the rest."""
+
+    expanded = False
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda screen: self._draw())
@@ -44,33 +59,47 @@ class KeyBar(Static):
     def on_resize(self) -> None:
         self._draw()
 
-    def _draw(self) -> None:
-        bar, column, seen = Text(), 0, set()
-        bindings = self.screen.active_bindings.values()
-        # Textual lists inherited keys first; "back" belongs at the end, beside "help" and "quit".
-        for _, binding, enabled, _ in sorted(
-            bindings, key=lambda active: active.binding.description in _LAST
-        ):
-            if not binding.show or not binding.description or binding.action in seen:
-                continue
-            seen.add(binding.action)
-            key = binding.key_display or key_name(binding)
-            item = Text.assemble(
-                (key, f"bold {ACCENT}"), " ", binding.description, style="" if enabled else QUIET
-            )
-            item.stylize(Style(meta={"key": binding.key}))
-            if column:
-                fits = column + 2 + item.cell_len <= (self.size.width or self.app.size.width - 2)
-                bar.append("  " if fits else "\n")
-                column = column + 2 if fits else 0
-            bar.append_text(item)
-            column += item.cell_len
-        if bar != self.content:
-            self.update(bar)
-
     def on_click(self, event: Click) -> None:
         if key := event.style.meta.get("key"):
             self.app.simulate_key(key)
+
+    def toggle(self) -> None:
+        self.expanded = not self.expanded
+        self._draw()
+
+    def _draw(self) -> None:
+        shown: dict[str, Binding] = {}
+        for active in self.screen.active_bindings.values():
+            if active.binding.show and active.binding.description:
+                shown.setdefault(active.binding.action, active.binding)
+        bindings = sorted(shown.values(), key=lambda binding: _PLACES.get(binding.description, 0))
+        last = [_item(binding) for binding in bindings if _PLACES.get(binding.description, 0) > 1]
+        items = [_item(binding) for binding in bindings[: len(bindings) - len(last)]]
+        width = self.size.width or self.app.size.width - 2
+        rows = _wrapped(items + last, width)
+        while len(rows) > 2 and items and not self.expanded and self.app.size.height < ROOMY_HEIGHT:
+            items.pop()
+            rows = _wrapped([*items, _item(Binding("full_stop", "", "more")), *last], width)
+        if (bar := Text("\n").join(rows)) != self.content:
+            self.update(bar)
+
+
+def _item(binding: Binding) -> Text:
+    item = Text.assemble(
+        (binding.key_display or key_name(binding), f"bold {ACCENT}"), " ", binding.description
+    )
+    item.stylize(Style(meta={"key": binding.key}))
+    return item
+
+
+def _wrapped(items: list[Text], width: int) -> list[Text]:
+    rows: list[Text] = []
+    for item in items:
+        if rows and rows[-1].cell_len + 2 + item.cell_len <= width:
+            rows[-1].append("  ").append_text(item)
+        else:
+            rows.append(item.copy())
+    return rows
 
 
 def progress_bar(done: float, width: int) -> Text:

@@ -12,36 +12,36 @@ from mtt_tui.formats.wav import levels, probe, read_clip
 from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.reports.case_text import BLAME
 from mtt_tui.reports.styled import BAD, QUIET, WARN, plain
 from mtt_tui.runs.history import shown_path
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.align import Step, align
 from mtt_tui.text.display import counted, visible
+from mtt_tui.triage.query import is_failure
+from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.ui.widgets.comparison import comparison
-from mtt_tui.ui.widgets.marked_text import expected_in_place, found_in_place
+from mtt_tui.ui.widgets.marked_text import expected_in_place, found_in_place, sample_in_place
 
 LABEL_WIDTH = 9
-MOST_READINGS = 5
-_BLAME = {
-    "asr": "ASR: NLU gets the true transcription right",
-    "nlu": "NLU: it fails on the true transcription too",
-}
+MOST_READINGS = 3
 
 Fact = tuple[str, RenderableType]
 
 
-def case_detail(run: ScoredRun, position: int, width: int, *, brief: bool) -> RenderableType:
+def case_detail(desk: Desk, position: int, width: int, *, brief: bool) -> RenderableType:
+    run = desk.run
     case, verdict, answers = run.cases[position], run.verdicts[position], run.answers[position]
     if verdict is None or run.is_unasked(position):
         waiting = "still to come" if run.live else "not asked: the run was stopped first"
         return labelled([("said", plain(case.text)), ("answer", Text(waiting, QUIET))])
-    parts: list[RenderableType] = [labelled(list(_utterance(run, position, verdict)))]
+    parts: list[RenderableType] = [labelled([*_utterance(run, position, verdict), *_remarks(desk, position)])]
     if isinstance(answers.nlu, Prediction):
         parts += [] if brief else [""]
         parts.append(comparison(case, verdict, run.rules, brief=brief))
     if not brief:
-        for fact in _background(run, position, width - LABEL_WIDTH):
+        for fact in _background(desk, position, width - LABEL_WIDTH):
             parts += ["", labelled([fact])]
     elif isinstance(answers.asr, Transcript) and not run.record.spec.mode.uses_nlu:
         parts.append(labelled([("words", _alignment(run, position, answers.asr, width - LABEL_WIDTH))]))
@@ -75,10 +75,33 @@ def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact
     if verdict.status is Status.SERVER_FAILED and isinstance(answers.nlu, NoAnswer):
         yield "error", plain(f"! {answers.nlu.reason}", WARN)
     if verdict.blame:
-        yield "blame", Text(_BLAME[verdict.blame])
+        yield "blame", Text(BLAME[verdict.blame])
 
 
-def _background(run: ScoredRun, position: int, width: int) -> Iterator[Fact]:
+def _remarks(desk: Desk, position: int) -> Iterator[Fact]:
+    for suspicion in desk.suspects.get(position, ()):
+        yield "suspect", plain(f"? {suspicion.reason}", WARN)
+    if position in desk.run.known:
+        yield "known", plain(desk.run.known[position] or "marked, with no note")
+    elif position in desk.run.lapsed:
+        yield "lapsed", plain(f"was known, with another wrong answer: {desk.run.lapsed[position]}", WARN)
+
+
+def _nearest(desk: Desk, position: int) -> Iterator[Fact]:
+    """Only where they explain something, since those are the ones that were stored with the run."""
+    if is_failure(desk.run, position) and (neighbours := desk.nearest.of(position)):
+        table = Table.grid(padding=(0, 2, 0, 0))
+        table.add_column(style=QUIET, no_wrap=True)
+        table.add_column(overflow="fold", max_width=24)
+        for each in neighbours:
+            table.add_row(
+                f"{each.similarity:.2f}", plain(each.sample.intent or ""), sample_in_place(each.sample)
+            )
+        yield "trained", table
+
+
+def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
+    run = desk.run
     case, answers = run.cases[position], run.answers[position]
     if isinstance(answers.asr, Transcript):
         yield "words", _alignment(run, position, answers.asr, width)
@@ -86,6 +109,7 @@ def _background(run: ScoredRun, position: int, width: int) -> Iterator[Fact]:
             yield "or heard", Text("\n").join(map(plain, others[:MOST_READINGS]))
     if isinstance(answers.nlu, Prediction) and answers.nlu.ranking:
         yield "n-best", ranking(answers.nlu, case.intent)
+    yield from _nearest(desk, position)
     for answer in (answers.asr, answers.nlu):
         if isinstance(answer, Prediction | Transcript) and answer.warnings:
             yield "warning", Text("\n").join(plain(f"! {warning}", WARN) for warning in answer.warnings)

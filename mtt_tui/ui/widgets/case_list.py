@@ -8,10 +8,12 @@ from pathlib import PureWindowsPath
 from rich.text import Text
 
 from mtt_tui.model.answers import Stage
+from mtt_tui.model.cases import Case
+from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.styled import ACCENT, BAD, QUIET, WARN, plain, sign
-from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.triage.query import is_failure
+from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.row_list import RowList, cell
 
 _DOING = {Stage.ASR: "recognising", Stage.NLU: "interpreting", Stage.NLU_ON_TEXT: "interpreting"}
@@ -19,13 +21,14 @@ WIDEST_NAME = 14
 
 
 class CaseList(RowList):
-    def __init__(self, run: ScoredRun) -> None:
-        super().__init__(self._row, empty="No case meets the filter.", id="case-list")
-        self.run = run
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(self._row, empty="No case meets the filter.")
+        self.desk = desk
+        run = self.run = desk.run
         self.positions = list(range(len(run.cases)))
         self._matches: Callable[[int], bool] = lambda position: True
         ends = (*range(min(50, len(run.cases))), len(run.cases) - 1)
-        self._name_width = min(max(len(self._name_of(position)) for position in ends), WIDEST_NAME)
+        self._name_width = min(max(len(_name_of(run.cases[position])) for position in ends), WIDEST_NAME)
         self.set_rows(len(self.positions))
 
     @property
@@ -72,27 +75,45 @@ class CaseList(RowList):
             self.move_to(index)
         return index is not None
 
-    def _name_of(self, position: int) -> str:
-        case = self.run.cases[position]
-        return PureWindowsPath(case.audio).stem if case.audio else str(case.line)
-
     def _row(self, index: int, width: int) -> Text:
         position = self.positions[index]
-        mark, note = self._state(position)
-        name = cell(plain(self._name_of(position), QUIET), self._name_width, right=True)
-        room = width - self._name_width - 6
-        text = cell(plain(self.run.cases[position].text[:room]), room * 11 // 20)
-        return Text.assemble(mark, " ", name, "  ", text, "  ", note)
+        return case_row(self.desk, position, width, self._name_width)
 
-    def _state(self, position: int) -> tuple[Text, Text]:
-        run, verdict = self.run, self.run.verdicts[position]
-        if run.live and (stage := run.activity.asking.get(position)):
-            return Text("…", ACCENT), Text(_DOING[stage], ACCENT)
-        if verdict is None or run.is_unasked(position):
-            return sign(None), Text("waiting" if run.live else "not asked", QUIET)
-        if not is_failure(run, position):
-            return sign(verdict), plain(verdict.intent or "", QUIET)
-        mark, note = sign(verdict), mismatch_summary(run.cases[position], verdict)
-        return mark, plain(
-            f"ASR: {note}" if verdict.blame == "asr" else note, BAD if mark.style == BAD else WARN
+
+def case_row(desk: Desk, position: int, width: int, name_width: int = 0) -> Text:
+    """The sign, the case's name if there is room for one, its words, and what became of it."""
+    case = desk.run.cases[position]
+    mark, note = _state(desk, position)
+    name = (
+        Text.assemble(cell(plain(_name_of(case), QUIET), name_width, right=True), "  ")
+        if name_width
+        else Text()
+    )
+    room = width - name.cell_len - 4
+    return Text.assemble(mark, " ", name, cell(plain(case.text[:room]), room * 11 // 20), "  ", note)
+
+
+def _name_of(case: Case) -> str:
+    return PureWindowsPath(case.audio).stem if case.audio else str(case.line)
+
+
+def _state(desk: Desk, position: int) -> tuple[Text, Text]:
+    run, verdict = desk.run, desk.run.verdicts[position]
+    if run.live and (stage := run.activity.asking.get(position)):
+        return Text("…", ACCENT), Text(_DOING[stage], ACCENT)
+    if verdict is None or run.is_unasked(position):
+        return sign(None), Text("waiting" if run.live else "not asked", QUIET)
+    mark, note = sign(verdict), Text()
+    if position in desk.editor.edited:
+        note.append("edited ", ACCENT)
+    elif position in desk.suspects:
+        note.append("? ", f"bold {WARN}")
+    if not is_failure(run, position):
+        return mark, note.append_text(plain(verdict.intent or "", QUIET))
+    mismatch = mismatch_summary(run.cases[position], verdict) or "passed on the transcription"
+    if position in run.known:
+        return Text(mark.plain, QUIET), note.append_text(
+            plain(f"known: {run.known[position] or mismatch}", QUIET)
         )
+    colour = BAD if verdict.status is Status.FAILED else WARN
+    return mark, note.append_text(plain(f"ASR: {mismatch}" if verdict.blame == "asr" else mismatch, colour))

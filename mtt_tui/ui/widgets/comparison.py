@@ -1,6 +1,5 @@
 """Expected beside got: the intent, then each entity, structures field by field."""
 
-import json
 from collections.abc import Iterator
 
 from rich.table import Table
@@ -9,6 +8,7 @@ from rich.text import Text
 from mtt_tui.model.answers import Entity
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.verdicts import EntityVerdict, Kind, Verdict
+from mtt_tui.reports.side_by_side import shown_value, sign_of
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.scoring.explain import reading_note
 from mtt_tui.scoring.rules import Rules
@@ -44,8 +44,7 @@ def _intent_row(case: Case, verdict: Verdict) -> Row:
 
 def _entity_rows(entity: EntityVerdict, rules: Rules, brief: bool) -> Iterator[Row]:
     colour = kind_colour(entity.kind)
-    mark = "✗" if entity.kind.is_error else "✓" if entity.kind is Kind.MATCH else "·"
-    name = Text.assemble((mark, colour), " ", plain(entity.name))
+    name = Text.assemble((sign_of(entity.kind), colour), " ", plain(entity.name))
     kind = Text("" if entity.kind is Kind.MATCH else entity.kind.replace("_", " "), colour)
     expected, got = entity.expected, entity.got
     got_text = found_entity(got) if got else Text(_ABSENT, QUIET)
@@ -90,17 +89,13 @@ def _expected(annotation: Annotation, *, spelt_out: bool) -> Text:
     words = annotation.literal if annotation.literal is not None else annotation.formatted_literal
     if value == "" and words is None:
         return Text("any value", f"italic {QUIET}")
-    if isinstance(value, dict):
-        value = None if spelt_out else ", ".join(map(_one_line, _leaves(value).items()))
-    return _words_and_value(words, value)
+    return _words_and_value(words, None if spelt_out else value)
 
 
 def found_entity(entity: Entity, *, whole: bool = False) -> Text:
     """Its words and its value. A structure is left to the rows below, unless `whole`."""
-    value = entity.value
-    if isinstance(value, dict):
-        value = ", ".join(map(_one_line, _leaves(value).items())) if whole else None
-    return _words_and_value(entity.literal or None, value)
+    left_out = isinstance(entity.value, dict) and not whole
+    return _words_and_value(entity.literal or None, None if left_out else entity.value)
 
 
 def _words_and_value(words: str | None, value: Json) -> Text:
@@ -111,15 +106,7 @@ def _words_and_value(words: str | None, value: Json) -> Text:
 
 
 def _shown(value: Json, style: str) -> Text:
-    if value is None:
-        return Text(_ABSENT, style or QUIET)
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return plain(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), style)
-
-
-def _one_line(leaf: tuple[str, Json]) -> str:
-    return f"{_short_names([leaf[0]])[0]} {_shown(leaf[1], '').plain}"
+    return plain(shown_value(value), style or (QUIET if value is None else ""))
 
 
 def _leaves(value: Json, prefix: str = "") -> dict[str, Json]:

@@ -7,11 +7,13 @@ from typing import ClassVar
 from rich.style import Style
 from rich.text import Text
 from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.events import Click
 from textual.geometry import Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.widgets import Static
 
 from mtt_tui.reports.styled import ACCENT, QUIET
 
@@ -127,3 +129,10 @@ def cell(text: Text, width: int, *, right: bool = False) -> Text:
     text.truncate(max(width, 1), overflow="ellipsis")
     padding = " " * (width - text.cell_len)
     return Text.assemble(padding, text) if right else Text.assemble(text, padding)
+
+
+class Pane(Static):
+    """Says more about the row under a list's cursor."""
+
+    def set_title(self, title: str) -> None:
+        self.border_title = Content(f" {title} " if title else "")

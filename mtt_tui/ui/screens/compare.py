@@ -1,0 +1,180 @@
+"""What changed between two runs, with both answers side by side."""
+
+import asyncio
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.screen import Screen
+from textual.widgets import Static
+
+from mtt_tui.model.answers import Transcript
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.headline import engine_names
+from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.explain import mismatch_summary
+from mtt_tui.text.display import percent
+from mtt_tui.triage.diff import RunDiff, diff_runs
+from mtt_tui.triage.intervals import intervals
+from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
+from mtt_tui.ui.widgets.comparison import found_entity
+from mtt_tui.ui.widgets.marked_text import expected_in_place, kind_colour
+from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
+
+_SIGNS = {
+    "regressed": ("✗", BAD),
+    "fixed": ("✓", GOOD),
+    "changed": ("~", WARN),
+    "unanswered": ("!", WARN),
+    "added": ("+", ""),
+    "removed": ("-", ""),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: str
+    before: int | None
+    after: int | None
+
+
+class CompareScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "next_kind", "next kind", tooltip="Go to the next kind of change"),
+        Binding("b,escape", "dismiss", "back", tooltip="Go back"),
+    ]
+
+    def __init__(self, one: Path, other: Path) -> None:
+        super().__init__()
+        self._folders = (one, other)
+        self._runs: list[ScoredRun] = []
+        self._changes: list[Change] = []
+        self.rows = RowList(self._row, empty="Comparing…", classes="master")
+        self.pane = Pane()
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar("Compare two runs, as they ran")
+        yield Static(id="compared")
+        yield Container(self.rows, self.pane, classes="split")
+        yield KeyBar()
+
+    @work
+    async def on_mount(self) -> None:
+        try:
+            heading = await asyncio.to_thread(self._compare)
+        except InputError as error:
+            heading = plain(f"✗ {error}", BAD)
+        self.query_one("#compared", Static).update(heading)
+        self.rows.empty_text = "No case differs."
+        self.rows.set_rows(len(self._changes))
+        self.show_change()
+
+    def action_next_kind(self) -> None:
+        if self._changes:
+            kind, start = self._changes[self.rows.cursor].kind, self.rows.cursor
+            self.rows.move_to(
+                next((i for i in range(start, self.rows.count) if self._changes[i].kind != kind), 0)
+            )
+            self.show_change()
+
+    @on(RowList.Moved)
+    def show_change(self) -> None:
+        if not self._changes:
+            return
+        change = self._changes[self.rows.cursor]
+        run, position = self._subject(change)
+        sides = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=QUIET, expand=True)
+        for heading in ("before", "after"):
+            sides.add_column(heading, ratio=1, overflow="fold")
+        sides.add_row(_answer(self._runs[0], change.before), _answer(self._runs[1], change.after))
+        self.pane.set_title(f"{self.rows.cursor + 1:,} of {self.rows.count:,}")
+        self.pane.update(Group(expected_in_place(run.cases[position], run.verdicts[position]), sides))
+
+    def _compare(self) -> RenderableType:
+        runs = sorted(map(ScoredRun.load, self._folders), key=lambda run: run.record.started)
+        diff = diff_runs(*runs)
+        self._runs, self._changes = runs, _changes(diff)
+        counts = Text("  ").join(
+            plain(f"{mark} {count:,} {kind}", f"bold {colour}".strip() if count else QUIET)
+            for kind, (mark, colour) in _SIGNS.items()
+            if (count := len(getattr(diff, kind))) or kind in ("regressed", "fixed")
+        )
+        caveats = (plain(f"! {caveat}", WARN) for caveat in diff.caveats)
+        return Group(
+            _run_line("before", runs[0]),
+            _run_line("after", runs[1]),
+            counts,
+            plain(diff.verdict_sentence),
+            *caveats,
+        )
+
+    def _subject(self, change: Change) -> tuple[ScoredRun, int]:
+        if change.after is not None:
+            return self._runs[1], change.after
+        assert change.before is not None
+        return self._runs[0], change.before
+
+    def _row(self, index: int, width: int) -> Text:
+        change = self._changes[index]
+        run, position = self._subject(change)
+        mark, colour = _SIGNS[change.kind]
+        return Text.assemble(
+            cell(plain(f"{mark} {change.kind}", colour), 13), plain(run.cases[position].text)
+        )
+
+
+def _changes(diff: RunDiff) -> list[Change]:
+    paired = ("regressed", "fixed", "changed", "unanswered")
+    return [
+        *(Change(kind, *pair) for kind in paired for pair in getattr(diff, kind)),
+        *(Change("added", None, position) for position in diff.added),
+        *(Change("removed", position, None) for position in diff.removed),
+    ]
+
+
+def _run_line(label: str, run: ScoredRun) -> Text:
+    summary, interval = run.summary(), intervals(run)["pass_rate"]
+    spread = f" ({interval[0]:.0%} to {interval[1]:.0%})" if interval else ""
+    when = run.record.started[5:16].replace("T", " ")
+    line = Text.assemble(
+        (f"{label:<7}", QUIET),
+        (percent(summary["pass_rate"]), "bold"),
+        plain(f"{spread}  {when}  {engine_names(summary)}", QUIET),
+    )
+    line.no_wrap, line.overflow = True, "ellipsis"
+    return line
+
+
+def _answer(run: ScoredRun, position: int | None) -> RenderableType:
+    verdict = None if position is None else run.verdicts[position]
+    if position is None or verdict is None:
+        return Text("not in this run" if position is None else "still to come", QUIET)
+    rows = [
+        Text.assemble(sign(verdict), " ", plain(mismatch_summary(run.cases[position], verdict) or "passed"))
+    ]
+    if isinstance(heard := run.answers[position].asr, Transcript):
+        rows.append(plain(f"heard “{heard.text}”"))
+    if verdict.intent:
+        confidence = "" if verdict.confidence is None else f" {verdict.confidence:.2f}"
+        rows.append(
+            Text.assemble(
+                plain(verdict.intent, BAD if verdict.intent_right is False else ""), (confidence, QUIET)
+            )
+        )
+    for entity in verdict.entities:
+        if entity.got:
+            rows.append(
+                Text.assemble(
+                    plain(f"{entity.got_name} ", kind_colour(entity.kind)),
+                    found_entity(entity.got, whole=True),
+                )
+            )
+    return Group(*rows)

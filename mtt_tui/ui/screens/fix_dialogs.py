@@ -1,0 +1,196 @@
+"""The dialogs of the keys that fix, save and share."""
+
+import asyncio
+import os
+from difflib import SequenceMatcher
+from itertools import pairwise
+from pathlib import Path
+from typing import ClassVar
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
+from textual.suggester import SuggestFromList
+from textual.widgets import Input, Static, TextArea
+
+from mtt_tui.formats.annotation import format_annotation
+from mtt_tui.formats.files import write_atomically
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
+from mtt_tui.runs.history import shown_path
+from mtt_tui.text.display import counted, visible
+from mtt_tui.triage.editor import Outcome, RulePreview
+from mtt_tui.triage.save_plan import SavePlan
+from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.screens.dialogs import Dialog, MessageDialog, PromptDialog, lines
+
+MOST_PREVIEWED = 8
+MOST_DIFF_LINES = 400
+
+
+class RowForm(Dialog[Outcome | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "apply", "apply", priority=True),
+        Binding("tab", "app.focus_next", "next field", priority=True),
+        Binding("escape", "dismiss(None)", "cancel", priority=True),
+    ]
+
+    def __init__(self, desk: Desk, position: int) -> None:
+        case = desk.run.cases[position]
+        super().__init__(f"Edit line {case.line}")
+        self._desk, self._position = desk, position
+        names = sorted({case.intent for case in desk.run.cases if case.intent and case.intent.isprintable()})
+        self._original = (case.text, case.intent or "", format_annotation(case.entities))
+        text, intent, annotation = map(visible, self._original)
+        self._intent = Input(intent, compact=True, suggester=SuggestFromList(names), select_on_focus=False)
+        self._annotation = TextArea(annotation, compact=True, highlight_cursor_line=False)
+        self._text = Input(text, compact=True, select_on_focus=False)
+        self._intent.cursor_blink = self._annotation.cursor_blink = self._text.cursor_blink = False
+
+    def compose_body(self) -> ComposeResult:
+        with VerticalGroup(classes="form"):
+            for label, field in (
+                ("intent", self._intent),
+                ("annotation", self._annotation),
+                ("transcription", self._text),
+            ):
+                yield HorizontalGroup(Static(plain(label, QUIET)), field)
+        hint = "The annotation is JSON: {} expects no entity, and nothing leaves it unscored."
+        yield Static(plain(hint, QUIET), id="hint")
+
+    def action_apply(self) -> None:
+        typed = (self._text.value, self._intent.value, self._annotation.text)
+        # A field that was left alone keeps the control characters that it showed as symbols.
+        text, intent, annotation = (
+            before if now == visible(before) else now
+            for before, now in zip(self._original, typed, strict=True)
+        )
+        try:
+            self.dismiss(self._desk.editor.edit_row(self._position, text, intent, annotation))
+        except InputError as error:
+            self.query_one("#hint", Static).update(plain(f"✗ {error.problem.message}", BAD))
+
+
+class RuleDialog(PromptDialog):
+    """Shows what the rule would change, and takes it only once that has been seen."""
+
+    def __init__(self, desk: Desk, suggestion: str) -> None:
+        super().__init__(
+            "Add an adjudication rule",
+            "s/PATTERN/REPLACEMENT/ig; applies to both sides.",
+            visible(suggestion),
+        )
+        self._desk = desk
+        self.preview: RulePreview | None = None
+        self._fault = "Type a rule first."
+
+    @on(Input.Changed)
+    def rule_typed(self) -> None:
+        self.preview, self._fault = None, "The preview is not ready yet."
+        if self.field.value.strip():
+            self._look_ahead(self.field.value.strip())
+
+    def objection(self, value: str) -> str | None:
+        return None if self.preview else self._fault
+
+    @work(exclusive=True)
+    async def _look_ahead(self, rule: str) -> None:
+        await asyncio.sleep(0.15)
+        self.show_feedback(plain("Trying it on every case…", QUIET))
+        try:
+            self.preview = await asyncio.to_thread(self._desk.editor.preview_rule, rule)
+        except InputError as error:
+            self._fault = error.problem.message
+            self.show_feedback(plain(f"✗ {self._fault}", BAD))
+        else:
+            self.show_feedback(self._described(self.preview))
+
+    def _described(self, preview: RulePreview) -> RenderableType:
+        others = sorted({*preview.changed} - {*preview.fixed, *preview.broken})
+        total = f"Fixes {len(preview.fixed):,}, breaks {len(preview.broken):,}, changes {len(others):,} more."
+        rows = [plain(total, "bold")]
+        kinds = (
+            ("✗ breaks ", BAD, preview.broken),
+            ("✓ fixes  ", GOOD, preview.fixed),
+            ("· changes", QUIET, others),
+        )
+        for mark, colour, positions in kinds:
+            for position in positions[:MOST_PREVIEWED]:
+                case = self._desk.run.cases[position]
+                row = Text.assemble((mark, colour), (f" {case.line:>5}  ", QUIET), plain(case.text))
+                row.truncate(70, overflow="ellipsis")
+                rows.append(row)
+        return Group(*rows[: MOST_PREVIEWED + 1])
+
+
+class SaveDialog(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,s", "dismiss(True)", "save"),
+        Binding("escape,b", "dismiss(False)", "back"),
+    ]
+
+    def __init__(self, plan: SavePlan) -> None:
+        super().__init__(f"Save {counted(len(plan.files), 'file')}")
+        self._plan = plan
+
+    def compose_body(self) -> ComposeResult:
+        rows = []
+        for change in self._plan.files:
+            rows.append(plain(shown_path(change.path) + (" (new)" if change.created else ""), "bold"))
+            rows += _marked_diff([line for line in change.diff if not line.startswith(("--- ", "+++ "))])
+        with VerticalScroll(classes="dialog-body"):
+            yield Static(Text("\n").join([*rows, plain(self._plan.note, QUIET)]))
+
+
+def _marked_diff(diff: list[str]) -> list[Text]:
+    """Where one line replaces another, the words that differ stand out."""
+    shown = [line.rstrip("\r\n").replace("\t", " │ ") for line in diff[:MOST_DIFF_LINES]]
+    rows = [plain(line, {"-": BAD, "+": GOOD}.get(line[:1], QUIET)) for line in shown]
+    for old, new in pairwise(rows):
+        if old.plain[:1] + new.plain[:1] == "-+" and len(old) + len(new) < 4000:
+            for change, *spans in SequenceMatcher(
+                None, old.plain[1:], new.plain[1:], autojunk=False
+            ).get_opcodes():
+                if change != "equal":
+                    old.stylize("bold reverse", spans[0] + 1, spans[1] + 1)
+                    new.stylize("bold reverse", spans[2] + 1, spans[3] + 1)
+    if len(diff) > MOST_DIFF_LINES:
+        rows.append(plain(f"and {len(diff) - MOST_DIFF_LINES:,} more lines", QUIET))
+    return rows
+
+
+class NewFileDialog(PromptDialog):
+    def objection(self, value: str) -> str | None:
+        if not value:
+            return "Type a file's name."
+        taken = os.path.lexists(os.path.expanduser(value))  # noqa: PTH111
+        return f"{value} exists already. Choose another name." if taken else None
+
+
+class CopiedDialog(MessageDialog):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "save", "save to a file")]
+
+    def __init__(self, text: str, file_name: str) -> None:
+        caution = (
+            "Sent to your terminal's clipboard (OSC 52), which may not take it:"
+            " tmux needs `set -g set-clipboard on`.\n"
+        )
+        super().__init__("Copy", Group(lines(caution, QUIET), lines(text)))
+        self._text, self._file_name = text, file_name
+
+    @work
+    async def action_save(self) -> None:
+        if name := await self.app.push_screen_wait(
+            NewFileDialog("Save the text", "A new file.", self._file_name)
+        ):
+            path = Path(name).expanduser().absolute()
+            try:
+                write_atomically(path, self._text.rstrip("\n") + "\n")
+            except InputError as error:
+                self.notify(visible(str(error)), severity="error", markup=False)
+            else:
+                self.notify(visible(f"Saved in {path}"), markup=False)
+                self.dismiss()

@@ -1,0 +1,137 @@
+"""The half of the run screen that follows a run and steers it: pause, cancel, detach, ask again."""
+
+import asyncio
+from collections.abc import Collection
+from pathlib import Path
+from typing import ClassVar
+
+from textual import work
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.model.errors import InputError
+from mtt_tui.model.verdicts import Status
+from mtt_tui.runs.lock import stop_writer
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import counted
+from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
+from mtt_tui.ui.screens.launch import LaunchDialog
+from mtt_tui.workflows.background import BackgroundJob, Failed
+from mtt_tui.workflows.resume import Resume, Selection, unstored_secrets
+
+SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class RunControl(Screen[None]):
+    """Reads the run from its store, so a run of our own and one from another terminal are shown alike."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("p", "pause", "pause", tooltip="Pause the run, or let it go on"),
+        Binding("c", "cancel", "cancel run", tooltip="Stop the run, keeping the answers so far"),
+        Binding("d", "detach", "detach", tooltip="Let the run go on after mtt quits or the link drops"),
+        Binding(
+            "r",
+            "ask_again",
+            "rerun",
+            tooltip="Resume, or ask again about this row, the failures or the errors",
+        ),
+    ]
+
+    def __init__(self, folder: Path, job: BackgroundJob | None, flags: RunOptions | None) -> None:
+        super().__init__()
+        self.folder = folder
+        self.job = job
+        self._flags = flags or RunOptions()
+        self.run: ScoredRun | None = None
+
+    def run_changed(self, positions: Collection[int]) -> None:
+        raise NotImplementedError
+
+    def current_position(self) -> int | None:
+        raise NotImplementedError
+
+    def follow(self, run: ScoredRun) -> None:
+        self.run = run
+        self._watch_run(run)
+        if self.job:
+            self._watch_job(self.job)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        live = bool(self.run and self.run.live)
+        if action in ("pause", "detach"):
+            return live and self.job is not None
+        if action in ("cancel", "ask_again"):
+            return self.run is not None and live == (action == "cancel")
+        return True
+
+    @work(group="run", exclusive=True)
+    async def _watch_run(self, run: ScoredRun) -> None:
+        while True:
+            try:
+                news = await asyncio.to_thread(run.read_news)
+            except InputError as error:
+                self.app.push_screen(MessageDialog("Cannot read the run", str(error)))
+                return
+            was_live = run.live
+            if news.live != was_live or news.activity != run.activity or news.changes:
+                run.apply(news)
+                self.run_changed(news.changes.keys())
+            if run.live != was_live:
+                self.refresh_bindings()
+            if not run.live:
+                return
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+
+    @work
+    async def _watch_job(self, job: BackgroundJob) -> None:
+        while event := await job.next_event():
+            if isinstance(event, Failed):
+                self.app.push_screen(MessageDialog("The run stopped", event.message))
+
+    def action_pause(self) -> None:
+        assert self.job and self.run
+        self.job.order("go" if self.run.activity.paused else "pause")
+
+    def action_cancel(self) -> None:
+        if self.job:
+            self.job.order("stop")
+        elif not stop_writer(self.folder):
+            self.notify("Another user or machine is running this. Stop it there.")
+
+    def action_detach(self) -> None:
+        assert self.job
+        self.job.order("detach")
+        self.job = None
+        self.refresh_bindings()
+        self.notify("Detached: the run goes on if you quit. Come back to it with mtt open.")
+
+    @work(exclusive=True, group="ask again")
+    async def action_ask_again(self) -> None:
+        assert self.run
+        offers = _rerun_offers(self.run, self.current_position())
+        menu = MenuDialog("Ask again", {key: label for key, (label, _) in offers.items()})
+        if not (key := await self.app.push_screen_wait(menu)):
+            return
+        job = Resume(self.folder, unstored_secrets(self.run.record, self._flags), offers[key][1])
+        if launched := await self.app.push_screen_wait(LaunchDialog("Asking again", job)):
+            self.job = launched[0]
+            self.run.record = self.run.store.record()
+            self.follow(self.run)
+
+
+def _rerun_offers(run: ScoredRun, position: int | None) -> dict[str, tuple[str, Selection]]:
+    summary = run.summary()
+    counts = summary["transactions"]
+    errors = counts["server_failed"] - run.unasked + summary["asr_errors"]
+    offers: dict[str, tuple[str, Selection]] = {}
+    if run.unasked:
+        offers["r"] = ("resume: everything that has no answer", "unanswered")
+    if errors > 0:
+        offers["e"] = ("the errors", "errors")
+    if counts["failed"]:
+        failed = (p for p, verdict in enumerate(run.verdicts) if verdict and verdict.status is Status.FAILED)
+        offers["f"] = (f"the {counted(counts['failed'], 'failure')}", tuple(failed))
+    if position is not None:
+        offers["t"] = (f"this row: {run.cases[position].text[:50]}", (position,))
+    return offers

@@ -1,0 +1,169 @@
+"""The list of cases, its filter, and the detail of the case under the cursor."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.widgets import Static
+
+from mtt_tui.reports.styled import ACCENT, plain
+from mtt_tui.triage.query import Query
+from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.fixing import FIX_BINDINGS, Fixer
+from mtt_tui.ui.screens.detail import DetailScreen
+from mtt_tui.ui.widgets.case_detail import case_detail
+from mtt_tui.ui.widgets.case_list import CaseList
+from mtt_tui.ui.widgets.filter_input import FilterInput
+from mtt_tui.ui.widgets.row_list import Pane, RowList
+
+FILTER_HINT = "words, intent:  entity:  speaker:  status:  kind:  (-term excludes)"
+LINES_FOR_FULL_DETAIL = 18
+CASES_PER_SLICE = 1000
+
+
+class CasesView(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "detail", "detail", tooltip="Open the case in full"),
+        Binding("n", "failure(1)", "next ✗", key_display="n/N", tooltip="Go to the next failure"),
+        Binding("N", "failure(-1)", show=False, tooltip="Go to the previous failure"),
+        Binding("f", "failures_only", "failures", tooltip="Show failures only, or all cases"),
+        Binding("slash", "filter", "filter", tooltip="Search and filter the cases"),
+        *FIX_BINDINGS,
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(id="Cases")
+        self.desk, self.run = desk, desk.run
+        self.cases = CaseList(desk)
+        self.field = FilterInput(FILTER_HINT)
+        self.pane = Pane()
+        self.fixer = Fixer(self.cases)
+        self.filter = Query()
+        self._scope: Sequence[int] | None = None
+        """The cases of the cause or table row that was opened."""
+        self._following = self.run.live
+        """Until the user moves it, the cursor keeps up with a live run."""
+        self._changed_meanwhile: set[int] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Static(classes="line headline")
+        yield self.field
+        with Container(classes="split"):
+            yield self.cases.add_class("master")
+            yield self.pane
+
+    def on_mount(self) -> None:
+        if not self.run.live:
+            self.cases.go_to_failure(1, from_top=True)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self.field.has_focus and (action != "fix" or self.fixer.offers(str(parameters[0])))
+
+    def enter(self) -> None:
+        self.cases.focus()
+        self.redraw()
+
+    def take_changes(self, positions: Collection[int]) -> None:
+        if self._changed_meanwhile is not None:
+            self._changed_meanwhile.update(positions)
+        self.cases.reconsider(positions)
+        if self._following and not self.run.live:
+            self._following = False
+            self.cases.go_to_failure(1, from_top=True)
+        elif self._following and (judged := [p for p in positions if self.run.verdicts[p]]):
+            self.cases.reveal(max([*judged, *self.run.activity.asking]))
+            self.cases.go_to(max(judged))
+        self.redraw()
+
+    def redraw(self) -> None:
+        position, size = self.cases.position, self.pane.size
+        brief = size.height < LINES_FOR_FULL_DETAIL
+        detail = "" if position is None else case_detail(self.desk, position, size.width or 78, brief=brief)
+        self.pane.update(detail, layout=False)
+        place = f"{min(self.cases.cursor + 1, self.cases.count):,} of {self.cases.count:,}"
+        self.pane.set_title(f"{place} · failures only" if self.filter.failures_only else place)
+
+    def show_group(self, name: str, positions: Sequence[int] | None) -> None:
+        """Narrow the list to these cases; `None` widens it again."""
+        self._scope, self._following = positions, False
+        headline = self.query_one(".headline", Static)
+        headline.display = positions is not None
+        headline.update(plain(f"› {name}", f"bold {ACCENT}"))
+        with self.field.prevent(FilterInput.Changed):
+            self.field.value = ""
+        self.filter = Query()
+        self._select(to_first_failure=positions is not None)
+
+    def clear_filter(self) -> bool:
+        """False if there was nothing to clear."""
+        if self.filter == Query():
+            return False
+        self.field.value = ""
+        self._apply(Query())
+        return True
+
+    @on(RowList.Moved)
+    def cursor_moved(self) -> None:
+        self._following = False
+        self.redraw()
+
+    def action_failure(self, direction: int) -> None:
+        if not self.cases.go_to_failure(direction):
+            self.notify("No failure in this list.")
+        self.cursor_moved()
+
+    def action_detail(self) -> None:
+        if self.cases.position is not None:
+            self._following = False
+            self.app.push_screen(DetailScreen(self.cases), lambda _: self.redraw())
+
+    def action_fix(self, name: str) -> None:
+        self._following = False
+        self.run_worker(self.fixer.perform(name), group="fix")
+
+    def action_failures_only(self) -> None:
+        self._apply(replace(self.filter, failures_only=not self.filter.failures_only))
+
+    def action_filter(self) -> None:
+        self.field.open()
+
+    @on(FilterInput.Changed)
+    def filter_typed(self, event: FilterInput.Changed) -> None:
+        self._apply(replace(self.filter, text=event.value))
+
+    @on(FilterInput.Closed)
+    def filter_closed(self) -> None:
+        self.cases.focus()
+
+    def _apply(self, query: Query) -> None:
+        if query != self.filter:
+            self.filter = query
+            self._select()
+
+    @work(exclusive=True, group="filter")
+    async def _select(self, *, to_first_failure: bool = False) -> None:
+        """Works in slices, so that keys are handled meanwhile and a newer filter can take over."""
+        matches = self.filter.matcher(self.run)
+        candidates = range(len(self.run.cases)) if self._scope is None else self._scope
+        changed = self._changed_meanwhile = set()
+        positions: list[int] = []
+        for start in range(0, len(candidates), CASES_PER_SLICE):
+            if start:
+                self.pane.set_title(f"filtering, {start / len(candidates):.0%}")
+                await asyncio.sleep(0)
+            positions += filter(matches, candidates[start : start + CASES_PER_SLICE])
+        self._changed_meanwhile = None
+        allowed = candidates if isinstance(candidates, range) else set(candidates)
+        self.cases.show(positions, lambda position: position in allowed and matches(position))
+        self.cases.reconsider(changed)
+        if to_first_failure and not self.cases.go_to_failure(1, from_top=True):
+            self.cases.move_to(0)
+        self.redraw()

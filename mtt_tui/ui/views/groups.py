@@ -1,0 +1,205 @@
+"""A table whose every row stands for some cases, and opens them."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.console import Group as Stack
+from rich.console import RenderableType
+from rich.text import Text
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical, VerticalGroup
+from textual.message import Message
+from textual.widgets import Static
+
+from mtt_tui.reports.styled import QUIET, plain
+from mtt_tui.text.display import counted
+from mtt_tui.triage.query import is_failure
+from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.widgets.case_list import case_row
+from mtt_tui.ui.widgets.filter_input import FilterInput
+from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
+
+SECONDS_BETWEEN_LIVE_UPDATES = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    heading: str
+    width: int = 0
+    """0 shares out the room that is left, and aligns left."""
+    ascending: bool = False
+    """Which end is the bad one, and so comes first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    name: str
+    cells: Sequence[Text]
+    positions: Sequence[int]
+    notes: Sequence[RenderableType] = ()
+    sort_keys: Sequence[float | str | None] = ()
+    """One for each column, if the table can be sorted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    columns: Sequence[Column]
+    groups: Sequence[Group]
+    empty: str = "Nothing here."
+    headline: str = ""
+
+
+class GroupsView(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "its cases", tooltip="List the cases of this row"),
+        Binding("o", "order", "order", tooltip="Order by the next column"),
+        Binding("slash", "filter", "find", tooltip="Show only the rows that hold some text"),
+    ]
+
+    @dataclass
+    class Opened(Message):
+        group: Group
+
+    def __init__(self, desk: Desk, tabulate: Callable[[Desk], Table], id: str) -> None:
+        super().__init__(id=id)
+        self.desk = desk
+        self._tabulate = tabulate
+        self._table = Table((), ())
+        self._groups: Sequence[Group] = ()
+        self._version = -1
+        self._updating = False
+        self._order: int | None = None
+        self.rows = RowList(self._row, empty="Working it out…")
+        self.field = FilterInput("part of a name")
+        self.pane = Pane()
+
+    def compose(self) -> ComposeResult:
+        yield self.field
+        yield Static(classes="line headline")
+        with Container(classes="split"):
+            with Vertical(classes="master"):
+                yield VerticalGroup(Static(classes="headings"))
+                yield self.rows
+            yield self.pane
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.field.has_focus:
+            return False
+        return action != "order" or any(group.sort_keys for group in self._groups[:1])
+
+    def enter(self) -> None:
+        self.rows.focus()
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        if self._version != self.desk.run.version and not self._updating:
+            self._updating = True
+            self._update()
+
+    def clear_filter(self) -> bool:
+        had_text, self.field.value = bool(self.field.value), ""
+        return had_text
+
+    @work
+    async def _update(self) -> None:
+        run = self.desk.run
+        try:
+            while self.display and self._version != run.version:
+                self._version = run.version
+                self._table = await asyncio.to_thread(self._tabulate, self.desk)
+                self._arrange()
+                if run.live:
+                    await asyncio.sleep(SECONDS_BETWEEN_LIVE_UPDATES)
+        finally:
+            self._updating = False
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._redraw)
+
+    def action_open(self) -> None:
+        if self._groups and self._groups[self.rows.cursor].positions:
+            self.post_message(self.Opened(self._groups[self.rows.cursor]))
+
+    def action_order(self) -> None:
+        following = 0 if self._order is None else self._order + 1
+        self._order = following if following < len(self._table.columns) else None
+        self._arrange(keep_cursor=False)
+
+    def action_filter(self) -> None:
+        self.field.open()
+
+    @on(FilterInput.Changed)
+    def filter_typed(self) -> None:
+        self._arrange(keep_cursor=False)
+
+    @on(FilterInput.Closed)
+    def filter_closed(self) -> None:
+        self.rows.focus()
+
+    def _arrange(self, *, keep_cursor: bool = True) -> None:
+        current = self._groups[self.rows.cursor].name if self._groups and keep_cursor else None
+        wanted, order = self.field.value.casefold(), self._order
+        groups = [group for group in self._table.groups if wanted in group.name.casefold()]
+        if order is not None:
+            column = self._table.columns[order]
+            known = [group for group in groups if group.sort_keys[order] is not None]
+            known.sort(
+                key=lambda g: g.sort_keys[order] or 0, reverse=bool(column.width) and not column.ascending
+            )
+            groups = known + [group for group in groups if group.sort_keys[order] is None]
+        self._groups = groups
+        self.rows.empty_text = "No row holds that text." if wanted else self._table.empty
+        fallback = self.rows.cursor if keep_cursor else 0
+        self.rows.set_rows(
+            len(groups), next((i for i, g in enumerate(groups) if g.name == current), fallback)
+        )
+        self.refresh_bindings()
+        self.call_after_refresh(self._redraw)
+
+    @on(RowList.Moved)
+    def _redraw(self) -> None:
+        headline = self.query_one(".headline", Static)
+        headline.display = bool(self._table.headline)
+        headline.update(plain(self._table.headline), layout=False)
+        marks = [
+            ("↑" if c.ascending or not c.width else "↓") * (i == self._order)
+            for i, c in enumerate(self._table.columns)
+        ]
+        headings = [
+            plain(mark + c.heading, QUIET) for mark, c in zip(marks, self._table.columns, strict=True)
+        ]
+        line = self._laid_out(headings, self.rows.scrollable_content_region.width - 2)
+        self.query_one(".headings", Static).update(Text.assemble("  ", line), layout=False)
+        group = self._groups[self.rows.cursor] if self._groups else None
+        title = (
+            f"{self.rows.cursor + 1:,} of {len(self._groups):,} · {counted(len(group.positions), 'case')}"
+            if group
+            else ""
+        )
+        self.pane.set_title(title)
+        self.pane.update(self._describe(group) if group else "", layout=False)
+
+    def _describe(self, group: Group) -> RenderableType:
+        """The group's notes, then as many of its cases as fit, failures first."""
+        run, size = self.desk.run, self.pane.size
+        examples = sorted(group.positions[:2000], key=lambda position: not is_failure(run, position))
+        rows = [case_row(self.desk, position, size.width) for position in examples[: size.height]]
+        for row in rows:
+            row.truncate(size.width, overflow="ellipsis")
+        return Stack(*group.notes, *([""] if group.notes and size.height > 12 else []), *rows)
+
+    def _row(self, index: int, width: int) -> Text:
+        return self._laid_out(self._groups[index].cells, width)
+
+    def _laid_out(self, cells: Sequence[Text], width: int) -> Text:
+        columns = self._table.columns
+        room = width - sum(column.width + 1 for column in columns)
+        share = room // max(sum(not column.width for column in columns), 1)
+        fitted = (
+            cell(text, c.width or share, right=bool(c.width)) for text, c in zip(cells, columns, strict=True)
+        )
+        return Text(" ").join(fitted)
