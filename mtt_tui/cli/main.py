@@ -17,6 +17,8 @@ COMMANDS = {
     "diff": "compare two runs: what was fixed, and what regressed",
     "check": "read and lint a file, without asking an engine",
     "convert": "turn TRSX or Rasa data into a truth TSV",
+    "test": "evaluate, cross-validate or compare models, with Rasa's flags",
+    "data": "split NLU data into a training and a test file",
     "train": "train the built-in baseline and save the model",
 }
 

@@ -1,0 +1,1 @@
+"""Splits, cross-validation, and comparisons of configurations."""
