@@ -51,6 +51,7 @@ def _case_json(findings: Findings, position: int) -> dict[str, Json]:
         "speaker": case.speaker,
         "audio": case.audio,
         "key": case.key,
+        **({"fold": run.parts[position]} if run.parts[position] else {}),
     }
 
 

@@ -34,17 +34,19 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def results_tsv(run: ScoredRun) -> Iterator[str]:
-    yield _BYTE_ORDER_MARK + _row(_ANSWER_COLUMNS.split())
+    yield _BYTE_ORDER_MARK + _row(_ANSWER_COLUMNS.split() + _fold_column(run))
     for position, verdict in enumerate(run.verdicts):
         if verdict:
-            yield _row(_answer_cells(run, position))
+            yield _row(_answer_cells(run, position) + _fold_cell(run, position))
 
 
 def scored_tsv(findings: Findings) -> Iterator[str]:
-    yield _BYTE_ORDER_MARK + _row([*_ANSWER_COLUMNS.split(), *_VERDICT_COLUMNS.split()])
-    for position, verdict in enumerate(findings.run.verdicts):
+    run = findings.run
+    yield _BYTE_ORDER_MARK + _row([*_ANSWER_COLUMNS.split(), *_VERDICT_COLUMNS.split(), *_fold_column(run)])
+    for position, verdict in enumerate(run.verdicts):
         if verdict:
-            yield _row(_answer_cells(findings.run, position) + _verdict_cells(findings, position, verdict))
+            cells = _answer_cells(run, position) + _verdict_cells(findings, position, verdict)
+            yield _row(cells + _fold_cell(run, position))
 
 
 def text_cell(text: str) -> str:
@@ -61,6 +63,14 @@ def _row(cells: Iterable[Json]) -> str:
         for cell in cells
     ]
     return "\t".join(written) + "\n"
+
+
+def _fold_column(run: ScoredRun) -> list[str]:
+    return ["fold"] if any(run.parts) else []
+
+
+def _fold_cell(run: ScoredRun, position: int) -> list[Json]:
+    return [run.parts[position]] if run.parts[position] else []
 
 
 def _answer_cells(run: ScoredRun, position: int) -> list[Json]:

@@ -43,15 +43,15 @@ encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
 
 
 def decode_case(text: str) -> Case:
-    return _case(json.loads(text))
+    return case_from(json.loads(text))
 
 
 def decode_training(text: str) -> Training:
     data = json.loads(text)
-    return Training(tuple(map(_case, data["samples"])), tuple(data.get("listed", ())))
+    return Training(tuple(map(case_from, data["samples"])), tuple(data.get("listed", ())))
 
 
-def _case(data: dict[str, Any]) -> Case:
+def case_from(data: dict[str, Any]) -> Case:
     if "entities" in data:
         data["entities"] = tuple(Annotation(**entity) for entity in data["entities"])
     return Case(**_interned(data, "intent", "speaker", "source"))
@@ -75,7 +75,11 @@ def decode_answer(stage: Stage, text: str) -> Answer:
 
 
 def decode_record(text: str) -> RunRecord:
-    data = _tupled(json.loads(text), "in_training")
+    return record_from(json.loads(text))
+
+
+def record_from(data: dict[str, Any]) -> RunRecord:
+    data = _tupled(data, "in_training")
     data["spec"] = _spec(data["spec"])
     data["options"] = options_from(data["options"])
     data["problems"] = tuple(Problem(**problem) for problem in data.get("problems", ()))

@@ -1,8 +1,10 @@
 """Where runs live, and finding earlier ones."""
 
 import itertools
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +13,7 @@ from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.database import FILE_NAME, holds_run
 from mtt_tui.runs.lock import is_live
+from mtt_tui.runs.nesting import MANIFEST_NAME, is_experiment
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.runs.store import RunStore
 
@@ -74,22 +77,36 @@ def _complete_pass_rate(run: PastRun) -> float | None:
 
 
 def find_run(name: str) -> Path:
-    """The folder that a RUN argument means: a path, a name under `.mtt/runs`, `latest` or `previous`."""
+    """The folder that a RUN argument means: a path, a name under `.mtt/runs`, `latest` or `previous`.
+
+    It may be an experiment's.
+    """
     path = Path(name)
     for folder in (path, RUNS_FOLDER / path):
-        if holds_run(folder):
+        if holds_run(folder) or is_experiment(folder):
             return folder.absolute()
     if path.name == FILE_NAME and path.is_file():
         return path.parent.absolute()
     if name not in _ALIASES:
         raise InputError(f"There is no run here. Give a folder that holds {FILE_NAME}, or `latest`.", name)
-    runs = past_runs()
+    runs = sorted([*((run.started, run.folder) for run in _read_runs()), *_dated_experiments()], reverse=True)
     if _ALIASES.index(name) >= len(runs):
         raise InputError(
             f"There is no {name} run here. Give a run's folder, or start one with `mtt run`.",
             RUNS_FOLDER.absolute(),
         )
-    return runs[_ALIASES.index(name)].folder
+    return runs[_ALIASES.index(name)][1]
+
+
+def experiment_folders() -> list[Path]:
+    return [manifest.parent.absolute() for manifest in RUNS_FOLDER.glob(f"*/{MANIFEST_NAME}")]
+
+
+def _dated_experiments() -> Iterator[tuple[datetime, Path]]:
+    for folder in experiment_folders():
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            manifest = json.loads((folder / MANIFEST_NAME).read_bytes())["content"]
+            yield datetime.fromisoformat(manifest["started"]), folder
 
 
 def _read_runs() -> Iterator[PastRun]:

@@ -11,6 +11,7 @@ from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.marks import Mark, StoredMarks, load_marks, wrong_answer
+from mtt_tui.runs.nesting import run_within
 from mtt_tui.runs.record import Activity, Training
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.runs.store import RunStore
@@ -52,8 +53,8 @@ class ScoredRun:
     """Cases, answers and verdicts are parallel lists. A verdict is `None` while its case is still to come."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.store = RunStore(folder)
+        self.folder = run_within(folder)
+        self.store = RunStore(self.folder)
         self.record = self.store.record()
         self.cases = self.store.cases()
         self.as_run_cases = tuple(self.cases)
@@ -89,6 +90,11 @@ class ScoredRun:
     @cached_property
     def training(self) -> Training | None:
         return self.store.training()
+
+    @cached_property
+    def parts(self) -> list[str]:
+        """For each case, the fold that tested it, such as `fold 2`; `""` outside a cross-validation."""
+        return self.store.parts()
 
     @property
     def unasked(self) -> int:

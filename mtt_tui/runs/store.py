@@ -2,20 +2,33 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.model.answers import Answer, Answers, Stage
+from mtt_tui.model.answers import Answer, Answers, NoAnswer, Stage
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import FILE_NAME, SCHEMA, connect, explained_errors
 from mtt_tui.runs.record import Activity, RunRecord, Training
+from mtt_tui.text.secrets import redact, redact_json
 
 # A reader holds up the writer's commit, so it reads in short spells.
 ROWS_PER_READ = 2000
+
+AnswerRow = tuple[int, str, str, str | None]
+"""As stored: the case's position, the stage, the answer, and the raw answer."""
+
+
+def answer_row(position: int, stage: Stage, answer: Answer) -> AnswerRow:
+    if isinstance(answer, NoAnswer):
+        return position, stage.value, codec.encode(NoAnswer(redact(answer.reason))), None
+    if answer.warnings:
+        answer = replace(answer, warnings=tuple(map(redact, answer.warnings)))
+    raw = None if answer.raw is None else codec.encode(redact_json(answer.raw))
+    return position, stage.value, codec.encode(answer), raw
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +44,13 @@ class RunStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def create(self, record: RunRecord, cases: Sequence[Case]) -> None:
+    def create(
+        self,
+        record: RunRecord,
+        cases: Sequence[Case],
+        parts: Sequence[str] = (),
+        answers: Iterable[AnswerRow] = (),
+    ) -> None:
         """Write `run.db` under another name first, so that nobody ever sees half of one."""
         draft = self.folder / f"{FILE_NAME}.new"
         draft.unlink(missing_ok=True)
@@ -40,8 +59,14 @@ class RunStore:
             connection.executescript(SCHEMA)
             connection.execute("INSERT INTO meta VALUES ('record', ?)", (codec.encode(record),))
             connection.executemany(
-                "INSERT INTO cases (position, key, data) VALUES (?, ?, ?)",
-                ((position, case.key, codec.encode(case)) for position, case in enumerate(cases)),
+                "INSERT INTO cases (position, part, key, data) VALUES (?, ?, ?, ?)",
+                (
+                    (p, parts[p] if parts else "", case.key, codec.encode(case))
+                    for p, case in enumerate(cases)
+                ),
+            )
+            connection.executemany(
+                "INSERT INTO answers (position, stage, data, raw) VALUES (?, ?, ?, ?)", answers
             )
         draft.rename(self.folder / FILE_NAME)
 
@@ -73,6 +98,14 @@ class RunStore:
     def cases(self) -> list[Case]:
         query = "SELECT position, data FROM cases WHERE position > ? ORDER BY position"
         return [codec.decode_case(data) for _, data in self._rows_after(-1, query)]
+
+    def parts(self) -> list[str]:
+        query = "SELECT position, part FROM cases WHERE position > ? ORDER BY position"
+        return [part for _, part in self._rows_after(-1, query)]
+
+    def answer_rows(self) -> Iterator[AnswerRow]:
+        query = "SELECT id, position, stage, data, raw FROM answers WHERE id > ? ORDER BY id"
+        return (row[1:] for row in self._rows_after(0, query))
 
     def answers_after(self, last_id: int) -> Iterator[StoredAnswer]:
         query = "SELECT id, position, stage, data FROM answers WHERE id > ? ORDER BY id"

@@ -4,16 +4,15 @@ import sqlite3
 import threading
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from mtt_tui.model.answers import Answer, NoAnswer, Stage
+from mtt_tui.model.answers import Answer, Stage
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import connect
 from mtt_tui.runs.record import Activity
-from mtt_tui.text.secrets import redact, redact_json
+from mtt_tui.runs.store import AnswerRow, answer_row
 
 SECONDS_BETWEEN_COMMITS = 0.1
 
@@ -24,7 +23,7 @@ class AnswerWriter:
     def __init__(self, folder: Path, activity: Callable[[], Activity]) -> None:
         self._folder = folder
         self._activity = activity
-        self._queue: deque[tuple[int, str, str, str | None]] = deque()
+        self._queue: deque[AnswerRow] = deque()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._commit_until_closed, name="run writer")
         self._error: InputError | None = None
@@ -42,14 +41,7 @@ class AnswerWriter:
     def add(self, position: int, stage: Stage, answer: Answer) -> None:
         if self._error:
             raise self._error
-        if not isinstance(answer, NoAnswer) and answer.warnings:
-            answer = replace(answer, warnings=tuple(map(redact, answer.warnings)))
-        raw = (
-            None
-            if isinstance(answer, NoAnswer) or answer.raw is None
-            else codec.encode(redact_json(answer.raw))
-        )
-        self._queue.append((position, stage.value, codec.encode(answer), raw))
+        self._queue.append(answer_row(position, stage, answer))
 
     def _commit_until_closed(self) -> None:
         try:

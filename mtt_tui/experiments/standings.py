@@ -1,0 +1,89 @@
+"""Learning curves and the ranking, from the scores of the cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean, pstdev
+
+from mtt_tui.experiments.status import State
+
+
+@dataclass(frozen=True, slots=True)
+class CellState:
+    label: str
+    config: str
+    train_size: int
+    state: State = "waiting"
+    activity: str = ""
+    score: float | None = None
+    reason: str = ""
+    """Why it failed."""
+    run_folder: Path | None = None
+    """Its ordinary run, once it is done."""
+    round: int = 1
+    percentage: int = 0
+    engine: str = ""
+    unanswered: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    train_size: int
+    mean: float
+    sd: float
+    """Over the rounds, as a population, which is how Rasa gives it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rank:
+    config: str
+    engine: str
+    mean: float | None
+    sd: float | None
+    failed: bool
+    """It could not be trained on the most data in every round, so it has no place."""
+
+
+def learning_curves(cells: Sequence[CellState]) -> dict[str, list[Point]]:
+    """By config, from the least training data to the most."""
+    curves: dict[str, list[Point]] = {cell.config: [] for cell in cells}
+    for percentage in sorted({cell.percentage for cell in cells}, reverse=True):
+        level = [cell for cell in cells if cell.percentage == percentage]
+        size = round(fmean(cell.train_size for cell in level))
+        for config, points in curves.items():
+            if scores := _scores(level, config):
+                points.append(Point(size, fmean(scores), pstdev(scores)))
+    return curves
+
+
+def ranked_cells(cells: Sequence[CellState]) -> list[CellState]:
+    """Those with the most data, in the rounds that every sound config has done, so that like meets like."""
+    failed = _failed_configs(cells)
+    sound = [cell for cell in _with_most_data(cells) if cell.config not in failed]
+    open_rounds = {cell.round for cell in sound if cell.score is None}
+    return [cell for cell in sound if cell.round not in open_rounds]
+
+
+def ranking(cells: Sequence[CellState]) -> list[Rank]:
+    """Best first."""
+    counted, failed = ranked_cells(cells), _failed_configs(cells)
+    ranks = []
+    for config in dict.fromkeys(cell.config for cell in cells):
+        engine = next((cell.engine for cell in cells if cell.config == config and cell.engine), "")
+        scores = _scores(counted, config)
+        mean, sd = (fmean(scores), pstdev(scores)) if scores else (None, None)
+        ranks.append(Rank(config, engine, mean, sd, config in failed))
+    return sorted(ranks, key=lambda rank: (rank.failed, -(rank.mean or 0)))
+
+
+def _with_most_data(cells: Sequence[CellState]) -> list[CellState]:
+    least = min((cell.percentage for cell in cells), default=0)
+    return [cell for cell in cells if cell.percentage == least]
+
+
+def _failed_configs(cells: Sequence[CellState]) -> set[str]:
+    return {cell.config for cell in _with_most_data(cells) if cell.state == "failed"}
+
+
+def _scores(cells: Sequence[CellState], config: str) -> list[float]:
+    return [cell.score for cell in cells if cell.config == config and cell.score is not None]
