@@ -18,6 +18,8 @@ from pathlib import Path
 from mtt_tui.text.normalise import normalise
 from tests.paths import SHARED_DATA
 
+CONFIGS = Path(__file__).parents[2] / "sample_data" / "configs"
+
 
 @dataclass(frozen=True)
 class Benchmark:
@@ -26,14 +28,17 @@ class Benchmark:
     targets: dict[str, float | None]
     """The least value for each dotted key of the run's summary; `None` only shows the figure."""
     mode: str = "nlu"
+    config: str | None = None
+    """A training config in sample_data/configs/."""
 
 
-def _public(name, targets):
-    return Benchmark(f"benchmarks/{name}/test.yml", f"benchmarks/{name}/train.yml", targets)
+def _public(name, targets, config=None):
+    return Benchmark(f"benchmarks/{name}/test.yml", f"benchmarks/{name}/train.yml", targets, config=config)
 
 
 BENCHMARKS = {
     "hwu64": _public("hwu64", {"intent.accuracy": 0.885, "entities.f1": 0.75}),
+    "hwu64-minilm": _public("hwu64", {"intent.accuracy": 0.915, "entities.f1": 0.75}, "minilm.yml"),
     "snips": _public("snips", {"intent.accuracy": 0.98, "entities.f1": 0.94}),
     "banking77": _public("banking77", {"intent.accuracy": None}),
     "mix": Benchmark(
@@ -48,16 +53,25 @@ BENCHMARKS = {
 def run(benchmark, folder):
     """The run's summary and its cases."""
     truth, train, out = SHARED_DATA / benchmark.truth, SHARED_DATA / benchmark.train, folder / "run"
-    options = ["--train", train, "--mode", benchmark.mode, "--json", "--out", out]
+    options = ["--mode", benchmark.mode, "--json", "--out", out]
     environment = os.environ | {"MTT_STATE": str(folder)}
     if benchmark.mode == "nlu":
         # An empty cache measures this code's training. A speech run needs the real one, which holds Whisper.
         environment["MTT_CACHE"] = str(folder)
-    command = [sys.executable, "-m", "mtt_tui", "run", truth, *options]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=folder, env=environment)
-    if done.returncode not in (0, 1) or not done.stdout:
-        sys.exit(f"mtt run {truth} ended with status {done.returncode}:\n{done.stderr}")
-    return json.loads(done.stdout), json.loads((out / "out.json").read_text(encoding="utf-8"))["cases"]
+
+    def mtt(*arguments):
+        command = [sys.executable, "-m", "mtt_tui", *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=folder, env=environment)
+        if done.returncode not in (0, 1) or not done.stdout:
+            sys.exit(f"mtt {arguments[0]} ended with status {done.returncode}:\n{done.stderr}")
+        return done.stdout.strip()
+
+    if benchmark.config:
+        options += ["--model", mtt("train", "nlu", "-u", train, "-c", CONFIGS / benchmark.config)]
+    else:
+        options += ["--train", train]
+    summary = json.loads(mtt("run", truth, *options))
+    return summary, json.loads((out / "out.json").read_text(encoding="utf-8"))["cases"]
 
 
 def figures(benchmark, summary, cases):
@@ -90,7 +104,7 @@ def main():
         parser.error(f"no benchmark is named {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
     if not SHARED_DATA.is_dir():
         parser.error(f"the test sets are not in {SHARED_DATA}; set MTT_TEST_DATA to their folder")
-    print(f"{'set':<10} {'cases':>5}  {'figure':<20} {'value':>7}  target")
+    print(f"{'set':<12} {'cases':>5}  {'figure':<20} {'value':>7}  target")
     missed = False
     for name in names:
         with tempfile.TemporaryDirectory() as folder:
@@ -98,7 +112,7 @@ def main():
         for figure, value, target, met in figures(BENCHMARKS[name], summary, cases):
             shown = "null" if value is None else f"{value:.4g}"
             verdict = "" if met else "  MISSED"
-            print(f"{name:<10} {len(cases):>5}  {figure:<20} {shown:>7}  {target}{verdict}", flush=True)
+            print(f"{name:<12} {len(cases):>5}  {figure:<20} {shown:>7}  {target}{verdict}", flush=True)
             missed |= not met
     return int(missed)
 

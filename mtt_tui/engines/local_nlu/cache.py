@@ -26,7 +26,7 @@ def cached_model(
     """The model for this data, trained only if the cache has no sound copy."""
     path = cache_folder() / "nlu" / f"{_key(dataset, settings)}{SUFFIX}"
     with suppress(InputError):
-        packed = load_model(path)
+        packed = load_model(path, progress)
         with suppress(OSError):
             path.touch()
         return packed

@@ -2,12 +2,15 @@
 
 import asyncio
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from mtt_tui import __version__
 from mtt_tui.engines.base import EngineInfo, NluEngine
 from mtt_tui.engines.local_nlu.settings import TrainingSettings
+from mtt_tui.engines.settings import Setting
+from mtt_tui.formats.decoding import read_text
 from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
@@ -26,6 +29,7 @@ class LocalNlu(NluEngine):
     _model: "NluModel"
 
     SUMMARY = "The built-in baseline, trained on your data"
+    SETTINGS = (Setting("pipeline", "a training config that says `engine: local`", advanced=True),)
 
     async def __aenter__(self) -> Self:
         self._abandoned = threading.Event()
@@ -53,20 +57,32 @@ class LocalNlu(NluEngine):
 
         self._report("Loading the model", None)
         path = model_at(path)
-        self._model, digest, _ = load_model(path)
+        self._model, digest, _ = load_model(path, self._report)
         self.training_samples = self._model.samples
         self._describe(f"model {path.name}", digest)
 
     def _train(self, dataset: Dataset) -> None:
         from mtt_tui.engines.local_nlu.cache import cached_model
+        from mtt_tui.engines.local_nlu.config import read_local_config
         from mtt_tui.engines.local_nlu.training import usable_samples
 
-        self._model, digest, _ = cached_model(dataset, TrainingSettings(self.context.language), self._report)
+        config = self._config()
+        settings = read_local_config(read_text(config).text, config) if config else TrainingSettings()
+        settings = replace(settings, language=settings.language or self.context.language)
+        self._model, digest, _ = cached_model(dataset, settings, self._report)
         self.training_samples = usable_samples(dataset)
-        self._describe(f"from {dataset.path.name or dataset.path.resolve().name}", digest)
+        origin = f"from {dataset.path.name or dataset.path.resolve().name}"
+        self._describe(f"config {config.stem}, {origin}" if config else origin, digest)
+
+    def _config(self) -> Path | None:
+        """A relative path starts at the file that gives it."""
+        if not self.settings["pipeline"]:
+            return None
+        folder = self.spec.source.parent if self.spec.source else Path()
+        return folder / Path(self.settings["pipeline"]).expanduser()
 
     def _describe(self, origin: str, digest: str) -> None:
-        self.info = EngineInfo(f"built-in baseline, {origin}", digest[:12], __version__, self._model.notes)
+        self.info = EngineInfo(f"{self._model.title}, {origin}", digest[:12], __version__, self._model.notes)
 
     def _report(self, activity: str, done: float | None) -> None:
         if self._abandoned.is_set():

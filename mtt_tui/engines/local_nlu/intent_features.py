@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mtt_tui.engines.local_nlu.sentences import Sentence
+
+if TYPE_CHECKING:
+    from mtt_tui.engines.local_nlu.embeddings import Embeddings
 
 Floats = NDArray[np.float32]
 Vector = tuple[NDArray[np.intp], Floats]
@@ -21,18 +24,18 @@ _STEM_LENGTH = 5
 _REACH = 5
 
 
-def _words(sentence: Sentence) -> Sequence[str]:
+def words_of(sentence: Sentence) -> Sequence[str]:
     # A sentence of signs alone ("?") has no words, but can still have an intent.
     return sentence.words or sentence.text.split()
 
 
 def _word_terms(sentence: Sentence) -> list[str]:
-    return [*_words(sentence), *(f" {mark.name}" for mark in sentence.marks)]
+    return [*words_of(sentence), *(f" {mark.name}" for mark in sentence.marks)]
 
 
 def _pair_terms(sentence: Sentence) -> list[str]:
     """Neighbouring words in order, and the stems of nearby words in either order."""
-    words = _words(sentence)
+    words = words_of(sentence)
     stems = [word[:_STEM_LENGTH] for word in words]
     nearby = ((stem, other) for index, stem in enumerate(stems, 1) for other in stems[index : index + _REACH])
     return [
@@ -42,7 +45,7 @@ def _pair_terms(sentence: Sentence) -> list[str]:
 
 
 def _character_terms(sentence: Sentence) -> list[str]:
-    return [gram for word in _words(sentence) for gram in _grams(word)]
+    return [gram for word in words_of(sentence) for gram in _grams(word)]
 
 
 @lru_cache(maxsize=20_000)
@@ -86,20 +89,23 @@ class TermBlock:
 
 
 class Featuriser:
-    """Blocks of columns, side by side. A block needs only a `width` and a `vector`."""
+    """Blocks of columns, side by side: the terms, then any embeddings."""
 
-    def __init__(self, blocks: Sequence[TermBlock]) -> None:
-        self.blocks = blocks
-        self.width = sum(block.width for block in blocks)
+    def __init__(self, terms: Sequence[TermBlock], embeddings: "Embeddings | None") -> None:
+        self.terms = terms
+        self.embeddings = embeddings
+        self._blocks: Sequence[TermBlock | Embeddings] = [*terms, embeddings] if embeddings else terms
+        self.term_width = sum(block.width for block in terms)
+        self.width = sum(block.width for block in self._blocks)
 
     @classmethod
-    def fit(cls, sentences: Sequence[Sentence]) -> Self:
-        return cls([TermBlock.fit(kind, sentences) for kind in _TERMS_OF])
+    def fit(cls, sentences: Sequence[Sentence], embeddings: "Embeddings | None") -> Self:
+        return cls([TermBlock.fit(kind, sentences) for kind in _TERMS_OF], embeddings)
 
     def vector(self, sentence: Sentence) -> Vector:
         columns, values = [], []
         offset = 0
-        for block in self.blocks:
+        for block in self._blocks:
             block_columns, block_values = block.vector(sentence)
             columns.append(block_columns + offset)
             values.append(block_values)

@@ -4,6 +4,7 @@ import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import log_softmax
 from sklearn.svm import LinearSVC
 
+from mtt_tui.engines.local_nlu.embeddings import Embeddings
 from mtt_tui.engines.local_nlu.intent_features import Featuriser, Floats
 from mtt_tui.engines.local_nlu.intents import IntentClassifier
 from mtt_tui.engines.local_nlu.sentences import Sentence
@@ -20,6 +22,7 @@ Integers = NDArray[np.intp]
 _BAYES_SHARE = 0.03
 _BAYES_SMOOTHING = 0.005
 _FOLDS = 5
+_SENTENCES_PER_REPORT = 200
 _ENOUGH_HELD_OUT = 1000
 _USUAL_SCALE = 5.0
 _SCALES = _USUAL_SCALE * 1.03 ** np.arange(-100, 50)
@@ -28,35 +31,50 @@ _ONE_FIT_AT_A_TIME = threading.Lock()
 
 
 def train_intents(
-    sentences: Sequence[Sentence], intents: Sequence[str], cost: float, report: Callable[[float], None]
+    sentences: Sequence[Sentence],
+    intents: Sequence[str],
+    cost: float,
+    embeddings: Embeddings | None,
+    report: Callable[[float], None],
 ) -> IntentClassifier:
     names = sorted(set(intents))
-    featuriser = Featuriser.fit(sentences)
+    featuriser = Featuriser.fit(sentences, embeddings)
     if len(names) < 2:
         weights = np.zeros((featuriser.width + 1, len(names)), np.float32)
         return IntentClassifier(tuple(names), featuriser, weights, _USUAL_SCALE)
     numbers = {name: number for number, name in enumerate(names)}
     labels = np.array([numbers[intent] for intent in intents])
-    matrix = _matrix(featuriser, sentences)
+    matrix = _matrix(featuriser, sentences, lambda done: report(0.3 * done))
+    fit = partial(_fit_weights, cost=cost, terms=featuriser.term_width)
     report(0.3)
-    scale = _fit_scale(matrix, labels, _folds(sentences, intents), cost)
+    scale = _fit_scale(matrix, labels, _folds(sentences, intents), fit)
     report(0.6)
-    return IntentClassifier(tuple(names), featuriser, _fit_weights(matrix, labels, cost), scale)
+    return IntentClassifier(tuple(names), featuriser, fit(matrix, labels), scale)
 
 
-def _matrix(featuriser: Featuriser, sentences: Sequence[Sentence]) -> csr_matrix:
-    columns, values = zip(*map(featuriser.vector, sentences), strict=True)
+def _matrix(
+    featuriser: Featuriser, sentences: Sequence[Sentence], report: Callable[[float], None]
+) -> csr_matrix:
+    vectors = []
+    for done, sentence in enumerate(sentences):
+        if done % _SENTENCES_PER_REPORT == 0:
+            report(done / len(sentences))
+        vectors.append(featuriser.vector(sentence))
+    columns, values = zip(*vectors, strict=True)
     starts = np.cumsum([0, *map(len, columns)])
     parts = (np.concatenate(values, dtype=float), np.concatenate(columns, dtype=np.int32), starts)
     return csr_matrix(parts, shape=(len(sentences), featuriser.width))
 
 
-def _fit_weights(matrix: csr_matrix, labels: Integers, cost: float) -> Floats:
-    """An SVM with a little naive Bayes added, which helps where it hesitates. Both are linear."""
+def _fit_weights(matrix: csr_matrix, labels: Integers, cost: float, terms: int) -> Floats:
+    """An SVM with a little naive Bayes added, which helps where it hesitates. Both are linear.
+
+    Bayes needs counts, so it sees only the first `terms` columns.
+    """
     weights = _svm_weights(matrix, labels, cost)
     for label in range(weights.shape[1]):
-        mass = np.asarray(matrix[labels == label].sum(axis=0)).ravel() + _BAYES_SMOOTHING
-        weights[:-1, label] += _BAYES_SHARE * np.log(mass / mass.mean())
+        mass = np.asarray(matrix[labels == label].sum(axis=0)).ravel()[:terms] + _BAYES_SMOOTHING
+        weights[:terms, label] += _BAYES_SHARE * np.log(mass / mass.mean())
     return weights
 
 
@@ -79,14 +97,16 @@ def _folds(sentences: Sequence[Sentence], intents: Sequence[str]) -> Integers:
     return np.array(folds)
 
 
-def _fit_scale(matrix: csr_matrix, labels: Integers, folds: Integers, cost: float) -> float:
+def _fit_scale(
+    matrix: csr_matrix, labels: Integers, folds: Integers, fit: Callable[[csr_matrix, Integers], Floats]
+) -> float:
     """The factor under which held-out samples' true intents are likeliest."""
     # The pull towards the usual factor decides only when few samples can be held out.
     losses = 2 * np.log(_SCALES / _USUAL_SCALE) ** 2
     held_out = 0
     for fold in range(folds.max() + 1):
         rows = np.flatnonzero(folds == fold)
-        weights = _fit_weights(matrix[folds != fold], labels[folds != fold], cost)
+        weights = fit(matrix[folds != fold], labels[folds != fold])
         rows = rows[:: 1 + len(rows) // (4 * _ENOUGH_HELD_OUT)]
         margins = matrix[rows] @ weights[:-1] + weights[-1]
         truth = (np.arange(len(rows)), labels[rows])

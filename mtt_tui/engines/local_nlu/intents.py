@@ -24,7 +24,8 @@ class IntentClassifier:
         if not self.names or not sentence.text.strip():
             return ()
         columns, values = self.featuriser.vector(sentence)
-        margins = (values @ self.weights[columns] + self.weights[-1]).astype(float)
+        # Not `@`: BLAS adds in an order that depends on how many threads it has.
+        margins = (np.einsum("i,ij->j", values, self.weights[columns]) + self.weights[-1]).astype(float)
         # With nothing familiar in the text, the bias alone would look like evidence.
         odds = np.exp((margins - margins.max()) * (self.scale if len(columns) else 0))
         best = np.argsort(-margins, kind="stable")[:RANKING_LENGTH]

@@ -25,6 +25,10 @@ class NluModel:
     notes: tuple[str, ...]
     """What it could not learn from the data."""
 
+    @property
+    def title(self) -> str:
+        return "built-in baseline with MiniLM" if self.intents.featuriser.embeddings else "built-in baseline"
+
     def predict(self, text: str) -> Prediction:
         sentence = self.reader.read(text)
         ranking = self.intents.rank(sentence)

@@ -8,11 +8,13 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.model_parts import PART_NAMES, from_parts, to_parts
 from mtt_tui.model.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""2 may name embeddings, and is otherwise 1."""
 SUFFIX = ".mtt-model"
 
 _MANIFEST = "mtt-nlu-model.json"
@@ -50,6 +52,10 @@ def pack_model(model: NluModel) -> PackedModel:
     return PackedModel(model, digest, buffer.getvalue())
 
 
+def model_digest(model: NluModel) -> str:
+    return _digest(to_parts(model))
+
+
 def model_at(path: Path) -> Path:
     """`path` itself, or the newest model in it if it is a folder."""
     if not path.is_dir():
@@ -60,7 +66,7 @@ def model_at(path: Path) -> Path:
     return max(models)[1]
 
 
-def load_model(path: Path) -> PackedModel:
+def load_model(path: Path, progress: Progress = no_progress) -> PackedModel:
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -76,7 +82,7 @@ def load_model(path: Path) -> PackedModel:
         # CRFsuite trusts its input, and would crash the process on altered bytes.
         if _digest(parts) != manifest["sha256"]:
             raise ValueError("the hash differs")
-        return PackedModel(from_parts(parts), manifest["sha256"], content)
+        return PackedModel(from_parts(parts, progress), manifest["sha256"], content)
     except _DAMAGE as error:
         cause = "the model file is damaged." if is_ours else "this is not a model of mtt's built-in baseline."
         raise InputError(f"{cause} {_REMEDY}", path) from error

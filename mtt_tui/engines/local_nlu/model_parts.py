@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from mtt_tui.engines.base import Progress
 from mtt_tui.engines.local_nlu.edges import Edges
+from mtt_tui.engines.local_nlu.embeddings import FOLDER_VARIABLE, Embeddings, load_embeddings
 from mtt_tui.engines.local_nlu.intent_features import Featuriser, TermBlock
 from mtt_tui.engines.local_nlu.intents import IntentClassifier
 from mtt_tui.engines.local_nlu.model import NluModel
@@ -15,6 +17,7 @@ from mtt_tui.engines.local_nlu.sentences import Reader
 from mtt_tui.engines.local_nlu.tagger import Slot, Tagger, is_whole_crf
 from mtt_tui.engines.local_nlu.values import Values
 from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.errors import InputError
 
 PART_NAMES = ("model.json", "samples.json", "intents.float32", "entities.crfsuite")
 
@@ -27,7 +30,7 @@ def to_parts(model: NluModel) -> dict[str, bytes]:
         "patterns": reader.patterns,
         "dates": reader.dates,
         "intents": intents.names,
-        "blocks": [[block.kind, block.counts, block.sentences] for block in intents.featuriser.blocks],
+        "blocks": [[block.kind, block.counts, block.sentences] for block in intents.featuriser.terms],
         "scale": intents.scale,
         "slots": model.tagger.slots,
         "seen": model.tagger.seen.entries,
@@ -37,6 +40,8 @@ def to_parts(model: NluModel) -> dict[str, bytes]:
         "values": _stated_fields(model.values),
         "notes": model.notes,
     }
+    if embeddings := intents.featuriser.embeddings:
+        description["embeddings"] = {"name": embeddings.name, "sha256": embeddings.digest}
     contents = (
         _encode(description),
         _encode([sample_json(sample) for sample in model.samples]),
@@ -46,13 +51,14 @@ def to_parts(model: NluModel) -> dict[str, bytes]:
     return dict(zip(PART_NAMES, contents, strict=True))
 
 
-def from_parts(parts: dict[str, bytes]) -> NluModel:
+def from_parts(parts: dict[str, bytes], progress: Progress) -> NluModel:
     """Raises `ValueError`, `LookupError` or `TypeError` if the parts do not fit together."""
     description, samples, weights, crf = (parts[name] for name in PART_NAMES)
     model = json.loads(description)
     if model["slots"] and not is_whole_crf(crf):
         raise ValueError("the entity tagger is cut short")
-    featuriser = Featuriser([TermBlock(*block) for block in model["blocks"]])
+    embeddings = _same_embeddings(model["embeddings"], progress) if "embeddings" in model else None
+    featuriser = Featuriser([TermBlock(*block) for block in model["blocks"]], embeddings)
     matrix = np.frombuffer(weights, "<f4").reshape(featuriser.width + 1, len(model["intents"]))
     inside = {chain: frozenset(words) for chain, words in model["inside"].items()}
     return NluModel(
@@ -64,6 +70,16 @@ def from_parts(parts: dict[str, bytes]) -> NluModel:
         samples=tuple(_sample(*sample) for sample in json.loads(samples)),
         notes=tuple(model["notes"]),
     )
+
+
+def _same_embeddings(recorded: Json, progress: Progress) -> Embeddings:
+    embeddings = load_embeddings(progress)
+    if embeddings.digest != recorded["sha256"]:
+        raise InputError(
+            f"The model was trained with other files of {recorded['name']} than this machine has. "
+            f"Name a folder with those files in {FOLDER_VARIABLE}, or train the model again."
+        )
+    return embeddings
 
 
 def sample_json(sample: Case) -> Json:

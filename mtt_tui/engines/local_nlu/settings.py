@@ -7,6 +7,7 @@ from mtt_tui.text.language import language_code
 
 ALGORITHM_VERSION = 5
 """Raise it whenever the same data would give another model, so that cached models are not reused."""
+MINILM = "all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,8 @@ class TrainingSettings:
     """`None` takes the training file's own."""
     intent_cost: float = 1.0
     """The SVM's C: higher fits the samples more closely."""
+    embeddings: str | None = None
+    """`MINILM` adds that model's sentence vectors to the intent features."""
 
     def language_for(self, dataset: Dataset) -> str:
         return language_code(self.language or dataset.language)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.local_nlu.date_rules import DATE, TIME
 from mtt_tui.engines.local_nlu.edges import learn_edges
+from mtt_tui.engines.local_nlu.embeddings import load_embeddings
 from mtt_tui.engines.local_nlu.locating import Locator, Range
 from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.phrases import Gazetteer, phrase_of
@@ -46,6 +47,7 @@ def train_model(
     settings = settings or TrainingSettings()
     language = settings.language_for(dataset)
     samples = usable_samples(dataset)
+    embeddings = load_embeddings(progress) if settings.embeddings else None
     progress("Reading the training samples", None)
     located = _locate(dataset, samples, language)
     values = learn_values(dataset, _located_phrases(located), language)
@@ -60,6 +62,7 @@ def train_model(
         [sentence for sentence, case in zip(sentences, samples, strict=True) if case.intent],
         [case.intent for case in samples if case.intent],
         settings.intent_cost,
+        embeddings,
         lambda done: progress("Training the intent model", done),
     )
 

@@ -19,6 +19,10 @@ SIZES = (
     *("tiny.en", "base.en", "small.en", "medium.en"),
 )
 
+_OFFLINE = (
+    "Or run mtt on a machine that can download it, copy the model from that machine's cache "
+    "(~/.cache/mtt/whisper/ on Linux), and give --asr-engine local=FOLDER."
+)
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _READY_FILES = ("config.json", "tokenizer.json", "model.bin")
 _READY_EXTRAS = ("vocabulary.json", "vocabulary.txt", "preprocessor_config.json")
@@ -103,16 +107,16 @@ def _build_in(work: Path, build: Callable[[Path], Path], folder: Path) -> None:
 
 
 def _fetch(repository: str, progress: Progress, work: Path) -> Path:
-    from mtt_tui.engines.whisper.download import download
+    from mtt_tui.engines.hub import download
 
     files = work / "download"
-    download(repository, ["config.json"], files, progress)
+    download(repository, ["config.json"], files, progress, _OFFLINE)
     _require(("config.json",), files, repository)
     if _is_original(files, repository):
-        download(repository, _ORIGINAL_FILES[1:], files, progress)
+        download(repository, _ORIGINAL_FILES[1:], files, progress, _OFFLINE)
         _require(_ORIGINAL_FILES, files, repository)
         return _convert(files, repository, progress, work)
-    download(repository, _READY_EXTRAS + _READY_FILES[1:], files, progress)
+    download(repository, _READY_EXTRAS + _READY_FILES[1:], files, progress, _OFFLINE)
     _require(_READY_FILES, files, repository)
     return files
 

@@ -1,6 +1,7 @@
 """Fetching a model's files from the Hugging Face hub."""
 
 import logging
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,12 @@ _MEGABYTE = 1_000_000
 _FILES_WITH_A_BAR = 10 * _MEGABYTE
 
 
-def download(repository: str, names: Iterable[str], folder: Path, progress: Progress) -> None:
-    """Fetches those of `names` that the repository has."""
+def download(repository: str, names: Iterable[str], folder: Path, progress: Progress, remedy: str) -> None:
+    """Fetches those of `names` that the repository has. `remedy` says how to do without the hub."""
     # The hub's advice on stderr would land on the app's screen.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    # Even a hidden bar makes a lock between processes, which can fail while the app has replaced stderr.
+    tqdm.set_lock(threading.RLock())
     activity = f"Downloading {repository}"
     progress(activity, None)
     bar = _reporting_bar(activity, progress)
@@ -28,15 +31,11 @@ def download(repository: str, names: Iterable[str], folder: Path, progress: Prog
             huggingface_hub.hf_hub_download(repository, name, local_dir=folder, tqdm_class=bar)
         except Exception as error:  # The hub lets through the errors of whichever HTTP client it uses.
             if not isinstance(error, EntryNotFoundError) or isinstance(error, LocalEntryNotFoundError):
-                raise _explained(repository, error) from None
+                raise _explained(repository, error, remedy) from None
 
 
-def _explained(repository: str, error: Exception) -> Exception:
+def _explained(repository: str, error: Exception, remedy: str) -> Exception:
     # An error's own text may hold a proxy's password or a signed address, so it is not shown.
-    remedy = (
-        "Or run mtt on a machine that can download it, copy the model from that machine's cache "
-        "(~/.cache/mtt/whisper/ on Linux), and give --asr-engine local=FOLDER."
-    )
     if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
         cause = f"The model hub has no {repository} open to you (HTTP {error.response.status_code})"
         return InputError(f"{cause}. Check the name, and HF_TOKEN for a private model. {remedy}")

@@ -1,0 +1,120 @@
+"""Configs to train, and the way to the Rasa that trains those that are Rasa's."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from mtt_tui.engines.local_nlu.config import read_local_config
+from mtt_tui.engines.local_nlu.settings import TrainingSettings
+from mtt_tui.engines.rasa.installation import find_rasa
+from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.yaml_nodes import compose_yaml, fields
+from mtt_tui.model.errors import InputError
+
+_SUFFIXES = (".yml", ".yaml")
+_RASA_KEYS = ("pipeline", "policies", "recipe", "language")
+
+
+@dataclass(frozen=True, slots=True)
+class Pipeline:
+    """It holds the config's text, so that a worker needs no file."""
+
+    name: str
+    kind: Literal["local", "rasa"]
+    text: str
+
+    def local_settings(self) -> TrainingSettings:
+        return read_local_config(self.text, Path(self.name))
+
+
+DEFAULT_PIPELINE = Pipeline("local", "local", "engine: local\n")
+
+
+@dataclass(frozen=True)
+class RasaAccess:
+    executable: str | None = None
+    """A command, its path, or an environment's folder. `None` looks on PATH."""
+    url: str | None = None
+    """A running server to use instead. A token or login is taken out, so the fields are safe to store."""
+    allow_swap: bool = False
+    """Whether the user has agreed to that server's model being replaced."""
+
+    def __post_init__(self) -> None:
+        if self.url:
+            from mtt_tui.engines.http_client import checked_url, shown_url
+
+            object.__setattr__(self, "_secret_url", checked_url(self.url))
+            object.__setattr__(self, "url", shown_url(self.secret_url))
+
+    @property
+    def secret_url(self) -> str:
+        """`url` as it was given, to connect with."""
+        return str(vars(self)["_secret_url"])
+
+
+def load_pipelines(paths: Iterable[Path | str]) -> list[Pipeline]:
+    """A folder stands for the YAML files in it, in order of name."""
+    files: dict[str, Path] = {}
+    for file in (file for path in paths for file in _config_files(Path(path))):
+        first = files.setdefault(file.stem.casefold(), file)
+        if first.resolve() != file.resolve():
+            raise InputError(
+                f"{first} has the same name, and results are named by the file. Rename one of them.", file
+            )
+    return [load_pipeline(file) for file in files.values()]
+
+
+def load_pipeline(path: Path) -> Pipeline:
+    text = read_text(path).text
+    keys = fields(compose_yaml(text, path), path)
+    if "engine" in keys:
+        read_local_config(text, path)
+        return Pipeline(path.stem, "local", text)
+    if any(key in keys for key in _RASA_KEYS):
+        return Pipeline(path.stem, "rasa", text)
+    raise InputError(
+        "this is not a training config. Rasa's has a `pipeline` or `policies`, and one for the built-in "
+        "baseline says `engine: local`.",
+        path,
+    )
+
+
+def require_trainable(pipelines: Iterable[Pipeline], access: RasaAccess) -> None:
+    """Refuses, before any work, what could not be trained here. It starts and downloads nothing."""
+    for pipeline in pipelines:
+        if pipeline.kind == "rasa":
+            _require_rasa(pipeline.name, access)
+        elif pipeline.local_settings().embeddings:
+            from mtt_tui.engines.local_nlu.embeddings import check_installed
+
+            check_installed()
+
+
+def _require_rasa(name: str, access: RasaAccess) -> None:
+    if access.url:
+        if not access.allow_swap:
+            raise InputError(
+                f"Training {name} on {access.url} replaces that server's model for everyone who uses it. "
+                "Add --swap-server-model to allow that, or let mtt start a private Rasa with --rasa PATH."
+            )
+        return
+    try:
+        find_rasa(access.executable)
+    except InputError:
+        given = access.executable
+        cause = f"{given} is not a Rasa that can be run" if given else "there is no `rasa` on PATH"
+        raise InputError(
+            f"{name} is a Rasa config, which only Rasa can train, and {cause}. Name one with --rasa PATH, "
+            "or a running server with --nlu-engine rasa=URL and --swap-server-model. For the built-in "
+            "baseline instead, give a config that says `engine: local`, or --nlu-engine local and no config."
+        ) from None
+
+
+def _config_files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    elif files := [file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES]:
+        yield from sorted(files)
+    else:
+        raise InputError("this folder holds no config (*.yml). Name the files.", path)
