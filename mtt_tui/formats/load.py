@@ -10,7 +10,7 @@ from mtt_tui.formats.decoding import TextFile, decode, read_text
 from mtt_tui.formats.files import read_bytes
 from mtt_tui.formats.rasa_data import RasaData
 from mtt_tui.formats.rasa_json import read_json
-from mtt_tui.formats.rasa_markdown import read_markdown
+from mtt_tui.formats.rasa_markdown import read_markdown, read_markdown_responses
 from mtt_tui.formats.truth_tsv import read_truth
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import DataFormat, Dataset
@@ -32,6 +32,10 @@ _BY_CONTENT: dict[DataFormat, re.Pattern[str]] = {
     "rasa-json": re.compile(r'["“]rasa_nlu_data["”]\s*:'),
     "rasa-yaml": re.compile(r"""^ *["']?nlu["']? *:""", re.MULTILINE),
     "rasa-markdown": re.compile(r"^ *#{2,} *(?:intent|synonym|regex|lookup) *:", re.MULTILINE),
+}
+_RESPONSES: dict[DataFormat, re.Pattern[str]] = {
+    "rasa-yaml": re.compile(r"""^["']?responses["']? *:""", re.MULTILINE),
+    "rasa-markdown": re.compile(r"^##.*\n\* *[^\s:{/]+/[^\s:{]+ *\n\s*-", re.MULTILINE),
 }
 DATA_SUFFIXES = frozenset({*_BY_SUFFIX, ".txt", ".xlsx", ".zip"})
 """In lower case. Excel saves tab-separated text as `.txt`."""
@@ -113,22 +117,39 @@ def _read_rasa(file: TextFile, data_format: DataFormat, data: RasaData) -> None:
 
 
 def _read_rasa_folder(folder: Path) -> Dataset:
-    files = list(_rasa_files(folder))
+    candidates = list(_candidate_files(folder))
+    files = [(file, kind) for file, kind in candidates if _BY_CONTENT[kind].search(file.text)]
     if not files:
         raise InputError("this folder holds no Rasa NLU data. Name a truth file, or a data folder.", folder)
     data = RasaData(folder)
     for file, data_format in files:
         _read_rasa(file, data_format, data)
+    for file, kind in candidates:
+        if kind in _RESPONSES and _RESPONSES[kind].search(file.text) and (file, kind) not in files:
+            _read_responses(file, kind, data)
     digest = hashlib.sha256("".join(file.digest for file, _ in files).encode()).hexdigest()
-    return data.dataset(files[0][1], digest)
+    formats = {data_format for _, data_format in files}
+    return data.dataset(formats.pop() if len(formats) == 1 else "rasa-yaml", digest)
 
 
-def _rasa_files(folder: Path) -> Iterator[tuple[TextFile, DataFormat]]:
-    """The NLU files at any depth, leaving out stories, configs and hidden files."""
+def _read_responses(file: TextFile, data_format: DataFormat, data: RasaData) -> None:
+    data.file = file.path
+    if data_format == "rasa-markdown":
+        read_markdown_responses(file.text, data)
+        return
+    from mtt_tui.formats.rasa_yaml import read_yaml_responses
+
+    try:
+        read_yaml_responses(file.text, data)
+    except InputError as error:
+        # The examples can be tested without them.
+        data.report("warning", f"its responses are skipped: {error.problem.message}", error.problem.line or 0)
+
+
+def _candidate_files(folder: Path) -> Iterator[tuple[TextFile, DataFormat]]:
+    """The files at any depth whose suffix Rasa reads, leaving out hidden ones."""
     for path in sorted(folder.rglob("*")):
         data_format = _BY_SUFFIX.get(path.suffix.lower())
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if data_format and data_format.startswith("rasa") and path.is_file() and not hidden:
-            file = read_text(path)
-            if _BY_CONTENT[data_format].search(file.text):
-                yield file, data_format
+            yield read_text(path), data_format

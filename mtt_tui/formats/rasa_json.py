@@ -7,6 +7,7 @@ from mtt_tui.formats.rasa_data import RasaData
 from mtt_tui.formats.rasa_markup import entity_at
 from mtt_tui.formats.strict_json import parse_json
 from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.dataset import Original
 from mtt_tui.model.errors import InputError
 
 _TEXT_KEY = re.compile(r'"text"\s*:\s*("(?:[^"\\]++|\\.)*+")')
@@ -83,7 +84,15 @@ def _add_example(example: Json, line: int, data: RasaData) -> None:
     for entity in annotations:
         if entity.start in word_insides or entity.end in word_insides:
             data.report("warning", f"the entity {entity.literal!r} cuts a word. Check its offsets.", line)
-    data.add_example(text, intent.strip() or None, annotations, line, repr(example.get("metadata") or ""))
+    data.add_example(text, intent.strip() or None, annotations, line, _original(example))
+
+
+def _original(example: dict[str, Json]) -> Original:
+    """Rasa nests both kinds of metadata under one key, as `example` and `intent`."""
+    metadata = example.get("metadata")
+    if isinstance(metadata, dict) and metadata.keys() <= {"example", "intent"}:
+        return Original(example, metadata.get("example"), metadata.get("intent"))
+    return Original(example, metadata)
 
 
 def _entity(text: str, details: Json) -> Annotation:

@@ -33,6 +33,16 @@ def read_markdown(text: str, data: RasaData) -> None:
         )
 
 
+def read_markdown_responses(text: str, data: RasaData) -> None:
+    """A `* faq/pets` line, then a `- answer` line for each variation."""
+    name = ""
+    for entry in map(str.strip, _without_comments(text).split("\n")):
+        if entry.startswith("*"):
+            name = "utter_" + entry[1:].strip().removeprefix("utter_")
+        elif name and entry.startswith("-"):
+            data.responses.setdefault(name, []).append({"text": entry[1:].strip()})
+
+
 def _without_comments(text: str) -> str:
     """Keeps a comment's line breaks, so that line numbers stay right."""
     end = text.rfind("-->") + len("-->")

@@ -8,6 +8,7 @@ from yaml import Node, ScalarNode, SequenceNode
 
 from mtt_tui.formats.rasa_data import SECTION_KINDS, RasaData
 from mtt_tui.formats.yaml_nodes import compose_yaml, fields, items, line_of, scalar, to_python
+from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 
 NEWEST_VERSION = (3, 1)
@@ -28,6 +29,17 @@ def read_yaml(text: str, data: RasaData) -> None:
     for block in items(nlu):
         # Rasa decodes escapes throughout an all-ASCII file, even in block text.
         _read_block(block, data, decode_escapes=text.isascii())
+    _read_responses(document.get("responses"), data)
+
+
+def read_yaml_responses(text: str, data: RasaData) -> None:
+    _read_responses(fields(compose_yaml(text, data.file), data.file).get("responses"), data)
+
+
+def _read_responses(node: Node | None, data: RasaData) -> None:
+    responses = to_python(node, data.file)
+    if isinstance(responses, dict):
+        data.responses.update((str(name), variations) for name, variations in responses.items())
 
 
 def _check_version(node: Node | None, data: RasaData) -> None:
@@ -51,10 +63,10 @@ def _read_block(node: Node, data: RasaData, decode_escapes: bool) -> None:
         shared = _metadata(block, data)
         name = _unescape(name) if decode_escapes else name
         for item, line, own in _examples(block["examples"], data):
-            data.add_item(kind, name, _unescape(item) if decode_escapes else item, line, shared + own)
+            data.add_item(kind, name, _unescape(item) if decode_escapes else item, line, own, shared)
 
 
-def _examples(node: Node, data: RasaData) -> Iterator[tuple[str, int, str]]:
+def _examples(node: Node, data: RasaData) -> Iterator[tuple[str, int, Json]]:
     """Each example with its line and its metadata."""
     if isinstance(node, ScalarNode):
         yield from _block_examples(node, data)
@@ -68,7 +80,7 @@ def _examples(node: Node, data: RasaData) -> Iterator[tuple[str, int, str]]:
             data.report("error", message, line_of(item))
 
 
-def _block_examples(node: ScalarNode, data: RasaData) -> Iterator[tuple[str, int, str]]:
+def _block_examples(node: ScalarNode, data: RasaData) -> Iterator[tuple[str, int, None]]:
     if node.style == ">":
         data.report("error", "'examples: >' runs the examples together. Write 'examples: |'.", line_of(node))
         return
@@ -76,13 +88,13 @@ def _block_examples(node: ScalarNode, data: RasaData) -> Iterator[tuple[str, int
     for index, written in enumerate(scalar(node).split("\n"), 1):
         line, entry = line_of(node) + index * is_block, written.strip()
         if entry.startswith("-"):
-            yield entry[1:].strip(), line, ""
+            yield entry[1:].strip(), line, None
         elif entry and not entry.startswith("#"):
             data.report("warning", "this line is skipped, as in Rasa. Start an example with '- '.", line)
 
 
-def _metadata(entry: dict[str, Node], data: RasaData) -> str:
-    return repr(to_python(entry["metadata"], data.file)) if "metadata" in entry else ""
+def _metadata(entry: dict[str, Node], data: RasaData) -> Json:
+    return to_python(entry.get("metadata"), data.file)
 
 
 def _unescape(text: str) -> str:

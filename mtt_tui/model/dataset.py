@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from mtt_tui.model.cases import Case
+from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import Problem
 
 DataFormat = Literal["tsv", "trsx", "rasa-yaml", "rasa-markdown", "rasa-json"]
@@ -31,6 +31,16 @@ class Lexicon:
 
 
 @dataclass(frozen=True, slots=True)
+class Original:
+    """What a Rasa example holds beyond its `Case`, so that it can be written out again."""
+
+    written: Json = None
+    """Its marked-up text, or its object in a JSON file."""
+    metadata: Json = None
+    intent_metadata: Json = None
+
+
+@dataclass(frozen=True, slots=True)
 class Dataset:
     """The rows that could be read. Each row that could not is an error in `problems`."""
 
@@ -46,3 +56,7 @@ class Dataset:
     mentions: int = 0
     """Outermost entity mentions; a parent with two annotated children is one."""
     duplicates_dropped: int = 0
+    responses: Mapping[str, Json] = field(default_factory=dict)
+    """Rasa's responses: `utter_faq/pets` to its variations."""
+    originals: Mapping[str, Original] = field(default_factory=dict)
+    """By `Case.key`, for Rasa data."""
