@@ -77,7 +77,7 @@ def add_output_options(parser: argparse.ArgumentParser, *, out: bool = False) ->
     add("--json", action="store_true", help="print the summary alone, as JSON")
 
 
-def add_engine_options(parser: argparse.ArgumentParser) -> None:
+def add_engine_options(parser: argparse.ArgumentParser, *, config: bool = True) -> None:
     add = parser.add_argument_group("engines").add_argument
     add(
         "--nlu-engine",
@@ -91,7 +91,8 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--train", metavar="FILE", help="what the local engines learn from (default: project.trsx)")
     add("-m", "--model", metavar="FILE", help="a Rasa archive, a model from `mtt train nlu`, or a folder")
-    add("-c", "--config", metavar="FILE", help="the Mix Testing Tool's config.json, or an mtt.toml")
+    if config:
+        add("-c", "--config", metavar="FILE", help="the Mix Testing Tool's config.json, or an mtt.toml")
     add("--rasa", metavar="PATH", help="the Rasa that serves an archive (default: rasa on PATH)")
     add("--adapt-speakers", action="store_true", default=None, help="let Mix adapt stored speaker profiles")
     add = parser.add_argument_group("requests").add_argument

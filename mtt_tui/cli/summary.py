@@ -1,6 +1,7 @@
 """The summary of a run, for a person or for a program."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
@@ -10,6 +11,8 @@ from mtt_tui.cli.output import print_json
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.headline import caveats, interval_line
 from mtt_tui.reports.overview import Findings, findings
+from mtt_tui.reports.rasa.of_run import requested_folder
+from mtt_tui.reports.rasa.wording import rasa_lines
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, score_line, sign
 from mtt_tui.runs.history import shown_path
 from mtt_tui.runs.scored import ScoredRun
@@ -41,9 +44,9 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
         console.print(part, soft_wrap=True)
     print_caveats(console, caveats(found.overview))
     print_rows(console, [(Text(name.ljust(LABEL_WIDTH), QUIET), plain(fact)) for name, fact in _facts(found)])
-    # Never wrapped, so that it can be copied.
-    folder = plain(shown_path(found.run.folder))
-    console.print(Text.assemble(("Run".ljust(LABEL_WIDTH + 2), QUIET), folder), soft_wrap=True)
+    if not found.run.unasked and (results := requested_folder(found.run.store)):
+        _print_folder(console, "Files", results)
+    _print_folder(console, "Run", found.run.folder)
     print_gates(console, found)
 
 
@@ -70,6 +73,13 @@ def print_cases(console: Console, run: ScoredRun, positions: Sequence[int]) -> N
 def some_lines(lines: Sequence[int]) -> str:
     more = f" and {len(lines) - MOST_LINES:,} more" if len(lines) > MOST_LINES else ""
     return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:MOST_LINES]))}{more}"
+
+
+def _print_folder(console: Console, label: str, folder: Path) -> None:
+    # Never wrapped, so that it can be copied.
+    console.print(
+        Text.assemble((label.ljust(LABEL_WIDTH + 2), QUIET), plain(shown_path(folder))), soft_wrap=True
+    )
 
 
 def _print_causes(console: Console, found: Findings) -> None:
@@ -114,5 +124,7 @@ def _facts(found: Findings) -> Iterator[tuple[str, str]]:
     if found.suspects:
         lines = sorted(run.cases[position].line for position in found.suspects)
         yield "Suspect", f"the truth may be wrong on {some_lines(lines)}"
+    if view := overview.get("rasa"):
+        yield from (("" if index else "Rasa", text) for index, text in enumerate(rasa_lines(view)))
     yield from ((role.upper(), label) for role, label in overview["engines"].items() if label)
     yield from (("" if index else "Rules", rule) for index, rule in enumerate(overview["rules"]))

@@ -51,6 +51,8 @@ class RunOptions:
     fail_under: tuple[str, ...] | None = None
     fail_over: tuple[str, ...] | None = None
     baseline: tuple[str, ...] | None = None
+    rasa_view: bool | None = None
+    """Also score the run as Rasa would, under the summary's key `rasa`."""
 
     @property
     def has_gates(self) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from mtt_tui.model.cases import Json
+from mtt_tui.reports.rasa.of_run import view_of_run
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.rasa_view import RasaView
 from mtt_tui.triage.causes import Cause, find_causes
 from mtt_tui.triage.intervals import intervals
 from mtt_tui.triage.speech import on_perfect_text
@@ -25,13 +27,16 @@ class Findings:
     overview: Overview
     causes: Sequence[Cause]
     suspects: Mapping[int, Sequence[Suspicion]]
+    rasa: RasaView | None = None
 
 
 def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = True) -> Findings:
     """Without `analyse`, the slow search for causes and suspects is left out, and their keys are `null`."""
     causes, suspects = (find_causes(run), find_suspects(run)) if analyse else ([], {})
+    rasa = view_of_run(run) if run.record.options.rasa_view else None
     overview = {
         **run.summary(),
+        **({"rasa": rasa.summary()} if rasa else {}),
         "intervals": {
             key: ends and {"low": ends[0], "high": ends[1]} for key, ends in intervals(run).items()
         },
@@ -40,7 +45,7 @@ def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = 
         "causes": [cause_json(run, cause) for cause in causes[:MOST_CAUSES]] if analyse else None,
         "suspects": {"count": len(suspects), "lines": lines_of(run, sorted(suspects))} if analyse else None,
     }
-    return Findings(run, {**overview, "gates": gates(run, overview) if gates else []}, causes, suspects)
+    return Findings(run, {**overview, "gates": gates(run, overview) if gates else []}, causes, suspects, rasa)
 
 
 def cause_json(run: ScoredRun, cause: Cause) -> dict[str, Json]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from mtt_tui import __version__
 from mtt_tui.config.options import RunOptions
 from mtt_tui.reports.overview import Findings, findings
+from mtt_tui.reports.rasa.of_run import write_requested_files
 from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
@@ -65,6 +66,9 @@ class AskingJob(Job):
         self.result = findings(run, self.gates.results, analyse=analyse)
         run.store.save("summary", self.result.overview)
         write_reports(self.result, folder)
+        # Rasa's files cannot say that they cover only part of the data, so an unfinished run writes none.
+        if self.result.rasa and not run.unasked:
+            write_requested_files(run.store, self.result.rasa)
         log.info("ended: %s", self.result.overview["transactions"])
 
 
@@ -77,7 +81,10 @@ class NewRun(AskingJob):
     async def perform(self, listener: Listener) -> None:
         listener.progressed("Reading the truth file", None)
         self.gates = Gates.read(self.options)
-        plan = plan_run(replace(self.options, baseline=self.gates.baseline_folders))
+        options = replace(self.options, baseline=self.gates.baseline_folders)
+        if any(gate.metric.startswith("rasa.") for gate in self.gates.thresholds):
+            options = replace(options, rasa_view=True)
+        plan = plan_run(options)
         listener.found_problems(plan.problems)
         self.gates.require_comparable(plan.cases)
         # The folder is made last, so that an engine that cannot start leaves no empty run behind.
@@ -90,10 +97,14 @@ class NewRun(AskingJob):
                 store.create(self._record(plan, engines, training), plan.cases)
                 if training:
                     store.save("training", training)
+                self.created(store)
                 tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
                 await self.ask_and_report(
                     Runner(plan.spec, engines.nlu, engines.asr), tasks, folder, listener
                 )
+
+    def created(self, store: RunStore) -> None:
+        """The run exists, and nothing has been asked yet."""
 
     def _record(self, plan: RunPlan, engines: Engines, training: Training | None) -> RunRecord:
         return RunRecord(

@@ -1,0 +1,178 @@
+"""`mtt test nlu`: the flags of `rasa test nlu`, and the evaluation of one model."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mtt_tui.cli.run_options import (
+    add_engine_options,
+    add_gate_options,
+    add_output_options,
+    add_scoring_options,
+    positive,
+    whole,
+)
+
+if TYPE_CHECKING:
+    from mtt_tui.config.options import RunOptions
+    from mtt_tui.reports.rasa import RasaFileOptions
+
+PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
+NO_FAILURES = "transactions.failed=0"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_shared_options(parser)
+    add_nlu_options(parser)
+    add_experiment_options(parser)
+
+
+def add_shared_options(parser: argparse.ArgumentParser) -> None:
+    """What Rasa's NLU and story tests have in common, with mtt's own options."""
+    add = parser.add_argument_group("Rasa's files").add_argument
+    add("--out", metavar="DIR", type=Path, default=Path("results"), help="default: results")
+    add("--successes", action="store_true", help="also write the right predictions")
+    add("--no-errors", action="store_true", help="do not write the wrong predictions")
+    add("--no-warnings", action="store_true", help="do not write the stories with warnings")
+    add("--no-plot", action="store_true", help="draw no pictures")
+    add("--fail-on-prediction-errors", action="store_true", help="exit with 1 if any case fails")
+    add = parser.add_argument_group("messages").add_argument
+    add("-v", "--verbose", "-vv", "--debug", action="store_true", help="show the run's log on stderr")
+    add("--quiet", action="store_true", help="list no steps, and no warnings about the data")
+    add_engine_options(parser, config=False)
+    add_scoring_options(parser)
+    add_gate_options(parser)
+    add_output_options(parser)
+
+
+def add_nlu_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("NLU").add_argument
+    add(
+        "-u",
+        "--nlu",
+        metavar="FILE",
+        type=Path,
+        default=Path("data"),
+        help="Rasa NLU data as a file or folder, a TRSX, or a truth TSV (default: data)",
+    )
+    add(
+        "-c",
+        "--config",
+        metavar="FILE",
+        type=Path,
+        nargs="+",
+        action="extend",
+        help="pipeline configs, or a folder of them; or an mtt.toml or Mix config.json",
+    )
+    add("-d", "--domain", metavar="FILE", help="accepted as in Rasa, and not needed")
+    add(
+        "-eo",
+        "--excluded-utts-only",
+        dest="excluded_only",
+        action="store_true",
+        default=None,
+        help='only TRSX samples with excluded="true"',
+    )
+    add("--language", metavar="CODE", help="default: the project's language, else English")
+    add("--limit", metavar="N", type=positive, help="only the first N cases, for a trial")
+    add("--histogram", metavar="NAME", type=picture_name, help="default: intent_histogram.png")
+    add("--confmat", metavar="NAME", type=picture_name, help="default: intent_confusion_matrix.png")
+
+
+def add_experiment_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("cross-validation and comparison").add_argument
+    add("--cross-validation", action="store_true", help="train and test on each fold in turn")
+    add("-f", "--folds", metavar="N", type=positive, default=5, help="default: 5")
+    add("-r", "--runs", metavar="N", type=positive, default=3, help="splits of a comparison (default: 3)")
+    add(
+        "-p",
+        "--percentages",
+        metavar="P",
+        type=whole,
+        nargs="+",
+        default=[0, 25, 50, 75],
+        help="shares of the training data to leave out (default: 0 25 50 75)",
+    )
+    add("--random-seed", metavar="N", type=int, help="decides the folds and splits")
+    add("--jobs", metavar="N", type=positive, help="trainings at once (default: one for each core)")
+    add("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
+    add(
+        "--swap-server-model", action="store_true", help="let a Rasa named by URL train, and change its model"
+    )
+
+
+def picture_name(text: str) -> str:
+    if Path(text).suffix.lower() not in ("", *PICTURE_SUFFIXES) or not Path(text).stem.strip("."):
+        raise argparse.ArgumentTypeError(f"expected a file name ending in {', '.join(PICTURE_SUFFIXES)}")
+    return text
+
+
+def execute(args: argparse.Namespace) -> int:
+    log_as_asked(args)
+    pipelines = pipeline_configs(args)
+    if args.cross_validation or len(pipelines) > 1 or any(path.is_dir() for path in pipelines):
+        from mtt_tui.cli import experiment
+
+        return experiment.execute(args)
+    return _evaluate(args, pipelines)
+
+
+def file_options(args: argparse.Namespace) -> "RasaFileOptions":
+    from mtt_tui.reports.rasa import RasaFileOptions
+
+    return RasaFileOptions(args.successes, not args.no_errors, not args.no_plot, args.histogram, args.confmat)
+
+
+def pipeline_configs(args: argparse.Namespace) -> list[Path]:
+    """What `-c` names, less any file that sets up engines."""
+    return [path for path in args.config or () if not _is_engine_config(path)]
+
+
+def nlu_run_options(args: argparse.Namespace) -> "RunOptions":
+    from mtt_tui.config.options import options_from
+    from mtt_tui.model.errors import InputError
+
+    configs = [path for path in args.config or () if _is_engine_config(path)]
+    if len(configs) > 1:
+        raise InputError("-c takes one mtt.toml or Mix config.json. Leave this one out.", configs[1])
+    fail_over = [*(args.fail_over or ()), *([NO_FAILURES] if args.fail_on_prediction_errors else ())]
+    own = {
+        "truth": args.nlu,
+        "config": next(iter(configs), None),
+        "out": None,
+        "fail_over": fail_over or None,
+    }
+    return options_from(vars(args) | own)
+
+
+def log_as_asked(args: argparse.Namespace) -> None:
+    if args.verbose:
+        from mtt_tui.cli.verbose import log_to_stderr
+
+        log_to_stderr()
+
+
+def _is_engine_config(path: Path) -> bool:
+    from mtt_tui.config.mix_config import is_mix_config
+
+    suffix = path.suffix.lower()
+    return suffix == ".toml" or (suffix == ".json" and is_mix_config(path))
+
+
+def _evaluate(args: argparse.Namespace, pipelines: list[Path]) -> int:
+    from mtt_tui.cli.output import print_note
+    from mtt_tui.cli.plain_run import run_job
+    from mtt_tui.cli.verbose import ErrorsOnly
+    from mtt_tui.workflows.evaluate import EvaluateNlu
+
+    if pipelines:
+        print_note(
+            f"warning: {pipelines[0]} is not used: as in Rasa, a trained model is tested."
+            " To train on it, add --cross-validation or a second config."
+        )
+    job = EvaluateNlu(nlu_run_options(args), file_options(args), args.out)
+    if args.quiet and not args.detach:
+        job.listener = ErrorsOnly()
+    status = run_job(job, args)
+    # As in Rasa, wrong predictions alone are no failure.
+    return 0 if status == 1 and job.result and not job.result.overview["gates"] else status

@@ -1,0 +1,41 @@
+"""What `mtt test` takes from the layout of a Rasa project: `data/` and `models/`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from mtt_tui.config.layers import layered
+from mtt_tui.config.options import RunOptions
+from mtt_tui.model.answers import Mode
+from mtt_tui.model.errors import InputError
+
+DATA = Path("data")
+MODELS = Path("models")
+
+
+def with_rasa_defaults(flags: RunOptions) -> RunOptions:
+    """Where neither flags nor config files choose one: the newest model, else the baseline on `data/`."""
+    truth = flags.truth or DATA
+    if not truth.exists():
+        raise InputError("no such file or folder. Name the test data with --nlu.", truth)
+    flags = replace(flags, truth=truth, mode=Mode.NLU)
+    layers = layered(flags)
+    options = layers.options
+    if not options.chooses_nlu:
+        model = newest_model("*.tar.gz") or newest_model("*.mtt-model")
+        return replace(flags, model=model) if model else _with_training(flags, truth)
+    if options.train or options.model or options.nlu_engine in layers.named_engines("nlu"):
+        return flags
+    if options.nlu_engine == "rasa":
+        return replace(flags, nlu_engine="rasa", model=newest_model("*.tar.gz"))
+    return _with_training(flags, truth) if options.nlu_engine == "local" else flags
+
+
+def newest_model(pattern: str) -> Path | None:
+    models = (path for path in MODELS.glob(pattern) if path.is_file())
+    return max(models, key=lambda path: (path.stat().st_mtime, path.name), default=None)
+
+
+def _with_training(flags: RunOptions, truth: Path) -> RunOptions:
+    """A Mix project brings its own training data."""
+    is_mix = truth.suffix.lower() in (".trsx", ".xml", ".zip") or (truth.parent / "project.trsx").is_file()
+    return replace(flags, train=DATA) if DATA.is_dir() and not is_mix else flags

@@ -1,0 +1,92 @@
+"""The output files of `rasa test nlu`."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mtt_tui.model.cases import Json
+from mtt_tui.reports.rasa.folder import replace_files
+from mtt_tui.reports.rasa.shapes import entity_entry, intent_entry, response_entry
+from mtt_tui.scoring.rasa_view import Evaluation, RasaView
+
+_STEMS = ("intent", "response_selection")
+_ENDINGS = ("report.json", "errors.json", "successes.json", "confusion_matrix.png", "histogram.png")
+
+
+@dataclass(frozen=True, slots=True)
+class RasaFileOptions:
+    successes: bool = False
+    errors: bool = True
+    plot: bool = True
+    histogram: str | None = None
+    """Another name for `intent_histogram.png`. Its extension chooses the format."""
+    confmat: str | None = None
+    """Another name for `intent_confusion_matrix.png`."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    stem: str
+    title: str
+    evaluation: Evaluation[Any]
+    entry: Callable[[Any], Json]
+    histogram: str | None = None
+    confmat: str | None = None
+
+
+def write_rasa_files(view: RasaView, out: Path, options: RasaFileOptions) -> list[Path]:
+    """Files of an earlier evaluation in `out` go, since they would pass for this one's."""
+    parts = list(_parts(view, options))
+    files: dict[str, str | bytes] = {}
+    for part in parts:
+        files.update(_json_files(part, options))
+        if options.plot and part.evaluation.report.cells:
+            files.update(_pictures(part))
+    stems = {*_STEMS, *(part.stem for part in parts)}
+    return replace_files(out, "nlu", files, (f"{stem}_{ending}" for stem in stems for ending in _ENDINGS))
+
+
+def json_text(content: Json) -> str:
+    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+
+
+def _parts(view: RasaView, options: RasaFileOptions) -> Iterator[_Part]:
+    if view.intents:
+        yield _Part("intent", "Intents", view.intents, intent_entry, options.histogram, options.confmat)
+    if view.responses:
+        yield _Part("response_selection", "Response selection", view.responses, response_entry)
+    taken = {*_STEMS, "story"}
+    for extractor, evaluation in view.entities.items():
+        # The engine chose this name, and it becomes part of a file's.
+        stem = re.sub(r"[^\w.-]", "_", extractor).lstrip(".")[:60]
+        while stem.casefold() in taken:
+            stem += "_"
+        taken.add(stem.casefold())
+        yield _Part(stem, f"Entity tokens, {extractor}", evaluation, entity_entry)
+
+
+def _json_files(part: _Part, options: RasaFileOptions) -> Iterator[tuple[str, str]]:
+    found = part.evaluation
+    yield f"{part.stem}_report.json", json_text(found.report.as_json())
+    if options.errors and found.errors:
+        yield f"{part.stem}_errors.json", json_text([part.entry(item) for item in found.errors])
+    if options.successes and found.successes:
+        yield f"{part.stem}_successes.json", json_text([part.entry(item) for item in found.successes])
+
+
+def _pictures(part: _Part) -> Iterator[tuple[str, bytes]]:
+    from mtt_tui.reports.rasa.plots import confusion_matrix, histogram
+
+    found = part.evaluation
+    name = part.confmat or f"{part.stem}_confusion_matrix.png"
+    yield name, confusion_matrix(found.report, part.title, _format(name))
+    if found.right_confidences or found.wrong_confidences:
+        name = part.histogram or f"{part.stem}_histogram.png"
+        yield name, histogram(found.right_confidences, found.wrong_confidences, part.title, _format(name))
+
+
+def _format(name: str) -> str:
+    return Path(name).suffix[1:].lower() or "png"
