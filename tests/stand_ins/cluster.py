@@ -79,7 +79,8 @@ def running_cluster(folder, workers=2):
     cluster = Cluster(folder)
     try:
         cluster.start_scheduler()
-        cluster.add_workers(workers)
+        if workers:
+            cluster.add_workers(workers)
         yield cluster
     finally:
         cluster.stop()
