@@ -50,7 +50,8 @@ class ProgressLine(Listener):
             print_note(f"and {counted(len(warnings) - MOST_WARNINGS, 'more warning')}; `mtt check` lists all")
 
     def opened(self, folder: Path) -> None:
-        self.progressed("Asking", None)
+        if self._job.runner:
+            self.progressed("Asking", None)
 
     def __rich__(self) -> RenderableType:
         done, figures = self._done, ""
@@ -64,14 +65,15 @@ class ProgressLine(Listener):
         return line
 
 
-def perform(job: Job) -> None:
+def perform(job: Job, listener: Listener | None = None) -> None:
+    """A `listener` takes the place of the progress bar."""
     console = Console(stderr=True)
     line = ProgressLine(job, console)
     live = Live(line, console=console, transient=True, redirect_stdout=False, refresh_per_second=8)
-    if console.is_terminal:
+    if console.is_terminal and not listener:
         live.start()
     try:
-        job.run_to_end(line)
+        job.run_to_end(listener or line)
     finally:
         # After a hang-up there is no terminal to tidy.
         with suppress(OSError):
@@ -96,17 +98,17 @@ def run_job(job: AskingJob, args: argparse.Namespace) -> int:
 def _suggest_resuming(found: Findings) -> None:
     summary = found.overview
     if summary["transactions"]["server_failed"] or summary["asr_errors"]:
-        print_note(f"To ask for what has no answer: {_resume_command(found.run.folder)}")
+        print_note(f"To ask for what has no answer: {resume_command(found.run.folder)}")
 
 
-def _resume_command(folder: Path) -> str:
+def resume_command(folder: Path) -> str:
     return f"mtt resume {shlex.quote(shown_path(folder))}"
 
 
 def _die_by(cause: signal.Signals, folder: Path | None) -> None:
     """End as the signal would have ended us, so that a calling script stops too."""
     with suppress(OSError):
-        print_note(f"Stopped. Go on with: {_resume_command(folder)}" if folder else "Stopped.")
+        print_note(f"Stopped. Go on with: {resume_command(folder)}" if folder else "Stopped.")
         sys.stderr.flush()
     signal.signal(cause, signal.SIG_DFL)
     signal.raise_signal(cause)

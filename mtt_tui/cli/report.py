@@ -19,15 +19,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli import experiment
     from mtt_tui.cli.output import print_problems
     from mtt_tui.cli.report_text import print_matches, print_view
     from mtt_tui.cli.summary import print_findings
     from mtt_tui.runs.history import find_run
+    from mtt_tui.runs.nesting import is_experiment, run_within
     from mtt_tui.workflows.gates import exit_status
     from mtt_tui.workflows.report import report_again
 
-    options = run_options(args)
-    found, problems = report_again(find_run(args.run), options)
+    folder, options = find_run(args.run), run_options(args)
+    if is_experiment(folder) and not args.by and args.filter is None:
+        return experiment.report(folder, args)
+    found, problems = report_again(run_within(folder), options)
     print_problems(problems)
     if args.by:
         print_view(found, args.by, as_json=args.json)

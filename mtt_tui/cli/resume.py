@@ -23,17 +23,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     only("--line", metavar="N", type=positive, action="append", help="this line again; may be repeated")
     parser.add_argument("--force", action="store_true", help="go on although the engine or model has changed")
     parser.add_argument("--audio", metavar="DIR", help="where the audio is, if it has moved")
+    experiment = parser.add_argument_group("for a cross-validation or comparison").add_argument
+    experiment("--jobs", metavar="N", type=positive, help="how many models to train at a time")
+    experiment("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
+    experiment("--swap-server-model", action="store_true", help="allow replacing a Rasa server's model")
     add_engine_options(parser)
     add_gate_options(parser)
     add_output_options(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli import experiment
     from mtt_tui.cli.plain_run import run_job
     from mtt_tui.runs.history import find_run
+    from mtt_tui.runs.nesting import experiment_of
     from mtt_tui.workflows.resume import Resume, Selection
 
     folder = find_run(args.run)
+    if whole := experiment_of(folder):
+        return experiment.resume(whole, args)
     selection: Selection = _positions(folder, args.line) if args.line else args.selection or "unanswered"
     return run_job(Resume(folder, run_options(args), selection, force=args.force), args)
 

@@ -249,7 +249,14 @@ class ScoredRun:
             "excluded_only": record.spec.excluded_only,
             "started": record.started,
             "git_commit": record.git_commit,
+            **self._experiment,
         }
+
+    @cached_property
+    def _experiment(self) -> dict[str, Json]:
+        """A pooled run's figures by fold, as they stood when the cross-validation ended."""
+        figures = self.store.load("experiment")
+        return {"experiment": figures} if figures else {}
 
     def _judge(self, position: int, answers: Answers, live: bool) -> Verdict | None:
         case = self.as_run_cases[position]

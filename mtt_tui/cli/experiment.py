@@ -1,0 +1,84 @@
+"""`mtt test nlu`, when it cross-validates or compares; and resuming or reporting on either."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mtt_tui.cli.run_options import run_options
+
+if TYPE_CHECKING:
+    from mtt_tui.workflows.experiment import ExperimentJob
+
+
+def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.test_nlu import file_options, nlu_run_options, pipeline_configs
+    from mtt_tui.experiments.request import DEFAULT_SEED
+    from mtt_tui.workflows.experiment import Comparison, CrossValidation, ExperimentRequest
+
+    configs = tuple(pipeline_configs(args))
+    request = ExperimentRequest(
+        data=args.nlu,
+        configs=configs,
+        folds=args.folds,
+        runs=args.runs,
+        percentages=tuple(args.percentages),
+        seed=DEFAULT_SEED if args.random_seed is None else args.random_seed,
+        jobs=args.jobs,
+        scheduler=args.scheduler,
+        swap_server_model=args.swap_server_model,
+        out=args.out,
+        files=file_options(args),
+        options=nlu_run_options(args),
+    )
+    # As in Rasa, several configs are compared even with --cross-validation.
+    compares = len(configs) > 1 or any(path.is_dir() for path in configs)
+    return _perform((Comparison if compares else CrossValidation)(request), args, quiet=args.quiet)
+
+
+def resume(folder: Path, args: argparse.Namespace) -> int:
+    from mtt_tui.model.errors import InputError
+    from mtt_tui.workflows.experiment import ResumeExperiment
+
+    if args.line or args.selection == "failures":
+        raise InputError(
+            "An experiment keeps no models, so it cannot ask about single cases again."
+            " Leave out --line and --failures to finish its folds or cells.",
+            folder,
+        )
+    job = ResumeExperiment(
+        folder,
+        run_options(args),
+        jobs=args.jobs,
+        scheduler=args.scheduler,
+        swap_server_model=args.swap_server_model,
+    )
+    return _perform(job, args)
+
+
+def report(folder: Path, args: argparse.Namespace) -> int:
+    from mtt_tui.cli.experiment_summary import print_experiment
+    from mtt_tui.cli.output import print_problems
+    from mtt_tui.workflows.experiment_report import report_experiment
+
+    options = run_options(args)
+    result, problems = report_experiment(folder, options)
+    print_problems(problems)
+    print_experiment(result, as_json=args.json)
+    return result.exit_status if options.has_gates else 0
+
+
+def _perform(job: "ExperimentJob", args: argparse.Namespace, *, quiet: bool = False) -> int:
+    from mtt_tui.cli.detach import run_detached
+    from mtt_tui.cli.experiment_summary import print_experiment
+    from mtt_tui.cli.output import print_note
+    from mtt_tui.cli.plain_run import perform, resume_command
+    from mtt_tui.cli.verbose import ErrorsOnly
+
+    if args.detach:
+        return run_detached(job, as_json=args.json)
+    perform(job, ErrorsOnly() if quiet else None)
+    assert job.result
+    print_experiment(job.result, as_json=args.json)
+    if not job.result.experiment.finished:
+        print_note(f"To try again what failed: {resume_command(job.result.experiment.folder)}")
+    return job.result.exit_status

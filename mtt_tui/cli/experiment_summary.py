@@ -1,0 +1,61 @@
+"""The summary of a cross-validation or a comparison, for a person or for a program."""
+
+from rich.console import Console
+from rich.text import Text
+
+from mtt_tui.cli.console import print_caveats, print_rows, result_console
+from mtt_tui.cli.output import print_json
+from mtt_tui.cli.summary import print_findings
+from mtt_tui.experiments.experiment import Experiment, Point, Rank
+from mtt_tui.reports.styled import BAD, QUIET, plain
+from mtt_tui.runs.history import shown_path
+from mtt_tui.text.display import counted, percent
+from mtt_tui.workflows.experiment_report import ExperimentResult
+
+
+def print_experiment(result: ExperimentResult, *, as_json: bool) -> None:
+    if as_json:
+        print_json(result.overview)
+        return
+    console, experiment = result_console(), result.experiment
+    if result.pooled:
+        print_findings(result.pooled, as_json=False)
+        console.print()
+    console.print(plain(f"{experiment.title} · {experiment.data.name} · seed {result.manifest.seed}", "bold"))
+    if experiment.kind == "comparison":
+        _print_standings(console, experiment)
+    if to_come := sum(cell.state in ("waiting", "running") for cell in experiment.cells):
+        state = "Still going" if experiment.live else "Not finished"
+        print_caveats(console, [f"{state}: {counted(to_come, 'model')} of {len(experiment.cells)} to train."])
+    for sentence in experiment.conclusion:
+        for line in sentence.splitlines():
+            console.print(plain(line), soft_wrap=True)
+    if not result.pooled:
+        console.print(Text.assemble(("Run  ", QUIET), plain(shown_path(experiment.folder))), soft_wrap=True)
+
+
+def _print_standings(console: Console, experiment: Experiment) -> None:
+    ranks = experiment.ranking
+    curves = {rank.config: {p.train_size: p for p in experiment.curves[rank.config]} for rank in ranks}
+    sizes = sorted({size for curve in curves.values() for size in curve})
+    console.print(plain(f"{experiment.score_name}: mean ± sd over the runs, by training size", QUIET))
+    head = [Text(name, QUIET) for name in ("", "config", *(f"{size:,}" for size in sizes), "engine")]
+    rows = [
+        [
+            _place(place, rank),
+            plain(rank.config),
+            *(_point(curves[rank.config].get(size)) for size in sizes),
+            plain(rank.engine),
+        ]
+        for place, rank in enumerate(ranks, 1)
+    ]
+    print_rows(console, [head, *rows])
+    console.print()
+
+
+def _place(place: int, rank: Rank) -> Text:
+    return Text("✗ failed", BAD) if rank.failed else Text("" if rank.mean is None else str(place))
+
+
+def _point(point: Point | None) -> Text:
+    return Text(f"{percent(point.mean)} ± {point.sd * 100:.1f}" if point else "–")

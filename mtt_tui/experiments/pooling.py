@@ -1,0 +1,73 @@
+"""A cross-validation's folds as one run, and its figures: as the mean of the folds, and pooled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean, pstdev
+
+from mtt_tui.engines.base import EngineInfo
+from mtt_tui.experiments.manifest import Cell
+from mtt_tui.experiments.nlu_study import NluStudy
+from mtt_tui.experiments.rasa_figures import intent_evaluation, rasa_figures
+from mtt_tui.model.cases import Json
+from mtt_tui.runs.nesting import POOLED_NAME
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.runs.store import AnswerRow, RunStore
+from mtt_tui.scoring.tally import Tally
+
+
+def pool(folder: Path, study: NluStudy, cells: Sequence[Cell]) -> ScoredRun:
+    """In the data's order. It has no training data, since each case was a sample in all folds but its own."""
+    tested = sorted(position for each in study.rounds for position in each.test)
+    place = {position: index for index, position in enumerate(tested)}
+    parts, seen, engines = [""] * len(tested), list[int](), list[EngineInfo]()
+    rows: list[AnswerRow] = []
+    for cell in cells:
+        fold = RunStore(folder / cell.name)
+        record, places = fold.record(), [place[position] for position in study.rounds[cell.round - 1].test]
+        for index in places:
+            parts[index] = cell.label
+        seen += [places[position] for position in record.in_training or ()]
+        rows += [(places[position], stage, data, raw) for position, stage, data, raw in fold.answer_rows()]
+        engines += [record.nlu] if record.nlu else []
+    store = RunStore(folder / POOLED_NAME)
+    store.folder.mkdir(exist_ok=True)
+    record = replace(study.record, nlu=_as_one(engines), in_training=tuple(sorted(seen)))
+    store.create(record, study.cases(tested), parts, rows)
+    return ScoredRun.load(store.folder)
+
+
+def fold_figures(run: ScoredRun, cells: Sequence[Cell]) -> dict[str, Json]:
+    folds = [_figures(run, [p for p, part in enumerate(run.parts) if part == cell.label]) for cell in cells]
+    pooled = _figures(run, range(len(run.cases)))
+    values = {key: [fold[key] for fold in folds if fold[key] is not None] for key in pooled}
+    return {
+        "folds": folds,
+        "fold_mean": {key: fmean(each) if each else None for key, each in values.items()},
+        "fold_sd": {key: pstdev(each) if each else None for key, each in values.items()},
+        "pooled": pooled,
+    }
+
+
+def _figures(run: ScoredRun, positions: Sequence[int]) -> dict[str, Json]:
+    tally = Tally()
+    for position in positions:
+        if verdict := run.verdicts[position]:
+            tally.add(run.cases[position], verdict)
+    own = tally.summary()
+    rasa = rasa_figures(intent_evaluation((run.cases[p], run.answers[p].nlu) for p in positions))
+    return {
+        "pass_rate": own["pass_rate"],
+        "intent_accuracy": own["intent"]["accuracy"],
+        "intent_weighted_f1": own["intent"]["weighted_f1"],
+        "entity_f1": own["entities"]["f1"],
+        **{f"rasa_intent_{name}": value for name, value in rasa.items()},
+    }
+
+
+def _as_one(engines: Sequence[EngineInfo]) -> EngineInfo:
+    notes = tuple(dict.fromkeys(note for engine in engines for note in engine.notes))
+    labels = " / ".join(dict.fromkeys(engine.label for engine in engines))
+    return EngineInfo(
+        f"{labels}; one model for each of {len(engines)} folds", None, engines[0].version, notes
+    )

@@ -1,0 +1,140 @@
+"""Cross-validating and comparing, as jobs: plan, work through the cells, report."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.engines.pipelines import RasaAccess, require_trainable
+from mtt_tui.experiments.conductor import Conductor, default_jobs
+from mtt_tui.experiments.manifest import Kind, Manifest
+from mtt_tui.experiments.nlu import NluSubject
+from mtt_tui.experiments.nlu_study import NluStudy
+from mtt_tui.experiments.request import ExperimentRequest
+from mtt_tui.experiments.slots import in_thread
+from mtt_tui.experiments.status import Status
+from mtt_tui.experiments.subject import Subject
+from mtt_tui.model.errors import Problem
+from mtt_tui.runs.history import new_run_folder
+from mtt_tui.runs.lock import writing_lock
+from mtt_tui.runs.log import run_log
+from mtt_tui.workflows.experiment_plan import command_line, plan_experiment, rasa_access, refuse_gates
+from mtt_tui.workflows.experiment_report import ExperimentResult, conclude
+from mtt_tui.workflows.gates import Gates
+from mtt_tui.workflows.job import Job, Listener
+
+__all__ = ["Comparison", "CrossValidation", "ExperimentJob", "ExperimentRequest", "ResumeExperiment"]
+
+
+class ExperimentJob(Job):
+    result: ExperimentResult | None = None
+    _conductor: Conductor | None = None
+
+    def pause(self, paused: bool) -> None:
+        if self._conductor:
+            self._conductor.pause(paused)
+
+    async def conduct(
+        self, folder: Path, manifest: Manifest, subject: Subject, cluster: Any, listener: Listener
+    ) -> None:
+        """The caller holds the folder's lock."""
+        self.folder = folder
+        self._conductor = conductor = Conductor(folder, manifest.cells, subject, listener.progressed)
+        jobs = manifest.jobs or default_jobs(subject, cluster)
+        with run_log(folder):
+            listener.opened(folder)
+            try:
+                await conductor.run(jobs, cluster)
+            finally:
+                listener.found_problems([Problem("warning", text) for text in conductor.warnings])
+
+
+class _NewExperiment(ExperimentJob):
+    kind: ClassVar[Kind]
+
+    def __init__(self, request: ExperimentRequest) -> None:
+        super().__init__()
+        self.request, self.command = request, command_line()
+
+    async def perform(self, listener: Listener) -> None:
+        listener.progressed("Reading the data", None)
+        gates = Gates.read(self.request.options)
+        request = replace(
+            self.request, options=replace(self.request.options, baseline=gates.baseline_folders)
+        )
+        plan = plan_experiment(self.kind, request, self.command)
+        manifest, study = plan.manifest, plan.study
+        listener.found_problems(study.record.problems)
+        gates.require_comparable(study.data.cases)
+        access = rasa_access(replace(request.options, truth=request.data), request.swap_server_model)
+        _require_trainers(study, manifest, Status(), access, request.scheduler)
+        with ExitStack() as stack:
+            cluster = await _cluster(request.scheduler, stack, listener)
+            folder = new_run_folder(manifest.data)
+            stack.enter_context(writing_lock(folder))
+            study.save(folder)
+            manifest.save(folder)
+            await self.conduct(folder, manifest, NluSubject(study, access), cluster, listener)
+            listener.progressed("Writing the reports", None)
+            self.result = conclude(folder, manifest, study, gates)
+
+
+class CrossValidation(_NewExperiment):
+    kind = "cross-validation"
+
+
+class Comparison(_NewExperiment):
+    kind = "comparison"
+
+
+class ResumeExperiment(ExperimentJob):
+    """Does the cells that are not finished. A cluster, and leave to swap a server's model, are given anew."""
+
+    def __init__(
+        self,
+        folder: Path,
+        flags: RunOptions | None = None,
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        swap_server_model: bool = False,
+    ) -> None:
+        super().__init__()
+        self.experiment_folder, self.flags = folder, flags or RunOptions()
+        self.jobs, self.scheduler, self.swap_server_model = jobs, scheduler, swap_server_model
+
+    async def perform(self, listener: Listener) -> None:
+        folder = self.experiment_folder
+        listener.progressed("Reading the experiment", None)
+        with writing_lock(folder), ExitStack() as stack:
+            manifest, study = Manifest.load(folder), NluStudy.load(folder)
+            manifest = replace(manifest, jobs=self.jobs or manifest.jobs)
+            refuse_gates(manifest.kind, self.flags)
+            gates = Gates.read(self.flags if self.flags.has_gates else manifest.options)
+            access = rasa_access(self.flags.over(manifest.options), self.swap_server_model)
+            _require_trainers(study, manifest, Status.load(folder), access, self.scheduler)
+            cluster = await _cluster(self.scheduler, stack, listener)
+            await self.conduct(folder, manifest, NluSubject(study, access), cluster, listener)
+            listener.progressed("Writing the reports", None)
+            self.result = conclude(folder, manifest, study, gates)
+
+
+def _require_trainers(
+    study: NluStudy, manifest: Manifest, status: Status, access: RasaAccess, scheduler: str | None
+) -> None:
+    pipelines = dict.fromkeys(study.pipeline(c) for c in manifest.cells if not status.of(c.name).finished)
+    # What a cluster's workers have installed, only they can tell.
+    here = [each for each in pipelines if not scheduler or (access.url and each.kind == "rasa")]
+    require_trainable(here, access)
+
+
+async def _cluster(address: str | None, stack: ExitStack, listener: Listener) -> Any:
+    if not address:
+        return None
+    from mtt_tui.engines.cluster import connect
+
+    listener.progressed("Connecting to the cluster", None)
+    client = await in_thread(lambda: connect(address))
+    stack.callback(client.close)
+    return client

@@ -1,0 +1,179 @@
+"""Reads and checks everything that an NLU experiment needs, before any training starts."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from mtt_tui import __version__
+from mtt_tui.config.engine_choice import choose_engine
+from mtt_tui.config.layers import Layers, layered
+from mtt_tui.config.options import RunOptions
+from mtt_tui.config.resolve import resolve
+from mtt_tui.config.spec import EngineSpec
+from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, Pipeline, RasaAccess, load_pipelines
+from mtt_tui.experiments import designs
+from mtt_tui.experiments.manifest import Kind, Manifest
+from mtt_tui.experiments.nlu import SCORE_NAME
+from mtt_tui.experiments.nlu_study import NluStudy
+from mtt_tui.experiments.request import ExperimentRequest
+from mtt_tui.formats.adjmap import parse_adjmap
+from mtt_tui.formats.load import load_dataset
+from mtt_tui.model.answers import Mode
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.rasa.folder import require_results_folder
+from mtt_tui.runs.record import RunRecord
+from mtt_tui.text.display import counted
+from mtt_tui.text.secrets import MASK, redact
+from mtt_tui.workflows.run import _git_commit
+
+RASA_CONFIG = Path("config.yml")
+
+
+@dataclass(frozen=True, slots=True)
+class ExperimentPlan:
+    manifest: Manifest
+    study: NluStudy
+
+
+def command_line() -> str:
+    return redact(shlex.join(["mtt", *map(redact, sys.argv[1:])]))
+
+
+def plan_experiment(kind: Kind, request: ExperimentRequest, command: str) -> ExperimentPlan:
+    options = replace(request.options, truth=request.data, out=request.out and request.out.absolute())
+    _refuse_what_cannot_apply(kind, options)
+    pipelines = _pipelines(kind, request, _chosen_engine(options))
+    whole = load_dataset(request.data)
+    record = _record(whole, options, command)
+    data = replace(
+        whole,
+        path=whole.path.absolute(),
+        cases=tuple(case for case in whole.cases if not case.excluded),
+        language=record.spec.scoring.language,
+    )
+    design, title = _design(kind, request, data, [pipeline.name for pipeline in pipelines])
+    manifest = Manifest(
+        kind=kind,
+        title=title,
+        data=data.path,
+        started=record.started,
+        seed=request.seed,
+        score_name=SCORE_NAME,
+        cells=design.cells,
+        options=options.for_storing(),
+        notes=(*design.notes, *_data_notes(whole, data, record)),
+        left_out=design.left_out,
+        skipped_rows=record.skipped_rows,
+        file_options=asdict(request.files) if request.files else {},
+        jobs=request.jobs,
+    )
+    return ExperimentPlan(manifest, NluStudy(data, tuple(pipelines), design.rounds, record))
+
+
+def rasa_access(options: RunOptions, allow_swap: bool) -> RasaAccess:
+    if MASK in (options.nlu_engine or ""):
+        raise InputError("This experiment's --nlu-engine held a secret, which was not stored. Give it again.")
+    engine = _chosen_engine(options)
+    if not engine or engine.kind != "rasa":
+        engine = choose_engine("nlu", _layers(replace(options, nlu_engine="rasa")))
+        # A server that mtt.toml merely calls "rasa" was not asked for.
+        return RasaAccess(engine.settings.get("rasa"))
+    return RasaAccess(engine.settings.get("rasa"), engine.target or engine.settings.get("url"), allow_swap)
+
+
+def refuse_gates(kind: Kind, options: RunOptions) -> None:
+    if kind == "comparison" and options.has_gates:
+        raise InputError("A comparison has no single result for a gate to check. Leave the gates out.")
+
+
+def _layers(options: RunOptions) -> Layers:
+    """A config file lends its scoring options and named engines. What is trained, the experiment says."""
+    layers = layered(replace(options, mode=Mode.NLU, nlu_engine=options.nlu_engine or "local"))
+    unused = replace(layers.options, train=None, model=None, limit=None, excluded_only=None)
+    return replace(layers, options=unused)
+
+
+def _chosen_engine(options: RunOptions) -> EngineSpec | None:
+    engine = choose_engine("nlu", _layers(options)) if options.nlu_engine else None
+    if engine and engine.kind not in ("local", "rasa"):
+        raise InputError(
+            f'mtt cannot train the engine "{engine.title}". Use --nlu-engine local for the built-in baseline,'
+            " or give a Rasa config with -c."
+        )
+    return engine
+
+
+def _refuse_what_cannot_apply(kind: Kind, options: RunOptions) -> None:
+    given = {"--train": options.train, "--limit": options.limit, "-eo": options.excluded_only}
+    for flag in filter(given.get, given):
+        raise InputError(f"A {kind} makes its own training and test sets from the data. Leave out {flag}.")
+    refuse_gates(kind, options)
+    if options.out:
+        require_results_folder(options.out)
+
+
+def _pipelines(kind: Kind, request: ExperimentRequest, engine: EngineSpec | None) -> list[Pipeline]:
+    chosen, paths = engine and engine.kind, request.configs
+    if not paths and chosen != "local" and RASA_CONFIG.is_file():
+        paths = (RASA_CONFIG,)
+    pipelines = load_pipelines(paths) if paths else [DEFAULT_PIPELINE]
+    kinds = {pipeline.kind for pipeline in pipelines}
+    if chosen == "local" and "rasa" in kinds:
+        name = next(pipeline.name for pipeline in pipelines if pipeline.kind == "rasa")
+        raise InputError(
+            f"{name} is a Rasa config, which the built-in baseline cannot stand in for. Leave out"
+            " --nlu-engine local to have Rasa train it, or leave out that config."
+        )
+    if chosen == "rasa" and "rasa" not in kinds:
+        raise InputError(
+            "--nlu-engine asks for Rasa, but there is no Rasa config to train. Name one with -c."
+        )
+    if kind == "cross-validation" and len(pipelines) > 1:
+        raise InputError(f"A cross-validation takes one config, not {len(pipelines)}. Compare them instead.")
+    return pipelines
+
+
+def _record(data: Dataset, options: RunOptions, command: str) -> RunRecord:
+    layers = _layers(options)
+    spec = replace(resolve(layers, data), nlu=EngineSpec("experiment"), train=None)
+    for problem in parse_adjmap(spec.scoring.adjmap, spec.adjmap).problems:
+        if problem.level == "error":
+            raise InputError(problem.message, problem.path, problem.line, problem.column)
+    return RunRecord(
+        spec=spec,
+        started=datetime.now().astimezone().isoformat(),
+        command=command,
+        # Without an engine, so that no other model's answers can be put into a cell's run.
+        options=replace(options, nlu_engine=None, model=None, out=None, rasa_view=True).for_storing(),
+        mtt_version=__version__,
+        git_commit=_git_commit(spec.truth.parent),
+        truth_digest=data.digest,
+        problems=data.problems + layers.problems,
+    )
+
+
+def _design(
+    kind: Kind, request: ExperimentRequest, data: Dataset, configs: Sequence[str]
+) -> tuple[designs.Design, str]:
+    try:
+        if kind == "cross-validation":
+            design = designs.cross_validation(data.cases, configs[0], request.folds, request.seed)
+            return design, f"{request.folds}-fold cross-validation of {configs[0]}"
+        design = designs.comparison(data.cases, configs, request.runs, request.percentages, request.seed)
+        return design, f"Comparison of {', '.join(configs)}"
+    except InputError as error:
+        broken = "".join(f"\n{problem}" for problem in data.problems[:20] if problem.level == "error")
+        raise InputError(f"{error}{broken}", request.data) from None
+
+
+def _data_notes(whole: Dataset, used: Dataset, record: RunRecord) -> list[str]:
+    counts = {
+        "excluded sample": len(whole.cases) - len(used.cases),
+        "exact duplicate": whole.duplicates_dropped,
+        "unreadable row": record.skipped_rows,
+    }
+    return [f"Left out {counted(count, noun)}." for noun, count in counts.items() if count]
