@@ -11,7 +11,6 @@ from mtt_tui.cli.output import print_json
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.headline import caveats, interval_line
 from mtt_tui.reports.overview import Findings, findings
-from mtt_tui.reports.rasa.of_run import requested_folder
 from mtt_tui.reports.rasa.wording import rasa_lines
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, score_line, sign
 from mtt_tui.runs.history import shown_path
@@ -44,8 +43,8 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
         console.print(part, soft_wrap=True)
     print_caveats(console, caveats(found.overview))
     print_rows(console, [(Text(name.ljust(LABEL_WIDTH), QUIET), plain(fact)) for name, fact in _facts(found)])
-    if not found.run.unasked and (results := requested_folder(found.run.store)):
-        _print_folder(console, "Files", results)
+    if found.rasa_folder:
+        _print_folder(console, "Files", found.rasa_folder)
     _print_folder(console, "Run", found.run.folder)
     print_gates(console, found)
 

@@ -163,9 +163,12 @@ def _evaluate(args: argparse.Namespace, pipelines: list[Path]) -> int:
     from mtt_tui.cli.output import print_note
     from mtt_tui.cli.plain_run import run_job
     from mtt_tui.cli.verbose import ErrorsOnly
+    from mtt_tui.model.errors import InputError
     from mtt_tui.workflows.evaluate import EvaluateNlu
 
     if pipelines:
+        if not pipelines[0].exists():
+            raise InputError("no such file. Check the name and the folder.", pipelines[0])
         print_note(
             f"warning: {pipelines[0]} is not used: as in Rasa, a trained model is tested."
             " To train on it, add --cross-validation or a second config."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from mtt_tui.model.cases import Json
 from mtt_tui.reports.rasa.of_run import view_of_run
@@ -28,6 +29,8 @@ class Findings:
     causes: Sequence[Cause]
     suspects: Mapping[int, Sequence[Suspicion]]
     rasa: RasaView | None = None
+    rasa_folder: Path | None = None
+    """Where Rasa's files were written from these findings."""
 
 
 def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = True) -> Findings:

@@ -68,7 +68,7 @@ class AskingJob(Job):
         write_reports(self.result, folder)
         # Rasa's files cannot say that they cover only part of the data, so an unfinished run writes none.
         if self.result.rasa and not run.unasked:
-            write_requested_files(run.store, self.result.rasa)
+            self.result = replace(self.result, rasa_folder=write_requested_files(run.store, self.result.rasa))
         log.info("ended: %s", self.result.overview["transactions"])
 
 

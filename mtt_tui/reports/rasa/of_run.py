@@ -26,11 +26,10 @@ def request_files(store: RunStore, out: Path, options: RasaFileOptions) -> None:
     store.save(_REQUEST, {"out": str(out.absolute()), "options": asdict(options)})
 
 
-def requested_folder(store: RunStore) -> Path | None:
-    request = store.load(_REQUEST)
-    return Path(request["out"]) if request else None
-
-
-def write_requested_files(store: RunStore, view: RasaView) -> None:
-    if request := store.load(_REQUEST):
-        write_rasa_files(view, Path(request["out"]), RasaFileOptions(**request["options"]))
+def write_requested_files(store: RunStore, view: RasaView) -> Path | None:
+    """Returns their folder, if any were requested."""
+    if not (request := store.load(_REQUEST)):
+        return None
+    out = Path(request["out"])
+    write_rasa_files(view, out, RasaFileOptions(**request["options"]))
+    return out

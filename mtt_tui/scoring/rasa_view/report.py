@@ -1,6 +1,6 @@
 """Rasa's classification report, the same for intents, responses, entity tokens and actions."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import fsum
@@ -58,16 +58,18 @@ class LabelReport:
         return {**rows, "accuracy": self.accuracy, **self.averages}
 
     def _confusions(self) -> dict[str, Row]:
-        by_true = defaultdict(list)
-        for (true, got), count in self.cells.items():
-            by_true[true].append((count, got))
-        found = {}
-        for true, cells in by_true.items():
-            # The diagonal takes one of the places, and the later label wins a tie.
-            largest = sorted(cells, reverse=True)[:MOST_CONFUSIONS]
-            found[true] = {
-                "confused_with": {got: n for n, got in largest if got not in (true, self.excluded)}
-            }
+        import numpy as np
+
+        labels, found = self.labels, {}
+        for true in self.rows:
+            counts = [self.cells.get((true, got), 0) for got in labels]
+            # Ties fall as the plain introsort of Rasa's NumPy leaves them. Newer versions keep that sort
+            # for long doubles, and use one that depends on the processor for integers.
+            order = np.argsort(np.array(counts, dtype=np.longdouble))[::-1]
+            # The diagonal takes one of the places.
+            largest = ((labels[index], counts[index]) for index in order[:MOST_CONFUSIONS])
+            others = {got: count for got, count in largest if count and got not in (true, self.excluded)}
+            found[true] = {"confused_with": others}
         return found
 
 
