@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from enum import Enum, auto
 
 from mtt_tui.model.cases import Json
-from mtt_tui.scoring.rasa_view import label_report, rasa_view
+from mtt_tui.scoring.rasa_view import rasa_view
 from mtt_tui.scoring.tally import Tally
 from mtt_tui.triage.intervals import INTERVAL_KEYS
 
@@ -19,19 +19,20 @@ class Unit(Enum):
 
 Metrics = Mapping[str, Unit]
 
-_EXTRACTOR_RATE = re.compile(r"rasa\.entities\..+\.(?:accuracy|f1|precision)")
+_RASA_RATE = re.compile(r"rasa\.(?:intent|response_selection|entities\..+)\.(?:accuracy|f1|precision)")
+_RASA_COUNTS = frozenset(f"rasa.{name}" for name, value in rasa_view(()).summary().items() if value == 0)
 
 
 class _Metrics(dict[str, Unit]):
-    """Also holds the rates of any extractor, whose name only the engine's answers tell."""
+    """Lists what every run has, and also knows Rasa's view, whose extractors only the answers name."""
 
     def __contains__(self, key: object) -> bool:
-        return super().__contains__(key) or bool(_EXTRACTOR_RATE.fullmatch(str(key)))
+        return super().__contains__(key) or key in _RASA_COUNTS or bool(_RASA_RATE.fullmatch(str(key)))
 
     def __missing__(self, key: str) -> Unit:
         if key not in self:
             raise KeyError(key)
-        return Unit.SHARE
+        return Unit.COUNT if key in _RASA_COUNTS else Unit.SHARE
 
 
 def flattened(figures: Mapping[str, Json], prefix: str = "") -> dict[str, Json]:
@@ -45,7 +46,6 @@ def _metrics() -> Metrics:
     # With no cases, every count is 0 and every rate is null.
     totals = Tally().summary()
     main = {key: totals[key] for key in ("pass_rate", "transactions", "intent", "entities")}
-    rasa_rates = dict.fromkeys(("intent", "response_selection"), label_report(()).summary())
     empty = {
         **totals,
         "known": {"failures": 0, "new_failures": 0, "lapsed": 0},
@@ -60,7 +60,6 @@ def _metrics() -> Metrics:
         "value_overlap": {"values": 0, "seen": 0, "unseen": 0, "seen_recall": None, "unseen_recall": None},
         "suspects": {"count": 0},
         "intervals": {key: {"low": None, "high": None} for key in INTERVAL_KEYS},
-        "rasa": rasa_view(()).summary() | rasa_rates,
     }
     return {
         key: Unit.COUNT if value == 0 else Unit.ERROR_RATE if "word_error_rate" in key else Unit.SHARE
