@@ -15,7 +15,7 @@ from mtt_tui.model.errors import InputError
 
 def read_archive(data: bytes, path: Path) -> Dataset:
     digest = hashlib.sha256(data).hexdigest()
-    project = _project_in(data, path)
+    project = project_in(data, path)
     if project is None:
         from mtt_tui.formats.truth_xlsx import read_workbook
 
@@ -26,7 +26,7 @@ def read_archive(data: bytes, path: Path) -> Dataset:
     return replace(read_trsx(decode(project, path)), digest=digest)
 
 
-def _project_in(data: bytes, path: Path) -> bytes | None:
+def project_in(data: bytes, path: Path) -> bytes | None:
     """The archive's one TRSX, or `None` if the archive is a workbook."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:

@@ -37,6 +37,7 @@ _RESPONSES: dict[DataFormat, re.Pattern[str]] = {
     "rasa-yaml": re.compile(r"""^["']?responses["']? *:""", re.MULTILINE),
     "rasa-markdown": re.compile(r"^##.*\n\* *[^\s:{/]+/[^\s:{]+ *\n\s*-", re.MULTILINE),
 }
+ZIP_MARK = b"PK\x03\x04"
 DATA_SUFFIXES = frozenset({*_BY_SUFFIX, ".txt", ".xlsx", ".zip"})
 """In lower case. Excel saves tab-separated text as `.txt`."""
 
@@ -46,7 +47,7 @@ def load_dataset(path: Path) -> Dataset:
     if path.is_dir():
         return _read_rasa_folder(path)
     data = read_bytes(path)
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(ZIP_MARK):
         from mtt_tui.formats.archives import read_archive
 
         return read_archive(data, path)

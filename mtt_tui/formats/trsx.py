@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from lxml import etree
 from lxml.etree import _Element
@@ -14,6 +15,7 @@ from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_SAMPLES = "{*}samples/{*}sample"
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 _Relations = list[tuple[str, str]]
 
@@ -23,7 +25,7 @@ def read_trsx(file: TextFile) -> Dataset:
     language = project.get(_LANGUAGE)
     has_a = _relations(project, "hasA")
     cases, problems, unverified, mentions = [], [], [], 0
-    for sample in project.iterfind("{*}samples/{*}sample"):
+    for sample in project.iterfind(_SAMPLES):
         line: int = sample.sourceline  # type: ignore[assignment]
         try:
             text, spans = read_sentence(sample, language)
@@ -44,6 +46,18 @@ def read_trsx(file: TextFile) -> Dataset:
     return Dataset(
         file.path, "trsx", numbered(cases), lexicon, tuple(problems), language, file.digest, mentions
     )
+
+
+def case_elements(file: TextFile) -> list[int]:
+    """For each case of `read_trsx`, its number among all the file's elements, in the order they open."""
+    project = _project(file)
+    numbers = {element: number for number, element in enumerate(project.iter("*"))}
+    readable = []
+    for sample in project.iterfind(_SAMPLES):
+        with suppress(InputError):
+            _case(sample, read_sentence(sample, project.get(_LANGUAGE))[0], (), 0)
+            readable.append(numbers[sample])
+    return readable
 
 
 def _project(file: TextFile) -> _Element:

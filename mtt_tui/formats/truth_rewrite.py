@@ -1,8 +1,8 @@
-"""Changing cells of a delimited truth file, and no other byte of it."""
+"""Changing cells or dropping rows of a delimited truth file, and no other byte of it."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 
 from mtt_tui.formats.annotation import format_annotation, parse_annotation
@@ -34,6 +34,15 @@ def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> st
             pieces += [file.raw[done : row.offset], _rewritten(row, cells, delimiter)]
             done = row.offset + len(delimiter.join(row.written))
     return "".join(pieces) + file.raw[done:]
+
+
+def without_rows(file: TextFile, lines: Container[int]) -> str:
+    """The file's raw text, less the rows that start at these lines."""
+    header, delimiter = find_header(file)
+    rows = list(read_rows(file.raw, delimiter, len(header.cells), header.offset, header.line))
+    ends = [*(row.offset for row in rows[1:]), len(file.raw)]
+    kept = (file.raw[row.offset : end] for row, end in zip(rows, ends, strict=True) if row.line not in lines)
+    return file.raw[: header.offset] + "".join(kept)
 
 
 def _changed_cells(row: Row, columns: dict[str, int], old: Case, new: Case, file: TextFile) -> dict[int, str]:

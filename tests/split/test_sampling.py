@@ -111,3 +111,10 @@ def test_reduced_sets_are_nested_and_keep_every_intent(sizes, seed):
 def test_an_impossible_sample_is_explained(sample, message):
     with pytest.raises(InputError, match=message):
         sample()
+
+
+def test_a_seed_means_the_same_in_every_process_and_python():
+    cases = examples([5, 5])
+    assert split(cases, 0.6, 7) == ((0, 1, 3, 6, 7, 9), (2, 4, 5, 8))
+    assert folds(cases, 2, 7).test == [(0, 1, 4, 6, 8), (2, 3, 5, 7, 9)]
+    assert reduced(cases, 50, 7) == (0, 1, 3, 7, 8)
