@@ -1,6 +1,7 @@
-"""`mtt train`: train the built-in baseline and save the model."""
+"""`mtt train`: train the built-in baseline or a Rasa config, and save the model."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -19,6 +20,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=Path("data"),
         metavar="FILE",
         help="a TRSX, a truth file, or Rasa NLU data as a file or folder (default: data)",
+    )
+    nlu.add_argument(
+        "-c",
+        "--config",
+        type=Path,
+        metavar="FILE",
+        help="a Rasa config.yml, which Rasa trains, or one that says `engine: local` (default: the baseline)",
+    )
+    nlu.add_argument(
+        "--rasa", metavar="PATH", help="the `rasa` command or its environment (default: from PATH)"
     )
     nlu.add_argument("--language", metavar="CODE", help="default: the training file's, else English")
     _add_destination(nlu)
@@ -44,27 +55,56 @@ def execute(args: argparse.Namespace) -> int:
 
 def _train_nlu(args: argparse.Namespace) -> Path:
     from mtt_tui.cli.output import print_note, print_problems
+    from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipeline
     from mtt_tui.formats.load import load_dataset
     from mtt_tui.model.errors import InputError, Problem
     from mtt_tui.text.display import counted
-    from mtt_tui.workflows.train import Destination, train_nlu
+    from mtt_tui.workflows.train import Destination, train_nlu, train_rasa_nlu
 
     if not args.nlu.exists():
         raise InputError("no such file or folder. Name the training data with --nlu.", args.nlu)
+    pipeline = load_pipeline(args.config) if args.config else DEFAULT_PIPELINE
+    _check_options(args, pipeline.kind)
     dataset = load_dataset(args.nlu)
     print_problems(dataset.problems)
-    announced: set[str] = set()
+    destination = Destination(args.out, args.fixed_model_name, args.force)
+    if pipeline.kind == "rasa":
+        path, info = train_rasa_nlu(dataset, destination, pipeline, RasaAccess(args.rasa), _announcer())
+        notes, outcome = info.notes, f"Trained by {info.label}."
+    else:
+        path, model = train_nlu(dataset, destination, pipeline, args.language, _announcer())
+        intents = counted(len(model.intents.names), "intent")
+        entities = counted(len(model.tagger.slots), "entity type")
+        samples = counted(len(model.samples), "sample")
+        notes, outcome = model.notes, f"Learned {intents} and {entities} from {samples} ({model.title})."
+    print_problems(Problem("warning", note, str(args.nlu)) for note in notes)
+    print_note(outcome)
+    return path
+
+
+def _check_options(args: argparse.Namespace, kind: str) -> None:
+    from mtt_tui.cli.output import print_note
+    from mtt_tui.model.errors import InputError
+
+    if kind == "rasa" and args.language:
+        raise InputError("a Rasa config names its own language. Leave out --language.", args.config)
+    if kind == "local" and args.rasa:
+        raise InputError("--rasa is for training a Rasa config. Name one with --config.")
+    if not args.config and Path("config.yml").exists():
+        print_note("Training the built-in baseline, not config.yml. To train that, add -c config.yml.")
+
+
+def _announcer() -> Callable[[str, float | None], None]:
+    """Prints each activity once, and a download at each tenth."""
+    from mtt_tui.cli.output import print_note
+
+    announced = set()
 
     def announce(activity: str, done: float | None) -> None:
-        if activity not in announced:
-            announced.add(activity)
+        name, _, amount = activity.partition(": ")
+        step = name, int(10 * done) if amount and done else 0
+        if step not in announced:
+            announced.add(step)
             print_note(f"{activity}...")
 
-    destination = Destination(args.out, args.fixed_model_name, args.force)
-    path, model = train_nlu(dataset, destination, args.language, announce)
-    print_problems(Problem("warning", note, str(args.nlu)) for note in model.notes)
-    print_note(
-        f"Learned {counted(len(model.intents.names), 'intent')} and "
-        f"{counted(len(model.tagger.slots), 'entity type')} from {counted(len(model.samples), 'sample')}."
-    )
-    return path
+    return announce

@@ -84,14 +84,14 @@ def require_trainable(pipelines: Iterable[Pipeline], access: RasaAccess) -> None
     """Refuses, before any work, what could not be trained here. It starts and downloads nothing."""
     for pipeline in pipelines:
         if pipeline.kind == "rasa":
-            _require_rasa(pipeline.name, access)
+            require_rasa(pipeline.name, access)
         elif pipeline.local_settings().embeddings:
             from mtt_tui.engines.local_nlu.embeddings import check_installed
 
             check_installed()
 
 
-def _require_rasa(name: str, access: RasaAccess) -> None:
+def require_rasa(name: str, access: RasaAccess) -> None:
     if access.url:
         if not access.allow_swap:
             raise InputError(

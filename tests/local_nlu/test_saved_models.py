@@ -124,7 +124,7 @@ def test_predicting_does_not_import_scikit_learn(saved):
         (lambda path: path.write_bytes(path.read_bytes()[:500]), "damaged"),
         (lambda path: rewrite(path, "entities.crfsuite", lambda crf: crf[:8] + crf[:7:-1]), "damaged"),
         (lambda path: rewrite(path, MANIFEST, lambda _: "[]"), "damaged"),
-        (lambda path: rewrite(path, MANIFEST, lambda _: json.dumps({"format": 2})), "newer mtt"),
+        (lambda path: rewrite(path, MANIFEST, lambda _: json.dumps({"format": 3})), "newer mtt"),
     ],
 )
 def test_a_bad_model_file_is_refused(saved, spoil, message):

@@ -21,7 +21,7 @@ def failure(status, reason, message):
 
 
 class StandIn(ThreadingHTTPServer):
-    """A reply is `(status, JSON or bytes)`. `faults` are used up first: replies, "reset" or "stall"."""
+    """A reply is `(status, JSON or bytes, *headers)`. `faults` go first: replies, "reset" or "stall"."""
 
     def __init__(self, host="127.0.0.1", port=0):
         super().__init__((host, port), _Handler)
@@ -48,8 +48,8 @@ class StandIn(ThreadingHTTPServer):
         wrong_token = self.token and dict(parse_qsl(query)).get("token") != self.token
         if path not in ("/", "/version") and (wrong_token or (self.jwt and bearer != f"Bearer {self.jwt}")):
             return failure(401, "NotAuthenticated", "User is not authenticated.")
-        if self.routes[path]:
-            return self.routes[path]
+        if route := self.routes[path]:
+            return route(body) if callable(route) else route
         text = json.loads(body)["text"]
         self.asked.append(text)
         return self.replies.get(text) or self.otherwise(text)
@@ -62,12 +62,14 @@ class _Handler(BaseHTTPRequestHandler):
         if reply == "stall":
             self.server.closing.wait()
         elif reply != "reset":
-            status, content = reply
+            status, content, *headers = reply
             self.send_response(status)
+            for header in headers:
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(content if isinstance(content, bytes) else json.dumps(content).encode())
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_DELETE = do_GET
 
     def log_message(self, *arguments):
         pass

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from mtt_tui.engines.local_nlu import crf_process
@@ -16,6 +17,8 @@ from mtt_tui.engines.local_nlu.variants import Variants
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import EngineUnusable
 
+Report = Callable[[float], None]
+
 _FOLDS = 5
 # L-BFGS generalises far better from few samples. On many it is no better, and ten times slower.
 _THOROUGH = {"algorithm": "lbfgs", "params": {"max_iterations": 60, "c2": 0.005}}
@@ -24,18 +27,21 @@ _THOROUGH_BUDGET = 100_000_000
 """In words times tags squared, which is what a pass costs."""
 
 
-def train_tagger(
-    examples: Sequence[Example], variants: Variants, is_a: Mapping[str, str], report: Callable[[float], None]
-) -> Tagger:
+@contextmanager
+def tagger_in_training(
+    examples: Sequence[Example], variants: Variants, is_a: Mapping[str, str]
+) -> Iterator[Callable[[Report], Tagger]]:
+    """Starts it in another process, and gives a function that waits for it. Leaving early stops it."""
     slots = list(dict.fromkeys(mention.slot for example in examples for mention in example.mentions))
     if not slots:
-        return Tagger(b"", slots, Gazetteer(()))
+        yield lambda report: Tagger(b"", slots, Gazetteer(()))
+        return
     kinds = {slot: lineage(slot.chain, is_a)[-1] for slot in slots}
     families = [(example, *variants.of(example)) for example in examples]
     words = sum(len(example.sentence.words) for family in families for example in family)
     method = _THOROUGH if words * max(2 * len(slots), 50) ** 2 <= _THOROUGH_BUDGET else _QUICK
-    crf = _fit(_sequences(families, kinds), method, report)
-    return Tagger(crf, slots, _annotated_phrases(examples, kinds))
+    with _fitting(_sequences(families, kinds), method) as await_crf:
+        yield lambda report: Tagger(await_crf(report), slots, _annotated_phrases(examples, kinds))
 
 
 def _annotated_phrases(examples: Iterable[Example], kinds: Mapping[Slot, str]) -> Gazetteer:
@@ -69,7 +75,8 @@ def _sequences(families: Sequence[Sequence[Example]], kinds: Mapping[Slot, str])
             yield word_features(sentence, intent, seen.find(sentence.words)), tags
 
 
-def _fit(sequences: Iterable[Json], method: Json, report: Callable[[float], None]) -> bytes:
+@contextmanager
+def _fitting(sequences: Iterable[Json], method: Json) -> Iterator[Callable[[Report], bytes]]:
     with tempfile.TemporaryDirectory(prefix="mtt-") as folder:
         data, model, errors = (Path(folder, name) for name in ("sequences", "model", "errors"))
         with data.open("w", encoding="ascii") as file:
@@ -81,19 +88,24 @@ def _fit(sequences: Iterable[Json], method: Json, report: Callable[[float], None
                 command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr
             ) as child,
         ):
-            try:
+
+            def await_crf(report: Report) -> bytes:
                 for done, _ in enumerate(child.stdout or (), 1):
                     report(done / method["params"]["max_iterations"])
-            except BaseException:
+                return _written_crf(child.wait(), model, errors)
+
+            try:
+                yield await_crf
+            finally:
                 child.kill()
-                raise
-        crf = model.read_bytes() if child.returncode == 0 and model.exists() else b""
-        if not is_whole_crf(crf):
-            cause = (
-                errors.read_text(errors="replace").strip().rpartition("\n")[2] or f"status {child.returncode}"
-            )
-            raise EngineUnusable(
-                f"training the entity tagger failed ({cause}). Check that there is memory free, "
-                f"and disk space in {Path(folder).parent}."
-            )
-        return crf
+
+
+def _written_crf(status: int, model: Path, errors: Path) -> bytes:
+    crf = model.read_bytes() if status == 0 and model.exists() else b""
+    if not is_whole_crf(crf):
+        cause = errors.read_text(errors="replace").strip().rpartition("\n")[2] or f"status {status}"
+        raise EngineUnusable(
+            f"training the entity tagger failed ({cause}). Check that there is memory free, "
+            f"and disk space in {model.parent.parent}."
+        )
+    return crf

@@ -12,7 +12,7 @@ from mtt_tui.engines.local_nlu.phrases import Gazetteer, phrase_of
 from mtt_tui.engines.local_nlu.sentences import Reader, is_pattern
 from mtt_tui.engines.local_nlu.settings import TrainingSettings
 from mtt_tui.engines.local_nlu.tagger import Example, Mention, Slot
-from mtt_tui.engines.local_nlu.tagger_training import train_tagger
+from mtt_tui.engines.local_nlu.tagger_training import tagger_in_training
 from mtt_tui.engines.local_nlu.values import Values, learn_values, lineage, stated_value
 from mtt_tui.engines.local_nlu.variants import Variants
 from mtt_tui.model.cases import Annotation, Case
@@ -55,18 +55,6 @@ def train_model(
     reader = _reader(dataset.lexicon, language, any(values.grammar_of(c) == "calendar" for c in chains))
     sentences = [reader.read(case.text, tokens) for case, tokens, _ in located]
 
-    progress("Training the intent model", 0)
-    from mtt_tui.engines.local_nlu.intent_training import train_intents
-
-    intents = train_intents(
-        [sentence for sentence, case in zip(sentences, samples, strict=True) if case.intent],
-        [case.intent for case in samples if case.intent],
-        settings.intent_cost,
-        embeddings,
-        lambda done: progress("Training the intent model", done),
-    )
-
-    progress("Training the entity model", 0)
     # A sample with an entity that was not found is left out whole: its words are not known to be outside.
     examples = [
         Example(sentence, case.intent, _mentions(case.entities, spans))
@@ -75,9 +63,19 @@ def train_model(
     ]
     edges = learn_edges(examples, {chain: _anchors(chain, values) for chain in chains})
     variants = Variants(reader, edges.anchors, len(examples))
-    tagger = train_tagger(
-        examples, variants, values.is_a, lambda done: progress("Training the entity model", done)
-    )
+    with tagger_in_training(examples, variants, values.is_a) as await_tagger:
+        progress("Training the intent model", 0)
+        from mtt_tui.engines.local_nlu.intent_training import train_intents
+
+        intents = train_intents(
+            [sentence for sentence, case in zip(sentences, samples, strict=True) if case.intent],
+            [case.intent for case in samples if case.intent],
+            settings.intent_cost,
+            embeddings,
+            lambda done: progress("Training the intent model", done),
+        )
+        progress("Training the entity model", 0)
+        tagger = await_tagger(lambda done: progress("Training the entity model", done))
     kept = tuple(Case(case.text, case.intent, case.entities) for case in samples)
     return NluModel(reader, intents, tagger, edges, values, kept, tuple(_notes(dataset.lexicon, located)))
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +25,12 @@ class LoadedModel:
     """The archive's name, without its folder."""
     id: str | None
     """The same for one archive, whichever server loads it."""
+    path: str = ""
+    """As the server gives it: with its folder before 3.0."""
+
+
+class NoModel(EngineRefused):
+    """The server has no model loaded."""
 
 
 class RasaClient:
@@ -65,7 +72,7 @@ class RasaClient:
                 " ?token= in the address, or set `jwt` in mtt.toml."
             )
         if reply.status == 409:
-            raise EngineRefused("HTTP 409: the server has no model loaded. Start it with `-m MODEL`.")
+            raise NoModel("HTTP 409: the server has no model loaded. Start it with `-m MODEL`.")
         if reply.status == 500 and _fault_name(reply) in _LASTING_FAULTS:
             raise EngineError(f"HTTP 500 {_fault_name(reply)}: {reply.reason()}")
         return reply.checked()
@@ -80,14 +87,24 @@ class RasaClient:
         body = (await self.call("GET", "/status")).json()
         if not isinstance(body, dict) or "model_file" not in body:
             raise EngineError("The answer to /status names no model.")
-        file = re.split(r"[/\\]", str(body["model_file"] or ""))[-1]
+        path = str(body["model_file"] or "")
+        file = re.split(r"[/\\]", path)[-1]
         identity = body.get("model_id")
         if not identity and (fingerprint := body.get("fingerprint")):  # before 3.0
             identity = hashlib.sha256(json.dumps(fingerprint, sort_keys=True).encode()).hexdigest()[:32]
-        return LoadedModel(file or None, str(identity) if identity else None)
+        return LoadedModel(file or None, str(identity) if identity else None, path)
+
+    async def load(self, path: str) -> None:
+        """`path` is on the server's disk."""
+        await self.call("PUT", "/model", json={"model_file": path})
 
     async def parse(self, text: str) -> Prediction:
         return parse_answer((await self.call("POST", "/model/parse", json={"text": text})).json())
+
+
+def default_token(url: str) -> str | None:
+    """RASA_TOKEN, unless the address has a token of its own."""
+    return None if "?token=" in url or "&token=" in url else os.environ.get("RASA_TOKEN")
 
 
 def _fault_name(reply: Reply) -> object:

@@ -1,13 +1,12 @@
 """The `rasa` NLU engine."""
 
-import os
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Self
 
 from mtt_tui.engines.base import REMOTE_LIMITS, NluEngine
 from mtt_tui.engines.http_client import HttpClient, checked_url
-from mtt_tui.engines.rasa.client import RasaClient
+from mtt_tui.engines.rasa.client import RasaClient, default_token
 from mtt_tui.engines.rasa.installation import find_archive, find_rasa
 from mtt_tui.engines.rasa.probe import probe
 from mtt_tui.engines.rasa.server import PrivateServer
@@ -60,8 +59,7 @@ class RasaNlu(NluEngine):
 
     def _connect(self, held: AsyncExitStack) -> RasaClient:
         url = checked_url(self.settings["url"], self.spec.source)
-        in_url = "?token=" in url or "&token=" in url
-        token = self.settings["token"] or (None if in_url else os.environ.get("RASA_TOKEN"))
+        token = self.settings["token"] or default_token(url)
         self.context.progress("Connecting to Rasa", None)
         http = HttpClient(self.settings["ca_file"], self.settings["proxy"])
         held.push_async_callback(http.close)

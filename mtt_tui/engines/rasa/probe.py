@@ -55,14 +55,14 @@ async def probe(client: RasaClient, seconds_to_parse: float) -> EngineInfo:
 
 async def _if_offered(client: RasaClient, ask: Callable[[], Awaitable[T]]) -> T | None:
     try:
-        return await _patiently(ask)
+        return await patiently(ask)
     except (TransientEngineError, EngineUnusable) as error:
         raise EngineUnusable(f"Rasa at {client.address} cannot be used. {error}") from None
     except EngineError:
         return None
 
 
-async def _patiently(ask: Callable[[], Awaitable[T]]) -> T:
+async def patiently(ask: Callable[[], Awaitable[T]]) -> T:
     """Rides out a passing fault, yet gives up on a wrong address within seconds."""
     deadline = time.monotonic() + SECONDS_OF_RETRIES
     pause, failed_connections = FIRST_PAUSE, 0
@@ -90,7 +90,7 @@ async def _unusable(client: RasaClient, error: EngineError) -> EngineUnusable:
 
 async def _greets_as_rasa(client: RasaClient) -> bool:
     with suppress(EngineError):
-        return (await _patiently(lambda: client.call("GET", "/"))).body.startswith(b"Hello from Rasa")
+        return (await patiently(lambda: client.call("GET", "/"))).body.startswith(b"Hello from Rasa")
     return False
 
 

@@ -24,9 +24,12 @@ from mtt_tui.text.secrets import redact
 LOOPBACK = "127.0.0.1"
 SECONDS_TO_START = 900
 SECONDS_PER_POLL = 2
+SECONDS_TO_TRAIN = 7 * 24 * 3600
 LOG_LINES = 8
+LOG_BYTES = 32_000
 _HERE = Path(__file__).parent
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_EXCEPTION = re.compile(r"Traceback \(most recent call last\):\n(?: .*\n)+(\S.*)")
 
 
 class PrivateServer:
@@ -59,9 +62,28 @@ class PrivateServer:
     async def __aexit__(self, *exception: object) -> None:
         await self._held.aclose()
 
+    @property
+    def has_ended(self) -> bool:
+        return self._supervisor.poll() is not None
+
+    @property
+    def log_size(self) -> int:
+        return os.fstat(self._log.fileno()).st_size
+
     def raise_if_ended(self) -> None:
-        if self._supervisor.poll() is not None:
+        if self.has_ended:
             raise self._failure("Rasa stopped")
+
+    async def raise_if_ending(self) -> None:
+        """For when a connection has just broken, which happens a moment before an end can be seen."""
+        with suppress(subprocess.TimeoutExpired):
+            await asyncio.to_thread(self._supervisor.wait, SECONDS_PER_POLL)
+        self.raise_if_ended()
+
+    def first_exception(self, since: int) -> str | None:
+        """The root cause in the tracebacks that were logged after `log_size` was `since`."""
+        found = _EXCEPTION.search(self._log_tail(since))
+        return found[1][:400] if found else None
 
     def _start(self, port: int, held: AsyncExitStack) -> None:
         # In an empty folder Rasa finds no endpoints.yml, whose tracker store or model server it would use.
@@ -87,6 +109,9 @@ class PrivateServer:
         run: list[str | Path] = ["run", "--enable-api", "--port", str(port)]
         if self._model:
             run += ["--model", self._model]
+        else:
+            # It is there to train, and by default would give up on a request after an hour.
+            run += ["--response-timeout", str(SECONDS_TO_TRAIN)]
         if python := python_of(self._executable):
             return [python, _HERE / "launcher.py", *run]
         # A Rasa too old to know --interface ends with a usage error, so it is never left open to the network.
@@ -114,7 +139,7 @@ class PrivateServer:
         self._progress(activity, None)
         deadline = time.monotonic() + SECONDS_TO_START
         while not await self._is_ready():
-            if self._supervisor.poll() is not None:
+            if self.has_ended:
                 raise self._failure(f"{self._executable} ended before its server was ready")
             if time.monotonic() > deadline:
                 raise self._failure(f"Rasa was not ready after {SECONDS_TO_START // 60} minutes")
@@ -135,10 +160,12 @@ class PrivateServer:
             ) from None
         return False
 
+    def _log_tail(self, since: int = 0) -> str:
+        tail = os.pread(self._log.fileno(), LOG_BYTES, max(since, self.log_size - LOG_BYTES))
+        return redact(_COLOUR.sub("", tail.decode(errors="replace")))
+
     def _failure(self, what: str) -> EngineUnusable:
-        size = os.fstat(self._log.fileno()).st_size
-        tail = os.pread(self._log.fileno(), 16_000, max(0, size - 16_000)).decode(errors="replace")
-        lines = [line for line in redact(_COLOUR.sub("", tail)).splitlines() if line.strip()]
+        lines = [line for line in self._log_tail().splitlines() if line.strip()]
         shown = "".join(f"\n  {line[:400]}" for line in lines[-LOG_LINES:])
         return EngineUnusable(f"{what}. Its log ends:{shown}" if shown else f"{what}. Its log is empty.")
 

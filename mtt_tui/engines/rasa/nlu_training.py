@@ -1,0 +1,97 @@
+"""Trains a Rasa pipeline on a dataset, and parses texts with its model."""
+
+import asyncio
+import hashlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from mtt_tui.engines.base import EngineInfo
+from mtt_tui.engines.pipelines import Pipeline
+from mtt_tui.engines.rasa.trainer import Archive, RasaTrainer
+from mtt_tui.engines.rasa.training_data import training_data
+from mtt_tui.formats.yaml_nodes import compose_yaml, fields, items, scalar
+from mtt_tui.model.answers import NoAnswer, Prediction
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import EngineError, EngineRefused, InputError, TransientEngineError
+from mtt_tui.text.display import counted
+from mtt_tui.text.secrets import redact
+
+SECONDS_PER_PARSE = 120
+PAUSES = (0, 0.2, 1, 3)
+MOST_UNANSWERED_IN_A_ROW = 3
+_NEURAL = ("DIETClassifier", "ResponseSelector", "EmbeddingIntentClassifier")
+
+
+async def train_nlu(
+    trainer: RasaTrainer, pipeline: Pipeline, training: Dataset
+) -> tuple[Archive, EngineInfo]:
+    if not any(case.intent and case.text.strip() and not case.excluded for case in training.cases):
+        raise InputError("there is nothing to learn from: no sample has text and an intent.", training.path)
+    nlu, responses, left_out = training_data(training, trainer.reads_markdown)
+    archive = await trainer.train(pipeline.text, nlu=nlu, responses=responses)
+    # Rasa's own id is random, so it would differ between two runs of the same fold.
+    digest = hashlib.sha256(ascii((trainer.version, pipeline.text, nlu)).encode()).hexdigest()[:12]
+    label = f"Rasa {trainer.version}, config {pipeline.name}"
+    return archive, EngineInfo(label, digest, trainer.version, tuple(_notes(pipeline, left_out)))
+
+
+async def train_then_parse(
+    trainer: RasaTrainer, pipeline: Pipeline, training: Dataset, texts: Sequence[str]
+) -> tuple[EngineInfo, list[Prediction | NoAnswer]]:
+    archive, info = await train_nlu(trainer, pipeline, training)
+    await trainer.load(archive)
+    answers = await _parse_all(trainer, texts)
+    await trainer.require_same_model()
+    return info, answers
+
+
+async def _parse_all(trainer: RasaTrainer, texts: Sequence[str]) -> list[Prediction | NoAnswer]:
+    """In turn, as a server parses one text at a time anyway."""
+    answers: list[Prediction | NoAnswer] = []
+    unanswered = 0
+    for text in texts:
+        trainer.progress("Asking the model", len(answers) / len(texts))
+        try:
+            answers.append(await _parse(trainer, text) if text.strip() else Prediction("", None))
+            unanswered = 0
+        except EngineError as error:
+            trainer.raise_if_died()
+            unanswered += isinstance(error, TransientEngineError | EngineRefused)
+            if unanswered == MOST_UNANSWERED_IN_A_ROW:
+                raise EngineError(f"Rasa has stopped answering. {error}") from None
+            answers.append(NoAnswer(redact(str(error))))
+    return answers
+
+
+async def _parse(trainer: RasaTrainer, text: str) -> Prediction:
+    for pause in PAUSES:
+        await asyncio.sleep(pause)
+        try:
+            async with asyncio.timeout(SECONDS_PER_PARSE):
+                return await trainer.client.parse(text)
+        except TimeoutError:
+            raise TransientEngineError(f"No answer came in {SECONDS_PER_PARSE} s.") from None
+        except TransientEngineError as error:
+            fault = error
+    raise fault
+
+
+def _notes(pipeline: Pipeline, left_out: Sequence[str]) -> Iterator[str]:
+    if _is_unseeded(pipeline):
+        yield f"{pipeline.name} trains a network with no `random_seed`, so its figures vary from run to run."
+    if left_out:
+        yield (
+            f"Rasa was not given {counted(len(left_out), 'training sample')} with no intent, or with text "
+            f'that it would take for markup (the first is "{left_out[0]}").'
+        )
+
+
+def _is_unseeded(pipeline: Pipeline) -> bool:
+    path = Path(pipeline.name)
+    steps = [
+        fields(step, path) for step in items(fields(compose_yaml(pipeline.text, path), path).get("pipeline"))
+    ]
+    # With no steps Rasa chooses its own, and DIET is among them.
+    return not steps or any(
+        scalar(step.get("name")) in _NEURAL and "random_seed" not in step for step in steps
+    )

@@ -1,0 +1,147 @@
+"""Has a real Rasa train models and load them: a private server, or one that the user lends."""
+
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from typing import Self
+
+from mtt_tui.engines.base import Progress, no_progress
+from mtt_tui.engines.http_client import HttpClient
+from mtt_tui.engines.pipelines import RasaAccess, require_rasa
+from mtt_tui.engines.rasa.borrowing import restore
+from mtt_tui.engines.rasa.client import LoadedModel, NoModel, RasaClient, default_token
+from mtt_tui.engines.rasa.installation import find_rasa
+from mtt_tui.engines.rasa.probe import patiently
+from mtt_tui.engines.rasa.server import PrivateServer
+from mtt_tui.engines.rasa.training_request import json_request, yaml_request
+from mtt_tui.model.errors import EngineError, EngineUnusable, TransientEngineError
+
+MOST_ARCHIVE_BYTES = 4 * 2**30
+
+
+@dataclass(frozen=True, slots=True)
+class Archive:
+    name: str
+    """Of the file in the server's `models/`."""
+    content: bytes = field(repr=False)
+
+
+class RasaTrainer:
+    """An async context manager, for one job at a time. `client` asks the model that was loaded last."""
+
+    client: RasaClient
+    version: str
+
+    def __init__(self, access: RasaAccess, progress: Progress = no_progress) -> None:
+        self.access = access
+        self.progress = progress
+        self.warnings: list[str] = []
+        """After leaving: how a lent server is not as it was."""
+        self._server: PrivateServer | None = None
+        self._loaded: LoadedModel | None = None
+        self._swapped = False
+        self._archives = 0
+
+    async def __aenter__(self) -> Self:
+        require_rasa("this config", self.access)
+        async with AsyncExitStack() as held:
+            await (self._borrow(held) if self.access.url else self._serve(held))
+            self._held = held.pop_all()
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._held.aclose()
+
+    @property
+    def reads_markdown(self) -> bool:
+        """Whether NLU data and stories must be Markdown, as for 1.x. Otherwise they must be YAML."""
+        return self.version.startswith("1.")
+
+    @property
+    def has_died(self) -> bool:
+        return self._server is not None and self._server.has_ended
+
+    async def train(
+        self, config: str, *, nlu: str = "", domain: str = "", stories: str = "", responses: str = ""
+    ) -> Archive:
+        """Each argument is a file's text. Without `stories` the model is NLU only; without `nlu`, Core."""
+        given = {"domain": domain, "nlu": nlu, "stories": stories, "responses": responses}
+        data = {name: text for name, text in given.items() if text}
+        request = json_request(config, data) if self.reads_markdown else yaml_request(config, data)
+        self.progress("Training in Rasa", None)
+        logged = self._server.log_size if self._server else 0
+        try:
+            reply = await self.client.call("POST", "/model/train", most_bytes=MOST_ARCHIVE_BYTES, **request)
+        except EngineError as error:
+            raise await self._explained("Rasa could not train", error, logged) from None
+        if not (name := reply.headers.get("filename")):
+            raise EngineError("Rasa's answer to /model/train names no model.")
+        self._archives += 1
+        return Archive(name, reply.body)
+
+    async def load(self, archive: Archive) -> None:
+        """`archive` is one that this trainer has made, and has not loaded before."""
+        self.progress("Loading the model into Rasa", None)
+        self._swapped = True
+        logged = self._server.log_size if self._server else 0
+        try:
+            await self.client.load(f"models/{archive.name}")
+        except EngineError as error:
+            raise await self._explained("Rasa could not load its model", error, logged) from None
+        self._loaded = await self.client.status()
+        if self._loaded.file != archive.name:
+            raise self._taken_over()
+        if self._server:
+            # Rasa has unpacked it, and the archives of a long comparison would fill the disk.
+            (self._server.folder / "models" / archive.name).unlink(missing_ok=True)
+
+    async def require_same_model(self) -> None:
+        """Call after asking: the answers count only if nobody has loaded another model meanwhile."""
+        self.raise_if_died()
+        if not self._server and await self.client.status() != self._loaded:
+            raise self._taken_over()
+
+    def raise_if_died(self) -> None:
+        if self._server:
+            self._server.raise_if_ended()
+
+    async def _serve(self, held: AsyncExitStack) -> None:
+        server = PrivateServer(find_rasa(self.access.executable), None, self.progress)
+        self._server = await held.enter_async_context(server)
+        self.client = server.client
+        self.version = await self.client.version()
+
+    async def _borrow(self, held: AsyncExitStack) -> None:
+        self.progress("Connecting to Rasa", None)
+        http = HttpClient()
+        held.push_async_callback(http.close)
+        self.client = RasaClient(http, self.access.secret_url, default_token(self.access.secret_url))
+        try:
+            self.version = await patiently(self.client.version)
+            first = await patiently(self.client.status)
+        except NoModel:
+            first = None
+        except EngineError as error:
+            raise EngineUnusable(f"Rasa at {self.client.address} cannot be used. {error}") from None
+        held.push_async_callback(self._give_back, first)
+
+    async def _give_back(self, first: LoadedModel | None) -> None:
+        if self._swapped and (warning := await restore(self.client, first)):
+            self.warnings.append(warning)
+        if self._archives:
+            self.warnings.append(
+                f"Rasa at {self.client.address} keeps what it trained in its models/ folder, where a restart "
+                "without -m would take the newest. No call can delete those archives: remove them there."
+            )
+
+    async def _explained(self, what: str, error: EngineError, logged: int) -> EngineError:
+        if self._server and isinstance(error, TransientEngineError):
+            await self._server.raise_if_ending()
+        # The answer often names only the component that failed, and the log says why.
+        cause = self._server and self._server.first_exception(logged)
+        return EngineError(f"{what}. {error}" + (f" Its log says: {cause}" if cause else ""))
+
+    def _taken_over(self) -> EngineError:
+        return EngineError(
+            f"Rasa at {self.client.address} serves another model than the one that mtt loaded, so its "
+            "answers are not used. Train on a single server that nobody else uses, or with --rasa PATH."
+        )
