@@ -1,0 +1,133 @@
+"""A loaded Whisper model, in mtt's own process or in a cluster's worker."""
+
+import hashlib
+import math
+import threading
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from mtt_tui.engines.base import EngineInfo, Progress, no_progress
+from mtt_tui.engines.extras import require_extra
+from mtt_tui.engines.whisper.models import prepare_model
+from mtt_tui.engines.whisper.prompt import build_prompt
+from mtt_tui.formats.wav import resample, samples
+from mtt_tui.model.answers import Transcript
+from mtt_tui.model.audio import Clip
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import EngineError, InputError
+from mtt_tui.text.language import language_code
+
+_RATE = 16000
+_WINDOW_SECONDS = 30
+_NO_PROMPT = "Whisper had no training data to take a prompt from, so it may miss more domain words."
+_MAX_WORKERS = 8
+"""Each clip in flight takes memory of its own, so further cores become threads of these workers."""
+_REPETITIVE = 2.4
+"""Whisper's own limit on how well an answer may compress before it is taken for a loop."""
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """How every clip of one run is to be heard."""
+
+    language: str
+    prompt: str
+    info: EngineInfo
+
+
+def require_speech() -> None:
+    require_extra("speech", "Local speech recognition", "faster_whisper", "safetensors")
+
+
+class Recogniser:
+    def __init__(self, target: str | None, cores: int, progress: Progress = no_progress) -> None:
+        require_speech()
+        _keep_tqdm_in_process()
+        model = prepare_model(target, progress)
+        progress("Loading the speech model", None)
+        self.concurrency = min(cores, _MAX_WORKERS)
+        self._label = model.label
+        self._whisper = _open(model.folder, self.concurrency, cores // self.concurrency)
+        with (model.folder / "model.bin").open("rb") as weights:
+            self._weights = hashlib.file_digest(weights, "sha256")
+
+    def task_for(self, language: str | None, training: Dataset | None) -> Task:
+        code, prompt = self._known_language(language), build_prompt(training, self._count_tokens)
+        info = EngineInfo(
+            label=f"{self._label}, prompted" if prompt else self._label,
+            model=self.fingerprint(code, prompt),
+            version=f"faster-whisper {metadata.version('faster-whisper')}",
+            notes=() if prompt else (_NO_PROMPT,),
+        )
+        return Task(code, prompt, info)
+
+    def fingerprint(self, language: str, prompt: str) -> str:
+        digest = self._weights.copy()
+        digest.update(repr((language, prompt)).encode())
+        return digest.hexdigest()[:16]
+
+    def recognise(self, task: Task, clip: Clip) -> Transcript:
+        try:
+            return _transcript(self._segments(task, clip))
+        except (RuntimeError, ValueError, MemoryError) as error:
+            raise EngineError(f"Whisper failed on this clip: {error}") from error
+
+    def _known_language(self, language: str | None) -> str:
+        code = language_code(language)
+        has_token = self._whisper.hf_tokenizer.token_to_id(f"<|{code}|>") is not None
+        if code not in self._whisper.supported_languages or not has_token:
+            raise InputError(
+                f"{self._label} does not know the language {language}. "
+                "Give --language a code such as en or fr-CA, or choose another model."
+            )
+        return code
+
+    def _count_tokens(self, text: str) -> int:
+        return len(self._whisper.hf_tokenizer.encode(text, add_special_tokens=False))
+
+    def _segments(self, task: Task, clip: Clip) -> list[Any]:
+        segments, _ = self._whisper.transcribe(
+            samples(resample(clip, _RATE)),
+            language=task.language,
+            beam_size=1,
+            temperature=0.0,  # The default retries by sampling, which gives other words each run.
+            vad_filter=True,  # With a prompt, Whisper invents sentences from silence and noise.
+            hotwords=task.prompt or None,  # Unlike `initial_prompt`, it reaches every window.
+            condition_on_previous_text=False,
+            without_timestamps=clip.seconds <= _WINDOW_SECONDS,  # They only say where a next window starts.
+        )
+        return list(segments)
+
+
+def _keep_tqdm_in_process() -> None:
+    """Even a hidden bar makes a lock between processes, which can fail while the app has replaced stderr."""
+    from tqdm import tqdm
+
+    tqdm.set_lock(threading.RLock())
+
+
+def _open(folder: Path, workers: int, threads: int) -> Any:
+    from faster_whisper import WhisperModel
+
+    try:
+        return WhisperModel(str(folder), "cpu", compute_type="int8", num_workers=workers, cpu_threads=threads)
+    except Exception as error:  # tokenizers raises a bare exception for a damaged file.
+        cause = f"The speech model cannot be loaded ({error})"
+        remedy = "Copy it again or, if this folder is in mtt's cache, delete it."
+        raise InputError(f"{cause}. {remedy}", folder) from None
+
+
+def _transcript(segments: list[Any]) -> Transcript:
+    text = "".join(segment.text for segment in segments).strip()
+    log_probabilities = [segment.avg_logprob for segment in segments]
+    confidence = math.exp(sum(log_probabilities) / len(segments)) if text else None
+    looped = any(segment.compression_ratio > _REPETITIVE for segment in segments)
+    fields = ("text", "avg_logprob", "no_speech_prob", "compression_ratio")
+    return Transcript(
+        text,
+        confidence,
+        warnings=("Whisper repeated itself, so these may not be the clip's words.",) if looped else (),
+        raw={"segments": [{field: getattr(segment, field) for field in fields} for segment in segments]},
+    )

@@ -1,0 +1,41 @@
+import asyncio
+
+import pytest
+
+from mtt_tui.config.spec import EngineSpec
+from mtt_tui.engines.base import EngineContext
+from mtt_tui.engines.whisper.engine import LocalWhisper
+from mtt_tui.formats.load import load_dataset
+from mtt_tui.formats.wav import read_clip
+from mtt_tui.model.errors import EngineUnusable, InputError
+from tests.paths import SAMPLE
+from tests.speech.fixtures import whisper_model  # noqa: F401
+from tests.stand_ins.cluster import dask_cluster  # noqa: F401
+
+
+async def test_a_cluster_hears_what_this_machine_does(whisper_model, dask_cluster, tmp_path):  # noqa: F811
+    originals = sorted((SAMPLE / "audio").glob("*.wav"))[:3]
+    clips = []
+    for original in originals:
+        copy = tmp_path / original.name
+        copy.write_bytes(original.read_bytes())
+        clips.append(read_clip(copy))
+        copy.unlink()
+    context = EngineContext(training=load_dataset(SAMPLE / "project.trsx"))
+
+    def engine(model, **settings):
+        return LocalWhisper(EngineSpec("local", str(model), settings=settings), context)
+
+    async with engine(whisper_model) as here:
+        expected = await asyncio.gather(*map(here.recognise, clips))
+    assert all(transcript.text for transcript in expected)
+    with pytest.raises(InputError, match=r"On a Dask worker: .* is not a Whisper model"):
+        await engine(tmp_path / "missing", scheduler=dask_cluster.address).__aenter__()
+    async with engine(whisper_model, scheduler=dask_cluster.address) as there:
+        assert (there.info, there.limits.concurrency) == (here.info, 2)
+        assert await asyncio.gather(*map(there.recognise, clips)) == expected
+        dask_cluster.workers[0].kill()
+        assert await there.recognise(clips[0]) == expected[0]
+        dask_cluster.stop()
+        with pytest.raises(EngineUnusable, match="stopped answering"):
+            await there.recognise(clips[0])
