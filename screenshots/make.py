@@ -17,7 +17,7 @@ from mtt_tui.workflows.demo import copy_sample
 from tests.reports.browser import screenshot
 from tests.ui.driver import User, using
 
-SMALL, LARGE = (80, 23), (160, 48)
+SMALL, MEDIUM, LARGE = (80, 23), (130, 32), (160, 48)
 
 
 def save(user: User, path: Path) -> None:
@@ -55,6 +55,13 @@ async def take(folder: Path) -> None:
         await user.type("/blame:asr")
         await user.press("enter", "b")
         save(user, folder / "results.png")
+        await user.press("b")
+        await user.pilot.resize_terminal(*MEDIUM)
+        await user.press("up", "v")
+        await user.sees("compare pipelines")
+        await user.press("p", "enter")
+        await user.sees("finished", "training size", seconds=600)
+        save(user, folder / "comparison.png")
 
 
 if __name__ == "__main__":
@@ -63,4 +70,4 @@ if __name__ == "__main__":
         os.environ.pop("NO_COLOR", None)
         os.environ.update(COLORTERM="truecolor", MTT_STATE=f"{scratch}/.mtt")
         asyncio.run(take(target))
-        screenshot(find_run("latest") / "report.html", target / "report.png")
+        screenshot(find_run("previous") / "report.html", target / "report.png")

@@ -18,20 +18,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from mtt_tui.model.errors import InputError
     from mtt_tui.runs.history import find_run
-    from mtt_tui.runs.scored import ScoredRun
+    from mtt_tui.runs.nesting import is_experiment
     from mtt_tui.runs.store import RunStore
 
     folder, truth = find_run(args.run), Path(args.truth) if args.truth else None
     if truth and not truth.exists():
         raise InputError("No such file. Give --truth the local copy of the run's truth file.", truth)
     if not has_terminal():
-        from mtt_tui.cli.summary import print_summary
-
-        print_summary(ScoredRun.load(folder), as_json=False)
+        _print(folder)
         return 0
     from mtt_tui.config.options import RunOptions
     from mtt_tui.ui.app import MttApp
 
     # A run that cannot be read is refused here, with a message and a status, not inside the app.
-    RunStore(folder).record()
+    if not is_experiment(folder):
+        RunStore(folder).record()
     return MttApp(RunOptions(truth=truth), run_folder=folder).run_to_exit()
+
+
+def _print(folder: Path) -> None:
+    from mtt_tui.cli.experiment_summary import print_experiment
+    from mtt_tui.cli.summary import print_summary
+    from mtt_tui.experiments.experiment import Experiment, is_experiment
+    from mtt_tui.experiments.manifest import Manifest
+    from mtt_tui.runs.scored import ScoredRun
+    from mtt_tui.workflows.experiment_report import ExperimentResult
+
+    if is_experiment(folder):
+        print_experiment(ExperimentResult(Experiment.load(folder), Manifest.load(folder)), as_json=False)
+    else:
+        print_summary(ScoredRun.load(folder), as_json=False)

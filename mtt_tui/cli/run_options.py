@@ -52,6 +52,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--audio", metavar="DIR", help="default: audio/ beside the truth file, or its own folder")
     add("--channel", metavar="N", type=positive, help="the channel of stereo clips, from 1")
     add("--language", metavar="CODE", help="default: the project's language, else English")
+    add("--scheduler", metavar="ADDRESS", help="recognise speech on this Dask cluster")
     add("--limit", metavar="N", type=positive, help="only the first N cases, for a trial")
     add_engine_options(parser)
     add_scoring_options(parser)

@@ -9,7 +9,11 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import register_url_secrets
 
 _SHARED_FLAGS = ("concurrency", "rate_limit", "timeout", "retries", "ca_file", "proxy")
-_OWN_FLAGS = {("nlu", "rasa"): ("model", "rasa"), ("asr", "mix"): ("adapt_speakers",)}
+_OWN_FLAGS = {
+    ("nlu", "rasa"): ("model", "rasa"),
+    ("asr", "mix"): ("adapt_speakers",),
+    ("asr", "local"): ("scheduler",),
+}
 
 
 def choose_engine(role: Role, layers: Layers) -> EngineSpec:

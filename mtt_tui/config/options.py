@@ -42,6 +42,7 @@ class RunOptions:
     retries: int | None = None
     ca_file: Path | None = None
     proxy: str | None = None
+    scheduler: str | None = None
     adapt_speakers: bool | None = None
     use_asr_results: bool | None = None
     threshold: float | None = None

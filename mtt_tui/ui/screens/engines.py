@@ -13,8 +13,10 @@ from textual.screen import Screen
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import ACCENT, QUIET, plain
+from mtt_tui.runs.history import shown_path
+from mtt_tui.text.display import visible
 from mtt_tui.ui.screens.dialogs import MessageDialog
-from mtt_tui.ui.screens.engine_form import EngineForm
+from mtt_tui.ui.screens.engine_form import engine_form
 from mtt_tui.ui.screens.trial import TrialScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.row_list import RowList, cell
@@ -77,7 +79,9 @@ class EnginesScreen(Screen[RunOptions]):
             self.notify("This engine has nothing to set up.")
         elif choice.spec.source and choice.spec.source.suffix != ".toml":
             self.notify(f"Edit {choice.spec.source.name} to change this engine.", markup=False)
-        elif name := await self.app.push_screen_wait(EngineForm(choice, self.options)):
+        elif result := await self.app.push_screen_wait(engine_form(choice, self.options)):
+            name, path = result
+            self.notify(visible(f"Saved in {shown_path(path)}"), markup=False)
             saved = replace(choice, spec=replace(choice.spec, name=name, target=None), chosen=False)
             self.options = saved.applied_to(self.options)
             self._list_engines(choice.role)

@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import Static
 
+from mtt_tui.experiments.experiment import Experiment, past_experiments
 from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain, score_line
 from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, shown_path, trend
@@ -30,24 +31,27 @@ class HistoryScreen(Screen[Path | None]):
     def __init__(self, compare_with: Path | None = None) -> None:
         super().__init__()
         self._compare_with = compare_with
-        self.runs: list[PastRun] = []
+        self._plain_runs: list[PastRun] = []
+        self.runs: list[PastRun | Experiment] = []
         self.rows = RowList(self._row, empty=f"No {'other ' if compare_with else ''}runs in {RUNS_FOLDER}.")
 
     def compose(self) -> ComposeResult:
         yield TitleBar("Compare with which run?" if self._compare_with else "Earlier runs")
         yield self.rows
-        for name in ("past-scores", "past-trend", "past-engines", "past-folder"):
-            yield Static(id=name, classes="line")
+        yield Static(id="past")
         yield KeyBar()
 
     @work
     async def on_mount(self) -> None:
-        self.runs = await asyncio.to_thread(past_runs)
-        this = next((run for run in self.runs if run.folder == self._compare_with), None)
-        self.runs = [run for run in self.runs if run is not this]
+        self._plain_runs = await asyncio.to_thread(past_runs)
+        experiments = [] if self._compare_with else await asyncio.to_thread(past_experiments)
+        this = next((run for run in self._plain_runs if run.folder == self._compare_with), None)
+        others = [run for run in self._plain_runs if run is not this]
+        self.runs = [*others, *experiments]
+        self.runs.sort(key=lambda run: run.started, reverse=True)
         # The likeliest choice is the last run of the same file.
         alike = (
-            i for i, run in enumerate(self.runs) if this and run.record.spec.truth == this.record.spec.truth
+            i for i, run in enumerate(others) if this and run.record.spec.truth == this.record.spec.truth
         )
         self.rows.set_rows(len(self.runs))
         self.rows.move_to(next(alike, 0))
@@ -55,15 +59,18 @@ class HistoryScreen(Screen[Path | None]):
 
     @on(RowList.Moved)
     def describe(self) -> None:
-        if self.runs:
-            run = self.runs[self.rows.cursor]
-            summary = run.summary
-            self.query_one("#past-trend", Static).update(_trend_line(trend(self.runs, run)))
-            self.query_one("#past-scores", Static).update(score_line(summary) if summary else "")
-            self.query_one("#past-engines", Static).update(
-                plain(engine_names(summary) if summary else "", QUIET)
-            )
-            self.query_one("#past-folder", Static).update(plain(shown_path(run.folder), QUIET))
+        if not self.runs:
+            return
+        run = self.runs[self.rows.cursor]
+        if isinstance(run, Experiment):
+            lines = [plain(run.title), plain(run.conclusion[0] if run.conclusion else "")]
+        elif run.summary:
+            lines = [score_line(run.summary), _trend_line(trend(self._plain_runs, run))]
+            lines.append(plain(engine_names(run.summary), QUIET))
+        else:
+            lines = []
+        lines.append(plain(shown_path(run.folder), QUIET))
+        self.query_one("#past", Static).update(Text("\n").join(filter(None, lines)))
 
     def action_open(self) -> None:
         if self.runs:
@@ -71,14 +78,15 @@ class HistoryScreen(Screen[Path | None]):
 
     def _row(self, index: int, width: int) -> Text:
         run = self.runs[index]
-        spec = run.record.spec
-        columns = [
-            Text(f"{run.started.astimezone():%b %d %H:%M}", QUIET),
-            cell(plain(shown_path(spec.truth)[-(width - 52) :]), min(width - 52, 50)),
-            cell(Text(spec.mode.title_text), 8),
-            _outcome(run),
-        ]
-        return Text("  ").join(columns)
+        if isinstance(run, Experiment):
+            path, kind = run.data, "folds" if run.kind == "cross-validation" else "compare"
+        else:
+            path, kind = run.record.spec.truth, run.record.spec.mode.title_text
+        room = min(max(width - 46, 10), 50)
+        when = Text(f"{run.started.astimezone():%b %d %H:%M}", QUIET)
+        return Text("  ").join(
+            [when, cell(plain(shown_path(path)[-room:]), room), cell(Text(kind), 8), _outcome(run)]
+        )
 
 
 def _trend_line(rates: list[float]) -> Text:
@@ -92,9 +100,11 @@ def _trend_line(rates: list[float]) -> Text:
     return Text.assemble(("trend ", QUIET), (bars, ACCENT), (scale, QUIET))
 
 
-def _outcome(run: PastRun) -> Text:
+def _outcome(run: PastRun | Experiment) -> Text:
     if run.live:
         return Text("… running", ACCENT)
+    if isinstance(run, Experiment):
+        return Text("finished", QUIET) if run.finished else Text("! unfinished", WARN)
     if not run.summary or run.summary["not_asked"]:
         return Text("! unfinished", WARN)
     counts = run.summary["transactions"]

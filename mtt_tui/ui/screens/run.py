@@ -19,6 +19,7 @@ from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.ui.screens.history import HistoryScreen
 from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.screens.run_control import RunControl
+from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.views.cases import CasesView
 from mtt_tui.ui.views.groups import GroupsView
 from mtt_tui.ui.views.tables import tabs_for
@@ -151,7 +152,7 @@ class RunScreen(RunControl):
     async def action_history(self) -> None:
         folder = await self.app.push_screen_wait(HistoryScreen())
         if folder and folder != self.folder:
-            self.app.push_screen(RunScreen(folder))
+            self.app.push_screen(screen_for(folder))
 
     @work
     async def action_compare(self) -> None:
@@ -165,7 +166,5 @@ class RunScreen(RunControl):
             pass
         elif self._opened_from or self.tabs.current != "Cases":
             await self.action_tab(self._opened_from or "Cases")
-        elif self.job and self.run.live:
-            self.notify("The run is still going. Cancel it with c, or detach it with d.")
         else:
-            self.dismiss()
+            self.leave()

@@ -1,4 +1,4 @@
-"""The half of the run screen that follows a run and steers it: pause, cancel, detach, ask again."""
+"""The half of the run screen that follows a run as it grows, and asks again."""
 
 import asyncio
 from collections.abc import Collection
@@ -7,29 +7,25 @@ from typing import ClassVar
 
 from textual import work
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
-from mtt_tui.runs.lock import stop_writer
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
 from mtt_tui.ui.screens.launch import LaunchDialog
-from mtt_tui.workflows.background import BackgroundJob, Failed
+from mtt_tui.ui.screens.steering import SteeringScreen
+from mtt_tui.workflows.background import BackgroundJob
 from mtt_tui.workflows.resume import Resume, Selection, unstored_secrets
 
 SECONDS_BETWEEN_LOOKS = 0.1
 
 
-class RunControl(Screen[None]):
+class RunControl(SteeringScreen):
     """Reads the run from its store, so a run of our own and one from another terminal are shown alike."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("p", "pause", "pause", tooltip="Pause the run, or let it go on"),
-        Binding("c", "cancel", "cancel run", tooltip="Stop the run, keeping the answers so far"),
-        Binding("d", "detach", "detach", tooltip="Let the run go on after mtt quits or the link drops"),
         Binding(
             "r",
             "ask_again",
@@ -39,10 +35,7 @@ class RunControl(Screen[None]):
     ]
 
     def __init__(self, folder: Path, job: BackgroundJob | None, flags: RunOptions | None) -> None:
-        super().__init__()
-        self.folder = folder
-        self.job = job
-        self._flags = flags or RunOptions()
+        super().__init__(folder, job, flags)
         self.run: ScoredRun | None = None
 
     def run_changed(self, positions: Collection[int]) -> None:
@@ -55,15 +48,14 @@ class RunControl(Screen[None]):
         self.run = run
         self._watch_run(run)
         if self.job:
-            self._watch_job(self.job)
+            self.report_failure(self.job)
+
+    @property
+    def live(self) -> bool:
+        return bool(self.run and self.run.live)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        live = bool(self.run and self.run.live)
-        if action in ("pause", "detach"):
-            return live and self.job is not None
-        if action in ("cancel", "ask_again"):
-            return self.run is not None and live == (action == "cancel")
-        return True
+        return not self.live if action == "ask_again" else super().check_action(action, parameters)
 
     @work(group="run", exclusive=True)
     async def _watch_run(self, run: ScoredRun) -> None:
@@ -83,29 +75,6 @@ class RunControl(Screen[None]):
                 return
             await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
 
-    @work
-    async def _watch_job(self, job: BackgroundJob) -> None:
-        while event := await job.next_event():
-            if isinstance(event, Failed):
-                self.app.push_screen(MessageDialog("The run stopped", event.message))
-
-    def action_pause(self) -> None:
-        assert self.job and self.run
-        self.job.order("go" if self.run.activity.paused else "pause")
-
-    def action_cancel(self) -> None:
-        if self.job:
-            self.job.order("stop")
-        elif not stop_writer(self.folder):
-            self.notify("Another user or machine is running this. Stop it there.")
-
-    def action_detach(self) -> None:
-        assert self.job
-        self.job.order("detach")
-        self.job = None
-        self.refresh_bindings()
-        self.notify("Detached: the run goes on if you quit. Come back to it with mtt open.")
-
     @work(exclusive=True, group="ask again")
     async def action_ask_again(self) -> None:
         assert self.run
@@ -113,7 +82,7 @@ class RunControl(Screen[None]):
         menu = MenuDialog("Ask again", {key: label for key, (label, _) in offers.items()})
         if not (key := await self.app.push_screen_wait(menu)):
             return
-        job = Resume(self.folder, unstored_secrets(self.run.record, self._flags), offers[key][1])
+        job = Resume(self.folder, unstored_secrets(self.run.record, self.flags), offers[key][1])
         if launched := await self.app.push_screen_wait(LaunchDialog("Asking again", job)):
             self.job = launched[0]
             self.run.record = self.run.store.record()

@@ -27,14 +27,13 @@ from mtt_tui.text.display import visible
 from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog, lines
 from mtt_tui.ui.screens.engines import EnginesScreen
 from mtt_tui.ui.screens.history import HistoryScreen
-from mtt_tui.ui.screens.launch import LaunchDialog
-from mtt_tui.ui.screens.run import RunScreen
+from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.file_browser import FileBrowser
 from mtt_tui.ui.widgets.row_list import RowList
 from mtt_tui.ui.widgets.truth_preview import describe_choices, describe_truth
+from mtt_tui.workflows.job import Job
 from mtt_tui.workflows.preview import Preview, fitted, in_force, preview, try_planning
-from mtt_tui.workflows.run import NewRun
 
 WELCOME = (
     "Pick a truth file on the left, or press o and type its path.\n\n"
@@ -55,6 +54,7 @@ class StartScreen(Screen[None]):
         Binding("t", "training", "training", tooltip="Choose what the built-in baseline learns from"),
         Binding("a", "audio", "audio", tooltip="Choose the audio folder"),
         Binding("e", "engines", "engines", tooltip="Choose, set up and try engines"),
+        Binding("v", "evaluate", "evaluate", tooltip="Cross-validate, compare pipelines, or split the file"),
         Binding("h", "history", "history", tooltip="List earlier runs"),
     ]
 
@@ -162,25 +162,40 @@ class StartScreen(Screen[None]):
 
     @work(exclusive=True, group="run")
     async def action_run(self) -> None:
+        from mtt_tui.workflows.run import NewRun
+
+        if await self._has_truth():
+            await self._launch(NewRun(self.options))
+
+    @work(exclusive=True, group="run")
+    async def action_evaluate(self) -> None:
+        from mtt_tui.ui.evaluations import choose_evaluation
+
+        if await self._has_truth() and (job := await choose_evaluation(self.app, self.options)):
+            await self._launch(job)
+
+    async def _has_truth(self) -> bool:
         await self._settled.wait()
         if self.options.truth is None:
             self.app.push_screen(
                 MessageDialog("No truth file", "Move to a file first, or press o to type its path.")
             )
-            return
-        if launched := await self.app.push_screen_wait(
-            LaunchDialog("Starting the run", NewRun(self.options))
-        ):
+        return self.options.truth is not None
+
+    async def _launch(self, wanted: Job) -> None:
+        from mtt_tui.ui.screens.launch import LaunchDialog
+
+        if launched := await self.app.push_screen_wait(LaunchDialog("Starting the run", wanted)):
             remember(self.options)
             # --out names one run's folder; later runs get folders of their own.
             self._flags, self.options = replace(self._flags, out=None), replace(self.options, out=None)
             job, folder = launched
-            self.app.push_screen(RunScreen(folder, job, self.options), lambda _: self._returned())
+            self.app.push_screen(screen_for(folder, job, self.options), lambda _: self._returned())
 
     def _show_run(self, folder: Path | None, truth: Path | None = None) -> None:
         if folder:
             self.app.push_screen(
-                RunScreen(folder, flags=self._flags, truth=truth), lambda _: self._returned()
+                screen_for(folder, flags=self._flags, truth=truth), lambda _: self._returned()
             )
 
     def _returned(self) -> None:

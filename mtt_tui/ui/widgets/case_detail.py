@@ -117,6 +117,7 @@ def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
         yield "clip", _clip(run, case.audio)
     place = [f"{case.source or run.record.spec.truth.name}, line {case.line}"]
     place += [f"speaker {case.speaker}"] if case.speaker else []
+    place += [run.parts[position]] if run.parts and run.parts[position] else []
     place += ["also a training sample"] if position in run.in_training else []
     yield "row", plain(" · ".join(place))
 

@@ -1,0 +1,196 @@
+"""A cross-validation or a comparison: its cells as they are done, then the ranking and the curves."""
+
+import asyncio
+from pathlib import Path
+from typing import ClassVar
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.widgets import Static
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.experiments.experiment import CellState, Experiment
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
+from mtt_tui.text.display import percent
+from mtt_tui.ui.screens.dialogs import MessageDialog
+from mtt_tui.ui.screens.launch import LaunchDialog
+from mtt_tui.ui.screens.page import PageScreen
+from mtt_tui.ui.screens.run import RunScreen
+from mtt_tui.ui.screens.steering import SteeringScreen
+from mtt_tui.ui.widgets.bars import KeyBar, TitleBar, progress_bar
+from mtt_tui.ui.widgets.curves import curve_mark, plot_curves
+from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
+from mtt_tui.workflows.background import BackgroundJob
+from mtt_tui.workflows.experiment import ResumeExperiment
+
+SECONDS_BETWEEN_LOOKS = 0.25
+_SIGNS = {"waiting": ("·", QUIET), "running": ("…", ACCENT), "done": ("✓", GOOD), "failed": ("✗", BAD)}
+
+
+class ExperimentScreen(SteeringScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "open as a run", tooltip="Triage this fold or cell like any run"),
+        Binding("r", "resume", "resume", tooltip="Do the cells that are not finished"),
+        Binding("i", "about", "info", tooltip="Show the conclusions and the curves in full"),
+        Binding("b,escape", "back", "back", tooltip="Go back"),
+    ]
+
+    def __init__(self, folder: Path, job: BackgroundJob | None, flags: RunOptions | None) -> None:
+        super().__init__(folder, job, flags)
+        self.experiment: Experiment | None = None
+        self._cells: list[CellState] = []
+        self.rows = RowList(self._row, empty="Reading…", classes="master")
+        self.pane = Pane()
+
+    @property
+    def live(self) -> bool:
+        return bool(self.experiment and self.experiment.live)
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar()
+        yield Static(id="standings")
+        yield Container(self.rows, self.pane, classes="split")
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._follow()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._redraw)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.experiment is None:
+            return action == "back"
+        if action == "resume":
+            return not (self.live or self.experiment.finished)
+        return super().check_action(action, parameters)
+
+    @work(exclusive=True, group="follow")
+    async def _follow(self) -> None:
+        if self.job:
+            self.report_failure(self.job)
+        while True:
+            try:
+                latest = await asyncio.to_thread(Experiment.load, self.folder)
+            except InputError as error:
+                self.app.push_screen(MessageDialog("Cannot read the experiment", str(error)))
+                return
+            if latest != self.experiment:
+                self.experiment, self._cells = latest, _rows_of(latest)
+                self.rows.set_rows(len(self._cells), self.rows.cursor)
+                self.query_one("#standings", Static).update(_standings(latest))
+                self.refresh_bindings()
+                self.call_after_refresh(self._redraw)
+            if not latest.live:
+                return
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+
+    @on(RowList.Moved)
+    def _redraw(self) -> None:
+        if (experiment := self.experiment) is None:
+            return
+        self.query_one(TitleBar).show(experiment.title, self._progress(experiment))
+        current, size = self._cells[self.rows.cursor], self.pane.size
+        if current.state == "failed":
+            self.pane.set_title("why it failed")
+            self.pane.update(plain(current.reason, BAD))
+        elif experiment.kind == "comparison":
+            self.pane.set_title(experiment.score_name)
+            self.pane.update(_curves(experiment, size.width, min(size.height, 22)))
+        else:
+            self.pane.set_title(current.label)
+            self.pane.update(plain(f"Trained on {current.train_size:,} samples. {current.engine}", QUIET))
+
+    def _progress(self, experiment: Experiment) -> Text:
+        done, total = sum(c.state in ("done", "failed") for c in experiment.cells), len(experiment.cells)
+        if experiment.live:
+            paused = ("  paused" if self.paused else "", f"bold {WARN}")
+            return Text.assemble(progress_bar(done / total, 12), f" {done}/{total}", paused)
+        return (
+            plain("finished", QUIET) if done == total else plain(f"stopped at {done}/{total}", f"bold {WARN}")
+        )
+
+    def _row(self, index: int, width: int) -> Text:
+        each = self._cells[index]
+        outcome = {
+            "waiting": plain("waiting" if self.live else "not done", QUIET),
+            "running": plain(each.activity, ACCENT),
+            "done": plain("" if each.score is None else percent(each.score), "bold"),
+            "failed": plain(f"failed: {each.reason}", BAD),
+        }[each.state]
+        if each.unanswered:
+            outcome.append(f"  ! {each.unanswered:,} unanswered", WARN)
+        widest = min(max(len(other.label) for other in self._cells), width // 2)
+        return Text.assemble(_SIGNS[each.state], " ", cell(plain(each.label), widest), "  ", outcome)
+
+    def action_pause(self) -> None:
+        super().action_pause()
+        self._redraw()
+
+    def action_open(self) -> None:
+        if folder := self._cells[self.rows.cursor].run_folder:
+            self.app.push_screen(RunScreen(folder))
+        else:
+            self.notify("This one has no answers to look at.")
+
+    def action_about(self) -> None:
+        assert self.experiment
+        curves = (
+            _curves(self.experiment, self.size.width - 4, 16) if self.experiment.kind == "comparison" else ""
+        )
+        body = Group("", _standings(self.experiment), "", curves, "", plain(self.folder, QUIET))
+        self.app.push_screen(PageScreen(self.experiment.title, body))
+
+    @work(exclusive=True, group="resume")
+    async def action_resume(self) -> None:
+        job = ResumeExperiment(self.folder, RunOptions(rasa=self.flags.rasa))
+        if launched := await self.app.push_screen_wait(LaunchDialog("Resuming", job)):
+            self.job = launched[0]
+            self._follow()
+
+    def action_back(self) -> None:
+        self.leave()
+
+
+def _rows_of(experiment: Experiment) -> list[CellState]:
+    if experiment.pooled_run is None:
+        return experiment.cells
+    last = experiment.cells[-1]
+    pooled = CellState(
+        "all folds, pooled", last.config, last.train_size, "done", run_folder=experiment.pooled_run
+    )
+    return [pooled, *experiment.cells]
+
+
+def _standings(experiment: Experiment) -> RenderableType:
+    table = Table.grid(padding=(0, 2, 0, 0))
+    table.add_column(no_wrap=True)
+    table.add_column(no_wrap=True)
+    marks = {name: curve_mark(index) for index, name in enumerate(experiment.curves)}
+    for rank in experiment.ranking:
+        if rank.failed or rank.mean is None:
+            score = plain("failed", BAD) if rank.failed else plain("no score yet", QUIET)
+        else:
+            score = Text.assemble((percent(rank.mean), "bold"), (f" ±{(rank.sd or 0) * 100:.1f}", QUIET))
+        name = Text.assemble(marks[rank.config], " ", plain(rank.config))
+        engine = plain(rank.engine, QUIET)
+        engine.no_wrap, engine.overflow = True, "ellipsis"
+        table.add_row(name, score, engine)
+    over = (
+        "on the most training data, mean of the runs"
+        if experiment.kind == "comparison"
+        else "mean of the folds"
+    )
+    heading = plain(f"{experiment.score_name}, {over}{' so far' if experiment.live else ''}", QUIET)
+    return Group(heading, table, *map(plain, experiment.conclusion))
+
+
+def _curves(experiment: Experiment, width: int, height: int) -> Text:
+    curves = {name: [(p.train_size, p.mean) for p in points] for name, points in experiment.curves.items()}
+    return plot_curves(curves, "training size", width, height)
