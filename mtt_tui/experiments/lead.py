@@ -26,7 +26,7 @@ class Lead:
 
 
 def lead(cells: Sequence[CellState], winner: str, runner_up: str) -> Lead:
-    """A paired sign test. The runs' test sets overlap, so an item has one vote however often it was tested."""
+    """A paired sign test. The runs' test sets overlap, so an item has one vote however often it comes up."""
     folders = {(cell.config, cell.round): cell.run_folder for cell in ranked_cells(cells) if cell.run_folder}
     balance: Counter[str] = Counter()
     for number in {number for _, number in folders}:

@@ -1,4 +1,4 @@
-"""The subject of an NLU experiment: a cell trains a pipeline, asks it the test texts, and scores the intents."""
+"""The subject of an NLU experiment: a cell trains a pipeline, asks it, and scores the intents."""
 
 from dataclasses import dataclass, replace
 from functools import cache

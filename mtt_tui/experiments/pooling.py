@@ -10,13 +10,26 @@ from mtt_tui.experiments.manifest import Cell
 from mtt_tui.experiments.nlu_study import NluStudy
 from mtt_tui.experiments.rasa_figures import intent_evaluation, rasa_figures
 from mtt_tui.model.cases import Json
+from mtt_tui.runs.database import FILE_NAME, holds_run
 from mtt_tui.runs.nesting import POOLED_NAME
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import AnswerRow, RunStore
 from mtt_tui.scoring.tally import Tally
 
 
-def pool(folder: Path, study: NluStudy, cells: Sequence[Cell]) -> ScoredRun:
+def pooled_run(folder: Path, study: NluStudy, cells: Sequence[Cell]) -> ScoredRun:
+    """One that exists is kept, with whatever triage has stored in it."""
+    if not holds_run(folder / POOLED_NAME):
+        _pool(folder, study, cells)
+    return ScoredRun.load(folder / POOLED_NAME)
+
+
+def discard_pooled_run(folder: Path) -> None:
+    """For when a fold is about to be done again."""
+    (folder / POOLED_NAME / FILE_NAME).unlink(missing_ok=True)
+
+
+def _pool(folder: Path, study: NluStudy, cells: Sequence[Cell]) -> None:
     """In the data's order. It has no training data, since each case was a sample in all folds but its own."""
     tested = sorted(position for each in study.rounds for position in each.test)
     place = {position: index for index, position in enumerate(tested)}
@@ -34,7 +47,6 @@ def pool(folder: Path, study: NluStudy, cells: Sequence[Cell]) -> ScoredRun:
     store.folder.mkdir(exist_ok=True)
     record = replace(study.record, nlu=_as_one(engines), in_training=tuple(sorted(seen)))
     store.create(record, study.cases(tested), parts, rows)
-    return ScoredRun.load(store.folder)
 
 
 def fold_figures(run: ScoredRun, cells: Sequence[Cell]) -> dict[str, Json]:

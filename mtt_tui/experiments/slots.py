@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -15,13 +16,15 @@ from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
 from mtt_tui.engines.base import Progress
-from mtt_tui.experiments.subject import Work
 from mtt_tui.experiments.attempts import Failure, Step, attempt, attempt_once
+from mtt_tui.experiments.subject import Work
 
 T = TypeVar("T")
 
 ATTEMPTS = 3
 SECONDS_TO_LEAVE = 15
+SECONDS_WITHOUT_WORKERS = 120
+SECONDS_PER_LOOK = 2
 
 
 class Slot(Protocol):
@@ -72,15 +75,27 @@ class ClusterSlot:
 
     def __init__(self, client: Any) -> None:
         self._client = client
+        self._last_saw_worker = time.monotonic()
 
     async def run(self, work: Work, progress: Progress) -> Any:
         progress("On the cluster", None)
         try:
             # As bytes, or Dask would search every case for tasks of its own.
             future = self._client.submit(attempt_once, pickle.dumps(work), pure=False)
-            return pickle.loads(await in_thread(future.result))
+            return await in_thread(lambda: self._outcome(future))
         except Exception as error:
             return Failure(f"The cluster could not run it: {type(error).__name__}: {error}")
+
+    def _outcome(self, future: Any) -> Any:
+        while True:
+            with suppress(TimeoutError):
+                return pickle.loads(future.result(SECONDS_PER_LOOK))
+            if future.done():
+                return pickle.loads(future.result())
+            if self._client.nthreads():
+                self._last_saw_worker = time.monotonic()
+            elif time.monotonic() - self._last_saw_worker > SECONDS_WITHOUT_WORKERS:
+                return Failure("The cluster has no worker left. Start one, and resume.")
 
     def close(self) -> None:
         """Closing the client, which the slots share, withdraws their cells."""

@@ -8,9 +8,11 @@ from typing import Any, ClassVar
 from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.pipelines import RasaAccess, require_trainable
 from mtt_tui.experiments.conductor import Conductor, default_jobs
+from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import Kind, Manifest
 from mtt_tui.experiments.nlu import NluSubject
 from mtt_tui.experiments.nlu_study import NluStudy
+from mtt_tui.experiments.pooling import discard_pooled_run
 from mtt_tui.experiments.request import ExperimentRequest
 from mtt_tui.experiments.slots import in_thread
 from mtt_tui.experiments.status import Status
@@ -115,6 +117,8 @@ class ResumeExperiment(ExperimentJob):
             access = rasa_access(self.flags.over(manifest.options), self.swap_server_model)
             _require_trainers(study, manifest, Status.load(folder), access, self.scheduler)
             cluster = await _cluster(self.scheduler, stack, listener)
+            if not Experiment.load(folder, ended=True).finished:
+                discard_pooled_run(folder)
             await self.conduct(folder, manifest, NluSubject(study, access), cluster, listener)
             listener.progressed("Writing the reports", None)
             self.result = conclude(folder, manifest, study, gates)

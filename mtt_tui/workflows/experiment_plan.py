@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import urlencode
 
 from mtt_tui import __version__
 from mtt_tui.config.engine_choice import choose_engine
@@ -82,7 +83,10 @@ def rasa_access(options: RunOptions, allow_swap: bool) -> RasaAccess:
         engine = choose_engine("nlu", _layers(replace(options, nlu_engine="rasa")))
         # A server that mtt.toml merely calls "rasa" was not asked for.
         return RasaAccess(engine.settings.get("rasa"))
-    return RasaAccess(engine.settings.get("rasa"), engine.target or engine.settings.get("url"), allow_swap)
+    url, token = engine.target or engine.settings.get("url"), engine.settings.get("token")
+    if url and token and "token=" not in url:
+        url += f"{'&' if '?' in url else '?'}{urlencode({'token': token})}"
+    return RasaAccess(engine.settings.get("rasa"), url, allow_swap)
 
 
 def refuse_gates(kind: Kind, options: RunOptions) -> None:

@@ -11,7 +11,7 @@ from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import Manifest
 from mtt_tui.experiments.nlu_files import write_comparison_files, write_run_files
 from mtt_tui.experiments.nlu_study import NluStudy
-from mtt_tui.experiments.pooling import fold_figures, pool
+from mtt_tui.experiments.pooling import fold_figures, pooled_run
 from mtt_tui.experiments.status import Status
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.errors import Problem
@@ -60,7 +60,7 @@ def conclude(folder: Path, manifest: Manifest, study: NluStudy, gates: Gates) ->
     if manifest.kind == "comparison":
         sentences, figures = conclusions.comparison_conclusion(experiment)
     elif all(cell.state == "done" for cell in experiment.cells):
-        run = pool(folder, study, manifest.cells)
+        run = pooled_run(folder, study, manifest.cells)
         figures = fold_figures(run, manifest.cells)
         sentences = list(conclusions.fold_sentences(figures))
     else:
