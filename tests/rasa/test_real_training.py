@@ -1,9 +1,11 @@
 import asyncio
+import json
 import os
 import signal
 import tarfile
 from pathlib import Path
 
+import httpx
 import pytest
 
 from mtt_tui.engines import training
@@ -22,7 +24,7 @@ DATA = load_dataset(LIGHT_BOT / "nlu.yml")
 AWKWARD = {
     "set": "pay ${HOME} now",
     "unset": "pay ${NO_SUCH_VARIABLE} later",
-    "path": r"open C:\users\u0041 please",
+    "path": r"open C:\u0041 please",
     "no": "yes: #1 'quoted' too",
 }
 KEYWORDS = Pipeline("keywords", "rasa", "language: en\npipeline:\n- name: KeywordIntentClassifier\n")
@@ -44,12 +46,12 @@ def test_one_private_server_trains_in_turn_and_is_replaced_if_it_dies(rasa_execu
     with pytest.raises(MttError, match="NoSuchComponent"):
         training.train_and_ask(broken, DATA, ["hi"], access)
 
-    # This classifier knows a text only if it was trained on exactly that text.
     cases = tuple(Case(text, name, ()) for name, text in AWKWARD.items())
+    more = Case("cost\x1b of ${NO_SUCH_VARIABLE}", "unset", ())
     odd = training.train_and_ask(
-        KEYWORDS, Dataset(Path("odd.tsv"), "tsv", cases), list(AWKWARD.values()), access
+        LIGHT, Dataset(Path("odd.tsv"), "tsv", (*cases, more)), ["pay later"], access
     )
-    assert [answer.intent for answer in odd.answers] == list(AWKWARD)
+    assert odd.answers[0].intent == "unset"
     assert training._RASA._trainer._server is server
 
     os.kill(server._supervisor.pid, signal.SIGTERM)
@@ -59,18 +61,29 @@ def test_one_private_server_trains_in_turn_and_is_replaced_if_it_dies(rasa_execu
     assert (training.release(), folder.exists()) == ([], False)
 
 
-def test_a_lent_server_says_that_its_model_was_not_in_models(rasa_executable, rasa_model):
+def test_a_lent_server_gets_its_model_back_if_that_is_in_its_models_folder(rasa_executable, rasa_model):
     with serving(rasa_executable, rasa_model) as url:
-        trained = training.train_and_ask(KEYWORDS, DATA, ["hi"], RasaAccess(url=url, allow_swap=True))
-        assert trained.answers[0].intent == "greet"
+        access = RasaAccess(url=url, allow_swap=True)
+        assert training.train_and_ask(KEYWORDS, DATA, ["hi"], access).answers[0].intent == "greet"
         assert "Load light.tar.gz again" in training.release()[0]
 
+        status = url.replace("?", "/status?")
+        before = httpx.get(status, trust_env=False).json()
+        training.train_and_ask(LIGHT, DATA, ["hi"], access)
+        [only_the_archives] = training.release()
+        assert "keeps what it trained" in only_the_archives
+        assert httpx.get(status, trust_env=False).json() == before
 
-def test_train_nlu_saves_rasas_archive(mtt, rasa_executable):
-    outcome = mtt("train", "nlu", "-u", DATA.path, "-c", LIGHT_BOT / "config.yml", "--rasa", rasa_executable)
+
+def test_train_nlu_saves_an_archive_that_learned_the_texts_as_written(mtt, rasa_executable):
+    examples = [{"text": text, "intent": name} for name, text in AWKWARD.items()]
+    Path("odd.json").write_text(json.dumps({"rasa_nlu_data": {"common_examples": examples}}))
+    Path("keywords.yml").write_text(KEYWORDS.text)
+    outcome = mtt("train", "nlu", "-u", "odd.json", "-c", "keywords.yml", "--rasa", rasa_executable)
     assert outcome.status == 0, outcome.err
     with tarfile.open(outcome.out.strip()) as archive:
-        assert "metadata.json" in archive.getnames()
+        [name] = (name for name in archive.getnames() if name.endswith("KeywordIntentClassifier.json"))
+        assert json.load(archive.extractfile(name)) == {text: name for name, text in AWKWARD.items()}
 
 
 def test_a_core_model_is_trained_and_predicts(rasa_executable):
