@@ -105,7 +105,11 @@ class ExperimentScreen(SteeringScreen):
             self.pane.update(_curves(experiment, size.width, min(size.height, 22)))
         else:
             self.pane.set_title(current.label)
-            self.pane.update(plain(f"Trained on {current.train_size:,} samples. {current.engine}", QUIET))
+            fold = f"Trained on {current.train_size:,} samples: {current.engine or current.config}."
+            pooled = current.run_folder and current.run_folder == experiment.pooled_run
+            self.pane.update(
+                plain("Every sample, answered by a model that had not seen it." if pooled else fold, QUIET)
+            )
 
     def _progress(self, experiment: Experiment) -> Text:
         done, total = sum(c.state in ("done", "failed") for c in experiment.cells), len(experiment.cells)
