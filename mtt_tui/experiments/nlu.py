@@ -85,7 +85,7 @@ class NluSubject:
 
 def _use_one_thread() -> None:
     """The number of threads changes the order of sums, and so the last digits of a model."""
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
     # The limit reaches only the libraries that are loaded.
     import_module("sklearn.linear_model")

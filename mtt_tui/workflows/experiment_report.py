@@ -72,7 +72,7 @@ def conclude(folder: Path, manifest: Manifest, study: NluStudy, gates: Gates) ->
         "left_out": dict(manifest.left_out),
         "conclusion": [*sentences, *manifest.notes],
     }
-    pooled = run and _report_pooled(run, figures, gates)
+    pooled = _report_pooled(run, figures, gates) if run else None
     replace(Status.load(folder), conclusion=sentences, figures=figures).save(folder)
     result = ExperimentResult(Experiment.load(folder, ended=True), manifest, pooled)
     _write_overview(result, folder)

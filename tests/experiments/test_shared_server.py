@@ -1,0 +1,41 @@
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.experiments.project import nlu_file
+from tests.rasa.fixtures import LIGHT_BOT
+from tests.rasa.stand_in import failure
+from tests.rasa.training_stand_in import FIRST, TrainingStandIn
+
+TOKEN = "opensesame42"
+
+
+@pytest.fixture
+def server():
+    with TrainingStandIn() as server:
+        server.token = TOKEN
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.closing.set()
+        server.shutdown()
+
+
+def test_a_server_trains_only_with_leave_and_gets_its_model_back(mtt, server):
+    engine = "--nlu-engine", f"rasa={server.url}?token={TOKEN}"
+    data = "-u", nlu_file(greet=4, bye=4), "-c", LIGHT_BOT / "config.yml"
+    command = "test", "nlu", *data, "--cross-validation", "-f", 2, "--jobs", 2, "--no-plot", *engine
+    assert "--swap-server-model" in mtt(*command).err
+    assert not server.trainings
+
+    server.training_fault = failure(500, "TrainingError", "out of memory")
+    failed = mtt(*command, "--swap-server-model")
+    assert failed.status == 3 and "out of memory" in failed.out
+
+    server.training_fault = None
+    assert "held a secret" in mtt("resume", "--swap-server-model").err
+    assert "--swap-server-model" in mtt("resume", *engine).err
+    done = mtt("resume", *engine, "--swap-server-model")
+    assert done.status == 0 and "keeps what it trained" in done.err
+    assert server.loaded == FIRST
+    assert not [path for path in Path().rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
