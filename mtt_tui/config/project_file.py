@@ -9,7 +9,7 @@ from mtt_tui.config.file import ConfigFile
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.formats.toml import read_toml
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError, Problem
 
@@ -27,7 +27,7 @@ _SWITCH: _Rule = ("true or false", lambda value: isinstance(value, bool))
 _COUNT: _Rule = ("a whole number from 1 up", lambda value: type(value) is int and value >= 1)
 _RUN_PATHS = ("train", "model", "audio", "adjmap", "rasa")
 _RUN_RULES: dict[str, _Rule] = {
-    "mode": ('"nlu", "asr+nlu" or "asr"', lambda value: value in list(Mode)),
+    "mode": ('"nlu", "asr+nlu" or "asr"', lambda value: value in UTTERANCE_MODES),
     "threshold": ("a number from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1),
     "n_best": ("a whole number, 0 for all", lambda value: type(value) is int and value >= 0),
     "ignore_entities": (

@@ -7,10 +7,11 @@ from typing import ClassVar, Self
 
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.settings import Setting, read_settings
-from mtt_tui.model.answers import Prediction, Transcript
+from mtt_tui.model.answers import ActionChoice, Prediction, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import Case
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.dataset import Bot, Dataset
+from mtt_tui.model.stories import Domain, Step
 
 Progress = Callable[[str, float | None], None]
 """Takes what is going on ("Training the intent model") and the share done, if known. Safe from any thread."""
@@ -28,6 +29,8 @@ class EngineContext:
     training: Dataset | None = None
     """Training data, without its excluded samples."""
     progress: Progress = no_progress
+    bot: Bot | None = None
+    """What a dialogue engine may learn from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,3 +101,20 @@ class NluEngine(Engine):
 class AsrEngine(Engine):
     @abstractmethod
     async def recognise(self, clip: Clip, speaker: str = "") -> Transcript: ...
+
+
+class DialogueEngine(Engine):
+    """A whole bot. It keeps no conversation, and never runs an action."""
+
+    domain: Domain
+    """Set on entering."""
+    has_nlu: bool = True
+    follows_predicted_nlu: bool = False
+    """Whether an end-to-end test goes on from what NLU predicted, as in Rasa 1, and not from the story."""
+
+    @abstractmethod
+    async def interpret(self, text: str) -> Prediction: ...
+
+    @abstractmethod
+    async def predict(self, history: Sequence[Step]) -> ActionChoice:
+        """The next action. `history` holds the slot events of its entities too."""

@@ -1,5 +1,6 @@
 """What engines answer."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -79,7 +80,44 @@ class NoAnswer:
     reason: str
 
 
-Answer = Prediction | Transcript | NoAnswer
+@dataclass(frozen=True, slots=True)
+class ActionChoice:
+    """A dialogue engine's next action."""
+
+    action: str
+    confidence: float | None = None
+    policy: str | None = None
+    ranking: tuple[Reading, ...] = ()
+    """The likeliest few actions, best first, each in `Reading.intent`."""
+
+
+@dataclass(frozen=True, slots=True)
+class StepAnswer:
+    """What the bot did at one step of a story."""
+
+    index: int
+    """Into `Story.steps`."""
+    nlu: Prediction | None = None
+    """For a user turn whose text was interpreted."""
+    choice: ActionChoice | None = None
+    """For an action."""
+    slots: Mapping[str, Json] = field(default_factory=dict)
+    """The slots that were set when it was asked."""
+    active_loop: str | None = None
+    after: str | None = None
+    """What the bot tried first, where it was asked twice: `action_unlikely_intent`, or the form that rejected."""
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """A bot's answers along one story: one for each step that was put to it."""
+
+    steps: tuple[StepAnswer, ...]
+    warnings: tuple[str, ...] = ()
+    raw: Json = field(default=None, compare=False)
+
+
+Answer = Prediction | Transcript | Replay | NoAnswer
 
 
 class Stage(StrEnum):
@@ -87,6 +125,7 @@ class Stage(StrEnum):
     NLU = "nlu"
     NLU_ON_TEXT = "nlu_on_text"
     """NLU on the true transcription, asked beside NLU on what was heard to tell which engine failed."""
+    ACTION = "action"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,9 +135,14 @@ class Answers:
     asr: Transcript | NoAnswer | None = None
     nlu: Prediction | NoAnswer | None = None
     nlu_on_text: Prediction | NoAnswer | None = None
+    action: Replay | NoAnswer | None = None
 
     def plus(self, stage: Stage, answer: Answer) -> "Answers":
         """These answers with one more. A new ASR answer outdates what NLU made of the old one."""
+        if stage is Stage.ACTION:
+            assert isinstance(answer, Replay | NoAnswer)
+            return Answers(action=answer)
+        assert not isinstance(answer, Replay)
         if stage is Stage.ASR:
             assert not isinstance(answer, Prediction)
             return Answers(answer)
@@ -112,15 +156,21 @@ class Mode(StrEnum):
     NLU = "nlu"
     ASR_NLU = "asr+nlu"
     ASR = "asr"
+    STORIES = "stories"
 
     @property
     def uses_asr(self) -> bool:
-        return self is not Mode.NLU
+        return self in (Mode.ASR_NLU, Mode.ASR)
 
     @property
     def uses_nlu(self) -> bool:
-        return self is not Mode.ASR
+        """Whether each case is an utterance for NLU. A story's turns are judged within the story."""
+        return self in (Mode.NLU, Mode.ASR_NLU)
 
     @property
     def title_text(self) -> str:
-        return {Mode.NLU: "NLU only", Mode.ASR_NLU: "ASR+NLU", Mode.ASR: "ASR only"}[self]
+        return {"nlu": "NLU only", "asr+nlu": "ASR+NLU", "asr": "ASR only", "stories": "Stories"}[self]
+
+
+UTTERANCE_MODES = (Mode.NLU, Mode.ASR_NLU, Mode.ASR)
+"""The modes that a user chooses among. A story file decides its own."""

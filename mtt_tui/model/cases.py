@@ -4,7 +4,10 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mtt_tui.model.stories import Story
 
 Json = Any
 """A string, number, boolean, list or dict as `json` reads it. `None` means "not stated"."""
@@ -59,6 +62,8 @@ class Case:
     occurrence: int = 0
     """How many earlier cases have the same text, audio and speaker."""
     excluded: bool = False
+    story: "Story | None" = None
+    """Set where the case is a whole conversation. `text` is then its name."""
 
     @property
     def key(self) -> str:

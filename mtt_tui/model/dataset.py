@@ -7,6 +7,7 @@ from typing import Literal
 
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import Problem
+from mtt_tui.model.stories import Domain, Rule, Story, StoryFormat
 
 DataFormat = Literal["tsv", "trsx", "rasa-yaml", "rasa-markdown", "rasa-json"]
 
@@ -60,3 +61,24 @@ class Dataset:
     """Rasa's responses: `utter_faq/pets` to its variations."""
     originals: Mapping[str, Original] = field(default_factory=dict)
     """By `Case.key`, for Rasa data."""
+
+
+@dataclass(frozen=True, slots=True)
+class StorySet:
+    """The stories and rules of a file or a folder. Each one that could not be read is an error in `problems`."""
+
+    path: Path
+    format: StoryFormat
+    stories: tuple[Story, ...]
+    rules: tuple[Rule, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    digest: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Bot:
+    """What a dialogue model is trained on."""
+
+    domain: Domain
+    stories: StorySet
+    nlu: Dataset | None = None

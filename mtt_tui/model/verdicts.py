@@ -98,3 +98,25 @@ class Verdict:
     rejection: Rejection | None = None
     rank: int = 1
     """Which of the engine's readings was judged, counted from 1. Above 1 only with n-best scoring."""
+    steps: "tuple[StepVerdict, ...]" = ()
+    """For a story: one for each step that was scored, in order."""
+
+    @property
+    def first_wrong_step(self) -> "StepVerdict | None":
+        return next((step for step in self.steps if not step.right), None)
+
+
+@dataclass(frozen=True, slots=True)
+class StepVerdict:
+    index: int
+    """Into `Story.steps`."""
+    turn: int
+    """How many user turns have begun, this one included."""
+    kind: Literal["action", "response", "nlu"]
+    """`response`: the right retrieval action with another response."""
+    right: bool
+    expected: str | None
+    """The action, or the intent."""
+    got: str | None
+    nlu: Verdict | None = None
+    """For a user turn: its intent and entities, judged as any utterance's."""

@@ -10,11 +10,27 @@ from typing import Any
 from mtt_tui.config.options import options_from
 from mtt_tui.config.spec import EngineSpec, RunSpec, ScoringOptions
 from mtt_tui.engines.base import EngineInfo
-from mtt_tui.model.answers import Answer, Entity, Mode, NoAnswer, Prediction, Reading, Stage, Transcript
+from mtt_tui.model.answers import (
+    ActionChoice,
+    Answer,
+    Entity,
+    Mode,
+    NoAnswer,
+    Prediction,
+    Reading,
+    Replay,
+    Stage,
+    StepAnswer,
+    Transcript,
+)
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.errors import Problem
+from mtt_tui.model.stories import BotAction, Step, Story, StoryEvent, UserTurn
 from mtt_tui.runs.record import Activity, RunRecord, Training
 from mtt_tui.text.secrets import redact
+
+_STEP_TYPES: dict[str, type] = {"user": UserTurn, "action": BotAction, "event": StoryEvent}
+_STEP_NAMES = {step_type: name for name, step_type in _STEP_TYPES.items()}
 
 
 @cache
@@ -32,7 +48,8 @@ def _plain(value: Any) -> Json:
     if isinstance(value, EngineSpec):
         return {"kind": value.kind, "target": value.target and redact(value.target), "name": value.name}
     record_type: type = type(value)
-    return {
+    tag = {"step": _STEP_NAMES[record_type]} if record_type in _STEP_NAMES else {}
+    return tag | {
         name: item
         for name, default in _stored_fields(record_type)
         if (item := getattr(value, name)) != default
@@ -54,6 +71,8 @@ def decode_training(text: str) -> Training:
 def case_from(data: dict[str, Any]) -> Case:
     if "entities" in data:
         data["entities"] = tuple(Annotation(**entity) for entity in data["entities"])
+    if story := data.get("story"):
+        data["story"] = Story(**story | {"steps": tuple(map(_step, story["steps"]))})
     return Case(**_interned(data, "intent", "speaker", "source"))
 
 
@@ -63,6 +82,27 @@ def decode_answer(stage: Stage, text: str) -> Answer:
         return NoAnswer(**data)
     if stage is Stage.ASR:
         return Transcript(**_tupled(data, "alternatives", "warnings"))
+    if stage is Stage.ACTION:
+        return Replay(tuple(map(_step_answer, data["steps"])), tuple(data.get("warnings", ())))
+    return _prediction(data)
+
+
+def _step(data: dict[str, Any]) -> Step:
+    if "entities" in data:
+        data["entities"] = tuple(Annotation(**entity) for entity in data["entities"])
+    step: Step = _STEP_TYPES[data.pop("step")](**data)
+    return step
+
+
+def _step_answer(data: dict[str, Any]) -> StepAnswer:
+    if "nlu" in data:
+        data["nlu"] = _prediction(data["nlu"])
+    if choice := data.get("choice"):
+        data["choice"] = ActionChoice(**choice | {"ranking": tuple(map(_reading, choice.get("ranking", ())))})
+    return StepAnswer(**data)
+
+
+def _prediction(data: dict[str, Any]) -> Prediction:
     if "entities" in data:
         data["entities"] = _entities(data["entities"])
     if "ranking" in data:

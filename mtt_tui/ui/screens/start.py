@@ -19,7 +19,7 @@ from textual.widgets import Static
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.remembered import remember, with_remembered_choices
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import BAD, QUIET
 from mtt_tui.runs.history import shown_path
@@ -117,7 +117,7 @@ class StartScreen(Screen[None]):
 
     async def action_mode(self) -> None:
         await self._settled.wait()
-        modes = list(Mode)
+        modes = UTTERANCE_MODES
         following = modes[(modes.index(in_force(self.options)[0].mode or Mode.NLU) + 1) % len(modes)]
         if self.preview and (why := self.preview.why_no_asr):
             self.notify(f"{why}, so only NLU can be tested.", markup=False)

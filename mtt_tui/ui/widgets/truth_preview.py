@@ -10,7 +10,7 @@ from rich.text import Text
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.resolve import audio_folder, default_training
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.history import PastRun, shown_path
@@ -70,7 +70,7 @@ def describe_choices(options: RunOptions, preview: Preview | None) -> Table:
         _choice(
             f"({'•' if each is mode else ' '}) {each.title_text}", each is mode, each.uses_asr and why_no_asr
         )
-        for each in Mode
+        for each in UTTERANCE_MODES
     )
     why_no_excluded = preview and preview.why_no_excluded
     ticked = bool(options.excluded_only)

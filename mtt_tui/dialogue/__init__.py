@@ -1,0 +1,1 @@
+"""Replaying stories against a bot."""
