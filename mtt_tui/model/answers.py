@@ -105,7 +105,7 @@ class StepAnswer:
     """The slots that were set when it was asked."""
     active_loop: str | None = None
     after: str | None = None
-    """What the bot tried first, where it was asked twice: `action_unlikely_intent`, or the form that rejected."""
+    """What the bot tried first, where it was asked twice: `action_unlikely_intent`, or a form."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -65,7 +65,7 @@ class Dataset:
 
 @dataclass(frozen=True, slots=True)
 class StorySet:
-    """The stories and rules of a file or a folder. Each one that could not be read is an error in `problems`."""
+    """The stories and rules of a file or a folder. One that could not be read is an error in `problems`."""
 
     path: Path
     format: StoryFormat
