@@ -6,26 +6,38 @@ from pathlib import Path
 
 from yaml import MappingNode, Node
 
+from mtt_tui.engines.local_dialogue.settings import MOST_HISTORY, DialogueSettings
 from mtt_tui.engines.local_nlu.settings import MINILM, TrainingSettings
 from mtt_tui.formats.yaml_nodes import compose_yaml, fields, line_of, scalar, to_python
 from mtt_tui.model.errors import InputError
 
 FORMAT_VERSION = 1
-_KEYS = ("engine", "format", "language", "intents")
+_KEYS = ("engine", "format", "language", "intents", "dialogue")
 _INTENT_KEYS = ("embeddings", "cost")
+_DIALOGUE_KEYS = ("max_history", "classifier")
 _LEAST_COST, _MOST_COST = 0.001, 1000
 
 
 def read_local_config(text: str, path: Path) -> TrainingSettings:
-    root = compose_yaml(text, path)
-    _check_kind(fields(root, path), path)
-    config = _section(root, _KEYS, path)
+    """Its NLU settings. A mistake in any section is refused."""
+    config = _sections(text, path)
+    _dialogue(config.get("dialogue"), path)
     intents = _section(config.get("intents"), _INTENT_KEYS, path)
     settings = TrainingSettings(
         language=_language(config.get("language"), path),
         embeddings=_embeddings(intents.get("embeddings"), path),
     )
     return replace(settings, intent_cost=_cost(intents["cost"], path)) if "cost" in intents else settings
+
+
+def read_dialogue_config(text: str, path: Path) -> DialogueSettings:
+    return _dialogue(_sections(text, path).get("dialogue"), path)
+
+
+def _sections(text: str, path: Path) -> dict[str, Node]:
+    root = compose_yaml(text, path)
+    _check_kind(fields(root, path), path)
+    return _section(root, _KEYS, path)
 
 
 def _check_kind(config: dict[str, Node], path: Path) -> None:
@@ -66,3 +78,14 @@ def _cost(node: Node, path: Path) -> float:
     if type(cost) not in (int, float) or not _LEAST_COST <= cost <= _MOST_COST:
         raise InputError(f"`cost` must be a number from {_LEAST_COST} to {_MOST_COST}.", path, line_of(node))
     return float(cost)
+
+
+def _dialogue(node: Node | None, path: Path) -> DialogueSettings:
+    given = _section(node, _DIALOGUE_KEYS, path)
+    settings = DialogueSettings(**{key: to_python(value, path) for key, value in given.items()})
+    if type(settings.max_history) is not int or not 1 <= settings.max_history <= MOST_HISTORY:
+        message = f"`max_history` must be a whole number from 1 to {MOST_HISTORY}."
+        raise InputError(message, path, line_of(given["max_history"]))
+    if type(settings.classifier) is not bool:
+        raise InputError("`classifier` must be true or false.", path, line_of(given["classifier"]))
+    return settings
