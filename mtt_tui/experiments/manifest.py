@@ -11,6 +11,7 @@ from mtt_tui.model.cases import Json
 from mtt_tui.runs.nesting import MANIFEST_NAME
 
 Kind = Literal["cross-validation", "comparison"]
+SubjectName = Literal["nlu", "core"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,7 @@ class Manifest:
     skipped_rows: int = 0
     file_options: Mapping[str, Json] = field(default_factory=dict)
     jobs: int | None = None
+    subject: SubjectName = "nlu"
 
     def save(self, folder: Path) -> None:
         write_document(folder / MANIFEST_NAME, self)

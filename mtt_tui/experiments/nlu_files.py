@@ -7,6 +7,7 @@ from mtt_tui.experiments.comparison_files import write_graph, write_results
 from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import Manifest
 from mtt_tui.experiments.nlu_study import NluStudy
+from mtt_tui.experiments.run_folders import remove_earlier_runs
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.formats.rasa_yaml_writer import rasa_training_data
 from mtt_tui.model.answers import Prediction
@@ -38,12 +39,13 @@ def write_comparison_files(experiment: Experiment, manifest: Manifest, study: Nl
         write_graph(experiment, "examples", out / GRAPH_NAME)
     else:
         (out / GRAPH_NAME).unlink(missing_ok=True)
+    remove_earlier_runs(out)
     for cell, state in zip(manifest.cells, experiment.cells, strict=True):
         level = out / f"run_{cell.round}" / f"{cell.percentage}%_exclusion"
         if cell.config == manifest.cells[0].config:
-            write_atomically(level / "train" / "train.yml", rasa_training_data(study.training(cell)))
+            replace_files(level / "train", "nlu", {"train.yml": rasa_training_data(study.training(cell))})
             if cell.percentage == manifest.cells[0].percentage:
-                write_atomically(level.parent / "test.yml", rasa_training_data(study.test(cell)))
+                replace_files(level.parent, "nlu", {"test.yml": rasa_training_data(study.test(cell))})
         run = ScoredRun.load(state.run_folder) if state.run_folder else None
         write_run_files(run, level / f"{cell.config}_report", manifest)
 

@@ -8,6 +8,7 @@ from statistics import fmean, pstdev
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.experiments.manifest import Cell
 from mtt_tui.experiments.nlu_study import NluStudy
+from mtt_tui.experiments.pooled_training import store_training
 from mtt_tui.experiments.rasa_figures import intent_evaluation, rasa_figures
 from mtt_tui.model.cases import Json
 from mtt_tui.runs.database import FILE_NAME, holds_run
@@ -19,9 +20,12 @@ from mtt_tui.scoring.tally import Tally
 
 def pooled_run(folder: Path, study: NluStudy, cells: Sequence[Cell]) -> ScoredRun:
     """One that exists is kept, with whatever triage has stored in it."""
-    if not holds_run(folder / POOLED_NAME):
-        _pool(folder, study, cells)
-    return ScoredRun.load(folder / POOLED_NAME)
+    if holds_run(folder / POOLED_NAME):
+        return ScoredRun.load(folder / POOLED_NAME)
+    _pool(folder, study, cells)
+    run = ScoredRun.load(folder / POOLED_NAME)
+    store_training(run, study.data.lexicon)
+    return run
 
 
 def discard_pooled_run(folder: Path) -> None:
@@ -30,7 +34,7 @@ def discard_pooled_run(folder: Path) -> None:
 
 
 def _pool(folder: Path, study: NluStudy, cells: Sequence[Cell]) -> None:
-    """In the data's order. It has no training data, since each case was a sample in all folds but its own."""
+    """In the data's order."""
     tested = sorted(position for each in study.rounds for position in each.test)
     place = {position: index for index, position in enumerate(tested)}
     parts, seen, engines = [""] * len(tested), list[int](), list[EngineInfo]()

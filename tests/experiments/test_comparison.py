@@ -67,3 +67,16 @@ def test_bad_input_is_refused_before_any_training(compare, trainer, flags, words
     refused = compare(nlu_file(book=10, cancel=10), *flags)
     assert refused.status == 2 and words in refused.err
     assert not trainer.calls
+
+
+def test_an_earlier_comparisons_runs_go_and_the_users_files_stay(compare, trainer):
+    data = nlu_file(book=10, cancel=10)
+    compare(data, "-r", 3, "--percentages", 0, 50, "--no-plot")
+    Path("results/run_2/notes.txt").write_text("mine")
+    compare(data, "-r", 1, "--percentages", 0, "--no-plot")
+    assert sorted(path.as_posix() for path in Path("results").glob("run_*/[!.]*")) == [
+        "results/run_1/0%_exclusion",
+        "results/run_1/test.yml",
+        "results/run_2/notes.txt",
+    ]
+    assert not Path("results/run_3").exists()

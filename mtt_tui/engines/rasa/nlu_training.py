@@ -8,7 +8,7 @@ from pathlib import Path
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.engines.pipelines import Pipeline
 from mtt_tui.engines.rasa.trainer import Archive, RasaTrainer
-from mtt_tui.engines.rasa.training_data import training_data
+from mtt_tui.engines.rasa.training_data import training_data, unlocated_entities
 from mtt_tui.formats.yaml_nodes import compose_yaml, fields, items, scalar
 from mtt_tui.model.answers import NoAnswer, Prediction
 from mtt_tui.model.dataset import Dataset
@@ -32,7 +32,7 @@ async def train_nlu(
     # Rasa's own id is random, so it would differ between two runs of the same fold.
     digest = hashlib.sha256(ascii((trainer.version, pipeline.text, nlu)).encode()).hexdigest()[:12]
     label = f"Rasa {trainer.version}, config {pipeline.name}"
-    return archive, EngineInfo(label, digest, trainer.version, tuple(_notes(pipeline, left_out)))
+    return archive, EngineInfo(label, digest, trainer.version, tuple(_notes(pipeline, training, left_out)))
 
 
 async def train_then_parse(
@@ -76,13 +76,19 @@ async def _parse(trainer: RasaTrainer, text: str) -> Prediction:
     raise fault
 
 
-def _notes(pipeline: Pipeline, left_out: Sequence[str]) -> Iterator[str]:
+def _notes(pipeline: Pipeline, training: Dataset, left_out: Sequence[str]) -> Iterator[str]:
     if _is_unseeded(pipeline):
         yield f"{pipeline.name} trains a network with no `random_seed`, so its figures vary from run to run."
     if left_out:
         yield (
             f"Rasa was not given {counted(len(left_out), 'training sample')} with no intent, or with text "
             f'that it would take for markup (the first is "{left_out[0]}").'
+        )
+    if unlocated := unlocated_entities(training):
+        name, text = unlocated[0]
+        yield (
+            f"Rasa was trained without {counted(len(unlocated), 'entity mention')} whose words could not be "
+            f'found in the text (the first is {name} in "{text}"). Give each its `literal`.'
         )
 
 

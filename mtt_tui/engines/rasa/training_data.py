@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from yaml import Node
 
+from mtt_tui.formats.entity_offsets import with_offsets
 from mtt_tui.formats.rasa_markdown_writer import format_markdown_responses
 from mtt_tui.formats.rasa_yaml_writer import is_writable, rasa_training_data
 from mtt_tui.formats.yaml_nodes import compose_yaml, fields, items, scalar
 from mtt_tui.model.dataset import Dataset
+from mtt_tui.text.language import language_code
 
 _KINDS = ("intent", "synonym", "regex", "lookup")
 # Markdown has no escapes, and Rasa finds a heading or a comment anywhere in a line.
@@ -42,6 +44,18 @@ def training_data(dataset: Dataset, markdown: bool) -> TrainingData:
     names = fields(keys.get("responses"), dataset.path)
     responses = format_markdown_responses({name: [{"text": name}] for name in names})
     return TrainingData("\n".join(lines) + "\n", responses or "", left_out)
+
+
+def unlocated_entities(dataset: Dataset) -> list[tuple[str, str]]:
+    """The name and sample of each entity that cannot be marked up, since its words are not in the text."""
+    language = language_code(dataset.language)
+    return [
+        (entity.name, case.text)
+        for case in dataset.cases
+        if not case.excluded and any(entity.start is None for entity in case.entities or ())
+        for entity in with_offsets(case, language).entities or ()
+        if entity.start is None
+    ]
 
 
 def _examples(node: Node, path: Path) -> list[str]:
