@@ -105,6 +105,21 @@ class Verdict:
     def first_wrong_step(self) -> "StepVerdict | None":
         return next((step for step in self.steps if not step.right), None)
 
+    @property
+    def utterances(self) -> "tuple[Verdict, ...]":
+        """The verdicts that hold intents and entities: a story's interpreted turns, else this one."""
+        if self.mode is not Mode.STORIES:
+            return (self,)
+        return tuple(step.nlu for step in self.steps if step.nlu)
+
+    @property
+    def actions(self) -> "tuple[StepVerdict, ...]":
+        return tuple(step for step in self.steps if step.kind != "nlu")
+
+    @property
+    def passed_with_warnings(self) -> bool:
+        return self.status is Status.PASSED and any(step.warned for step in self.steps)
+
 
 @dataclass(frozen=True, slots=True)
 class StepVerdict:
@@ -120,3 +135,5 @@ class StepVerdict:
     got: str | None
     nlu: Verdict | None = None
     """For a user turn: its intent and entities, judged as any utterance's."""
+    warned: bool = False
+    """The bot found the user's intent unlikely, and `got` is its second answer."""

@@ -8,15 +8,24 @@ Summary = dict[str, Json]
 
 
 def engine_names(summary: Summary) -> str:
-    return " · ".join(f"{role.upper()} {label}" for role, label in summary["engines"].items() if label)
+    return " · ".join(f"{role} {label}" for role, label in engine_roles(summary))
+
+
+def engine_roles(summary: Summary) -> list[tuple[str, str]]:
+    """Each engine's label, behind `NLU`, `ASR` or, for stories, `Bot`."""
+    stories = summary["mode"] == "stories"
+    return [("Bot" if stories else role.upper(), name) for role, name in summary["engines"].items() if name]
 
 
 def rate_names(summary: Summary) -> dict[str, str]:
     """The names of the headline rates that apply to the run's mode, by their dotted keys."""
     names = {"pass_rate": "pass"}
-    if summary["mode"] != "asr":
+    stories = summary["mode"] == "stories"
+    if stories:
+        names["actions.accuracy"] = "actions"
+    if summary["intent"]["count"] if stories else summary["mode"] != "asr":
         names |= {"intent.accuracy": "intent", "entities.f1": "entity F1"}
-    if summary["mode"] != "nlu":
+    if summary["mode"] in ("asr", "asr+nlu"):
         names["word_error_rate"] = "CER" if summary["error_rate_unit"] == "character" else "WER"
     return names
 
@@ -36,8 +45,9 @@ def interval_line(overview: Summary) -> str:
 def caveats(summary: Summary) -> list[str]:
     """Whatever would make the headline rates mislead if it went unsaid, the weightiest first."""
     notes = []
+    noun = ("story", "stories") if summary["mode"] == "stories" else ("case", "cases")
     if count := summary["not_asked"]:
-        notes.append(f"The run is unfinished: {counted(count, 'case')} not asked yet.")
+        notes.append(f"The run is unfinished: {counted(count, *noun)} not asked yet.")
     if count := summary["skipped_rows"]:
         notes.append(f"{counted(count, 'broken row')} skipped, and in no figure.")
     notes += _training_caveat(summary["training_overlap"])
@@ -45,6 +55,8 @@ def caveats(summary: Summary) -> list[str]:
         notes.append(
             f"ASR gave no words for {counted(count, 'case')}: NLU got the transcription, and no credit."
         )
+    if count := summary["stories"]["with_warnings"]:
+        notes.append(f"{counted(count, 'story', 'stories')} passed only after action_unlikely_intent.")
     if summary["top_1_pass_rate"] != summary["pass_rate"]:
         notes.append(
             f"N-best scoring is lenient: on the first reading, {percent(summary['top_1_pass_rate'])} pass."
@@ -53,11 +65,11 @@ def caveats(summary: Summary) -> list[str]:
         rest = percent(summary["scored_pass_rate"])
         notes.append(f"{counted(count, 'case')} with no label cannot fail; of the rest, {rest} pass.")
     if summary["limit"]:
-        notes.append(f"A trial run, limited to the first {counted(summary['limit'], 'case')}.")
+        notes.append(f"A trial run, limited to the first {counted(summary['limit'], *noun)}.")
     if count := summary["any_value_entities"]:
         notes.append(f'{counted(count, "entity", "entities")} expected as "", where any value passes.')
     notes += summary["engine_notes"]
-    notes += [f"{warning} ({counted(count, 'case')})" for warning, count in summary["warnings"].items()]
+    notes += [f"{warning} ({counted(count, *noun)})" for warning, count in summary["warnings"].items()]
     return notes
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mtt_tui.model.answers import Answers, Mode, Transcript
-from mtt_tui.model.verdicts import EntityVerdict, Kind, Verdict
+from mtt_tui.model.verdicts import EntityVerdict, Kind, StepVerdict, Verdict
 from mtt_tui.runs.store import RunStore
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.values import found_value, found_words
@@ -40,6 +40,16 @@ def wrong_answer(verdict: Verdict, answers: Answers, rules: Rules) -> str:
     """A readable fingerprint of a failure. Confidences and the parts that were right are left out."""
     if verdict.mode is Mode.ASR and isinstance(answers.asr, Transcript):
         return f"heard {' '.join(rules.text(answers.asr.text).split()) or 'nothing'}"
+    if verdict.steps:
+        return "; ".join(f"turn {step.turn} {_wrong_step(step)}" for step in verdict.steps if not step.right)
+    return _wrong_labels(verdict)
+
+
+def _wrong_step(step: StepVerdict) -> str:
+    return _wrong_labels(step.nlu) if step.nlu else f"{step.got} for {step.expected}"
+
+
+def _wrong_labels(verdict: Verdict) -> str:
     intent = [f"intent {verdict.intent or '(none)'}"] if verdict.intent_right is False else []
     return "; ".join(intent + sorted(_wrong_entity(each) for each in verdict.entities if each.kind.is_error))
 

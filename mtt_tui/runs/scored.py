@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from mtt_tui.model.answers import Answers, Prediction, Transcript
+from mtt_tui.model.answers import Answers, Mode, Prediction, Replay, Transcript
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.runs.lock import is_live
@@ -77,6 +77,7 @@ class ScoredRun:
         self._tally = Tally()
         self._unseen_tally = Tally()
         self._last_id = 0
+        self._domain: Mapping[str, list[str]] | None = None
         self._edited_marks: dict[int, Mark | None] = {}
         self._as_run_passes: dict[int, bool] = {}
 
@@ -95,6 +96,13 @@ class ScoredRun:
     def parts(self) -> list[str]:
         """For each case, the fold that tested it, such as `fold 2`; `""` outside a cross-validation."""
         return self.store.parts()
+
+    @property
+    def domain(self) -> Mapping[str, list[str]] | None:
+        """The names of a story run's `intents` and `actions`, once its writer has stored them."""
+        if self._domain is None and self.record.spec.mode is Mode.STORIES:
+            self._domain = self.store.load("domain")
+        return self._domain
 
     @property
     def unasked(self) -> int:
@@ -316,8 +324,8 @@ class ScoredRun:
         unseen = self.in_training and position not in self.in_training
         for tally in (self._tally, self._unseen_tally) if unseen else (self._tally,):
             (tally.add if sign > 0 else tally.remove)(case, verdict)
-        for answer in (answers.asr, answers.nlu):
-            if isinstance(answer, Prediction | Transcript):
+        for answer in (answers.asr, answers.nlu, answers.action):
+            if isinstance(answer, Prediction | Transcript | Replay):
                 for warning in answer.warnings:
                     self._warnings[warning] += sign
 

@@ -1,8 +1,8 @@
 """A verdict in a few plain words."""
 
 from mtt_tui.model.answers import Mode
-from mtt_tui.model.cases import Case
-from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
+from mtt_tui.model.cases import Case, base_intent
+from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, StepVerdict, Verdict
 from mtt_tui.text.display import counted
 
 _PHRASES = {
@@ -22,9 +22,32 @@ def mismatch_summary(case: Case, verdict: Verdict) -> str:
         return " ".join((verdict.error or "").split()) or "no answer"
     if verdict.mode is Mode.ASR and verdict.words:
         return counted(verdict.words.total, "character error" if verdict.words.characters else "word error")
+    if first := verdict.first_wrong_step:
+        others = sum(not step.right for step in verdict.steps) - 1
+        return f"turn {first.turn}: {step_summary(first)}" + (f" (+{others} more)" if others else "")
+    return _utterance_summary(case.intent, verdict)
+
+
+def step_summary(step: StepVerdict) -> str:
+    """What went wrong at one step of a story; `""` if nothing did."""
+    if step.right:
+        return ""
+    words = (
+        _utterance_summary(step.expected, step.nlu) if step.nlu else f"{step.expected} taken for {step.got}"
+    )
+    return f"wrong response, {words}" if _is_other_response(step) else words
+
+
+def _is_other_response(step: StepVerdict) -> bool:
+    if step.nlu and step.nlu.intent_right is False and step.expected and step.got:
+        return base_intent(step.expected) == base_intent(step.got)
+    return step.kind == "response"
+
+
+def _utterance_summary(intent: str | None, verdict: Verdict) -> str:
     phrases = []
     if verdict.intent_right is False:
-        phrase = f"{case.intent} taken for {verdict.intent or 'no intent'}"
+        phrase = f"{intent} taken for {verdict.intent or 'no intent'}"
         phrases.append(f"{phrase} ({reading_note(verdict)})" if verdict.rejection else phrase)
     errors = [entity for entity in verdict.entities if entity.kind.is_error]
     confused = {(each.name, each.got_name) for each in errors if each.kind is Kind.WRONG_ENTITY}

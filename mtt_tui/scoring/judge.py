@@ -2,12 +2,13 @@
 
 from typing import Literal
 
-from mtt_tui.model.answers import Answers, Mode, Prediction, Transcript
+from mtt_tui.model.answers import Answers, Mode, Prediction, Replay, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.scoring.align import word_errors
 from mtt_tui.scoring.readings import chosen_reading
 from mtt_tui.scoring.rules import Rules
+from mtt_tui.scoring.stories import judge_story
 
 NOT_ASKED = "not asked"
 
@@ -16,6 +17,11 @@ _SILENCE = Prediction("", None)
 
 def judge(case: Case, answers: Answers, rules: Rules) -> Verdict:
     mode, prediction = rules.mode, answers.nlu
+    if case.story:
+        if isinstance(answers.action, Replay):
+            return judge_story(case.story, answers.action, rules)
+        reason = answers.action.reason if answers.action else NOT_ASKED
+        return Verdict(Status.SERVER_FAILED, error=reason, mode=Mode.STORIES)
     words, error, fallback = None, None, False
     if mode is not Mode.NLU:
         if answers.asr is None:

@@ -1,19 +1,24 @@
 """The scoring options, compiled once for a run."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from mtt_tui.config.spec import ScoringOptions
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.model.answers import Entity, Mode
 from mtt_tui.model.cases import OPERATORS, Annotation, Case, base_intent, entity_label
+from mtt_tui.model.stories import UserTurn
 from mtt_tui.text.display import counted
 from mtt_tui.text.language import language_code
 from mtt_tui.text.normalise import normalise
 from mtt_tui.text.numbers import LANGUAGES_WITH_NUMBER_WORDS
 
 _PRETRAINED_EXTRACTORS = ("duckling", "spacy")
+_STORY_RULES = (
+    "A story fails if one step is wrong; every action is scored, the listens too",
+    "End to end, a turn needs its intent, and each entity's exact span, value, role and group",
+)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -21,6 +26,15 @@ def chain_labels(chain: str, group: str | None, role: str | None) -> tuple[str, 
     """Every label that names a found entity: one for each leading part of its chain, shortest first."""
     links = chain.split(":")
     return tuple(entity_label(":".join(links[: count + 1]), group, role) for count in range(len(links)))
+
+
+def utterances_of(cases: Iterable[Case]) -> Iterator[Case | UserTurn]:
+    """Whatever has an intent and entities: each case, or each user turn of its story."""
+    for case in cases:
+        if case.story:
+            yield from (step for step in case.story.steps if isinstance(step, UserTurn))
+        else:
+            yield case
 
 
 class Rules:
@@ -39,7 +53,7 @@ class Rules:
         self.value_text = lru_cache(maxsize=1 << 16)(self._value_text)
         self.intent_name = lru_cache(maxsize=1 << 14)(self._intent_name)
         intents, names = set(), set()
-        for case in cases:
+        for case in utterances_of(cases):
             intents.add(case.intent)
             for annotation in case.entities or ():
                 names.add(annotation.name)
@@ -107,6 +121,8 @@ class Rules:
         if self.adjmap.problems:
             numbers = ", ".join(str(problem.line) for problem in self.adjmap.problems)
             lines.append(f"Adjudication map: unreadable and left out, line {numbers}")
+        if self.mode is Mode.STORIES:
+            return [*lines, *_STORY_RULES, *self._describe_options()]
         lines.append(self._describe_text())
         if self.mode.uses_nlu:
             lines.append(

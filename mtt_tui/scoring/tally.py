@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.verdicts import Kind, Status, Verdict
 from mtt_tui.scoring.values import accepts_any
@@ -34,6 +35,11 @@ class Tally:
             "transactions": {"count": count, **{status.value: self._statuses[status] for status in Status}},
             "intent": self._intent_rates(),
             "entities": self._entity_rates(),
+            "actions": {
+                "count": counts["actions"],
+                "accuracy": _rate(counts["right_actions"], counts["actions"]),
+            },
+            "stories": {"with_warnings": counts["with_warnings"]},
             "word_error_rate": _rate(counts["word_errors"], counts["words"]),
             "asr_fallbacks": counts["asr_fallbacks"],
             "asr_errors": counts["asr_errors"],
@@ -55,10 +61,8 @@ class Tally:
         clean_pass = verdict.status is Status.PASSED and not verdict.asr_fallback
         if clean_pass:
             counts["clean_passes"] += step
-            if verdict.rank > 1:
+            if any(each.rank > 1 for each in verdict.utterances):
                 counts["runner_up_passes"] += step
-        if verdict.rejection:
-            counts["under_threshold"] += step
         if verdict.words:
             counts["words"] += step * verdict.words.length
             counts["word_errors"] += step * verdict.words.total
@@ -68,8 +72,26 @@ class Tally:
             counts[verdict.blame] += step
         if verdict.mode.uses_nlu:
             self._count_labels(case, verdict, clean_pass, step)
+        elif verdict.mode is Mode.STORIES:
+            self._count_story(verdict, step)
         if verdict.asr_fallback:
             counts["asr_fallbacks"] += step
+        for utterance in verdict.utterances:
+            self._count_utterance(utterance, step)
+
+    def _count_story(self, verdict: Verdict, step: int) -> None:
+        counts, actions = self._counts, verdict.actions
+        counts["actions"] += step * len(actions)
+        counts["right_actions"] += step * sum(action.right for action in actions)
+        counts["with_warnings"] += step * verdict.passed_with_warnings
+        if verdict.status is Status.PASSED and not verdict.steps:
+            counts["no_labels"] += step
+            counts["empty_passes"] += step
+
+    def _count_utterance(self, verdict: Verdict, step: int) -> None:
+        if verdict.rejection:
+            self._counts["under_threshold"] += step
+        if verdict.asr_fallback:
             return
         if verdict.intent_classes:
             self._confusion[verdict.intent_classes] += step

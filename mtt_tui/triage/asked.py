@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from mtt_tui.model.answers import Mode
+from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
 
@@ -17,10 +19,20 @@ def asked(run: ScoredRun) -> Iterator[tuple[int, Verdict]]:
 
 
 def rated(run: ScoredRun) -> Iterator[tuple[int, Verdict]]:
-    """The cases behind the intent and entity rates: answered, and not after an ASR fallback."""
+    """The utterances behind the intent and entity rates: answered, and not after an ASR fallback.
+
+    A story's position comes once for each turn that was interpreted.
+    """
     for position, verdict in asked(run):
         if verdict.status is not Status.SERVER_FAILED and not verdict.asr_fallback:
-            yield position, verdict
+            for utterance in verdict.utterances:
+                yield position, utterance
+
+
+def require_utterances(run: ScoredRun) -> None:
+    """For whatever rewrites or exports rows of a truth file."""
+    if run.record.spec.mode is Mode.STORIES:
+        raise InputError("Stories are edited in their file. Change it there, then run again.")
 
 
 def is_clean_pass(verdict: Verdict) -> bool:

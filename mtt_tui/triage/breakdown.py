@@ -1,10 +1,11 @@
-"""A run's rates by intent, entity and speaker, and what is taken for what."""
+"""A run's rates by intent, entity, action and speaker, and what is taken for what."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.model.verdicts import Kind, Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.asked import Positions, asked, is_clean_pass, rate, rated
@@ -12,6 +13,9 @@ from mtt_tui.triage.asked import Positions, asked, is_clean_pass, rate, rated
 NO_INTENT = "(no intent)"
 NO_ENTITY = "(none)"
 NO_SPEAKER = "(no speaker)"
+
+_Pair = tuple[int, str, str | None]
+"""A position, with one label as expected and as found."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +60,8 @@ class _Mark(NamedTuple):
 
 def by_intent(run: ScoredRun) -> list[Row]:
     """A row's cases are those that expect the intent; if none does, those that got it."""
+    if run.rules.mode is Mode.STORIES:
+        return _label_rows(list(_intent_pairs(run)), run)
     if not run.rules.mode.uses_nlu:
         return []
     verdicts = dict(asked(run))
@@ -67,11 +73,13 @@ def by_intent(run: ScoredRun) -> list[Row]:
         if verdict.intent_classes is None or verdict.asr_fallback:
             marks.append(_Mark(name, position))
             continue
-        expected, got = verdict.intent_classes
-        marks.append(_Mark(expected, position, True, 1, got == expected, got == expected))
-        if got is not None and got != expected:
-            marks.append(_Mark(got, position, got not in expected_names, predicted=1))
+        marks += _pair_marks(position, *verdict.intent_classes, expected_names)
     return _rows(marks, verdicts)
+
+
+def by_action(run: ScoredRun) -> list[Row]:
+    """A row's stories are those that expect the action; if none does, those that got it."""
+    return _label_rows(list(_action_pairs(run)), run)
 
 
 def by_entity(run: ScoredRun) -> list[Row]:
@@ -96,15 +104,11 @@ def by_speaker(run: ScoredRun) -> list[Row]:
 
 def confusions(run: ScoredRun) -> list[Confusion]:
     """The intent confusion matrix without its diagonal, largest cell first."""
-    cells: dict[tuple[str, str], list[int]] = defaultdict(list)
-    support: Counter[str] = Counter()
-    for position, verdict in rated(run):
-        if verdict.intent_classes:
-            expected, got = verdict.intent_classes
-            support[expected] += 1
-            if got != expected:
-                cells[expected, got or NO_INTENT].append(position)
-    return _largest_first(_confusion(pair, found, support[pair[0]]) for pair, found in cells.items())
+    return _off_diagonal(_intent_pairs(run))
+
+
+def action_confusions(run: ScoredRun) -> list[Confusion]:
+    return _off_diagonal(_action_pairs(run))
 
 
 def entity_confusions(run: ScoredRun) -> list[Confusion]:
@@ -126,6 +130,40 @@ def entity_confusions(run: ScoredRun) -> list[Confusion]:
     )
 
 
+def _intent_pairs(run: ScoredRun) -> Iterator[_Pair]:
+    for position, verdict in rated(run):
+        if verdict.intent_classes:
+            yield position, *verdict.intent_classes
+
+
+def _action_pairs(run: ScoredRun) -> Iterator[_Pair]:
+    for position, verdict in asked(run):
+        for step in verdict.actions:
+            yield position, step.expected or "", step.expected if step.right else step.got
+
+
+def _label_rows(pairs: list[_Pair], run: ScoredRun) -> list[Row]:
+    expected_names = {expected for _, expected, _ in pairs}
+    marks = [mark for pair in pairs for mark in _pair_marks(*pair, expected_names)]
+    return _rows(marks, dict(asked(run)))
+
+
+def _pair_marks(position: int, expected: str, got: str | None, expected_names: set[str]) -> Iterator[_Mark]:
+    yield _Mark(expected, position, True, 1, got == expected, got == expected)
+    if got is not None and got != expected:
+        yield _Mark(got, position, got not in expected_names, predicted=1)
+
+
+def _off_diagonal(pairs: Iterable[_Pair]) -> list[Confusion]:
+    cells: dict[tuple[str, str], list[int]] = defaultdict(list)
+    support: Counter[str] = Counter()
+    for position, expected, got in pairs:
+        support[expected] += 1
+        if got != expected:
+            cells[expected, got or NO_INTENT].append(position)
+    return _largest_first(_confusion(pair, found, support[pair[0]]) for pair, found in cells.items())
+
+
 def _confusion(pair: tuple[str, str], found: list[int], whole: int) -> Confusion:
     return Confusion(*pair, len(found), len(found) / whole, tuple(dict.fromkeys(found)))
 
@@ -137,7 +175,7 @@ def _largest_first(cells: Iterable[Confusion]) -> list[Confusion]:
 def _entity_marks(position: int, verdict: Verdict) -> Iterator[_Mark]:
     if verdict.asr_fallback or verdict.status is Status.SERVER_FAILED:
         return
-    for entity in verdict.entities:
+    for entity in (entity for utterance in verdict.utterances for entity in utterance.entities):
         if entity.kind is Kind.MATCH:
             yield _Mark(entity.name, position, True, 1, 1, 1)
         elif entity.kind.is_error:
@@ -174,7 +212,8 @@ def _row(
     own = [verdicts[position] for position in positions]
     passed = sum(map(is_clean_pass, own))
     words = [verdict.words for verdict in own if verdict.words]
-    intents = [each.intent_right for each in own if each.intent_right is not None and not each.asr_fallback]
+    understood = (each for verdict in own if not verdict.asr_fallback for each in verdict.utterances)
+    intents = [each.intent_right for each in understood if each.intent_right is not None]
     return Row(
         name,
         support,

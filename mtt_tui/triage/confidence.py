@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mtt_tui.model.answers import Prediction
+from mtt_tui.model.answers import Mode, Prediction
 from mtt_tui.model.cases import base_intent
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rules import Rules
@@ -65,6 +65,8 @@ def is_intent(expected: str, got: str | None, rules: Rules) -> bool:
 
 
 def _top_intents(run: ScoredRun) -> Iterator[tuple[int, float, bool]]:
+    if run.rules.mode is Mode.STORIES:
+        return
     for position, verdict in rated(run):
         expected, answer = run.cases[position].intent, run.answers[position].nlu
         if expected and isinstance(answer, Prediction) and answer.confidence is not None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from mtt_tui.model.answers import Mode, Transcript
 from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.stories import BotAction, Step, UserTurn
 from mtt_tui.model.verdicts import Status
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
@@ -161,6 +162,17 @@ def _utterance(case: Case) -> Hashable:
 
 
 def _truth(case: Case) -> Hashable:
+    return tuple(map(_step_truth, case.story.steps)) if case.story else _labels(case)
+
+
+def _step_truth(step: Step) -> Hashable:
+    """Without its line, so that a story may move."""
+    if isinstance(step, UserTurn):
+        return step.text, _labels(step)
+    return step.name if isinstance(step, BotAction) else (step.kind, step.name, repr(step.value), step.bare)
+
+
+def _labels(case: Case | UserTurn) -> Hashable:
     """The labels, whatever the order of the entities and of their fields."""
     mentions = (
         json.dumps(
@@ -172,13 +184,17 @@ def _truth(case: Case) -> Hashable:
 
 
 def _same_truth(old: Case, new: Case) -> bool:
-    return (old.intent, old.entities) == (new.intent, new.entities) or _truth(old) == _truth(new)
+    return (old.intent, old.entities, old.story) == (new.intent, new.entities, new.story) or _truth(
+        old
+    ) == _truth(new)
 
 
 def _wrong_answer(run: ScoredRun, position: int) -> object:
     """What is wrong in a failed case's answer, without its confidence or the parts that are right."""
     verdict, heard = run.verdicts[position], run.answers[position].asr
     assert verdict
+    if verdict.steps:
+        return run.wrong_answer(position)
     if verdict.mode is Mode.ASR and isinstance(heard, Transcript):
         return heard.text.casefold().split()
     errors = sorted(
@@ -187,6 +203,10 @@ def _wrong_answer(run: ScoredRun, position: int) -> object:
         if each.kind.is_error
     )
     return verdict.asr_fallback, verdict.intent_right is False and verdict.intent, errors
+
+
+def _is_end_to_end(run: ScoredRun) -> bool:
+    return any(verdict.utterances for verdict in run.verdicts if verdict)
 
 
 def _caveats(
@@ -198,6 +218,8 @@ def _caveats(
         notes.append(f"The modes differ: {old.mode.title_text}, then {new.mode.title_text}.")
     elif before.rules.describe() != after.rules.describe() or old.scoring.adjmap != new.scoring.adjmap:
         notes.append("The scoring rules differ, so a change may not be the engine's.")
+    if old.mode is new.mode is Mode.STORIES and _is_end_to_end(before) != _is_end_to_end(after):
+        notes.append("Only one of the runs checked NLU, so a change may not be the bot's.")
     if relabelled:
         notes.append(
             f"The truth differs for {counted(relabelled, 'case')}, {flipped:,} of them fixed or regressed."

@@ -17,6 +17,7 @@ from mtt_tui.runs.scored import Rescoring, ScoredRun
 from mtt_tui.runs.stages import heard_speech
 from mtt_tui.text.display import counted
 from mtt_tui.triage.accept import Acceptor
+from mtt_tui.triage.asked import require_utterances
 from mtt_tui.triage.edits import Edits
 from mtt_tui.triage.journal import Entry, Journal
 from mtt_tui.triage.outcome import Outcome
@@ -76,11 +77,13 @@ class Editor:
         return reworded and isinstance(answers.nlu, Prediction) and not heard_speech(answers, run.record.spec)
 
     def accept_intent(self, position: int) -> Outcome:
+        require_utterances(self.run)
         case = self._acceptor.intent(position, self.run.cases[position])
         return self._change_row(position, case, f"intent set to {case.intent}")
 
     def accept_entity(self, position: int, index: int) -> Outcome:
         """`index` is into the verdict's entities."""
+        require_utterances(self.run)
         old = self.run.cases[position]
         case = self._acceptor.entity(position, old, index)
         pair = self.run.judge_as(position, old).entities[index]
@@ -88,15 +91,18 @@ class Editor:
         return self._change_row(position, case, f"{pair.name} {done}")
 
     def accept_all(self, position: int) -> Outcome:
+        require_utterances(self.run)
         case = self._acceptor.everything(position, self.run.cases[position])
         return self._change_row(position, case, "the engine's answer accepted")
 
     def edit_row(self, position: int, text: str, intent: str | None, annotation_cell: str) -> Outcome:
+        require_utterances(self.run)
         old = self.run.cases[position]
         case = _typed_row(old, text, intent or "", annotation_cell)
         return Outcome("Nothing changed.") if case == old else self._change_row(position, case, "row edited")
 
     def suggest_rule(self, position: int) -> str:
+        require_utterances(self.run)
         return suggest_rule(self.run, position)
 
     def preview_rule(self, line: str) -> RulePreview:
@@ -201,6 +207,7 @@ class Editor:
         return tuple(sorted(changed))
 
     def _adjmap_with(self, rule: str) -> str:
+        require_utterances(self.run)
         parsed, adjmap = parse_adjmap(rule), self.run.rules.options.adjmap
         if parsed.problems:
             raise InputError(_sentence(parsed.problems[0].message))

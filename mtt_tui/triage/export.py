@@ -13,11 +13,13 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Kind
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
+from mtt_tui.triage.asked import require_utterances
 from mtt_tui.triage.outcome import Outcome
 
 
 def export_cases(run: ScoredRun, positions: Iterable[int], path: Path) -> Outcome:
     """The suffix picks the format. The cases are written with their edits, and never over a file."""
+    require_utterances(run)
     chosen, suffix = list(positions), path.suffix.lower()
     if not chosen:
         raise InputError("There are no cases to export.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.model.verdicts import Kind, Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
 
@@ -10,7 +11,7 @@ Interval = tuple[float, float]
 Counts = Sequence[tuple[int, int]]
 """Each case's share of a pooled rate: its numerator, then its denominator."""
 
-INTERVAL_KEYS = ("pass_rate", "intent.accuracy", "entities.f1", "word_error_rate")
+INTERVAL_KEYS = ("pass_rate", "intent.accuracy", "entities.f1", "word_error_rate", "actions.accuracy")
 
 _Z = 1.959964
 # What each kind adds to the two sides of F1 = 2 TP / (2 TP + FP + FN).
@@ -22,12 +23,12 @@ def intervals(run: ScoredRun) -> dict[str, Interval | None]:
     """By the summary's dotted keys; `None` where the rate is undefined."""
     judged = [verdict for verdict in run.verdicts if verdict]
     understood = [verdict for verdict in judged if not verdict.asr_fallback]
-    intents = [verdict.intent_classes for verdict in understood if verdict.intent_classes]
     found = (
         wilson(sum(verdict.status is Status.PASSED for verdict in understood), len(judged)),
-        wilson(sum(expected == got for expected, got in intents), len(intents)),
-        pooled_share([_f1_parts(verdict) for verdict in understood if verdict.entities]),
+        _intent_interval(understood, run.rules.mode),
+        pooled_share([_f1_parts(verdict) for verdict in understood if verdict.entities or verdict.steps]),
         pooled_error_rate([(each.words.total, each.words.length) for each in judged if each.words]),
+        pooled_share([_hits([step.right for step in each.actions]) for each in judged if each.steps], 1),
     )
     return dict(zip(INTERVAL_KEYS, found, strict=True))
 
@@ -40,13 +41,16 @@ def wilson(hits: float, count: float, z: float = _Z) -> Interval | None:
     return (low if hits else 0.0), (high if hits < count else 1.0)
 
 
-def pooled_share(counts: Counts) -> Interval | None:
-    """Wilson's interval at the effective sample size, since the entities of one case fail together."""
+def pooled_share(counts: Counts, weight: int = 2) -> Interval | None:
+    """Wilson's interval at the effective sample size, since the entities or steps of one case fail together.
+
+    `weight` is the most that one of them adds to a denominator.
+    """
     counts = [pair for pair in counts if pair[1]]
     if not counts:
         return None
     rate, variance = _ratio(counts)
-    most = sum(math.ceil(whole / 2) for _, whole in counts)
+    most = sum(math.ceil(whole / weight) for _, whole in counts)
     size = min(rate * (1 - rate) / variance, most) if variance else len(counts)
     return wilson(rate * size, size, _student(len(counts)))
 
@@ -64,8 +68,22 @@ def pooled_error_rate(counts: Counts) -> Interval | None:
     return rate * (centre - reach) / bursts, rate * (centre + reach) / bursts
 
 
+def _intent_interval(verdicts: Sequence[Verdict], mode: Mode) -> Interval | None:
+    if mode is Mode.STORIES:
+        return pooled_share([_intent_hits(verdict.utterances) for verdict in verdicts], 1)
+    return wilson(*_intent_hits(verdicts))
+
+
+def _intent_hits(verdicts: Sequence[Verdict]) -> tuple[int, int]:
+    return _hits([expected == got for expected, got in filter(None, (v.intent_classes for v in verdicts))])
+
+
+def _hits(outcomes: Sequence[bool]) -> tuple[int, int]:
+    return sum(outcomes), len(outcomes)
+
+
 def _f1_parts(verdict: Verdict) -> tuple[int, int]:
-    parts = [_F1_PARTS.get(entity.kind, _WRONG_PARTS) for entity in verdict.entities]
+    parts = [_F1_PARTS.get(each.kind, _WRONG_PARTS) for part in verdict.utterances for each in part.entities]
     return sum(part for part, _ in parts), sum(whole for _, whole in parts)
 
 

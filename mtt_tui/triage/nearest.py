@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Status
 
@@ -52,7 +53,11 @@ class Nearest:
 
     @property
     def _samples(self) -> tuple[Case, ...]:
-        return self._run.training.samples if self._run.training else ()
+        return (
+            self._run.training.samples
+            if self._run.training and self._run.rules.mode is not Mode.STORIES
+            else ()
+        )
 
     @cached_property
     def _matches(self) -> _Matches:

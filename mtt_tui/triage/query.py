@@ -6,24 +6,38 @@ from dataclasses import dataclass
 
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.cases import base_intent
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.stories import BotAction
+from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.rules import utterances_of
 
 Values = Callable[[ScoredRun, int], Iterable[str | None]]
 
 _TERM = re.compile(r'(-(?=\S))?(?:(\w+):)?(?:"([^"]*)"?|(\S*))')
 
 
-def _intents(run: ScoredRun, position: int) -> Iterable[str | None]:
+def _judged(run: ScoredRun, position: int) -> tuple[Verdict, ...]:
     verdict = run.verdicts[position]
-    names = [name for name in (run.cases[position].intent, verdict and verdict.intent) if name]
+    return verdict.utterances if verdict else ()
+
+
+def _intents(run: ScoredRun, position: int) -> Iterable[str | None]:
+    expected = [each.intent for each in utterances_of([run.cases[position]])]
+    names = [name for name in (*expected, *(each.intent for each in _judged(run, position))) if name]
     return [*names, *map(base_intent, names)]
 
 
 def _entities(run: ScoredRun, position: int) -> Iterable[str | None]:
-    verdict = run.verdicts[position]
-    yield from (annotation.label for annotation in run.cases[position].entities or ())
-    yield from (entity.got_name for entity in (verdict.entities if verdict else ()))
+    for utterance in utterances_of([run.cases[position]]):
+        yield from (annotation.label for annotation in utterance.entities or ())
+    yield from (entity.got_name for verdict in _judged(run, position) for entity in verdict.entities)
+
+
+def _actions(run: ScoredRun, position: int) -> Iterable[str | None]:
+    story, verdict = run.cases[position].story, run.verdicts[position]
+    names = [step.name for step in (story.steps if story else ()) if isinstance(step, BotAction)]
+    names += [step.got for step in (verdict.actions if verdict else ()) if step.got]
+    return [*names, *map(base_intent, names)]
 
 
 def _statuses(run: ScoredRun, position: int) -> Iterable[str | None]:
@@ -37,18 +51,23 @@ def _statuses(run: ScoredRun, position: int) -> Iterable[str | None]:
         names.append("known" if position in run.known else "new")
     if verdict.asr_fallback:
         names.append("fallback")
+    if verdict.passed_with_warnings:
+        names.append("warned")
     return names
 
 
 def _kinds(run: ScoredRun, position: int) -> Iterable[str | None]:
+    for utterance in _judged(run, position):
+        yield from (entity.kind for entity in utterance.entities)
+        yield "wrong_intent" if utterance.intent_right is False else None
     if verdict := run.verdicts[position]:
-        yield from (entity.kind for entity in verdict.entities)
-        yield "wrong_intent" if verdict.intent_right is False else None
+        yield from (f"wrong_{step.kind}" for step in verdict.actions if not step.right)
 
 
 FIELDS: dict[str, Values] = {
     "intent": _intents,
     "entity": _entities,
+    "action": _actions,
     "speaker": lambda run, position: (run.cases[position].speaker,),
     "status": _statuses,
     "kind": _kinds,
@@ -72,6 +91,8 @@ class Term:
     def _found(self, run: ScoredRun, position: int) -> bool:
         if self.field is None:
             case, heard = run.cases[position], run.answers[position].asr
+            if case.story and any(self.text in (t.text or "").casefold() for t in utterances_of([case])):
+                return True
             heard_text = heard.text if isinstance(heard, Transcript) else ""
             return self.text in f"{case.text}\n{heard_text}\n{case.audio}".casefold()
         values = [value.casefold() for value in FIELDS[self.field](run, position) if value]

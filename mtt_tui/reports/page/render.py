@@ -20,6 +20,7 @@ from mtt_tui.text.display import counted, percent, visible
 # By the short names that `headline.rates` gives: a title, and the key of the interval.
 _RATES = {
     "pass": ("Pass rate", "pass_rate"),
+    "actions": ("Action accuracy", "actions.accuracy"),
     "intent": ("Intent accuracy", "intent.accuracy"),
     "entity F1": ("Entity F1", "entities.f1"),
     "WER": ("Word error rate", "word_error_rate"),

@@ -3,15 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
-from mtt_tui.model.answers import Answers, Mode, Prediction, Transcript
-from mtt_tui.model.cases import base_intent
+from mtt_tui.model.answers import Answers, Mode, Prediction, Replay, Transcript
+from mtt_tui.model.cases import Case, base_intent
+from mtt_tui.model.stories import UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.judge import judge
+from mtt_tui.scoring.rules import utterances_of
 from mtt_tui.triage.causes.entities import entity_fault, hidden_value_fault
 from mtt_tui.triage.causes.model import Fault, Symptom
+from mtt_tui.triage.causes.stories import story_faults
 from mtt_tui.triage.causes.wording import FOLLOWING, instead, quoted
 from mtt_tui.triage.confidence import is_intent
 from mtt_tui.triage.speech import Slip, responsible, slips_in
@@ -34,14 +37,19 @@ class FaultFinder:
     def faults(self, position: int) -> Iterator[Fault]:
         """At least one for every case that does not count towards the pass rate."""
         verdict, answers = self._verdicts[position], self._run.answers[position]
+        case = self._run.cases[position]
         if verdict.asr_error or verdict.asr_fallback:
             yield self._asr_failure(position)
-        if verdict.status is Status.SERVER_FAILED and verdict.mode.uses_nlu:
-            text = self._run.cases[position].text
-            yield Fault(position, Symptom("server_error", (_reason(verdict.error or ""),)), quoted(text))
+        if verdict.status is Status.SERVER_FAILED and verdict.mode is not Mode.ASR:
+            kind = "bot_error" if case.story else "server_error"
+            yield Fault(position, Symptom(kind, (_reason(verdict.error or ""),)), quoted(case.text))
         if verdict.status is not Status.FAILED:
             return
-        if verdict.mode is Mode.ASR:
+        if case.story and isinstance(answers.action, Replay):
+            yield from story_faults(
+                position, case.story, verdict, answers.action, partial(self._nlu_faults, position)
+            )
+        elif verdict.mode is Mode.ASR:
             slips = slips_in(self._run, position)
             yield from (_slip_fault(position, slip, None) for slip in slips)
             if not slips:
@@ -51,7 +59,7 @@ class FaultFinder:
         elif isinstance(answers.nlu_on_text, Prediction):
             yield from self._both_engines(position, verdict, answers.nlu_on_text)
         else:
-            yield from self._nlu_faults(position, verdict)
+            yield from self._nlu_faults(position, case, verdict)
 
     def _asr_failure(self, position: int) -> Fault:
         clip, answer = self._run.cases[position].audio, self._run.answers[position].asr
@@ -73,15 +81,15 @@ class FaultFinder:
         """NLU's faults are those on the true text. Whatever else is wrong came from mishearing."""
         case = self._run.cases[position]
         perfect = judge(case, Answers(Transcript(case.text), on_text), self._run.rules)
-        yield from self._nlu_faults(position, perfect)
+        yield from self._nlu_faults(position, case, perfect)
         wrong_anyway = {entity.name for entity in perfect.entities if entity.kind.is_error}
         others = tuple(e for e in verdict.entities if e.kind.is_error and e.name not in wrong_anyway)
         intent_right = verdict.intent_right if perfect.intent_right else None
         if others or intent_right is False:
             yield from self._misheard(position, others, intent_right)
 
-    def _nlu_faults(self, position: int, verdict: Verdict) -> Iterator[Fault]:
-        intent_fault = self._intent_fault(position, verdict) if verdict.intent_right is False else None
+    def _nlu_faults(self, position: int, said: Case | UserTurn, verdict: Verdict) -> Iterator[Fault]:
+        intent_fault = self._intent_fault(position, said, verdict) if verdict.intent_right is False else None
         if intent_fault:
             yield intent_fault
         for entity in verdict.entities:
@@ -94,20 +102,18 @@ class FaultFinder:
                 if hidden := hidden_value_fault(position, entity, self._run.rules):
                     yield hidden
 
-    def _intent_fault(self, position: int, verdict: Verdict) -> Fault:
+    def _intent_fault(self, position: int, said: Case | UserTurn, verdict: Verdict) -> Fault:
         assert verdict.intent_classes
         (expected, got), rules = verdict.intent_classes, self._run.rules
         if rejection := verdict.rejection:
-            if is_intent(self._run.cases[position].intent or "", rejection.intent, rules):
+            if is_intent(said.intent or "", rejection.intent, rules):
                 return Fault(position, Symptom("under_threshold", (f"{rejection.threshold:g}",)), expected)
             got = rejection.intent and rules.intent_class(rules.intent_name(rejection.intent))
         if self._trained and expected not in self._trained and expected not in self._fallbacks:
             return Fault(position, Symptom("intent_untrained", (expected,)), got or "no intent")
         if not got or got in self._fallbacks:
             return Fault(position, Symptom("nlu_fallback", (got or "no intent",)), expected)
-        return Fault(
-            position, Symptom("intent_confused", (expected, got)), quoted(self._run.cases[position].text)
-        )
+        return Fault(position, Symptom("intent_confused", (expected, got)), quoted(said.text))
 
     def _follows_from_intent(self, entity: EntityVerdict, verdict: Verdict) -> bool:
         """Whether the wrong intent has no such entity, or brought one that the right intent has not."""
@@ -129,7 +135,7 @@ class FaultFinder:
         if self._run.training is None:
             return set()
         intents = {sample.intent for sample in self._run.training.samples}
-        intents |= {verdict.intent for verdict in self._verdicts.values()}
+        intents |= {each.intent for verdict in self._verdicts.values() for each in verdict.utterances}
         names = {self._run.rules.intent_name(intent) for intent in intents if intent}
         return names | set(map(base_intent, names))
 
@@ -138,7 +144,7 @@ class FaultFinder:
         """The entities that each intent is ever annotated with."""
         run = self._run
         labels: dict[str | None, set[str]] = defaultdict(set)
-        for case in (*run.cases, *(run.training.samples if run.training else ())):
+        for case in (*utterances_of(run.cases), *(run.training.samples if run.training else ())):
             if case.intent and case.entities:
                 labels[run.rules.intent_name(case.intent)].update(each.label for each in case.entities)
         return labels
@@ -148,7 +154,8 @@ class FaultFinder:
         """Mix looks only for the entities of the intent that it chose; Rasa finds them regardless."""
         found = [
             entity.got_name == entity.name
-            for verdict in self._verdicts.values()
+            for whole in self._verdicts.values()
+            for verdict in whole.utterances
             if verdict.intent_right is False and verdict.intent_classes and not verdict.rejection
             for entity in verdict.entities
             if entity.expected and entity.name not in self._entities_of[verdict.intent_classes[1]]

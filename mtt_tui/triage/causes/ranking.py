@@ -3,6 +3,7 @@
 from collections import Counter
 
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.rules import utterances_of
 from mtt_tui.triage.asked import asked, is_clean_pass
 from mtt_tui.triage.causes.faults import FaultFinder
 from mtt_tui.triage.causes.grouping import group_faults
@@ -19,7 +20,7 @@ def find_causes(run: ScoredRun) -> list[Cause]:
         return []
     finder = FaultFinder(run, verdicts)
     faults = [fault for position in failures for fault in finder.faults(position)]
-    groups = group_faults(faults, len({case.intent for case in run.cases}))
+    groups = group_faults(faults, len({case.intent for case in utterances_of(run.cases)}))
     positions = {symptom: sorted({fault.position for fault in own}) for symptom, own in groups.items()}
     causes_of_case = Counter(position for own in positions.values() for position in own)
     narrowed = {f.symptom for symptom, own in groups.items() for f in own if f.narrower == symptom}

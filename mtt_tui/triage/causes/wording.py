@@ -12,6 +12,7 @@ EXAMPLES_LISTED = 6
 LONGEST_QUOTE = 40
 NEVER_SEEN = "Never seen in training"
 FOLLOWING = "Entity errors assumed to go with the wrong intent"
+LATER = "Later errors in the same turn, assumed to go with it"
 
 
 class Wording(NamedTuple):
@@ -98,6 +99,27 @@ WORDINGS = {
         "ASR gave no answer: {0}", "Put that right, then ask again with mtt resume.", "Clips"
     ),
     "server_error": Wording("NLU gave no answer: {0}", "Put that right, then ask again with mtt resume."),
+    "bot_error": Wording(
+        "The bot gave no answer: {0}", "Put that right, then ask again with mtt resume.", "Stories"
+    ),
+    "action_confused": Wording(
+        "{0} is taken for {1}",
+        "Add a story or rule for this context, or check the slots that tell the two apart.",
+        "After",
+    ),
+    "missing_listen": Wording(
+        "The bot goes on with {0} where it should listen",
+        "Add the action to the test story, or end the turn here in the training stories.",
+        "After",
+    ),
+    "extra_listen": Wording(
+        "The bot listens where it should go on with {0}",
+        "Add a story or rule that goes on, or take the action out of the test story.",
+        "After",
+    ),
+    "wrong_response": Wording(
+        "The response {0} is taken for {1}", "Add samples that tell the two questions apart.", "After"
+    ),
     "speaker": Wording(
         "Speaker {0} fails more often than the rest",
         "Look at this speaker's cases for noise, an accent or a way of phrasing.",
@@ -124,7 +146,7 @@ def details(symptom: Symptom, faults: Iterable[Fault]) -> tuple[str, ...]:
     for fault in faults:
         if fault.example:
             examples[fault.note][fault.example] += 1
-    notes = sorted(examples, key=lambda note: (note == FOLLOWING, note != NEVER_SEEN, note))
+    notes = sorted(examples, key=lambda note: (note in (FOLLOWING, LATER), note != NEVER_SEEN, note))
     return tuple(f"{note or usual}: {_listed(examples[note])}" for note in notes)
 
 
