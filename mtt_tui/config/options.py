@@ -9,7 +9,7 @@ from mtt_tui.model.answers import Mode
 from mtt_tui.text.secrets import redact
 
 PATH_OPTIONS = frozenset(
-    ("truth", "train", "model", "audio", "adjmap", "out", "config", "project", "rasa", "ca_file")
+    ("truth", "train", "model", "audio", "adjmap", "out", "config", "project", "rasa", "ca_file", "domain")
 )
 _REPEATED_OPTIONS = frozenset(("ignore_entities", "fail_under", "fail_over", "baseline"))
 
@@ -54,6 +54,9 @@ class RunOptions:
     baseline: tuple[str, ...] | None = None
     rasa_view: bool | None = None
     """Also score the run as Rasa would, under the summary's key `rasa`."""
+    e2e: bool | None = None
+    """Whether stories test NLU too. By default they do if any turn has a text."""
+    domain: Path | None = None
 
     @property
     def has_gates(self) -> bool:

@@ -63,3 +63,7 @@ class RunSpec:
     """In ASR+NLU, also ask NLU on the true transcription."""
     use_asr_results: bool = True
     """False gives NLU the transcription although ASR runs, as a Mix config can ask."""
+    e2e: bool = False
+    """In stories, also check what NLU makes of each turn's text."""
+    domain: Path | None = None
+    """The local bot's domain, where it is not its project's own."""

@@ -9,9 +9,9 @@ from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.settings import Setting, read_settings
 from mtt_tui.model.answers import ActionChoice, Prediction, Transcript
 from mtt_tui.model.audio import Clip
-from mtt_tui.model.cases import Case
+from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.dataset import Bot, Dataset
-from mtt_tui.model.stories import Domain, Step
+from mtt_tui.model.stories import Domain, Step, UserTurn
 
 Progress = Callable[[str, float | None], None]
 """Takes what is going on ("Training the intent model") and the share done, if known. Safe from any thread."""
@@ -101,6 +101,18 @@ class NluEngine(Engine):
 class AsrEngine(Engine):
     @abstractmethod
     async def recognise(self, clip: Clip, speaker: str = "") -> Transcript: ...
+
+
+@dataclass(frozen=True, slots=True)
+class InterpretedTurn(UserTurn):
+    """A turn as NLU read it, in the history of a bot that `follows_predicted_nlu`."""
+
+    confidence: float | None = None
+
+
+def entity_value(entity: Annotation) -> Json:
+    """What an entity of a story's turn is worth to the bot."""
+    return next((value for value in (entity.canonical, entity.value) if value is not None), entity.literal)
 
 
 class DialogueEngine(Engine):

@@ -1,15 +1,17 @@
 """Finds engines by entry point, importing only the one that is asked for."""
 
 from importlib.metadata import entry_points
-from typing import cast
+from typing import Literal, cast
 
 from mtt_tui.config.layers import Role
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.engines.base import AsrEngine, Engine, EngineContext, NluEngine
+from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine
 from mtt_tui.model.errors import InputError
 
+_BASES: dict[str, type[Engine]] = {"nlu": NluEngine, "asr": AsrEngine, "dialogue": DialogueEngine}
 
-def installed_engines(role: Role) -> list[str]:
+
+def installed_engines(role: Role | Literal["dialogue"]) -> list[str]:
     return sorted(entry_points(group=f"mtt.{role}_engines").names)
 
 
@@ -21,14 +23,16 @@ def asr_engine(spec: EngineSpec, context: EngineContext) -> AsrEngine:
     return cast(AsrEngine, engine_class("asr", spec)(spec, context))
 
 
-def engine_class(role: Role, spec: EngineSpec) -> type[Engine]:
+def dialogue_engine(spec: EngineSpec, context: EngineContext) -> DialogueEngine:
+    return cast(DialogueEngine, engine_class("dialogue", spec)(spec, context))
+
+
+def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Engine]:
     found = entry_points(group=f"mtt.{role}_engines", name=spec.kind)
     if not found:
         choices = ", ".join(installed_engines(role))
         raise InputError(
-            f'There is no {role.upper()} engine named "{spec.kind}".'
-            f" Choose one of: {choices}, or a name from mtt.toml.",
-            spec.source,
+            f"{_why_missing(role, spec)} Choose one of: {choices}, or a name from mtt.toml.", spec.source
         )
     entry = found[spec.kind]
     try:
@@ -37,7 +41,15 @@ def engine_class(role: Role, spec: EngineSpec) -> type[Engine]:
         raise InputError(
             f'The engine "{spec.kind}" cannot be loaded: {error}. Reinstall the package that provides it.'
         ) from error
-    base = NluEngine if role == "nlu" else AsrEngine
+    base = _BASES[role]
     if not (isinstance(loaded, type) and issubclass(loaded, base)):
         raise InputError(f'The engine "{spec.kind}" ({entry.value}) must subclass {base.__name__}.')
     return loaded
+
+
+def _why_missing(role: str, spec: EngineSpec) -> str:
+    if role != "dialogue":
+        return f'There is no {role.upper()} engine named "{spec.kind}".'
+    if spec.kind in installed_engines("nlu"):
+        return f'The engine "{spec.title}" only interprets text, so it cannot be tested on stories.'
+    return f'There is no dialogue engine named "{spec.kind}".'

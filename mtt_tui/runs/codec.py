@@ -137,7 +137,7 @@ def decode_activity(text: str) -> Activity:
 def _spec(data: dict[str, Any]) -> RunSpec:
     data["mode"] = Mode(data.get("mode", Mode.NLU))
     data["scoring"] = ScoringOptions(**_tupled(data["scoring"], "ignore_entities"))
-    for name in data.keys() & {"truth", "train", "audio", "adjmap"}:
+    for name in data.keys() & {"truth", "train", "audio", "adjmap", "domain"}:
         data[name] = Path(data[name])
     for role in data.keys() & {"nlu", "asr"}:
         data[role] = EngineSpec(data[role]["kind"], data[role].get("target"), name=data[role].get("name"))

@@ -44,6 +44,10 @@ class Runner:
         self._seconds_before_pause = 0.0
         self._going_since: float | None = None
 
+    @property
+    def concurrency(self) -> int:
+        return max(gate.concurrency for gate in (self._nlu, self._asr) if gate)
+
     def pause(self, paused: bool) -> None:
         """Requests under way finish; no new case starts."""
         self._seconds_before_pause = self._seconds()
@@ -62,9 +66,8 @@ class Runner:
         self._total = len(tasks)
         self.pause(False)
         queue = iter(tasks)
-        concurrency = max(gate.concurrency for gate in (self._nlu, self._asr) if gate)
         with AnswerWriter(folder, self.activity) as writer:
-            workers = [asyncio.create_task(self._work(queue, writer)) for _ in range(concurrency)]
+            workers = [asyncio.create_task(self._work(queue, writer)) for _ in range(self.concurrency)]
             try:
                 await asyncio.gather(*workers)
             finally:
@@ -86,7 +89,7 @@ class Runner:
             while stage := next_stage(task.case, answers, self._spec):
                 self._asking[task.position] = stage
                 try:
-                    answer = await self._ask(stage, task, answers)
+                    answer = await self.ask(stage, task, answers)
                 except EngineUnusable as error:
                     writer.add(task.position, stage, NoAnswer(redact(str(error))))
                     raise
@@ -97,7 +100,7 @@ class Runner:
             self._asking.pop(task.position, None)
             self._done += 1
 
-    async def _ask(self, stage: Stage, task: Task, answers: Answers) -> Answer:
+    async def ask(self, stage: Stage, task: Task, answers: Answers) -> Answer:
         case = task.case
         if stage is Stage.ASR:
             return await self._recognise(case)

@@ -29,7 +29,7 @@ from mtt_tui.reports.rasa.folder import require_results_folder
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.text.display import counted
 from mtt_tui.text.secrets import MASK, redact
-from mtt_tui.workflows.run import _git_commit
+from mtt_tui.workflows.run import git_commit
 
 RASA_CONFIG = Path("config.yml")
 
@@ -154,7 +154,7 @@ def _record(data: Dataset, options: RunOptions, command: str) -> RunRecord:
         # Without an engine, so that no other model's answers can be put into a cell's run.
         options=replace(options, nlu_engine=None, model=None, out=None, rasa_view=True).for_storing(),
         mtt_version=__version__,
-        git_commit=_git_commit(spec.truth.parent),
+        git_commit=git_commit(spec.truth.parent),
         truth_digest=data.digest,
         problems=data.problems + layers.problems,
     )

@@ -113,7 +113,7 @@ class NewRun(AskingJob):
             command=redact(self.command),
             options=plan.options.for_storing(),
             mtt_version=__version__,
-            git_commit=_git_commit(plan.spec.truth.parent),
+            git_commit=git_commit(plan.spec.truth.parent),
             truth_digest=plan.truth_digest,
             nlu=engines.nlu.info if engines.nlu else None,
             asr=engines.asr.info if engines.asr else None,
@@ -131,7 +131,7 @@ def _training(plan: RunPlan, engines: Engines) -> Training | None:
     return Training(tuple(samples), tuple(listed)) if samples else None
 
 
-def _git_commit(folder: Path) -> str | None:
+def git_commit(folder: Path) -> str | None:
     try:
         git = subprocess.run(
             ["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, text=True, timeout=5

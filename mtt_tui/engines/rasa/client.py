@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl
 from mtt_tui.engines.http_client import HttpClient, Reply, shown_url
 from mtt_tui.engines.rasa.answers import parse_answer
 from mtt_tui.model.answers import Prediction
+from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import EngineError, EngineRefused
 from mtt_tui.text.secrets import register_secret
 
@@ -100,6 +101,17 @@ class RasaClient:
 
     async def parse(self, text: str) -> Prediction:
         return parse_answer((await self.call("POST", "/model/parse", json={"text": text})).json())
+
+    async def domain(self) -> dict[str, Json]:
+        if not isinstance(body := (await self.call("GET", "/domain")).json(), dict):
+            raise EngineError("The answer to /domain is no JSON object.")
+        return body
+
+    async def predict(self, events: list[dict[str, Json]]) -> Json:
+        """`None` from a model without policies."""
+        return (
+            await self.call("POST", "/model/predict", params={"include_events": "NONE"}, json=events)
+        ).json()
 
 
 def default_token(url: str) -> str | None:

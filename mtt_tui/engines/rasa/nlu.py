@@ -1,72 +1,15 @@
 """The `rasa` NLU engine."""
 
-from contextlib import AsyncExitStack
-from pathlib import Path
-from typing import Self
-
-from mtt_tui.engines.base import REMOTE_LIMITS, NluEngine
-from mtt_tui.engines.http_client import HttpClient, checked_url
-from mtt_tui.engines.rasa.client import RasaClient, default_token
-from mtt_tui.engines.rasa.installation import find_archive, find_rasa
+from mtt_tui.engines.base import NluEngine
+from mtt_tui.engines.rasa.connection import RasaEngine
 from mtt_tui.engines.rasa.probe import probe
-from mtt_tui.engines.rasa.server import PrivateServer
-from mtt_tui.engines.settings import Setting
 from mtt_tui.model.answers import Prediction, Transcript
-from mtt_tui.model.errors import InputError, TransientEngineError
-
-# A model's first answer is its slowest.
-SECONDS_FOR_FIRST_PARSE = 20
 
 
-class RasaNlu(NluEngine):
-    SUMMARY = "Rasa 1.10 to 3.x: a running server, or a model archive"
-    SETTINGS = (
-        Setting("url", "the server's address, such as http://localhost:5005"),
-        Setting("token", "the server's --auth-token; default: RASA_TOKEN", secret=True),
-        Setting("jwt", "a bearer token, for a server with --jwt-secret", secret=True, advanced=True),
-        Setting("model", "instead of a server: an archive, or a folder of them"),
-        Setting("rasa", "the `rasa` command that loads it, or its environment; default: from PATH"),
-    )
-    TARGET = "url"
-    limits = REMOTE_LIMITS
-
-    client: RasaClient
-    _server: PrivateServer | None = None
-
-    async def __aenter__(self) -> Self:
-        if bool(self.settings["url"]) == bool(self.settings["model"]):
-            raise InputError(
-                f'The engine "{self.spec.title}" needs either `url` or `model`, and not both.'
-                " Use --nlu-engine rasa=http://localhost:5005, or --model with an archive.",
-                self.spec.source,
-            )
-        async with AsyncExitStack() as held:
-            self.client = self._connect(held) if self.settings["url"] else await self._serve(held)
-            self.info = await probe(self.client, self.settings["timeout"] or SECONDS_FOR_FIRST_PARSE)
-            self._held = held.pop_all()
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await self._held.aclose()
+class RasaNlu(RasaEngine, NluEngine):
+    async def examine(self, seconds_to_answer: float) -> None:
+        self.info = await probe(self.client, seconds_to_answer)
 
     async def interpret(self, text: str, heard: Transcript | None = None) -> Prediction:
-        try:
+        with self.watching_server():
             return await self.client.parse(text)
-        except TransientEngineError:
-            if self._server:
-                self._server.raise_if_ended()
-            raise
-
-    def _connect(self, held: AsyncExitStack) -> RasaClient:
-        url = checked_url(self.settings["url"], self.spec.source)
-        token = self.settings["token"] or default_token(url)
-        self.context.progress("Connecting to Rasa", None)
-        http = HttpClient(self.settings["ca_file"], self.settings["proxy"])
-        held.push_async_callback(http.close)
-        return RasaClient(http, url, token, self.settings["jwt"])
-
-    async def _serve(self, held: AsyncExitStack) -> RasaClient:
-        archive = find_archive(Path(self.settings["model"]).expanduser())
-        server = PrivateServer(find_rasa(self.settings["rasa"]), archive, self.context.progress)
-        self._server = await held.enter_async_context(server)
-        return server.client

@@ -29,6 +29,18 @@ _UNKNOWN_MODEL = "The server does not answer /status, so mtt cannot tell when it
 
 async def probe(client: RasaClient, seconds_to_parse: float) -> EngineInfo:
     """Raises `EngineUnusable`. A gateway that passes on nothing but `/model/parse` is good enough."""
+    info, has_nlu = await identify(client, seconds_to_parse)
+    if not has_nlu:
+        raise EngineUnusable(
+            "The Rasa model has no NLU part, so it cannot interpret text."
+            " Use a model from `rasa train` or `rasa train nlu`."
+        )
+    return info
+
+
+async def identify(client: RasaClient, seconds_to_parse: float) -> tuple[EngineInfo, bool]:
+    """The server's name, and whether its model has an NLU part. Raises `EngineUnusable`."""
+    has_nlu = True
     version = await _if_offered(client, client.version)
     model = await _if_offered(client, client.status)
     try:
@@ -42,15 +54,11 @@ async def probe(client: RasaClient, seconds_to_parse: float) -> EngineInfo:
         if not (version or model):
             raise await _unusable(client, error) from None
     else:
-        if _lacks_nlu(answer, version):
-            raise EngineUnusable(
-                "The Rasa model has no NLU part, so it cannot interpret text."
-                " Use a model from `rasa train` or `rasa train nlu`."
-            )
+        has_nlu = not _lacks_nlu(answer, version)
     name = f"Rasa {version}" if version else "Rasa"
     if model is None:
-        return EngineInfo(f"{name}, unknown model", None, version, (_UNKNOWN_MODEL,))
-    return EngineInfo(f"{name}, {model.file or 'unnamed model'}", model.id, version)
+        return EngineInfo(f"{name}, unknown model", None, version, (_UNKNOWN_MODEL,)), has_nlu
+    return EngineInfo(f"{name}, {model.file or 'unnamed model'}", model.id, version), has_nlu
 
 
 async def _if_offered(client: RasaClient, ask: Callable[[], Awaitable[T]]) -> T | None:

@@ -1,0 +1,180 @@
+"""Puts one story to a bot, step by step. The story's own actions lead the way, and none is ever run."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import Protocol, TypeVar
+
+from mtt_tui.dialogue import turns
+from mtt_tui.dialogue.slash import read_slash_message
+from mtt_tui.engines.base import DialogueEngine
+from mtt_tui.model.answers import ActionChoice, NoAnswer, Prediction, Replay, StepAnswer
+from mtt_tui.model.cases import Json, base_intent
+from mtt_tui.model.stories import LISTEN, BotAction, Step, Story, StoryEvent, UserTurn
+from mtt_tui.runs.gate import Gate
+from mtt_tui.text.display import counted
+
+A = TypeVar("A")
+
+UNLIKELY_INTENT = "action_unlikely_intent"
+CIRCUIT_BREAKER = "circuit breaker tripped"
+MOST_ACTIONS_IN_A_ROW = 10
+"""Rasa's default, which $MAX_NUMBER_OF_PREDICTIONS overrides."""
+RANKING_LENGTH = 5
+_PAUSES = (LISTEN, "action_session_start")
+
+
+class Ask(Protocol):
+    """Makes one request of the bot: `Gate.ask`."""
+
+    def __call__(self, request: Callable[[DialogueEngine], Awaitable[A]], /) -> Awaitable[A | NoAnswer]: ...
+
+
+async def replay(story: Story, bot: DialogueEngine, e2e: bool, ask: Ask) -> Replay | NoAnswer:
+    """With `e2e`, each turn that has a text is interpreted too. One lost request loses the story."""
+    conversation = _Conversation(bot, e2e, ask)
+    for index, step in enumerate(story.steps):
+        try:
+            await conversation.take(index, step)
+        except _Unanswered as lost:
+            return NoAnswer(f"{lost} (at line {step.line})" if step.line else str(lost))
+    return Replay(tuple(conversation.answers), conversation.warnings)
+
+
+class _Unanswered(Exception):
+    pass
+
+
+class _Conversation:
+    def __init__(self, bot: DialogueEngine, e2e: bool, ask: Ask) -> None:
+        self.answers: list[StepAnswer] = []
+        self._bot, self._e2e, self._ask = bot, e2e, ask
+        self._history: list[Step] = []
+        self._slots = self._initial_slots()
+        self._loop: str | None = None
+        self._parse: Prediction | None = None
+        """Of the last turn, if Rasa would accept it."""
+        self._unchecked_turns = 0
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if not (count := self._unchecked_turns):
+            return ()
+        return (f"The bot has no NLU model: the text of {counted(count, 'turn')} went unchecked.",)
+
+    async def take(self, index: int, step: Step) -> None:
+        if isinstance(step, UserTurn):
+            await self._hear(index, step)
+        elif isinstance(step, StoryEvent):
+            self._apply(turns.with_value(step, self._bot.domain))
+        else:
+            # With nothing before it there is nothing to predict from.
+            if self._history:
+                await self._predict(index, step.name)
+            self._history.append(step)
+
+    async def _hear(self, index: int, turn: UserTurn) -> None:
+        parse = await self._interpret(turn.text) if self._e2e and turn.text else None
+        accepted = parse is None or turns.rasa_accepts(turn, parse)
+        self._parse = parse if accepted else None
+        filling = turn
+        if parse:
+            self.answers.append(StepAnswer(index, nlu=parse, slots=self._slots, active_loop=self._loop))
+            if self._bot.follows_predicted_nlu:
+                filling = turns.as_interpreted(turn, parse)
+        self._history.append(turns.as_told(filling) if accepted else turns.as_misread(turn))
+        for event in turns.slots_from_entities(filling, self._bot.domain):
+            self._apply(event)
+
+    async def _interpret(self, text: str) -> Prediction | None:
+        if self._bot.has_nlu:
+            return await self._request(lambda bot: bot.interpret(text))
+        parse = read_slash_message(text)
+        self._unchecked_turns += parse is None
+        return parse
+
+    def _apply(self, event: StoryEvent) -> None:
+        self._history.append(event)
+        # Earlier answers share `_slots`, so it is replaced and never changed.
+        if event.kind == "slot" and event.name:
+            slots = self._slots | {event.name: event.value}
+            self._slots = {name: value for name, value in slots.items() if value is not None}
+        elif event.kind == "active_loop":
+            self._loop = event.name
+        elif event.kind == "reset_slots":
+            self._slots = self._initial_slots()
+        elif event.kind in ("restart", "session_started"):
+            self._slots, self._loop = self._initial_slots(), None
+
+    def _initial_slots(self) -> dict[str, Json]:
+        slots = self._bot.domain.slots
+        return {name: slot.initial_value for name, slot in slots.items() if slot.initial_value is not None}
+
+    async def _predict(self, index: int, expected: str) -> None:
+        choice, after = await self._choose_past_form(expected)
+        if choice.action == UNLIKELY_INTENT != expected:
+            self._history.append(BotAction(UNLIKELY_INTENT))
+            choice, after = (await self._choose_past_form(expected))[0], UNLIKELY_INTENT
+        self.answers.append(StepAnswer(index, None, choice, self._slots, self._loop, after))
+
+    async def _choose_past_form(self, expected: str) -> tuple[ActionChoice, str | None]:
+        """A form that is not run cannot reject a turn, so it is taken to where the story leaves it."""
+        choice = await self._choose(expected)
+        if choice.action == expected or not self._is_held_by_form(choice):
+            return choice, None
+        self._history.append(StoryEvent("action_execution_rejected", self._loop))
+        return await self._choose(expected), self._loop
+
+    def _is_held_by_form(self, choice: ActionChoice) -> bool:
+        if not (self._loop and choice.policy):
+            return False
+        # Rasa 1 goes by the policy, and later ones by the action.
+        is_form = choice.action == self._loop and self._loop in self._bot.domain.forms
+        return is_form or "FormPolicy" in choice.policy
+
+    async def _choose(self, expected: str) -> ActionChoice:
+        if _actions_in_a_row(self._history) >= _action_limit():
+            return ActionChoice(CIRCUIT_BREAKER)
+        history = tuple(self._history)
+        choice = await self._request(lambda bot: bot.predict(history))
+        action = choice.action if choice.action == expected else self._with_response(choice.action)
+        return replace(choice, action=action, ranking=choice.ranking[:RANKING_LENGTH])
+
+    def _with_response(self, action: str) -> str:
+        """`utter_faq/pets` for `utter_faq`, where the last turn selected that response."""
+        if not (self._parse and action.startswith("utter_")):
+            return action
+        base, selectors = action.removeprefix("utter_"), dict(self._parse.responses)
+        selected = selectors.get(base) or selectors.get("default")
+        name = selected.intent if selected else self._parse.intent or ""
+        # A selector answers every text, so its choice says nothing of an ordinary response.
+        is_retrieval = selected and any(known.startswith(f"{action}/") for known in self._bot.domain.actions)
+        return f"utter_{name}" if is_retrieval or base_intent(name) == base else action
+
+    async def _request(self, request: Callable[[DialogueEngine], Awaitable[A]]) -> A:
+        answer = await self._ask(request)
+        if isinstance(answer, NoAnswer):
+            raise _Unanswered(answer.reason)
+        return answer
+
+
+def _actions_in_a_row(history: Sequence[Step]) -> int:
+    actions = (step.name for step in reversed(history) if isinstance(step, BotAction))
+    return sum(1 for _ in takewhile(lambda name: name not in _PAUSES, actions))
+
+
+def _action_limit() -> int:
+    given = os.environ.get("MAX_NUMBER_OF_PREDICTIONS", "")
+    return int(given) if given.isdecimal() else MOST_ACTIONS_IN_A_ROW
+
+
+async def replay_all(stories: Sequence[Story], bot: DialogueEngine, e2e: bool) -> list[Replay | NoAnswer]:
+    """Outside a run, through a gate of its own. Raises `EngineUnusable` if the bot cannot go on."""
+    gate, answers = Gate(bot), list[Replay | NoAnswer]()
+    for story in stories:
+        # A bot that answers without awaiting would otherwise keep a stop from being heard.
+        await asyncio.sleep(0)
+        answers.append(await replay(story, bot, e2e, gate.ask))
+    return answers

@@ -1,0 +1,61 @@
+"""A history as the events that `/model/predict` takes, and its answer as an `ActionChoice`."""
+
+import math
+
+from mtt_tui.engines.base import InterpretedTurn, entity_value
+from mtt_tui.model.answers import ActionChoice, Reading
+from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.errors import EngineError
+from mtt_tui.model.stories import BotAction, Step, StoryEvent, UserTurn
+
+
+def event_of(step: Step, rasa_1: bool) -> dict[str, Json]:
+    if isinstance(step, UserTurn):
+        return _user_event(step)
+    if isinstance(step, BotAction):
+        return {"event": "action", "action_text" if step.is_text else "name": step.name}
+    return _other_event(step, rasa_1)
+
+
+def choice_from(answer: Json) -> ActionChoice:
+    """The highest score wins; of equal ones, the first."""
+    scores = answer.get("scores") if isinstance(answer, dict) else None
+    if not (isinstance(scores, list) and scores and all(map(_is_score, scores))):
+        raise EngineError("Rasa's answer cannot be read: `scores` must list actions with their scores.")
+    ranked = sorted((Reading(entry["action"], entry["score"]) for entry in scores), key=_descending)
+    policy = answer.get("policy")
+    # An action that scored nothing is no runner-up.
+    ranking = (ranked[0], *(reading for reading in ranked[1:] if reading.confidence))
+    return ActionChoice(ranked[0].intent, ranked[0].confidence, str(policy) if policy else None, ranking)
+
+
+def _user_event(turn: UserTurn) -> dict[str, Json]:
+    confidence = turn.confidence if isinstance(turn, InterpretedTurn) else None
+    intent = {"name": turn.intent, "confidence": 1.0 if confidence is None else confidence}
+    parse = {"intent": intent if turn.intent else {}, "entities": list(map(_entity, turn.entities))}
+    return {"event": "user", "text": turn.text, "parse_data": parse}
+
+
+def _entity(entity: Annotation) -> dict[str, Json]:
+    optional = {"start": entity.start, "end": entity.end, "role": entity.role, "group": entity.group}
+    stated = {key: value for key, value in optional.items() if value is not None}
+    return {"entity": entity.name, "value": entity_value(entity), **stated}
+
+
+def _other_event(event: StoryEvent, rasa_1: bool) -> dict[str, Json]:
+    if event.kind == "slot":
+        return {"event": "slot", "name": event.name, "value": event.value}
+    if event.kind == "active_loop":
+        return {"event": "form" if rasa_1 else "active_loop", "name": event.name}
+    details = event.value if isinstance(event.value, dict) else {}
+    return {**details, **({"name": event.name} if event.name else {}), "event": event.kind}
+
+
+def _is_score(entry: Json) -> bool:
+    if not (isinstance(entry, dict) and isinstance(entry.get("action"), str)):
+        return False
+    return type(entry.get("score")) in (int, float) and math.isfinite(entry["score"])
+
+
+def _descending(reading: Reading) -> float:
+    return -(reading.confidence or 0)
