@@ -154,3 +154,11 @@ def _candidate_files(folder: Path) -> Iterator[tuple[TextFile, DataFormat]]:
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if data_format and data_format.startswith("rasa") and path.is_file() and not hidden:
             yield read_text(path), data_format
+
+
+def holds_nlu(path: Path) -> bool:
+    """Whether the file, or any in the folder, has Rasa NLU data."""
+    if path.is_dir():
+        return any(_BY_CONTENT[kind].search(file.text) for file, kind in _candidate_files(path))
+    text = read_text(path).text
+    return any(sign.search(text) for kind, sign in _BY_CONTENT.items() if kind.startswith("rasa"))

@@ -61,9 +61,9 @@ def _read_block(node: Node, data: RasaData, decode_escapes: bool) -> None:
         data.report("error", f"{kind} {name} has no examples: key. Check its spelling.", line_of(node))
     else:
         shared = _metadata(block, data)
-        name = _unescape(name) if decode_escapes else name
+        name = unescape(name) if decode_escapes else name
         for item, line, own in _examples(block["examples"], data):
-            data.add_item(kind, name, _unescape(item) if decode_escapes else item, line, own, shared)
+            data.add_item(kind, name, unescape(item) if decode_escapes else item, line, own, shared)
 
 
 def _examples(node: Node, data: RasaData) -> Iterator[tuple[str, int, Json]]:
@@ -97,5 +97,5 @@ def _metadata(entry: dict[str, Node], data: RasaData) -> Json:
     return to_python(entry.get("metadata"), data.file)
 
 
-def _unescape(text: str) -> str:
+def unescape(text: str) -> str:
     return _ESCAPE.sub(lambda found: json.loads(f'"{found[0].lower()}"'), text) if "\\u" in text else text

@@ -36,19 +36,19 @@ def rasa_training_data(dataset: Dataset) -> str:
         f"utter_{name}": dataset.responses.get(f"utter_{name}") or [{"text": name}] for name in retrieval
     }
     nlu = _nlu(cases, _with_dictionaries(dataset.lexicon), dataset.originals)
-    return _document(f"{nlu}\n{_responses(responses)}" if responses else nlu)
+    return yaml_document(f"{nlu}\n{_responses(responses)}" if responses else nlu)
 
 
 def format_rasa_yaml(
     cases: Iterable[Case], lexicon: Lexicon = _NO_LEXICON, originals: Mapping[str, Original] | None = None
 ) -> str:
     """Marks the entities that have offsets. Cases that are not `is_writable` are left out."""
-    return _document(_nlu(cases, lexicon, originals or {}))
+    return yaml_document(_nlu(cases, lexicon, originals or {}))
 
 
 def format_responses(responses: Mapping[str, Json]) -> str:
     """Empty if there are none, as Rasa's own file is."""
-    return _document(_responses(responses)) if responses else ""
+    return yaml_document(_responses(responses)) if responses else ""
 
 
 def is_writable(case: Case) -> bool:
@@ -75,7 +75,7 @@ def _with_dictionaries(lexicon: Lexicon) -> Lexicon:
     return replace(lexicon, synonyms={**synonyms, **lexicon.synonyms}, lookups={**lookups, **lexicon.lookups})
 
 
-def _document(body: str) -> str:
+def yaml_document(body: str) -> str:
     return (_KEEP_ESCAPES if "\\u" in body and body.isascii() else "") + _VERSION + body
 
 
@@ -84,13 +84,16 @@ def _nlu(cases: Iterable[Case], lexicon: Lexicon, originals: Mapping[str, Origin
     for case in cases:
         original = originals.get(case.key, _NO_ORIGINAL)
         if case.intent and (example := marked_up(case, original)):
-            shared = f"  metadata: {_flow(original.intent_metadata)}\n" if original.intent_metadata else ""
+            shared = (
+                f"  metadata: {yaml_flow(original.intent_metadata)}\n" if original.intent_metadata else ""
+            )
             examples.setdefault((case.intent, shared), []).append((example, original.metadata))
     blocks = [
-        f"- intent: {_name(name)}\n{shared}{_examples(items)}" for (name, shared), items in examples.items()
+        f"- intent: {yaml_name(name)}\n{shared}{_examples(items)}"
+        for (name, shared), items in examples.items()
     ]
     blocks += [
-        f"- {kind}: {_name(name)}\n{_examples([(item, None) for item in items])}"
+        f"- {kind}: {yaml_name(name)}\n{_examples([(item, None) for item in items])}"
         for kind, name, items in lexicon_sections(lexicon)
     ]
     return "nlu:" + ("\n" + "\n".join(blocks) if blocks else " []\n")
@@ -108,24 +111,26 @@ def _examples(items: Sequence[tuple[str, Json]]) -> str:
 
 def _responses(responses: Mapping[str, Json]) -> str:
     return "responses:\n" + "".join(
-        f"  {_name(name)}:\n" + "".join(map(_list_entry, variations))
+        f"  {yaml_name(name)}:\n" + "".join(map(_list_entry, variations))
         if variations and isinstance(variations, list)
-        else f"  {_name(name)}: {_flow(variations)}\n"
+        else f"  {yaml_name(name)}: {yaml_flow(variations)}\n"
         for name, variations in responses.items()
     )
 
 
 def _list_entry(entry: Json) -> str:
     if not entry or not isinstance(entry, dict):
-        return f"  - {_flow(entry)}\n"
-    return "  - " + "    ".join(f"{_name(str(key))}: {_flow(value)}\n" for key, value in entry.items())
+        return f"  - {yaml_flow(entry)}\n"
+    return "  - " + "    ".join(
+        f"{yaml_name(str(key))}: {yaml_flow(value)}\n" for key, value in entry.items()
+    )
 
 
-def _name(name: str) -> str:
-    return name if _PLAIN_NAME.fullmatch(name) else _flow(name)
+def yaml_name(name: str) -> str:
+    return name if _PLAIN_NAME.fullmatch(name) else yaml_flow(name)
 
 
-def _flow(value: Json) -> str:
+def yaml_flow(value: Json) -> str:
     """JSON means the same in YAML 1.1 and 1.2, which PyYAML's own output does not."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

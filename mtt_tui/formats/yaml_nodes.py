@@ -1,5 +1,6 @@
 """YAML 1.2, as Rasa reads it (`no` is a string), on libyaml's fast parser and with line numbers."""
 
+import json
 import re
 from pathlib import Path
 
@@ -46,6 +47,20 @@ def to_python(node: Node | None, path: Path) -> Json:
         return None if node is None else _Loader("").construct_document(node)
     except (yaml.YAMLError, ValueError, KeyError) as error:
         raise _broken(error, path) from None
+
+
+def to_json(node: Node | None, path: Path) -> Json:
+    """Like `to_python`, but refuses what JSON cannot hold."""
+    value = to_python(node, path)
+    try:
+        return json.loads(json.dumps(value, allow_nan=False))
+    except (TypeError, ValueError):
+        message = "a value here is not text, a number, a list or a mapping. Put it in quotes."
+        raise InputError(message, path, line_of(node) if node else None) from None
+
+
+def is_null(node: Node) -> bool:
+    return bool(node.tag == _TAG + "null")
 
 
 def fields(node: Node | None, path: Path) -> dict[str, Node]:

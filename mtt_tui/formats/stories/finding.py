@@ -1,0 +1,75 @@
+"""Tells story files from a project's other files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from mtt_tui.formats.decoding import TextFile, read_text
+from mtt_tui.formats.stories.markdown_reader import NLU_HEADING, is_turn, sections
+from mtt_tui.model.errors import InputError
+from mtt_tui.model.stories import StoryFormat
+
+_BY_SUFFIX: dict[str, StoryFormat] = {".yml": "yaml", ".yaml": "yaml", ".md": "markdown"}
+_YAML_SECTION = re.compile(
+    r"""^(?:["']?(?:stories|rules)["']? *:| +(?:stories|rules) *:\s*- +(?:story|rule) *:)""", re.MULTILINE
+)
+_MARKDOWN_TURN = re.compile(r"^[ \t]*[*>]", re.MULTILINE)
+_RETRIEVAL_INTENT = re.compile(r"\*\s*[^\s:{/]+/[^\s:{]+")
+_ACTION = re.compile(r"-\s*(?:\w+_[\w/.-]+|(?:slot|form)\s*\{.*)")
+
+
+def holds_stories(path: Path) -> bool:
+    """Whether the file, or any in the folder, has stories or rules. An unreadable one has none."""
+    try:
+        if path.is_dir():
+            return any(story_files(path))
+        # A pipe can be read only once.
+        return (
+            path.is_file() and path.suffix.lower() in (*_BY_SUFFIX, ".txt") and _has_stories(read_text(path))
+        )
+    except (InputError, OSError):
+        return False
+
+
+def story_files(folder: Path) -> Iterator[TextFile]:
+    """At any depth, leaving out hidden ones."""
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if (
+            path.suffix.lower() in _BY_SUFFIX
+            and not hidden
+            and path.stem.lower() != "readme"
+            and path.is_file()
+        ):
+            file = read_text(path)
+            if _has_stories(file):
+                yield file
+
+
+def story_format(file: TextFile) -> StoryFormat:
+    return _BY_SUFFIX.get(file.path.suffix.lower()) or (
+        "yaml" if _YAML_SECTION.search(file.text) else "markdown"
+    )
+
+
+def is_test_file(path: Path) -> bool:
+    return path.name.lower().startswith("test_") or path.stem.lower() == "conversation_tests"
+
+
+def _has_stories(file: TextFile) -> bool:
+    text = file.text
+    if story_format(file) == "yaml":
+        return bool(_YAML_SECTION.search(text))
+    return bool(_MARKDOWN_TURN.search(text)) and any(
+        _is_story([line for _, line in lines])
+        for (_, heading), lines in sections(text, "", [])
+        if not NLU_HEADING.match(heading)
+    )
+
+
+def _is_story(lines: list[str]) -> bool:
+    """Prose has bullets too, and a file of responses has `* faq/pets` above the bot's words."""
+    if any(_ACTION.fullmatch(line) for line in lines):
+        return any(line[0] in "*>" for line in lines)
+    turns = [line for line in lines if is_turn(line) and not _RETRIEVAL_INTENT.fullmatch(line)]
+    return bool(turns) and all(line[0] in "*->" for line in lines)
