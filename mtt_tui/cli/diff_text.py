@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, print_table, result_console
-from mtt_tui.model.answers import Transcript
+from mtt_tui.model.answers import Mode, Transcript
 from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.headline import engine_names
@@ -76,6 +76,8 @@ def _answer(run: ScoredRun, position: int) -> dict[object, str]:
     verdict, heard = run.verdicts[position], run.answers[position].asr
     if verdict is None or verdict.status is Status.SERVER_FAILED or verdict.asr_error:
         return {None: f"no answer: {verdict.error}" if verdict else outcome(run, position)}
+    if verdict.mode is Mode.STORIES:
+        return {None: outcome(run, position)}
     parts: dict[object, str] = {heard.text: f"heard “{heard.text}”"} if isinstance(heard, Transcript) else {}
     for line in side_by_side(run.cases[position], verdict, run.rules):
         if line.sign:

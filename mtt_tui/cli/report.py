@@ -5,7 +5,18 @@ from pathlib import Path
 
 from mtt_tui.cli.run_options import RUN_HELP, add_gate_options, run_options
 
-VIEW_NAMES = ("intent", "entity", "speaker", "confusion", "confidence", "words", "cause", "suspect")
+VIEW_NAMES = (
+    "intent",
+    "entity",
+    "speaker",
+    "confusion",
+    "confidence",
+    "words",
+    "cause",
+    "suspect",
+    "action",
+    "coverage",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,11 +8,11 @@ from mtt_tui.cli.console import print_table, result_console
 from mtt_tui.cli.output import print_json
 from mtt_tui.cli.summary import print_cases, print_gates, some_lines
 from mtt_tui.model.cases import Json
-from mtt_tui.reports.headline import engine_names
+from mtt_tui.reports.headline import count_cases, engine_names
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.reports.tables import VIEWS, View, case_rows
-from mtt_tui.text.display import counted, percent
+from mtt_tui.text.display import percent
 from mtt_tui.triage.query import Query
 
 LISTING_FORMAT = 1
@@ -39,7 +39,7 @@ def print_matches(found: Findings, terms: str, *, as_json: bool) -> None:
         return
     console = result_console()
     print_cases(console, run, positions)
-    console.print(f"{len(positions):,} of {counted(len(run.cases), 'case')}")
+    console.print(f"{len(positions):,} of {count_cases(run.record.spec.mode, len(run.cases))}")
     _print_footer(console, found)
 
 

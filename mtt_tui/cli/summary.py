@@ -9,7 +9,7 @@ from rich.text import Text
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, result_console
 from mtt_tui.cli.output import print_json
 from mtt_tui.reports.case_text import outcome
-from mtt_tui.reports.headline import caveats, interval_line
+from mtt_tui.reports.headline import caveats, count_cases, engine_roles, interval_line, untested_lines
 from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.rasa.wording import rasa_lines
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, score_line, sign
@@ -21,6 +21,7 @@ from mtt_tui.triage.query import is_failure
 MOST_CAUSES = 5
 MOST_FAILURES = 10
 MOST_LINES = 8
+MOST_NAMES = 4
 LABEL_WIDTH = 7
 
 
@@ -86,7 +87,10 @@ def _print_causes(console: Console, found: Findings) -> None:
     causes = [cause for cause in found.causes if len(cause.positions) > 1][:MOST_CAUSES]
     if causes:
         console.print(Text("Top causes", "bold"))
-        rows = [(Text(counted(len(cause.positions), "case"), BAD), plain(cause.sentence)) for cause in causes]
+        mode = found.overview["mode"]
+        rows = [
+            (Text(count_cases(mode, len(cause.positions)), BAD), plain(cause.sentence)) for cause in causes
+        ]
         print_rows(console, rows, counts=True)
         print_more(console, len(found.causes) - len(causes), "see them with `mtt report --by cause`")
         console.print()
@@ -125,5 +129,7 @@ def _facts(found: Findings) -> Iterator[tuple[str, str]]:
         yield "Suspect", f"the truth may be wrong on {some_lines(lines)}"
     if view := overview.get("rasa"):
         yield from (("" if index else "Rasa", text) for index, text in enumerate(rasa_lines(view)))
-    yield from ((role.upper(), label) for role, label in overview["engines"].items() if label)
+    for index, line in enumerate(untested_lines(overview, MOST_NAMES)):
+        yield "" if index else "No test", line
+    yield from engine_roles(overview)
     yield from (("" if index else "Rules", rule) for index, rule in enumerate(overview["rules"]))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from mtt_tui.model.answers import NoAnswer, Transcript
+from mtt_tui.model.answers import Mode, NoAnswer, Transcript
 from mtt_tui.model.verdicts import Status, Verdict
-from mtt_tui.reports.side_by_side import Line, side_by_side
+from mtt_tui.reports.side_by_side import ABSENT, Line, side_by_side
+from mtt_tui.reports.story_steps import first_wrong_facts
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
+from mtt_tui.scoring.stories import UNLIKELY_INTENT
 from mtt_tui.text.display import visible
 
 BLAME = {
@@ -18,7 +20,8 @@ BLAME = {
 def case_as_text(run: ScoredRun, position: int) -> str:
     """It holds no control character but its own line ends, so it is safe to paste into a terminal."""
     case, verdict = run.cases[position], run.verdicts[position]
-    facts = [("said" if run.record.spec.mode.uses_asr else "text", case.text), *hearing(run, position)]
+    label = "story" if case.story else "said" if run.record.spec.mode.uses_asr else "text"
+    facts = [(label, case.text), *hearing(run, position), *first_wrong_facts(run, position)]
     if verdict and verdict.confidence is not None and not verdict.rejection:
         facts.append(("confidence", f"{verdict.confidence:.3f}"))
     facts += _background(run, position)
@@ -34,6 +37,8 @@ def outcome(run: ScoredRun, position: int) -> str:
     verdict = run.verdicts[position]
     if verdict is None or run.is_unasked(position):
         return "not asked yet"
+    if verdict.passed_with_warnings:
+        return f"passed after {UNLIKELY_INTENT}"
     if verdict.status is Status.PASSED:
         return "ASR gave no words; passes only on the transcription" if verdict.asr_fallback else "passed"
     return mismatch_summary(run.cases[position], verdict)
@@ -61,7 +66,10 @@ def _background(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
         yield "audio", f"{case.audio}, speaker {case.speaker}" if case.speaker else case.audio
     if position in run.known:
         yield "known", run.known[position] or "yes"
-    for role, info in (("ASR", record.asr), ("NLU", record.nlu)):
+    for role, info in (
+        ("ASR", record.asr),
+        ("Bot" if record.spec.mode is Mode.STORIES else "NLU", record.nlu),
+    ):
         if info:
             yield role, info.label
     yield "run", f"{run.folder.name}, {record.started}"
@@ -69,4 +77,6 @@ def _background(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
 
 def _compared(line: Line) -> str:
     note = f" ({line.note})" if line.note else ""
+    if line.sign == "·" and line.got == ABSENT and not note:
+        return f"· {line.name}: {line.expected}"
     return f"{line.sign or '   '} {line.name}: expected {line.expected}; got {line.got}{note}"

@@ -1,5 +1,7 @@
 """A run's summary in words, the same on the screen, in the terminal and in the reports."""
 
+from functools import partial
+
 from mtt_tui.model.cases import Json
 from mtt_tui.reports.metrics import flattened
 from mtt_tui.text.display import counted, percent
@@ -42,12 +44,26 @@ def interval_line(overview: Summary) -> str:
     )
 
 
+def untested_lines(overview: Summary, most: int | None = None) -> list[str]:
+    """The domain's names that no story expects, up to `most` of each kind."""
+    lines = []
+    for kind, figures in (overview["coverage"] or {}).items():
+        if names := figures["untested"]:
+            more = f" and {len(names) - most:,} more" if most and len(names) > most else ""
+            lines.append(f"{len(names):,} of {figures['count']:,} {kind}: {', '.join(names[:most])}{more}")
+    return lines
+
+
+def count_cases(mode: str, count: int) -> str:
+    return counted(count, "story", "stories") if mode == "stories" else counted(count, "case")
+
+
 def caveats(summary: Summary) -> list[str]:
     """Whatever would make the headline rates mislead if it went unsaid, the weightiest first."""
     notes = []
-    noun = ("story", "stories") if summary["mode"] == "stories" else ("case", "cases")
+    cases = partial(count_cases, summary["mode"])
     if count := summary["not_asked"]:
-        notes.append(f"The run is unfinished: {counted(count, *noun)} not asked yet.")
+        notes.append(f"The run is unfinished: {cases(count)} not asked yet.")
     if count := summary["skipped_rows"]:
         notes.append(f"{counted(count, 'broken row')} skipped, and in no figure.")
     notes += _training_caveat(summary["training_overlap"])
@@ -56,20 +72,20 @@ def caveats(summary: Summary) -> list[str]:
             f"ASR gave no words for {counted(count, 'case')}: NLU got the transcription, and no credit."
         )
     if count := summary["stories"]["with_warnings"]:
-        notes.append(f"{counted(count, 'story', 'stories')} passed only after action_unlikely_intent.")
+        notes.append(f"{cases(count)} passed only after action_unlikely_intent.")
     if summary["top_1_pass_rate"] != summary["pass_rate"]:
         notes.append(
             f"N-best scoring is lenient: on the first reading, {percent(summary['top_1_pass_rate'])} pass."
         )
     if count := summary["unscored"]["cases"]:
         rest = percent(summary["scored_pass_rate"])
-        notes.append(f"{counted(count, 'case')} with no label cannot fail; of the rest, {rest} pass.")
+        notes.append(f"{cases(count)} with no label cannot fail; of the rest, {rest} pass.")
     if summary["limit"]:
-        notes.append(f"A trial run, limited to the first {counted(summary['limit'], *noun)}.")
+        notes.append(f"A trial run, limited to the first {cases(summary['limit'])}.")
     if count := summary["any_value_entities"]:
         notes.append(f'{counted(count, "entity", "entities")} expected as "", where any value passes.')
     notes += summary["engine_notes"]
-    notes += [f"{warning} ({counted(count, *noun)})" for warning, count in summary["warnings"].items()]
+    notes += [f"{warning} ({cases(count)})" for warning, count in summary["warnings"].items()]
     return notes
 
 

@@ -58,6 +58,7 @@ def _metrics() -> Metrics:
             **dict.fromkeys(("end_to_end_pass_rate", "end_to_end_intent_accuracy")),
         },
         "value_overlap": {"values": 0, "seen": 0, "unseen": 0, "seen_recall": None, "unseen_recall": None},
+        "coverage": {kind: {"count": 0, "rate": None} for kind in ("intents", "actions")},
         "suspects": {"count": 0},
         "intervals": {key: {"low": None, "high": None} for key in INTERVAL_KEYS},
     }

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from mtt_tui.formats.annotation import annotation_value
-from mtt_tui.model.answers import Transcript
+from mtt_tui.model.answers import StepAnswer, Transcript
 from mtt_tui.model.cases import Json
-from mtt_tui.model.verdicts import EntityVerdict
+from mtt_tui.model.stories import Step, UserTurn
+from mtt_tui.model.verdicts import EntityVerdict, StepVerdict
 from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.story_steps import scored_steps
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.values import found_value
 
@@ -52,6 +54,28 @@ def _case_json(findings: Findings, position: int) -> dict[str, Json]:
         "audio": case.audio,
         "key": case.key,
         **({"fold": run.parts[position]} if run.parts[position] else {}),
+        **({"steps": [_step_json(*each) for each in scored_steps(run, position)]} if case.story else {}),
+    }
+
+
+def _step_json(step: Step, answer: StepAnswer, verdict: StepVerdict) -> dict[str, Json]:
+    entry = {
+        "line": step.line,
+        "turn": verdict.turn,
+        "kind": verdict.kind,
+        "right": verdict.right,
+        "expected": verdict.expected,
+        "got": verdict.got,
+    }
+    if verdict.nlu and isinstance(step, UserTurn):
+        entities = [_entity_json(entity) for entity in verdict.nlu.entities]
+        return {**entry, "confidence": verdict.nlu.confidence, "text": step.text, "entities": entities}
+    assert answer.choice
+    return {
+        **entry,
+        "confidence": answer.choice.confidence,
+        "policy": answer.choice.policy,
+        "after": answer.after,
     }
 
 

@@ -4,11 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.reports.rasa.of_run import view_of_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rasa_view import RasaView
+from mtt_tui.triage.asked import rate
 from mtt_tui.triage.causes import Cause, find_causes
+from mtt_tui.triage.coverage import coverage
 from mtt_tui.triage.intervals import intervals
 from mtt_tui.triage.speech import on_perfect_text
 from mtt_tui.triage.suspects import Suspicion, find_suspects
@@ -36,7 +39,7 @@ class Findings:
 def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = True) -> Findings:
     """Without `analyse`, the slow search for causes and suspects is left out, and their keys are `null`."""
     causes, suspects = (find_causes(run), find_suspects(run)) if analyse else ([], {})
-    rasa = view_of_run(run) if run.record.options.rasa_view else None
+    rasa = view_of_run(run) if run.record.options.rasa_view and run.rules.mode is not Mode.STORIES else None
     overview = {
         **run.summary(),
         **({"rasa": rasa.summary()} if rasa else {}),
@@ -45,10 +48,25 @@ def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = 
         },
         "perfect_text": on_perfect_text(run),
         "value_overlap": value_overlap(run),
+        "coverage": _coverage_json(run),
         "causes": [cause_json(run, cause) for cause in causes[:MOST_CAUSES]] if analyse else None,
         "suspects": {"count": len(suspects), "lines": lines_of(run, sorted(suspects))} if analyse else None,
     }
     return Findings(run, {**overview, "gates": gates(run, overview) if gates else []}, causes, suspects, rasa)
+
+
+def _coverage_json(run: ScoredRun) -> dict[str, Json] | None:
+    reached = coverage(run)
+    if reached is None:
+        return None
+    kinds = {
+        "intents": (len(reached.intents), reached.untested_intents),
+        "actions": (len(reached.actions), reached.untested_actions),
+    }
+    return {
+        kind: {"count": count, "rate": rate(count - len(untested), count), "untested": untested}
+        for kind, (count, untested) in kinds.items()
+    }
 
 
 def cause_json(run: ScoredRun, cause: Cause) -> dict[str, Json]:

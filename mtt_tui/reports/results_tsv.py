@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 
 from mtt_tui.formats.annotation import format_annotation
 from mtt_tui.formats.delimited import quote
-from mtt_tui.model.answers import Entity, NoAnswer, Prediction, Transcript
+from mtt_tui.model.answers import Entity, Mode, NoAnswer, Prediction, StepAnswer, Transcript
 from mtt_tui.model.cases import Json
-from mtt_tui.model.verdicts import Verdict
+from mtt_tui.model.stories import Step, UserTurn
+from mtt_tui.model.verdicts import StepVerdict, Verdict
 from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.story_steps import scored_steps
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.explain import mismatch_summary
+from mtt_tui.scoring.explain import mismatch_summary, step_summary
 from mtt_tui.scoring.values import found_value
 from mtt_tui.text.display import visible
 
@@ -23,6 +25,8 @@ _VERDICT_COLUMNS = (
     "intent annotation status mismatch scored_intent intent_correct entity_errors"
     " words word_errors asr_fallback blame known suspect"
 )
+_STEP_COLUMNS = "line story turn step_line text predicted confidence policy predicted_entities error"
+_STEP_VERDICT_COLUMNS = "kind expected annotation step_correct mismatch status known"
 # Without it, Excel takes UTF-8 for the local code page.
 _BYTE_ORDER_MARK = "\ufeff"
 _FORMULA_START = r"[\s\u200b\ufeff]*[-=+@－＝＋＠]"
@@ -34,6 +38,9 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def results_tsv(run: ScoredRun) -> Iterator[str]:
+    if run.record.spec.mode is Mode.STORIES:
+        yield from _story_rows(run, _STEP_COLUMNS.split())
+        return
     yield _BYTE_ORDER_MARK + _row(_ANSWER_COLUMNS.split() + _fold_column(run))
     for position, verdict in enumerate(run.verdicts):
         if verdict:
@@ -42,6 +49,9 @@ def results_tsv(run: ScoredRun) -> Iterator[str]:
 
 def scored_tsv(findings: Findings) -> Iterator[str]:
     run = findings.run
+    if run.record.spec.mode is Mode.STORIES:
+        yield from _story_rows(run, [*_STEP_COLUMNS.split(), *_STEP_VERDICT_COLUMNS.split()])
+        return
     yield _BYTE_ORDER_MARK + _row([*_ANSWER_COLUMNS.split(), *_VERDICT_COLUMNS.split(), *_fold_column(run)])
     for position, verdict in enumerate(run.verdicts):
         if verdict:
@@ -63,6 +73,37 @@ def _row(cells: Iterable[Json]) -> str:
         for cell in cells
     ]
     return "\t".join(written) + "\n"
+
+
+def _story_rows(run: ScoredRun, columns: list[str]) -> Iterator[str]:
+    """A row for each scored step, or one for a story that has none."""
+    yield _BYTE_ORDER_MARK + _row(columns)
+    for position, verdict in enumerate(run.verdicts):
+        if verdict:
+            case = run.cases[position]
+            known = (run.known[position] or "yes") if position in run.known else None
+            story = {"line": case.line, "story": case.text, "error": verdict.error}
+            story |= {"status": verdict.status.value, "known": known}
+            for step in [_step_cells(*each) for each in scored_steps(run, position)] or [{}]:
+                yield _row(map((story | step).get, columns))
+
+
+def _step_cells(step: Step, answer: StepAnswer, verdict: StepVerdict) -> dict[str, Json]:
+    cells: dict[str, Json] = {
+        "turn": verdict.turn,
+        "step_line": step.line,
+        "predicted": verdict.got,
+        "kind": verdict.kind,
+        "expected": verdict.expected,
+        "step_correct": verdict.right,
+        "mismatch": step_summary(verdict),
+    }
+    if answer.choice:
+        cells |= {"confidence": answer.choice.confidence, "policy": answer.choice.policy}
+    elif answer.nlu and isinstance(step, UserTurn):
+        cells |= {"text": step.text, "annotation": format_annotation(step.entities)}
+        cells |= {"confidence": answer.nlu.confidence, "predicted_entities": _entities(answer.nlu.entities)}
+    return cells
 
 
 def _fold_column(run: ScoredRun) -> list[str]:

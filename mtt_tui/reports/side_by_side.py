@@ -1,4 +1,7 @@
-"""Expected beside got as plain strings: the intent, then each entity, a wrong structure field by field."""
+"""Expected beside got as plain strings: the intent, then each entity, a wrong structure field by field.
+
+For a story, its transcript.
+"""
 
 import json
 from collections.abc import Iterator
@@ -6,12 +9,14 @@ from typing import NamedTuple
 
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Annotation, Case, Json
-from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
+from mtt_tui.model.stories import BotAction, Story, StoryEvent, UserTurn
+from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, StepVerdict, Verdict
 from mtt_tui.scoring.explain import reading_note
 from mtt_tui.scoring.rules import Rules
+from mtt_tui.scoring.stories import UNLIKELY_INTENT
 from mtt_tui.scoring.values import accepts_any, field_diffs
 
-_ABSENT = "—"
+ABSENT = "—"
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -27,27 +32,69 @@ class Line(NamedTuple):
 def side_by_side(case: Case, verdict: Verdict, rules: Rules) -> list[Line]:
     if verdict.mode is Mode.ASR or verdict.status is Status.SERVER_FAILED:
         return []
-    lines = [_intent_line(case, verdict)]
-    for entity in sorted(verdict.entities, key=lambda entity: not entity.kind.is_error):
-        lines.append(_entity_line(entity))
-        lines += _wrong_fields(entity, rules)
-    return lines
+    if case.story:
+        return list(_transcript(case.story, verdict, rules))
+    return [_intent_line(case.intent, verdict), *_entity_lines(verdict, rules)]
 
 
 def sign_of(kind: Kind) -> str:
     return "✓" if kind is Kind.MATCH else "·" if kind is Kind.UNSCORED else "✗"
 
 
-def _intent_line(case: Case, verdict: Verdict) -> Line:
+def _transcript(story: Story, verdict: Verdict, rules: Rules) -> Iterator[Line]:
+    """A listen that the story does not write out is shown only where it is wrong."""
+    scored, turn = {step.index: step for step in verdict.steps}, 0
+    for index, step in enumerate(story.steps):
+        judged = scored.get(index)
+        if isinstance(step, UserTurn):
+            turn += 1
+            yield from _turn_lines(step, turn, judged and judged.nlu, rules)
+        elif isinstance(step, StoryEvent):
+            yield Line("·", step.kind, _event(step), ABSENT, "")
+        elif not step.implied or (judged and (judged.warned or not judged.right)):
+            yield _action_line(step, judged)
+
+
+def _turn_lines(step: UserTurn, turn: int, verdict: Verdict | None, rules: Rules) -> Iterator[Line]:
+    said = " ".join(filter(None, (step.text and f"“{step.text}”", step.intent)))
+    if verdict is None:
+        given = (f" [{each.label}: {_expected(each)}]" for each in step.entities)
+        yield Line("·", f"turn {turn}", said + "".join(given), ABSENT, "")
+    else:
+        yield _intent_line(step.intent, verdict)._replace(name=f"turn {turn}", expected=said)
+        yield from _entity_lines(verdict, rules)
+
+
+def _event(event: StoryEvent) -> str:
+    if event.kind == "slot" and not event.bare:
+        return f"{event.name}={shown_value(event.value)}"
+    return event.name or "none"
+
+
+def _action_line(step: BotAction, judged: StepVerdict | None) -> Line:
+    if judged is None:
+        return Line("·", "action", step.name, ABSENT, "")
+    notes = ("" if judged.right else f"wrong {judged.kind}", f"after {UNLIKELY_INTENT}" * judged.warned)
+    sign = "✓" if judged.right else "✗"
+    return Line(sign, "action", step.name, judged.got or ABSENT, ", ".join(filter(None, notes)))
+
+
+def _entity_lines(verdict: Verdict, rules: Rules) -> Iterator[Line]:
+    for entity in sorted(verdict.entities, key=lambda entity: not entity.kind.is_error):
+        yield _entity_line(entity)
+        yield from _wrong_fields(entity, rules)
+
+
+def _intent_line(expected: str | None, verdict: Verdict) -> Line:
     sign, note = {True: ("✓", ""), False: ("✗", "wrong intent"), None: ("·", "unscored")}[
         verdict.intent_right
     ]
     note = ", ".join(filter(None, (note, reading_note(verdict))))
-    return Line(sign, "intent", case.intent or _ABSENT, verdict.intent or _ABSENT, note)
+    return Line(sign, "intent", expected or ABSENT, verdict.intent or ABSENT, note)
 
 
 def _entity_line(entity: EntityVerdict) -> Line:
-    got = _words_and_value(entity.got.literal or None, entity.got.value) if entity.got else _ABSENT
+    got = _words_and_value(entity.got.literal or None, entity.got.value) if entity.got else ABSENT
     if entity.kind is Kind.WRONG_ENTITY:
         got += f" as {entity.got_name}"
     note = "" if entity.kind is Kind.MATCH else entity.kind.replace("_", " ")
@@ -67,7 +114,7 @@ def _wrong_fields(entity: EntityVerdict, rules: Rules) -> Iterator[Line]:
 
 def _expected(annotation: Annotation | None) -> str:
     if annotation is None:
-        return _ABSENT
+        return ABSENT
     if accepts_any(annotation):
         return "any value"
     words = annotation.formatted_literal if annotation.literal is None else annotation.literal
@@ -85,7 +132,7 @@ def shown_value(value: Json) -> str:
         return ", ".join(_leaves(value))
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return _ABSENT if value is None else value if isinstance(value, str) else _encode(value)
+    return ABSENT if value is None else value if isinstance(value, str) else _encode(value)
 
 
 def _leaves(structure: dict[str, Json]) -> Iterator[str]:

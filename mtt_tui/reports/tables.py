@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.headline import rate_names
 from mtt_tui.reports.overview import Findings, cause_json, lines_of
 from mtt_tui.triage import breakdown
 from mtt_tui.triage.confidence import at_threshold, confidence_bins
+from mtt_tui.triage.coverage import coverage
 from mtt_tui.triage.speech import word_errors_by_frequency
 
 Row = dict[str, Json]
@@ -53,6 +55,22 @@ def _entities(found: Findings) -> View:
     return _breakdown(found, breakdown.by_entity(found.run), _LABEL_COLUMNS, "No entity was scored.")
 
 
+def _actions(found: Findings) -> View:
+    return _breakdown(found, breakdown.by_action(found.run), _LABEL_COLUMNS, "No action was scored.")
+
+
+def _coverage(found: Findings) -> View:
+    reached = coverage(found.run)
+    kinds = {"intent": reached.intents, "action": reached.actions} if reached else {}
+    rows: list[Row] = [
+        {"kind": kind, "name": name, "stories": len(positions), "lines": lines_of(found.run, positions)}
+        for kind, names in kinds.items()
+        for name, positions in names.items()
+    ]
+    rows.sort(key=lambda row: row["stories"])
+    return View(rows, _columns("kind", "name", "stories"), "Coverage needs a run of stories, and a domain.")
+
+
 def _speakers(found: Findings) -> View:
     row_keys = {"intent.accuracy": "intent_accuracy", "entities.f1": "f1"}
     rates = {row_keys.get(key, key): name for key, name in rate_names(found.overview).items()}
@@ -62,12 +80,18 @@ def _speakers(found: Findings) -> View:
 
 def _confusions(found: Findings) -> View:
     keys = ("expected", "got", "count", "share")
-    kinds = {"intent": breakdown.confusions(found.run), "entity": breakdown.entity_confusions(found.run)}
+    kinds = {
+        "action": breakdown.action_confusions(found.run),
+        "intent": breakdown.confusions(found.run),
+        "entity": breakdown.entity_confusions(found.run),
+    }
     rows = [{"kind": k, **_fields(found, cell, keys, cell.positions)} for k in kinds for cell in kinds[k]]
     return View(rows, _columns("kind", *keys), "Nothing was taken for anything else.")
 
 
 def _confidence(found: Findings) -> View:
+    if found.run.rules.mode is Mode.STORIES:
+        return View([], [], "Confidence bands do not apply to stories.")
     bins = confidence_bins(found.run)
     rows = []
     for band in bins if any(band.right or band.wrong for band in bins) else ():
@@ -107,6 +131,8 @@ def _causes(found: Findings) -> View:
 
 
 def _suspects(found: Findings) -> View:
+    if found.run.rules.mode is Mode.STORIES:
+        return View([], [], "Suspect labels are not looked for in stories.")
     cases = found.run.cases
     rows = [
         {"line": cases[p].line, "transcription": cases[p].text, "kind": each.kind, "reason": each.reason}
@@ -133,6 +159,8 @@ def case_rows(found: Findings, positions: Iterable[int]) -> list[Row]:
 VIEWS: dict[str, Callable[[Findings], View]] = {
     "intent": _intents,
     "entity": _entities,
+    "action": _actions,
+    "coverage": _coverage,
     "speaker": _speakers,
     "confusion": _confusions,
     "confidence": _confidence,

@@ -10,6 +10,7 @@ from mtt_tui.reports.case_text import earns_credit, hearing, outcome
 from mtt_tui.reports.marks import Mark, expected_marks, found_marks
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.side_by_side import side_by_side, sign_of
+from mtt_tui.reports.story_steps import first_wrong_facts
 from mtt_tui.runs.scored import ScoredRun
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -76,6 +77,7 @@ def _marks(marks: Iterable[Mark], shared: _Shared) -> list[tuple[int, int, int]]
 def _facts(findings: Findings, position: int) -> Iterator[tuple[str, str]]:
     run = findings.run
     yield from hearing(run, position)
+    yield from first_wrong_facts(run, position)
     if position in run.known:
         yield "known", run.known[position] or "yes"
     for suspicion in findings.suspects.get(position, ()):

@@ -3,10 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from mtt_tui.model.answers import Mode
+from mtt_tui.reports.headline import count_cases
 from mtt_tui.reports.overview import Findings
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent
-from mtt_tui.triage.breakdown import Row, by_entity, by_intent, confusions
+from mtt_tui.triage.breakdown import (
+    Confusion,
+    Row,
+    action_confusions,
+    by_action,
+    by_entity,
+    by_intent,
+    confusions,
+)
 from mtt_tui.triage.confidence import confidence_bins
 from mtt_tui.triage.speech import WordError, word_errors_by_frequency
 
@@ -59,7 +69,7 @@ def cause_bars(findings: Findings) -> list[Bar]:
             cause.positions,
             title=cause.sentence,
             hints=(*cause.details, cause.advice),
-            under=f"of {counted(len(cause.positions), 'case')}",
+            under=f"of {count_cases(findings.run.rules.mode, len(cause.positions))}",
         )
         for cause in causes
     ]
@@ -73,10 +83,14 @@ def confidence_columns(run: ScoredRun) -> list[Column]:
 
 def bar_charts(run: ScoredRun) -> list[Chart]:
     lowest = "F1, lowest first, with how often the truth expects each."
+    frequent = "Expected → got, most frequent first."
+    noun = "time" if run.rules.mode is Mode.STORIES else "case"
     return [
+        Chart("actions", "Weakest actions", lowest, _weakest("Action", by_action(run))),
+        Chart("action-confusions", "Action confusions", frequent, _confusions(action_confusions(run), noun)),
         Chart("intents", "Weakest intents", lowest, _weakest("Intent", by_intent(run))),
         Chart("entities", "Weakest entities", lowest, _weakest("Entity", by_entity(run))),
-        Chart("confusions", "Intent confusions", "Expected → got, most frequent first.", _confusions(run)),
+        Chart("confusions", "Intent confusions", frequent, _confusions(confusions(run), noun)),
         Chart("words", "Word errors", "Said → heard, most frequent first.", _word_errors(run)),
     ]
 
@@ -91,17 +105,16 @@ def _weakest(kind: str, rows: Iterable[Row]) -> list[Bar]:
     ]
 
 
-def _confusions(run: ScoredRun) -> list[Bar]:
-    cells = confusions(run)[:MOST_BARS]
+def _confusions(cells: Sequence[Confusion], noun: str) -> list[Bar]:
     return [
         Bar(
             f"{cell.expected} → {cell.got}",
             cell.count / cells[0].count,
-            counted(cell.count, "case"),
+            counted(cell.count, noun),
             cell.positions,
             f"{cell.expected} taken for {cell.got}",
         )
-        for cell in cells
+        for cell in cells[:MOST_BARS]
     ]
 
 

@@ -9,6 +9,7 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.reports import headline
 from mtt_tui.reports.overview import Findings, Overview
@@ -47,6 +48,8 @@ def report_html(findings: Findings) -> Iterator[str]:
         truth=run.record.spec.truth.name,
         mode=run.record.spec.mode.title_text,
         started=f"{datetime.fromisoformat(run.record.started):%Y-%m-%d %H:%M %Z}",
+        engines=headline.engine_roles(overview),
+        untested=headline.untested_lines(overview),
         rates=list(_rates(overview)),
         parts=list(_parts(run, overview)),
         gates=[(gate["passed"], f"Gate: {gate['sentence']}") for gate in overview["gates"]],
@@ -110,7 +113,10 @@ def _parts(run: ScoredRun, overview: Overview) -> Iterator[dict[str, Json]]:
 
 def _provenance(run: ScoredRun) -> Iterator[tuple[str, str | None]]:
     record = run.record
-    for role, info in (("NLU", record.nlu), ("ASR", record.asr)):
+    for role, info in (
+        ("Bot" if record.spec.mode is Mode.STORIES else "NLU", record.nlu),
+        ("ASR", record.asr),
+    ):
         if info:
             yield f"{role} model", info.model
             yield f"{role} version", info.version

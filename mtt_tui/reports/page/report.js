@@ -70,7 +70,7 @@ function comparison(c) {
 }
 
 function detail(c) {
-  const facts = [["expected", marked(c.text, c.expected)]];
+  const facts = document.body.dataset.mode === "stories" ? [] : [["expected", marked(c.text, c.expected)]];
   if (c.found.length) facts.push(["got", marked(c.foundIn || c.text, c.found)]);
   const shownAlready = ([label, content]) => label === "heard" && c.found.length && content === (c.foundIn || c.text);
   facts.push(...c.facts.map((id) => shared[id]).filter((fact) => !shownAlready(fact)));

@@ -25,6 +25,8 @@ class RasaFileOptions:
     """Another name for `intent_histogram.png`. Its extension chooses the format."""
     confmat: str | None = None
     """Another name for `intent_confusion_matrix.png`."""
+    warnings: bool = True
+    """Whether to list the stories that passed with a warning."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,93 @@
+"""The output files of `rasa test core`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from mtt_tui.formats.stories import format_stories
+from mtt_tui.model.stories import StoryFormat
+from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, StepVerdict, Verdict
+from mtt_tui.reports.headline import count_cases
+from mtt_tui.reports.junit import junit_xml
+from mtt_tui.reports.overview import findings
+from mtt_tui.reports.rasa.files import RasaFileOptions, json_text
+from mtt_tui.reports.rasa.folder import replace_files
+from mtt_tui.reports.rasa.story_report import action_report, story_report
+from mtt_tui.reports.side_by_side import shown_value
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.stories import UNLIKELY_INTENT
+from mtt_tui.scoring.values import found_value
+
+# For the failed stories, the successful ones, and those with warnings.
+_NAMES = {
+    "yaml": ("failed_test_stories.yml", "successful_test_stories.yml", "stories_with_warnings.yml"),
+    "markdown": ("failed_stories.md", "successful_stories.md", "stories_with_warnings.md"),
+}
+_MATRIX = "story_confusion_matrix.png"
+
+
+def write_story_files(run: ScoredRun, out: Path, format: StoryFormat, options: RasaFileOptions) -> list[Path]:
+    """Files of an earlier story test in `out` go, since they would pass for this one's."""
+    files: dict[str, str | bytes] = {
+        **dict(_story_lists(run, format, options)),
+        "story_report.json": json_text(story_report(run)),
+        "story_junit.xml": "".join(junit_xml(findings(run, analyse=False))),
+    }
+    if options.plot and (actions := action_report(run)).cells:
+        from mtt_tui.reports.rasa.plots import confusion_matrix
+
+        files[_MATRIX] = confusion_matrix(actions, "Actions")
+    return replace_files(out, "stories", files, (*_NAMES["yaml"], *_NAMES["markdown"], _MATRIX))
+
+
+def _story_lists(run: ScoredRun, format: StoryFormat, options: RasaFileOptions) -> Iterator[tuple[str, str]]:
+    verdicts = {position: verdict for position, verdict in enumerate(run.verdicts) if verdict}
+    failed = {p: verdict for p, verdict in verdicts.items() if verdict.status is Status.FAILED}
+    passed = {p: verdict for p, verdict in verdicts.items() if verdict.status is Status.PASSED}
+    warned = {p: verdict for p, verdict in passed.items() if verdict.passed_with_warnings}
+    unanswered = len(run.cases) - len(failed) - len(passed)
+    no_failure = "All stories passed"
+    if unanswered:
+        no_failure = f"No wrong answer, but {count_cases('stories', unanswered)} got none"
+    lists = (
+        (options.errors, failed, no_failure),
+        (options.successes, passed, "No story passed"),
+        (options.warnings, warned, "No story passed with a warning"),
+    )
+    for name, (wanted, chosen, if_none) in zip(_NAMES[format], lists, strict=True):
+        if wanted and chosen:
+            yield name, _with_comments(run, chosen, format)
+        elif wanted:
+            yield name, f"<!-- {if_none} -->\n" if format == "markdown" else f"# {if_none}\n"
+
+
+def _with_comments(run: ScoredRun, chosen: dict[int, Verdict], format: StoryFormat) -> str:
+    stories = [story for position in chosen if (story := run.cases[position].story)]
+    comments = {
+        (number, step.index): _comment(step)
+        for number, verdict in enumerate(chosen.values())
+        for step in verdict.steps
+        if step.warned or not step.right
+    }
+    return format_stories(stories, format, lambda number, index: comments.get((number, index)))
+
+
+def _comment(step: StepVerdict) -> str:
+    if step.nlu:
+        errors = (_entity_error(entity) for entity in step.nlu.entities if entity.kind.is_error)
+        return "; ".join((f"predicted: {step.got or 'no intent'}", *errors))
+    if step.right:
+        return f"predicted: {UNLIKELY_INTENT}"
+    return f"predicted: {step.got}" + (f" after {UNLIKELY_INTENT}" if step.warned else "")
+
+
+def _entity_error(entity: EntityVerdict) -> str:
+    expected, got = entity.expected, entity.got
+    found = f"{entity.got_name}={shown_value(found_value(got))}" if got else ""
+    if expected is None:
+        return f"extra {found}"
+    wanted = (
+        f"{entity.name}={shown_value(expected.value if expected.canonical is None else expected.canonical)}"
+    )
+    if got is None:
+        return f"missed {wanted}"
+    return f"{wanted} taken for {found}" + (f" in “{got.literal}”" if entity.kind is Kind.WRONG_SPAN else "")
