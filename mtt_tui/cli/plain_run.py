@@ -17,6 +17,7 @@ from rich.text import Text
 from mtt_tui.cli.detach import run_detached
 from mtt_tui.cli.output import print_note, print_problems
 from mtt_tui.cli.summary import print_findings
+from mtt_tui.cli.verbose import ErrorsOnly
 from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings
 from mtt_tui.runs.history import shown_path
@@ -86,16 +87,20 @@ def run_job(job: AskingJob, args: argparse.Namespace) -> int:
     if args.detach:
         return run_detached(job, as_json=args.json)
     try:
-        perform(job)
+        perform(job, listener_for(args))
     finally:
         if job.result:
             print_findings(job.result, as_json=args.json)
-            _suggest_resuming(job.result)
+            suggest_resuming(job.result)
     assert job.result
     return exit_status(job.result.overview)
 
 
-def _suggest_resuming(found: Findings) -> None:
+def listener_for(args: argparse.Namespace) -> Listener | None:
+    return ErrorsOnly() if getattr(args, "quiet", False) else None
+
+
+def suggest_resuming(found: Findings) -> None:
     summary = found.overview
     if summary["transactions"]["server_failed"] or summary["asr_errors"]:
         print_note(f"To ask for what has no answer: {resume_command(found.run.folder)}")

@@ -6,7 +6,7 @@ from mtt_tui.cli.run_options import add_run_options, run_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("truth", metavar="TRUTH", help="a truth TSV, a TRSX, or Rasa NLU data")
+    parser.add_argument("truth", metavar="TRUTH", help="a truth TSV, a TRSX, Rasa NLU data, or stories")
     add_run_options(parser)
 
 

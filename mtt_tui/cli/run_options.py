@@ -54,6 +54,14 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--language", metavar="CODE", help="default: the project's language, else English")
     add("--scheduler", metavar="ADDRESS", help="recognise speech on this Dask cluster")
     add("--limit", metavar="N", type=positive, help="only the first N cases, for a trial")
+    add(
+        "--e2e",
+        action=argparse.BooleanOptionalAction,
+        help="in stories, check NLU too (default: if they have text)",
+    )
+    add(
+        "--domain", metavar="FILE", help="in stories, the built-in baseline's domain (default: its project's)"
+    )
     add_engine_options(parser)
     add_scoring_options(parser)
     add_gate_options(parser)
@@ -78,7 +86,9 @@ def add_output_options(parser: argparse.ArgumentParser, *, out: bool = False) ->
     add("--json", action="store_true", help="print the summary alone, as JSON")
 
 
-def add_engine_options(parser: argparse.ArgumentParser, *, config: bool = True) -> None:
+def add_engine_options(
+    parser: argparse.ArgumentParser, *, config: bool = True, several_models: bool = False
+) -> None:
     add = parser.add_argument_group("engines").add_argument
     add(
         "--nlu-engine",
@@ -91,7 +101,13 @@ def add_engine_options(parser: argparse.ArgumentParser, *, config: bool = True) 
         help="local[=MODEL] (Whisper), openai=URL, mix, or a name from mtt.toml",
     )
     add("--train", metavar="FILE", help="what the local engines learn from (default: project.trsx)")
-    add("-m", "--model", metavar="FILE", help="a Rasa archive, a model from `mtt train nlu`, or a folder")
+    model = "a Rasa archive, a model from `mtt train`, or a folder"
+    if several_models:
+        add(
+            "-m", "--model", metavar="FILE", nargs="+", action="extend", help=f"{model}; several are compared"
+        )
+    else:
+        add("-m", "--model", metavar="FILE", help=model)
     if config:
         add("-c", "--config", metavar="FILE", help="the Mix Testing Tool's config.json, or an mtt.toml")
     add("--rasa", metavar="PATH", help="the Rasa that serves an archive (default: rasa on PATH)")

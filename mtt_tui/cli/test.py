@@ -1,22 +1,76 @@
 """`mtt test`: evaluate, cross-validate or compare models, with Rasa's flags."""
 
 import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from mtt_tui.cli import test_nlu
+from mtt_tui.cli import test_core, test_nlu
+
+if TYPE_CHECKING:
+    from mtt_tui.workflows.evaluate import EvaluateBot
+
+KINDS = {
+    "nlu": (test_nlu, "Test a model on NLU data, cross-validate a pipeline, or compare several."),
+    "core": (test_core, "Test a model's actions on stories, or compare several models."),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(test=lambda _: parser.error("say what to test: mtt test nlu"))
-    kinds = parser.add_subparsers(title="what to test", metavar="KIND")
-    nlu = kinds.add_parser(
-        "nlu",
-        help="intents, entities and responses",
-        description="Test a model on NLU data, cross-validate a pipeline, or compare several.",
-    )
-    test_nlu.add_arguments(nlu)
-    nlu.set_defaults(test=test_nlu.execute)
+    parser.description = "Test the whole bot: NLU and actions along its test stories, then NLU on its data."
+    parser.usage = "%(prog)s [nlu|core] [options]"
+    parser.set_defaults(test=_test_whole_bot)
+    kinds = parser.add_subparsers(title="to test one part", metavar="KIND", prog=parser.prog)
+    for name, (command, description) in KINDS.items():
+        kind = kinds.add_parser(name, help=description, description=description)
+        command.add_arguments(kind)
+        kind.set_defaults(test=command.execute)
+    test_core.add_story_options(parser)
+    test_nlu.add_shared_options(parser)
+    test_nlu.add_picture_options(parser)
+    add = parser.add_argument
+    add("-u", "--nlu", metavar="FILE", type=Path, help="the NLU data to evaluate on (default: data)")
+    add("-d", "--domain", metavar="FILE", help="what the built-in baseline learns from (default: domain.yml)")
+    add("-c", "--config", metavar="FILE", help="an mtt.toml that sets up engines")
+    add("--language", metavar="CODE", help="default: the project's language, else English")
 
 
 def execute(args: argparse.Namespace) -> int:
     status: int = args.test(args)
     return status
+
+
+def _test_whole_bot(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.detach import run_detached
+    from mtt_tui.cli.plain_run import listener_for, perform
+    from mtt_tui.workflows.evaluate import EvaluateBot
+
+    test_nlu.log_as_asked(args)
+    options = test_core.story_run_options(args, e2e=True, nlu_engine=test_core.chosen_engine(args))
+    job = EvaluateBot(options, args.nlu, test_nlu.file_options(args), args.out)
+    if args.detach:
+        return run_detached(job, as_json=args.json)
+    try:
+        perform(job, listener_for(args))
+    finally:
+        _print_results(job, as_json=args.json)
+    statuses = {test_nlu.rasa_status(found) for found in job.results.values()}
+    return next((status for status in (2, 3, 1) if status in statuses), 0)
+
+
+def _print_results(job: "EvaluateBot", *, as_json: bool) -> None:
+    from mtt_tui.cli.output import print_json
+    from mtt_tui.cli.plain_run import suggest_resuming
+    from mtt_tui.cli.summary import print_findings
+    from mtt_tui.model.answers import Mode
+
+    stories, nlu = job.results.get(Mode.STORIES), job.results.get(Mode.NLU)
+    if stories and as_json:
+        print_json({**stories.overview, "nlu": nlu.overview if nlu else None})
+    elif stories:
+        # The stories go last, where the eye lands.
+        if nlu:
+            print_findings(nlu, as_json=False)
+            print()
+        print_findings(stories, as_json=False)
+    for found in job.results.values():
+        suggest_resuming(found)

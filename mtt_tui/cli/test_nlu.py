@@ -15,7 +15,9 @@ from mtt_tui.cli.run_options import (
 
 if TYPE_CHECKING:
     from mtt_tui.config.options import RunOptions
+    from mtt_tui.reports.overview import Findings
     from mtt_tui.reports.rasa import RasaFileOptions
+    from mtt_tui.workflows.run import AskingJob
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 NO_FAILURES = "transactions.failed=0"
@@ -27,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_experiment_options(parser)
 
 
-def add_shared_options(parser: argparse.ArgumentParser) -> None:
+def add_shared_options(parser: argparse.ArgumentParser, *, several_models: bool = False) -> None:
     """What Rasa's NLU and story tests have in common, with mtt's own options."""
     add = parser.add_argument_group("Rasa's files").add_argument
     add("--out", metavar="DIR", type=Path, default=Path("results"), help="default: results")
@@ -39,7 +41,7 @@ def add_shared_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("messages").add_argument
     add("-v", "--verbose", "-vv", "--debug", action="store_true", help="show the run's log on stderr")
     add("--quiet", action="store_true", help="list no steps, and no warnings about the data")
-    add_engine_options(parser, config=False)
+    add_engine_options(parser, config=False, several_models=several_models)
     add_scoring_options(parser)
     add_gate_options(parser)
     add_output_options(parser)
@@ -75,6 +77,11 @@ def add_nlu_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--language", metavar="CODE", help="default: the project's language, else English")
     add("--limit", metavar="N", type=positive, help="only the first N cases, for a trial")
+    add_picture_options(parser)
+
+
+def add_picture_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("NLU pictures").add_argument
     add("--histogram", metavar="NAME", type=picture_name, help="default: intent_histogram.png")
     add("--confmat", metavar="NAME", type=picture_name, help="default: intent_confusion_matrix.png")
 
@@ -135,14 +142,32 @@ def nlu_run_options(args: argparse.Namespace) -> "RunOptions":
     configs = [path for path in args.config or () if _is_engine_config(path)]
     if len(configs) > 1:
         raise InputError("-c takes one mtt.toml or Mix config.json. Leave this one out.", configs[1])
-    fail_over = [*(args.fail_over or ()), *([NO_FAILURES] if args.fail_on_prediction_errors else ())]
     own = {
         "truth": args.nlu,
         "config": next(iter(configs), None),
         "out": None,
-        "fail_over": fail_over or None,
+        "fail_over": fail_over(args),
     }
     return options_from(vars(args) | own)
+
+
+def fail_over(args: argparse.Namespace) -> list[str] | None:
+    return [*(args.fail_over or ()), *([NO_FAILURES] if args.fail_on_prediction_errors else ())] or None
+
+
+def evaluate(job: "AskingJob", args: argparse.Namespace) -> int:
+    from mtt_tui.cli.plain_run import run_job
+
+    status = run_job(job, args)
+    return rasa_status(job.result) if job.result else status
+
+
+def rasa_status(found: "Findings") -> int:
+    """As in Rasa, wrong predictions alone are no failure."""
+    from mtt_tui.workflows.gates import exit_status
+
+    status = exit_status(found.overview)
+    return 0 if status == 1 and not found.overview["gates"] else status
 
 
 def log_as_asked(args: argparse.Namespace) -> None:
@@ -161,8 +186,6 @@ def _is_engine_config(path: Path) -> bool:
 
 def _evaluate(args: argparse.Namespace, pipelines: list[Path]) -> int:
     from mtt_tui.cli.output import print_note
-    from mtt_tui.cli.plain_run import run_job
-    from mtt_tui.cli.verbose import ErrorsOnly
     from mtt_tui.model.errors import InputError
     from mtt_tui.workflows.evaluate import EvaluateNlu
 
@@ -173,9 +196,4 @@ def _evaluate(args: argparse.Namespace, pipelines: list[Path]) -> int:
             f"warning: {pipelines[0]} is not used: as in Rasa, a trained model is tested."
             " To train on it, add --cross-validation or a second config."
         )
-    job = EvaluateNlu(nlu_run_options(args), file_options(args), args.out)
-    if args.quiet and not args.detach:
-        job.listener = ErrorsOnly()
-    status = run_job(job, args)
-    # As in Rasa, wrong predictions alone are no failure.
-    return 0 if status == 1 and job.result and not job.result.overview["gates"] else status
+    return evaluate(EvaluateNlu(nlu_run_options(args), file_options(args), args.out), args)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from mtt_tui.config.layers import layered
 from mtt_tui.config.options import RunOptions
+from mtt_tui.formats.bot import find_test_stories
+from mtt_tui.formats.stories import holds_stories
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError
 
@@ -28,6 +30,29 @@ def with_rasa_defaults(flags: RunOptions) -> RunOptions:
     if options.nlu_engine == "rasa":
         return replace(flags, nlu_engine="rasa", model=newest_model("*.tar.gz"))
     return _with_training(flags, truth) if options.nlu_engine == "local" else flags
+
+
+def stories_for_core() -> Path:
+    """`rasa test core` takes the training stories. Test stories tell more, so they come first."""
+    try:
+        return find_test_stories(Path())
+    except InputError:
+        if holds_stories(DATA):
+            return DATA
+        raise
+
+
+def with_story_defaults(flags: RunOptions) -> RunOptions:
+    """The project's test stories, and its newest Rasa archive unless an engine is chosen."""
+    truth = flags.truth or find_test_stories(Path())
+    if not truth.exists():
+        raise InputError("no such file or folder. Name the test stories with --stories.", truth)
+    flags = replace(flags, truth=truth, mode=Mode.STORIES)
+    layers = layered(flags)
+    options = layers.options
+    if options.nlu_engine == "rasa" and not options.model and "rasa" not in layers.named_engines("nlu"):
+        return replace(flags, nlu_engine="rasa", model=newest_model("*.tar.gz"))
+    return flags if options.chooses_nlu else replace(flags, model=newest_model("*.tar.gz"))
 
 
 def newest_model(pattern: str) -> Path | None:

@@ -9,7 +9,8 @@ from mtt_tui.config.spec import RunSpec, ScoringOptions
 from mtt_tui.formats.audio_folder import default_audio_folder
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.model.answers import Mode
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.dataset import Dataset, StorySet
+from mtt_tui.model.stories import UserTurn
 
 
 def resolve(layers: Layers, truth: Dataset) -> RunSpec:
@@ -30,6 +31,26 @@ def resolve(layers: Layers, truth: Dataset) -> RunSpec:
         limit=options.limit,
         blame=options.blame is not False,
         use_asr_results=options.use_asr_results is not False,
+    )
+
+
+def resolve_stories(layers: Layers, truth: StorySet) -> RunSpec:
+    """The engine that is chosen for NLU stands for the whole bot."""
+    options = layers.options
+    adjmap = options.adjmap or _beside(truth.path, "mappings.adjmap")
+    has_text = any(
+        isinstance(step, UserTurn) and step.text for story in truth.stories for step in story.steps
+    )
+    return RunSpec(
+        truth=truth.path.absolute(),
+        mode=Mode.STORIES,
+        nlu=choose_engine("nlu", layers),
+        scoring=scoring_options(options, None, adjmap),
+        train=_absolute(options.train),
+        adjmap=_absolute(adjmap),
+        limit=options.limit,
+        e2e=has_text if options.e2e is None else options.e2e,
+        domain=_absolute(options.domain),
     )
 
 

@@ -5,17 +5,34 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.engines.base import AsrEngine, Engine, EngineContext, NluEngine, Progress
-from mtt_tui.engines.registry import asr_engine, nlu_engine
+from mtt_tui.dialogue.runner import StoryRunner
+from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine, Progress
+from mtt_tui.engines.registry import asr_engine, dialogue_engine, nlu_engine
 from mtt_tui.engines.settings import unknown_settings
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.answers import Mode
+from mtt_tui.model.dataset import Bot, Dataset
+from mtt_tui.runs.runner import Runner
 from mtt_tui.text.secrets import redact
+
+NO_NLU = (
+    'The bot has no NLU model. Messages such as /inform{"city": "Oslo"} are read as Rasa\'s RegexInterpreter'
+    " reads them; for any other text the story's own labels are used, unchecked."
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Engines:
     nlu: NluEngine | None
     asr: AsrEngine | None
+    bot: DialogueEngine | None = None
+
+    @property
+    def nlu_or_bot(self) -> Engine | None:
+        """What a run's record names under `nlu`."""
+        return self.bot or self.nlu
+
+    def runner(self, spec: RunSpec) -> Runner:
+        return StoryRunner(spec, self.bot) if self.bot else Runner(spec, self.nlu, self.asr)
 
 
 @asynccontextmanager
@@ -30,8 +47,14 @@ async def opened(engine: Engine) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def open_engines(spec: RunSpec, training: Dataset | None, progress: Progress) -> AsyncIterator[Engines]:
-    context = EngineContext(spec.scoring.language, training, progress)
+async def open_engines(
+    spec: RunSpec, training: Dataset | None, progress: Progress, bot: Bot | None = None
+) -> AsyncIterator[Engines]:
+    context = EngineContext(spec.scoring.language, training, progress, bot)
+    if spec.mode is Mode.STORIES:
+        async with _open_bot(spec, context) as engine:
+            yield Engines(None, None, engine)
+        return
     engines = Engines(
         nlu_engine(spec.nlu, context) if spec.nlu else None,
         asr_engine(spec.asr, context) if spec.asr else None,
@@ -42,3 +65,13 @@ async def open_engines(spec: RunSpec, training: Dataset | None, progress: Progre
             if engine:
                 await stack.enter_async_context(opened(engine))
         yield engines
+
+
+@asynccontextmanager
+async def _open_bot(spec: RunSpec, context: EngineContext) -> AsyncIterator[DialogueEngine]:
+    assert spec.nlu
+    bot = dialogue_engine(spec.nlu, context)
+    async with opened(bot):
+        if spec.e2e and not bot.has_nlu:
+            bot.info = replace(bot.info, notes=(*bot.info.notes, NO_NLU))
+        yield bot

@@ -1,32 +1,132 @@
-"""`mtt test nlu` on one model: an ordinary run, with Rasa's view of it and Rasa's files."""
+"""`mtt test` on one model: ordinary runs, with Rasa's files."""
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 from mtt_tui.config.options import RunOptions
-from mtt_tui.config.rasa_project import with_rasa_defaults
+from mtt_tui.config.rasa_project import DATA, with_rasa_defaults, with_story_defaults
+from mtt_tui.engines.base import DialogueEngine, NluEngine
+from mtt_tui.formats.load import load_dataset
+from mtt_tui.model.answers import Mode, Prediction, Transcript
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.rasa import RasaFileOptions
 from mtt_tui.reports.rasa.folder import require_results_folder
 from mtt_tui.reports.rasa.of_run import request_files
 from mtt_tui.runs.store import RunStore
+from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.job import Listener
-from mtt_tui.workflows.run import NewRun
+from mtt_tui.workflows.plan import RunPlan
+from mtt_tui.workflows.run import NewRun, Prepared, prepare
+from mtt_tui.workflows.stories import request_story_files
+
+NLU_METRIC = "nlu."
+"""In a test of the whole bot, this begins the metrics of the NLU evaluation."""
 
 
-class EvaluateNlu(NewRun):
+class _Evaluation(NewRun):
     """`out` gets Rasa's files. The run itself goes to `options.out`, or else under `.mtt/runs`."""
 
-    listener: Listener | None = None
-    """Hears the job in place of whoever performs it."""
-
     def __init__(self, options: RunOptions, files: RasaFileOptions, out: Path) -> None:
-        super().__init__(replace(options, rasa_view=True))
+        super().__init__(options)
         self.files, self.out = files, out
+
+    def created(self, store: RunStore, plan: RunPlan) -> None:
+        if plan.stories:
+            request_story_files(store, self.out, plan.stories.format, self.files)
+        else:
+            request_files(store, self.out, self.files)
+
+
+class EvaluateNlu(_Evaluation):
+    async def perform(self, listener: Listener) -> None:
+        require_results_folder(self.out)
+        self.options = with_rasa_defaults(replace(self.options, rasa_view=True))
+        await super().perform(listener)
+
+
+class EvaluateStories(_Evaluation):
+    async def perform(self, listener: Listener) -> None:
+        require_results_folder(self.out)
+        self.options = with_story_defaults(self.options)
+        await super().perform(listener)
+
+
+class EvaluateBot(_Evaluation):
+    """Two runs on one start of the bot: its stories, then its NLU on `nlu_data`, by default `data/`."""
+
+    def __init__(self, options: RunOptions, nlu_data: Path | None, files: RasaFileOptions, out: Path) -> None:
+        super().__init__(options, files, out)
+        self.nlu_data = nlu_data
+        self.results: dict[Mode, Findings] = {}
 
     async def perform(self, listener: Listener) -> None:
         require_results_folder(self.out)
-        self.options = with_rasa_defaults(self.options)
-        await super().perform(self.listener or listener)
+        options = with_story_defaults(self.options)
+        self._for_nlu = _nlu_options(options)
+        stories = prepare(_story_options(options), listener)
+        nlu = self._prepare_nlu(stories.plan, listener)
+        async with open_engines(stories.plan.spec, None, listener.progressed, stories.plan.bot) as engines:
+            assert engines.bot
+            if nlu and not engines.bot.has_nlu:
+                nlu = None
+                self._skip_nlu(InputError("the model has no NLU part."), listener)
+            await self.carry_out(stories, engines, listener)
+            if nlu:
+                await self.carry_out(nlu, Engines(_NluOfBot(engines.bot), None), listener)
 
-    def created(self, store: RunStore) -> None:
-        request_files(store, self.out, self.files)
+    def report(self, folder: Path, listener: Listener) -> None:
+        super().report(folder, listener)
+        assert self.result
+        self.results[self.result.run.record.spec.mode] = self.result
+
+    def _prepare_nlu(self, stories: RunPlan, listener: Listener) -> Prepared | None:
+        learned = stories.bot.nlu if stories.bot else None
+        options = replace(self._for_nlu, truth=self.nlu_data or DATA, train=learned.path if learned else None)
+        try:
+            if stories.bot and not learned:
+                raise InputError("the bot has no NLU data to learn from.")
+            truth = load_dataset(self.nlu_data or DATA)
+        except InputError as error:
+            self._skip_nlu(error, listener)
+            return None
+        return prepare(options, listener, truth)
+
+    def _skip_nlu(self, cause: InputError, listener: Listener) -> None:
+        """What the user asked for by name is never passed over."""
+        problem = replace(
+            cause.problem, level="warning", message=f"NLU is not evaluated: {cause.problem.message}"
+        )
+        if self.nlu_data or self._for_nlu.has_gates or cause.problem.line:
+            raise InputError(f"NLU cannot be evaluated: {cause.problem.message}", problem.path, problem.line)
+        listener.found_problems([problem])
+
+
+class _NluOfBot(NluEngine):
+    """The NLU side of a bot that is open already."""
+
+    def __init__(self, bot: DialogueEngine) -> None:
+        self._bot = bot
+        self.settings, self.limits, self.info = bot.settings, bot.limits, bot.info
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def interpret(self, text: str, heard: Transcript | None = None) -> Prediction:
+        return await self._bot.interpret(text)
+
+
+def _story_options(options: RunOptions) -> RunOptions:
+    def own(gates: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return tuple(gate for gate in gates or () if not gate.startswith(NLU_METRIC)) or None
+
+    return replace(options, fail_under=own(options.fail_under), fail_over=own(options.fail_over))
+
+
+def _nlu_options(options: RunOptions) -> RunOptions:
+    def own(gates: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return tuple(g.removeprefix(NLU_METRIC) for g in gates or () if g.startswith(NLU_METRIC)) or None
+
+    gated = replace(options, fail_under=own(options.fail_under), fail_over=own(options.fail_over))
+    return replace(gated, mode=Mode.NLU, rasa_view=True, baseline=None, limit=None, e2e=None, domain=None)

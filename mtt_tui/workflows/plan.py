@@ -6,18 +6,22 @@ from pathlib import Path
 
 from mtt_tui.config.layers import layered
 from mtt_tui.config.options import RunOptions
-from mtt_tui.config.resolve import resolve
+from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import RunSpec
+from mtt_tui.engines.registry import engine_class
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio_folder import find_clip
-from mtt_tui.formats.load import load_dataset, only_excluded
+from mtt_tui.formats.load import holds_nlu, load_dataset, only_excluded
+from mtt_tui.formats.stories import holds_stories, load_stories, story_cases
+from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.dataset import Bot, Dataset, StorySet
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.runs.database import holds_run
 from mtt_tui.text.display import counted
 from mtt_tui.text.language import language_code
 from mtt_tui.text.normalise import normalise
+from mtt_tui.workflows.stories import load_training_bot, training_caveats
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,10 @@ class RunPlan:
     truth_digest: str
     problems: tuple[Problem, ...]
     options: RunOptions
+    stories: StorySet | None = None
+    """The truth, where it is stories."""
+    bot: Bot | None = None
+    """What the built-in baseline learns from, to be tested on them."""
 
     def also_in(self, samples: Sequence[Case]) -> tuple[int, ...]:
         """Positions of the cases whose words, once normalised, are those of one of the samples."""
@@ -36,19 +44,19 @@ class RunPlan:
         return tuple(p for p, case in enumerate(self.cases) if normalise(case.text, language) in known)
 
 
-def plan_run(options: RunOptions, truth: Dataset | None = None) -> RunPlan:
+def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> RunPlan:
     """Raises `InputError` for whatever would stop the run. `truth` spares reading the file again."""
     if options.truth is None:
         raise InputError("No truth file was given. Name one: mtt run truth.tsv")
     if options.out:
         refuse_taken_folder(options.out)
-    truth = truth or load_dataset(options.truth)
+    truth = truth or load_truth(options.truth, options.mode)
+    if isinstance(truth, StorySet):
+        return _plan_stories(options, truth)
     layers = layered(options)
     spec = resolve(layers, truth)
     cases = _cases_to_run(spec, truth)
-    for problem in parse_adjmap(spec.scoring.adjmap, spec.adjmap).problems:
-        if problem.level == "error":
-            raise InputError(problem.message, problem.path, problem.line, problem.column)
+    _require_sound_adjmap(spec)
     if spec.mode.uses_asr:
         _require_audio(spec, truth, cases)
     problems = truth.problems + layers.problems
@@ -66,6 +74,43 @@ def plan_run(options: RunOptions, truth: Dataset | None = None) -> RunPlan:
     return RunPlan(
         spec, cases, training, truth.digest, problems, replace(options, project=layers.options.project)
     )
+
+
+def load_truth(path: Path, mode: Mode | None) -> Dataset | StorySet:
+    """Where no mode says which, a file or folder with both stories and NLU data counts as NLU data."""
+    is_stories = mode is Mode.STORIES if mode else holds_stories(path) and not holds_nlu(path)
+    return load_stories(path) if is_stories else load_dataset(path)
+
+
+def _plan_stories(options: RunOptions, truth: StorySet) -> RunPlan:
+    if options.excluded_only:
+        raise InputError("only a TRSX marks samples as excluded. Leave out -eo (excluded only).", truth.path)
+    layers = layered(replace(options, mode=Mode.STORIES))
+    spec = resolve_stories(layers, truth)
+    assert spec.nlu
+    engine_class("dialogue", spec.nlu)
+    cases = story_cases(truth)[: spec.limit]
+    if not cases:
+        errors = _listed_errors(truth.problems)
+        cause = "no story could be read. Correct them:" if errors else "it has no stories. Add some."
+        raise InputError(f"Nothing to test: {cause}{errors}", truth.path)
+    _require_sound_adjmap(spec)
+    problems = truth.problems + layers.problems + training_caveats(spec)
+    if bot := load_training_bot(spec):
+        found = (*bot.stories.problems, *(bot.nlu.problems if bot.nlu else ()))
+        problems += tuple(_training_warning(p) for p in found if p.level == "error" and p not in problems)
+    options = replace(options, project=layers.options.project)
+    return RunPlan(spec, cases, None, truth.digest, problems, options, truth, bot)
+
+
+def _require_sound_adjmap(spec: RunSpec) -> None:
+    for problem in parse_adjmap(spec.scoring.adjmap, spec.adjmap).problems:
+        if problem.level == "error":
+            raise InputError(problem.message, problem.path, problem.line, problem.column)
+
+
+def _listed_errors(problems: Sequence[Problem]) -> str:
+    return "".join(f"\n{problem}" for problem in problems[:20] if problem.level == "error")
 
 
 def refuse_taken_folder(folder: Path) -> None:
@@ -96,7 +141,7 @@ def _must_learn(spec: RunSpec) -> bool:
 def _cases_to_run(spec: RunSpec, truth: Dataset) -> tuple[Case, ...]:
     cases = (only_excluded(truth) if spec.excluded_only else truth).cases[: spec.limit]
     if not cases:
-        errors = "".join(f"\n{problem}" for problem in truth.problems[:20] if problem.level == "error")
+        errors = _listed_errors(truth.problems)
         cause = "no row could be read. Correct them:" if errors else "the file has no utterances. Add some."
         raise InputError(f"Nothing to test: {cause}{errors}", truth.path)
     if not spec.mode.uses_asr and all(case.intent is None and case.entities is None for case in cases):

@@ -9,12 +9,12 @@ from mtt_tui.config.layers import layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import Engine, EngineInfo
-from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
+from mtt_tui.model.answers import Answers, Mode, NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.record import RunRecord
-from mtt_tui.runs.runner import Runner, Task
+from mtt_tui.runs.runner import Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.text.secrets import MASK
@@ -23,6 +23,7 @@ from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import load_training
 from mtt_tui.workflows.run import AskingJob
+from mtt_tui.workflows.stories import load_training_bot
 
 _MAY_HOLD_SECRETS = ("nlu_engine", "asr_engine", "proxy")
 
@@ -54,15 +55,17 @@ class Resume(AskingJob):
                 self.report(folder, listener)
                 return
             spec = respecified(record, self.flags)
-            training = load_training(spec) if _learns(spec) else None
-            async with open_engines(spec, training, listener.progressed) as engines:
+            stories = spec.mode is Mode.STORIES
+            training = load_training(spec) if _learns(spec) and not stories else None
+            bot = load_training_bot(spec) if stories else None
+            async with open_engines(spec, training, listener.progressed, bot) as engines:
                 nlu, asr = (
-                    self._same("NLU", record.nlu, engines.nlu),
+                    self._same("dialogue" if stories else "NLU", record.nlu, engines.nlu_or_bot),
                     self._same("ASR", record.asr, engines.asr),
                 )
                 run.store.save("record", replace(record, nlu=nlu, asr=asr))
                 del run
-                await self.ask_and_report(Runner(spec, engines.nlu, engines.asr), tasks, folder, listener)
+                await self.ask_and_report(engines.runner(spec), tasks, folder, listener)
 
     def _same(self, role: str, before: EngineInfo | None, engine: Engine | None) -> EngineInfo | None:
         """How the run names this engine from here on."""
@@ -129,10 +132,10 @@ def _learns(spec: RunSpec) -> bool:
 
 
 def _without_errors(answers: Answers) -> Answers:
-    if isinstance(answers.asr, NoAnswer):
+    if isinstance(answers.asr, NoAnswer) or isinstance(answers.action, NoAnswer):
         return Answers()
     nlu, on_text = (None if isinstance(a, NoAnswer) else a for a in (answers.nlu, answers.nlu_on_text))
-    return Answers(answers.asr, nlu, on_text)
+    return Answers(answers.asr, nlu, on_text, answers.action)
 
 
 def _fallback_answer(run: ScoredRun, position: int) -> Prediction | None:

@@ -5,12 +5,13 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from mtt_tui import __version__
 from mtt_tui.config.options import RunOptions
+from mtt_tui.model.dataset import Dataset
 from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.rasa.of_run import write_requested_files
 from mtt_tui.reports.write import write_reports
@@ -28,6 +29,7 @@ from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
+from mtt_tui.workflows.stories import store_names, write_requested_story_files
 
 log = logging.getLogger(__name__)
 
@@ -67,9 +69,30 @@ class AskingJob(Job):
         run.store.save("summary", self.result.overview)
         write_reports(self.result, folder)
         # Rasa's files cannot say that they cover only part of the data, so an unfinished run writes none.
-        if self.result.rasa and not run.unasked:
-            self.result = replace(self.result, rasa_folder=write_requested_files(run.store, self.result.rasa))
+        if not run.unasked:
+            view = self.result.rasa
+            out = write_requested_story_files(run) or (view and write_requested_files(run.store, view))
+            self.result = replace(self.result, rasa_folder=out)
         log.info("ended: %s", self.result.overview["transactions"])
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    plan: RunPlan
+    gates: Gates
+
+
+def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = None) -> Prepared:
+    """Everything that can be found wrong before an engine starts."""
+    listener.progressed("Reading the truth file", None)
+    gates = Gates.read(options)
+    options = replace(options, baseline=gates.baseline_folders)
+    if any(gate.metric.startswith("rasa.") for gate in gates.thresholds):
+        options = replace(options, rasa_view=True)
+    plan = plan_run(options, truth)
+    listener.found_problems(plan.problems)
+    gates.require_comparable(plan.cases)
+    return Prepared(plan, gates)
 
 
 class NewRun(AskingJob):
@@ -79,31 +102,29 @@ class NewRun(AskingJob):
         self.command = shlex.join(["mtt", *map(redact, sys.argv[1:])])
 
     async def perform(self, listener: Listener) -> None:
-        listener.progressed("Reading the truth file", None)
-        self.gates = Gates.read(self.options)
-        options = replace(self.options, baseline=self.gates.baseline_folders)
-        if any(gate.metric.startswith("rasa.") for gate in self.gates.thresholds):
-            options = replace(options, rasa_view=True)
-        plan = plan_run(options)
-        listener.found_problems(plan.problems)
-        self.gates.require_comparable(plan.cases)
+        prepared = prepare(self.options, listener)
+        plan = prepared.plan
         # The folder is made last, so that an engine that cannot start leaves no empty run behind.
-        async with open_engines(plan.spec, plan.training, listener.progressed) as engines:
-            folder = plan.options.out.absolute() if plan.options.out else new_run_folder(plan.spec.truth)
-            folder.mkdir(parents=True, exist_ok=True)
-            with writing_lock(folder):
-                refuse_taken_folder(folder)
-                store, training = RunStore(folder), _training(plan, engines)
-                store.create(self._record(plan, engines, training), plan.cases)
-                if training:
-                    store.save("training", training)
-                self.created(store)
-                tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
-                await self.ask_and_report(
-                    Runner(plan.spec, engines.nlu, engines.asr), tasks, folder, listener
-                )
+        async with open_engines(plan.spec, plan.training, listener.progressed, plan.bot) as engines:
+            await self.carry_out(prepared, engines, listener)
 
-    def created(self, store: RunStore) -> None:
+    async def carry_out(self, prepared: Prepared, engines: Engines, listener: Listener) -> None:
+        plan, self.gates = prepared.plan, prepared.gates
+        folder = plan.options.out.absolute() if plan.options.out else new_run_folder(plan.spec.truth)
+        folder.mkdir(parents=True, exist_ok=True)
+        with writing_lock(folder):
+            refuse_taken_folder(folder)
+            store, training = RunStore(folder), _training(plan, engines)
+            store.create(self._record(plan, engines, training), plan.cases)
+            if training:
+                store.save("training", training)
+            if engines.bot:
+                store_names(store, engines.bot.domain)
+            self.created(store, plan)
+            tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
+            await self.ask_and_report(engines.runner(plan.spec), tasks, folder, listener)
+
+    def created(self, store: RunStore, plan: RunPlan) -> None:
         """The run exists, and nothing has been asked yet."""
 
     def _record(self, plan: RunPlan, engines: Engines, training: Training | None) -> RunRecord:
@@ -115,7 +136,7 @@ class NewRun(AskingJob):
             mtt_version=__version__,
             git_commit=git_commit(plan.spec.truth.parent),
             truth_digest=plan.truth_digest,
-            nlu=engines.nlu.info if engines.nlu else None,
+            nlu=engines.nlu_or_bot.info if engines.nlu_or_bot else None,
             asr=engines.asr.info if engines.asr else None,
             problems=plan.problems,
             in_training=plan.also_in(training.samples) if training else None,

@@ -1,0 +1,69 @@
+"""`mtt test core`: the flags of `rasa test core`, and the test of one model on stories."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mtt_tui.cli import test_nlu
+from mtt_tui.cli.run_options import positive
+
+if TYPE_CHECKING:
+    from mtt_tui.config.options import RunOptions
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    test_nlu.add_shared_options(parser, several_models=True)
+    add_story_options(parser)
+    add = parser.add_argument
+    add("-d", "--domain", metavar="FILE", help="what the built-in baseline learns from (default: domain.yml)")
+    add("-c", "--config", metavar="FILE", help="an mtt.toml that sets up engines")
+    add("--language", metavar="CODE", help="default: the project's language, else English")
+    add = parser.add_argument_group("comparison").add_argument
+    add("--evaluate-model-directory", action="store_true", help="compare the models of `mtt train core`")
+    add("--jobs", metavar="N", type=positive, help="models tested at once (default: one for each core)")
+
+
+def add_story_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("stories").add_argument
+    add("-s", "--stories", metavar="FILE", type=Path, help="a file or folder (default: the ones in tests/)")
+    add("--e2e", "--end-to-end", action="store_true", help="also check NLU at each turn, as `mtt test` does")
+    add("--max-stories", metavar="N", type=positive, help="only the first N stories")
+    add("--url", help="a running Rasa server: the same as --nlu-engine rasa=URL")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.config.rasa_project import stories_for_core
+
+    test_nlu.log_as_asked(args)
+    args.stories = args.stories or stories_for_core()
+    args.nlu_engine = chosen_engine(args)
+    if args.evaluate_model_directory or len(args.model or ()) > 1:
+        from mtt_tui.cli import compare_core
+
+        return compare_core.execute(args)
+    from mtt_tui.workflows.evaluate import EvaluateStories
+
+    model = args.model[0] if args.model else None
+    options = story_run_options(args, model=model, e2e=args.e2e)
+    return test_nlu.evaluate(EvaluateStories(options, test_nlu.file_options(args), args.out), args)
+
+
+def chosen_engine(args: argparse.Namespace) -> str | None:
+    from mtt_tui.model.errors import InputError
+
+    if args.url and args.nlu_engine:
+        raise InputError("--url and --nlu-engine both say which bot to test. Give one of them.")
+    engine: str | None = f"rasa={args.url}" if args.url else args.nlu_engine
+    return engine
+
+
+def story_run_options(args: argparse.Namespace, **settled: object) -> "RunOptions":
+    from mtt_tui.config.options import options_from
+
+    own = {
+        "truth": args.stories,
+        "limit": args.max_stories,
+        "out": None,
+        "fail_over": test_nlu.fail_over(args),
+    }
+    return options_from(vars(args) | own | settled)
