@@ -120,6 +120,11 @@ class Verdict:
     def passed_with_warnings(self) -> bool:
         return self.status is Status.PASSED and any(step.warned for step in self.steps)
 
+    @property
+    def passed_without_response(self) -> bool:
+        """Whether it passed with `utter_faq` for `utter_faq/bags`, which Rasa fails."""
+        return self.status is Status.PASSED and any(step.got != step.expected for step in self.actions)
+
 
 @dataclass(frozen=True, slots=True)
 class StepVerdict:

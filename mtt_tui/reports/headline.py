@@ -73,6 +73,11 @@ def caveats(summary: Summary) -> list[str]:
         )
     if count := summary["stories"]["with_warnings"]:
         notes.append(f"{cases(count)} passed only after action_unlikely_intent.")
+    if count := summary["unchecked_responses"]:
+        notes.append(
+            f"{cases(count)} passed on the retrieval action alone, as NLU selected no response."
+            " Rasa, and so story_report.json, counts that as a failure."
+        )
     if summary["top_1_pass_rate"] != summary["pass_rate"]:
         notes.append(
             f"N-best scoring is lenient: on the first reading, {percent(summary['top_1_pass_rate'])} pass."

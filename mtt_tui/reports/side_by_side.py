@@ -48,7 +48,7 @@ def _transcript(story: Story, verdict: Verdict, rules: Rules) -> Iterator[Line]:
         judged = scored.get(index)
         if isinstance(step, UserTurn):
             turn += 1
-            yield from _turn_lines(step, turn, judged and judged.nlu, rules)
+            yield from _turn_lines(step, turn, judged.nlu if judged else None, rules)
         elif isinstance(step, StoryEvent):
             yield Line("·", step.kind, _event(step), ABSENT, "")
         elif not step.implied or (judged and (judged.warned or not judged.right)):

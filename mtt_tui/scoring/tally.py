@@ -40,6 +40,7 @@ class Tally:
                 "accuracy": _rate(counts["right_actions"], counts["actions"]),
             },
             "stories": {"with_warnings": counts["with_warnings"]},
+            "unchecked_responses": counts["unchecked_responses"],
             "word_error_rate": _rate(counts["word_errors"], counts["words"]),
             "asr_fallbacks": counts["asr_fallbacks"],
             "asr_errors": counts["asr_errors"],
@@ -84,6 +85,7 @@ class Tally:
         counts["actions"] += step * len(actions)
         counts["right_actions"] += step * sum(action.right for action in actions)
         counts["with_warnings"] += step * verdict.passed_with_warnings
+        counts["unchecked_responses"] += step * verdict.passed_without_response
         if verdict.status is Status.PASSED and not verdict.steps:
             counts["no_labels"] += step
             counts["empty_passes"] += step

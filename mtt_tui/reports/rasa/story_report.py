@@ -24,11 +24,11 @@ def story_report(run: ScoredRun) -> dict[str, Json]:
     pairs = [pair for position in answered for pair in _action_pairs(run, position)]
     if run.record.spec.e2e:
         pairs += [pair for position in answered for pair in _turn_pairs(run, position)]
-    correct = sum(verdict.status is Status.PASSED for verdict in answered.values())
+    correct = [v for v in answered.values() if v.status is Status.PASSED and not v.passed_without_response]
     conversations = {
-        "accuracy": correct / len(answered) if answered else None,
-        "correct": correct,
-        "with_warnings": sum(verdict.passed_with_warnings for verdict in answered.values()),
+        "accuracy": len(correct) / len(answered) if answered else None,
+        "correct": len(correct),
+        "with_warnings": sum(verdict.passed_with_warnings for verdict in correct),
         "total": len(answered),
     }
     if unanswered := len(run.cases) - len(answered):
@@ -41,7 +41,7 @@ def action_report(run: ScoredRun) -> LabelReport:
 
 
 def _action_pairs(run: ScoredRun, position: int) -> Iterator[Pair]:
-    """As predicted: `utter_faq` for `utter_faq/food` is a miss here, although it fails no story."""
+    """As predicted: `utter_faq` for `utter_faq/food` is a miss here, as in Rasa."""
     for _, answer, step in scored_steps(run, position):
         if answer.choice:
             yield step.expected, answer.choice.action
