@@ -13,10 +13,19 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", type=Path, metavar="FILE", help="a truth file, TRSX, Rasa NLU file or folder, or .adjmap"
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a truth file, TRSX or .adjmap; Rasa NLU data, stories or domain; or a bot's folder",
     )
     parser.add_argument(
         "--audio", type=Path, metavar="DIR", help="the clips (default: audio/, or the file's own folder)"
+    )
+    parser.add_argument(
+        "--domain",
+        type=Path,
+        metavar="PATH",
+        help="the domain to check stories against (default: the nearest)",
     )
     parser.add_argument("--json", action="store_true", help="print the counts and problems as JSON")
 
@@ -25,7 +34,7 @@ def execute(args: argparse.Namespace) -> int:
     from mtt_tui.cli.output import print_json, print_problems
     from mtt_tui.workflows.check import check_file
 
-    report = check_file(args.file, args.audio)
+    report = check_file(args.file, args.audio, args.domain)
     if args.json:
         print_json(report.as_json())
     else:
@@ -39,6 +48,14 @@ def _summary(report: "CheckReport") -> Iterator[str]:
         yield counted(report.cases, "case")
         yield counted(report.intents, "intent")
         yield counted(report.entities, "entity", "entities")
+    if report.stories:
+        yield counted(report.stories, "story", "stories")
+    if report.dialogue_rules:
+        yield counted(report.dialogue_rules, "rule")
+    if report.domain:
+        yield f"domain {report.domain}"
+    elif report.stories or report.dialogue_rules:
+        yield "names not checked (no domain)"
     if report.excluded:
         yield f"{report.excluded:,} excluded"
     if report.audio_named:

@@ -24,7 +24,7 @@ def find_domain(project: Path) -> Path | None:
 
 def find_project(start: Path) -> Path | None:
     """The nearest folder with a domain at or above `start`; else the working directory, if that has one."""
-    place = Path(os.path.abspath(start))
+    place = start.resolve()
     for folder in (place, *place.parents, Path.cwd()):
         if find_domain(folder):
             return folder if start.is_absolute() else Path(os.path.relpath(folder))

@@ -71,7 +71,7 @@ def is_domain_file(path: Path) -> bool:
 
 
 def domain_from_json(data: Json) -> Domain:
-    """A domain's document, which is also what a server's `/domain` gives. Raises `InputError`, without a place."""
+    """A domain's document, or a server's `/domain` answer. Raises `InputError`, without a place."""
     if not isinstance(data, dict):
         raise InputError("the domain is not a mapping. Check that it comes from Rasa.")
     intents, entities, slots, actions, forms, responses, templates = (

@@ -3,6 +3,7 @@
 import re
 
 from mtt_tui.formats.rasa_data import SECTION_KINDS, RasaData
+from mtt_tui.formats.stories.markdown_reader import story_lines
 from mtt_tui.model.errors import InputError
 
 _HEADER = re.compile(r"#{2,}+([^:]+):(.*)")
@@ -11,9 +12,12 @@ _HEADER = re.compile(r"#{2,}+([^:]+):(.*)")
 def read_markdown(text: str, data: RasaData) -> None:
     kind = name = ""
     headers = 0
+    stories = story_lines(text) if "*" in text else set()
     for line, written in enumerate(_without_comments(text).split("\n"), 1):
         entry = written.strip()
-        if header := _HEADER.match(entry):
+        if line in stories:
+            kind = ""
+        elif header := _HEADER.match(entry):
             kind, name = header[1].strip().lower(), header[2].strip()
             if kind in SECTION_KINDS and name:
                 headers += 1

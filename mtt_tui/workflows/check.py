@@ -1,16 +1,23 @@
 """Reading and linting a file without asking an engine."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio_folder import default_audio_folder, find_clip
+from mtt_tui.formats.bot import find_domain, find_project
 from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.domain import is_domain_file, load_domain
 from mtt_tui.formats.lint import lint
-from mtt_tui.formats.load import load_dataset
+from mtt_tui.formats.load import holds_nlu, load_dataset
+from mtt_tui.formats.stories import holds_stories, load_stories
+from mtt_tui.formats.stories.lint import domain_faults, duplicates, unknown_names
 from mtt_tui.model.cases import Case, Json, base_intent
-from mtt_tui.model.dataset import Dataset, Lexicon
+from mtt_tui.model.dataset import Dataset, Lexicon, StorySet
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.stories import Domain
 from mtt_tui.text.display import counted
 from mtt_tui.triage.suspects import suspects_in_file
 
@@ -24,6 +31,7 @@ class CheckReport:
     """Outermost entity mentions."""
     excluded: int = 0
     stories: int = 0
+    """Straight paths, once checkpoints and alternatives are expanded."""
     problems: tuple[Problem, ...] = ()
     audio_folder: Path | None = None
     audio_named: int = 0
@@ -31,6 +39,9 @@ class CheckReport:
     audio_found: int = 0
     rules: int = 0
     """Adjudication rules."""
+    dialogue_rules: int = 0
+    domain: Path | None = None
+    """The one that was read."""
 
     @property
     def errors(self) -> int:
@@ -44,6 +55,8 @@ class CheckReport:
             "entities": self.entities,
             "excluded": self.excluded,
             "stories": self.stories,
+            "dialogue_rules": self.dialogue_rules,
+            "domain": str(self.domain) if self.domain else None,
             "rules": self.rules,
             "audio": {"folder": folder, "named": self.audio_named, "found": self.audio_found},
             "problems": [
@@ -53,11 +66,17 @@ class CheckReport:
         }
 
 
-def check_file(path: Path, audio: Path | None = None) -> CheckReport:
+def check_file(path: Path, audio: Path | None = None, domain: Path | None = None) -> CheckReport:
     """Any supported file, with the adjmap beside it. An unreadable file is a report with one error."""
     if path.suffix.lower() == ".adjmap":
         return _check_adjmap(path)
     try:
+        if path.is_dir() and (own := find_domain(path)):
+            return _check_project(path, domain or own)
+        if holds_stories(path):
+            return _check_bot(path, [path], domain or _domain_near(path))
+        if _is_domain(path):
+            return _check_bot(path, [], path)
         report = check_dataset(load_dataset(path), audio)
     except InputError as error:
         return CheckReport(problems=(error.problem,))
@@ -83,11 +102,81 @@ def check_dataset(dataset: Dataset, audio: Path | None = None, *, listen: bool =
         intents=len({base_intent(case.intent) for case in dataset.cases if case.intent}),
         entities=dataset.mentions,
         excluded=sum(case.excluded for case in dataset.cases),
-        problems=tuple(sorted(problems, key=lambda problem: (problem.path or "", problem.line or 0))),
+        problems=_in_order(problems),
         audio_folder=folder,
         audio_named=len(named),
         audio_found=found,
     )
+
+
+def check_stories(stories: StorySet, domain: Domain | None = None) -> CheckReport:
+    """Without a domain, names go unchecked."""
+    problems = [*stories.problems, *duplicates(stories, domain)]
+    if domain:
+        problems += unknown_names(stories, domain)
+    if not stories.stories and not stories.rules:
+        message = "no story can be used, so there is nothing to test. Add one that starts a conversation."
+        problems.append(Problem("error", message, str(stories.path)))
+    return CheckReport(
+        stories=len(stories.stories), dialogue_rules=len(stories.rules), problems=_in_order(problems)
+    )
+
+
+def _check_project(folder: Path, domain: Path) -> CheckReport:
+    """Training and test stories are read apart, since a checkpoint of one never continues the other."""
+    data = folder / "data"
+    if not data.is_dir():
+        return _check_bot(folder, [folder] if holds_stories(folder) else [], domain)
+    return _check_bot(data, [place for place in (data, folder / "tests") if holds_stories(place)], domain)
+
+
+def _check_bot(nlu: Path, stories: list[Path], domain_path: Path | None) -> CheckReport:
+    """A part that cannot be read does not hide the others' problems."""
+    report, domain = CheckReport(), None
+    problems: list[Problem] = []
+    parts: list[CheckReport] = []
+    with _noting(problems):
+        # An empty `nlu:` beside stories is no fault.
+        if holds_nlu(nlu) and ((dataset := load_dataset(nlu)).cases or dataset.problems):
+            report = check_dataset(dataset)
+    with _noting(problems):
+        if domain_path:
+            domain = load_domain(domain_path)
+            problems += domain_faults(domain, str(domain_path))
+    for path in stories:
+        with _noting(problems):
+            parts.append(check_stories(load_stories(path), domain))
+    problems += [problem for part in (report, *parts) for problem in part.problems]
+    return replace(
+        report,
+        stories=sum(part.stories for part in parts),
+        dialogue_rules=sum(part.dialogue_rules for part in parts),
+        domain=domain_path if domain else None,
+        problems=_in_order(dict.fromkeys(problems)),
+    )
+
+
+@contextmanager
+def _noting(problems: list[Problem]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problems.append(error.problem)
+
+
+def _domain_near(path: Path) -> Path | None:
+    project = find_project(path)
+    return find_domain(project) if project else None
+
+
+def _is_domain(path: Path) -> bool:
+    if path.is_dir():
+        return not holds_nlu(path) and any(map(is_domain_file, path.rglob("*")))
+    return is_domain_file(path)
+
+
+def _in_order(problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    return tuple(sorted(problems, key=lambda problem: (problem.path or "", problem.line or 0)))
 
 
 def _check_adjmap(path: Path) -> CheckReport:

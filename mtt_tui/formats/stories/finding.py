@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, read_text
-from mtt_tui.formats.stories.markdown_reader import NLU_HEADING, is_turn, sections
+from mtt_tui.formats.stories.markdown_reader import NLU_HEADING, Line, is_dialogue, is_turn, sections
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import StoryFormat
 
@@ -15,7 +15,6 @@ _YAML_SECTION = re.compile(
 )
 _MARKDOWN_TURN = re.compile(r"^[ \t]*[*>]", re.MULTILINE)
 _RETRIEVAL_INTENT = re.compile(r"\*\s*[^\s:{/]+/[^\s:{]+")
-_ACTION = re.compile(r"-\s*(?:\w+_[\w/.-]+|(?:slot|form)\s*\{.*)")
 
 
 def holds_stories(path: Path) -> bool:
@@ -60,16 +59,15 @@ def _has_stories(file: TextFile) -> bool:
     text = file.text
     if story_format(file) == "yaml":
         return bool(_YAML_SECTION.search(text))
-    return bool(_MARKDOWN_TURN.search(text)) and any(
-        _is_story([line for _, line in lines])
-        for (_, heading), lines in sections(text, "", [])
-        if not NLU_HEADING.match(heading)
-    )
+    if not _MARKDOWN_TURN.search(text):
+        return False
+    found = sections(text, "", [])
+    others = [lines for (_, heading), lines in found if not NLU_HEADING.match(heading)]
+    # NLU examples may be bulleted with `*` too.
+    return any(map(is_dialogue, others)) or (len(others) == len(found) and any(map(_is_only_steps, others)))
 
 
-def _is_story(lines: list[str]) -> bool:
+def _is_only_steps(lines: list[Line]) -> bool:
     """Prose has bullets too, and a file of responses has `* faq/pets` above the bot's words."""
-    if any(_ACTION.fullmatch(line) for line in lines):
-        return any(line[0] in "*>" for line in lines)
-    turns = [line for line in lines if is_turn(line) and not _RETRIEVAL_INTENT.fullmatch(line)]
-    return bool(turns) and all(line[0] in "*->" for line in lines)
+    has_turn = any(is_turn(line) and not _RETRIEVAL_INTENT.fullmatch(line) for _, line in lines)
+    return has_turn and all(line[0] in "*->" for _, line in lines)

@@ -17,6 +17,7 @@ _INTENT = r"/?(?P<intent>[^\s{:@]++)(?:@[\d.]++)?\s*+"
 _PLAIN_TURN = re.compile(_INTENT + r"(?P<json>\{.*)?")
 _SPOKEN_TURN = re.compile(_INTENT + r"""(?:\{(?:"(?:[^"\\]|\\.)*+"|[^"}])*+\}\s*+)?:\s*+(?P<text>.*)""")
 _NAMED = re.compile(r"(?P<name>[^{]*+)(?P<json>\{.*)?")
+_ACTION = re.compile(r"-\s*+(?:[^\W_]++_[\w/.-]++|(?:slot|form)\s*\{.*)")
 _INSIDE_FORM = re.compile(r"[*-]\s+form:")
 
 Line = tuple[int, str]
@@ -50,6 +51,21 @@ def sections(text: str, source: str, problems: list[Problem]) -> list[tuple[Line
             message = "this step is in no story, so is skipped. Put '## a name' above it."
             problems.append(Problem("error", message, source, number))
     return found
+
+
+def is_dialogue(lines: list[Line]) -> bool:
+    """Whether a turn or a checkpoint stands with something named as actions are: `utter_greet`."""
+    return any(line[0] in "*>" for _, line in lines) and any(_ACTION.fullmatch(line) for _, line in lines)
+
+
+def story_lines(text: str) -> set[int]:
+    """The lines that stories take up in a file that has NLU data too."""
+    return {
+        number
+        for heading, lines in sections(text, "", [])
+        if not NLU_HEADING.match(heading[1]) and is_dialogue(lines)
+        for number, _ in (heading, *lines)
+    }
 
 
 def is_turn(line: str) -> bool:
