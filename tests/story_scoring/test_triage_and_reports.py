@@ -8,6 +8,7 @@ import pytest
 from mtt_tui.cli.report import VIEW_NAMES
 from mtt_tui.model.answers import NoAnswer
 from mtt_tui.model.errors import InputError
+from mtt_tui.reports.metrics import METRICS, flattened
 from mtt_tui.reports.rasa import RasaFileOptions
 from mtt_tui.reports.rasa.stories import write_story_files
 from mtt_tui.triage.breakdown import action_confusions, by_action, by_entity, by_intent
@@ -107,6 +108,8 @@ def test_every_view_prints(run, mtt):
 def test_gates(run, mtt, gate, passed):
     overview = json.loads(mtt("report", run.folder, "--json", "--fail-under", gate).out)
     assert overview["gates"][0]["passed"] is passed
+    of_stories = {key for key in METRICS if key.startswith(("coverage.", "actions.", "intervals.actions."))}
+    assert of_stories <= set(flattened(overview))
     interval = overview["intervals"]["actions.accuracy"]
     assert interval["low"] < overview["actions"]["accuracy"] < interval["high"]
 

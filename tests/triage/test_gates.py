@@ -119,4 +119,5 @@ def test_every_number_of_the_overview_can_be_gated_and_no_other(bench, mtt):
     )
     figures = flattened(overview.json)
     assert {key for key, value in figures.items() if type(value) in (int, float)} - {"format"} <= set(METRICS)
-    assert set(METRICS) <= set(figures)
+    of_stories = {key for key in METRICS if key.startswith(("coverage.", "intervals.actions."))}
+    assert set(METRICS) - of_stories <= set(figures)

@@ -58,7 +58,7 @@ def test_each_interval_holds_its_own_rate(bench, mtt):
     asr = bench.asr({"1.wav": {"text": "to Oslo"}, "2.wav": {"text": "a b c d e f g"}, "3.wav": {}})
     nlu = bench.nlu({"to Oslo": {"intent": "book", "entities": [["city", "Oslo"]]}})
     overview = mtt("run", truth, "--mode", "asr+nlu", "--asr-engine", asr, "--nlu-engine", nlu, "--json").json
-    found = {key: (ends["low"], ends["high"]) for key, ends in overview["intervals"].items()}
+    found = {key: (ends["low"], ends["high"]) for key, ends in overview["intervals"].items() if ends}
     assert (found["pass_rate"], found["intent.accuracy"]) == (wilson(1, 3), wilson(1, 2))
     assert found["entities.f1"] == pooled_share([(2, 2), (0, 1)])
     assert found["word_error_rate"][0] < overview["word_error_rate"] == 1.6 < found["word_error_rate"][1]
