@@ -136,9 +136,11 @@ def _is_version_3(data: dict[str, Json], slots: dict[str, Json]) -> bool:
 
 
 def _slot(name: str, details: dict[str, Json], auto_fills: bool) -> Slot:
-    kind = str(details.get("type", "text"))
+    kind = str(details.get("type") or "text")
     if built_in := _SLOT_CLASS.fullmatch(kind):
-        kind = built_in[1].lower().replace("boolean", "bool")
+        kind = built_in[1].replace("Boolean", "bool")
+    # A custom type is the path of a class.
+    kind = kind if "." in kind else kind.lower()
     mappings = [mapping for mapping in _list(details.get("mappings")) if isinstance(mapping, dict)]
     if auto_fills and details.get("auto_fill") is not False:
         mappings = [{"type": "from_entity", "entity": name}]

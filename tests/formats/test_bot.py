@@ -127,3 +127,20 @@ def test_a_project_is_checked_whole(mtt):
 
 def test_stories_that_nothing_starts_are_an_error(mtt):
     assert mtt("check", write("s.md", "## a\n> nowhere\n* greet\n- utter_greet\n")).status == 2
+
+
+@pytest.mark.parametrize(("written", "kind"), [("Text", "text"), ("", "text"), ("my.OwnSlot", "my.OwnSlot")])
+def test_slot_types(written, kind):
+    assert load_domain(write("domain.yml", f"slots:\n  a:\n    type: {written}\n")).slots["a"].type == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"```yaml\n{DOMAIN}```\n", "Remove the ```"),
+        (DOMAIN.replace("version: ", "version:\xa0"), "no-break"),
+    ],
+    ids=["fence", "no-break space"],
+)
+def test_yaml_copied_from_a_web_page_names_the_cause(mtt, text, words):
+    assert words in messages(mtt("check", write("domain.yml", text), "--json"))[0][1]
