@@ -32,7 +32,7 @@ def execute(args: argparse.Namespace) -> int:
     )
     # As in Rasa, several configs are compared even with --cross-validation.
     compares = len(configs) > 1 or any(path.is_dir() for path in configs)
-    return _perform((Comparison if compares else CrossValidation)(request), args, quiet=args.quiet)
+    return perform_experiment((Comparison if compares else CrossValidation)(request), args, quiet=args.quiet)
 
 
 def resume(folder: Path, args: argparse.Namespace) -> int:
@@ -52,7 +52,7 @@ def resume(folder: Path, args: argparse.Namespace) -> int:
         scheduler=args.scheduler,
         swap_server_model=args.swap_server_model,
     )
-    return _perform(job, args)
+    return perform_experiment(job, args)
 
 
 def report(folder: Path, args: argparse.Namespace) -> int:
@@ -67,7 +67,7 @@ def report(folder: Path, args: argparse.Namespace) -> int:
     return result.exit_status if options.has_gates else 0
 
 
-def _perform(job: "ExperimentJob", args: argparse.Namespace, *, quiet: bool = False) -> int:
+def perform_experiment(job: "ExperimentJob", args: argparse.Namespace, *, quiet: bool = False) -> int:
     from mtt_tui.cli.detach import run_detached
     from mtt_tui.cli.experiment_summary import print_experiment
     from mtt_tui.cli.output import print_note

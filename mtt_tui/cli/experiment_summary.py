@@ -21,12 +21,18 @@ def print_experiment(result: ExperimentResult, *, as_json: bool) -> None:
     if result.pooled:
         print_findings(result.pooled, as_json=False)
         console.print()
-    console.print(plain(f"{experiment.title} · {experiment.data.name} · seed {result.manifest.seed}", "bold"))
-    if experiment.kind == "comparison":
+    seed = "" if result.manifest.seed is None else f" · seed {result.manifest.seed}"
+    console.print(plain(f"{experiment.title} · {experiment.data.name}{seed}", "bold"))
+    if not any(cell.train_size for cell in experiment.cells):
+        _print_models(console, experiment)
+    elif experiment.kind == "comparison":
         _print_standings(console, experiment)
     if to_come := sum(cell.state in ("waiting", "running") for cell in experiment.cells):
         state = "Still going" if experiment.live else "Not finished"
-        print_caveats(console, [f"{state}: {counted(to_come, 'model')} of {len(experiment.cells)} to train."])
+        verb = "train" if result.manifest.subject == "nlu" else "test"
+        print_caveats(
+            console, [f"{state}: {counted(to_come, 'model')} of {len(experiment.cells)} to {verb}."]
+        )
     for sentence in experiment.conclusion:
         for line in sentence.splitlines():
             console.print(plain(line), soft_wrap=True)
@@ -48,6 +54,17 @@ def _print_standings(console: Console, experiment: Experiment) -> None:
             plain(rank.engine),
         ]
         for place, rank in enumerate(ranks, 1)
+    ]
+    print_rows(console, [head, *rows])
+    console.print()
+
+
+def _print_models(console: Console, experiment: Experiment) -> None:
+    """Those that were named one by one have neither runs nor a known training size."""
+    head = [Text(name, QUIET) for name in ("", "model", experiment.score_name, "engine")]
+    rows = [
+        [_place(place, rank), plain(rank.config), Text(percent(rank.mean)), plain(rank.engine)]
+        for place, rank in enumerate(experiment.ranking, 1)
     ]
     print_rows(console, [head, *rows])
     console.print()

@@ -1,17 +1,29 @@
 """`mtt train`: train the built-in baseline or a Rasa config, and save the model."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mtt_tui.cli.run_options import positive, whole
+
+if TYPE_CHECKING:
+    from mtt_tui.workflows.core_train import CoreTraining
+
+_RASA_HELP = "the `rasa` command or its environment (default: from PATH)"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_subparsers(title="what to train", metavar="KIND", required=True)
-    nlu = kinds.add_parser(
-        "nlu",
-        help="intents and entities",
-        description="Learn intents and entities, save the model, and print its path.",
+    nlu = "Learn intents and entities, save the model, and print its path."
+    _add_nlu_options(kinds.add_parser("nlu", help="intents and entities", description=nlu))
+    core = (
+        "Learn from stories and rules, and print the model's path. Several configs train models to compare."
     )
+    _add_core_options(kinds.add_parser("core", help="dialogues", description=core))
+
+
+def _add_nlu_options(nlu: argparse.ArgumentParser) -> None:
     nlu.add_argument(
         "-u",
         "--nlu",
@@ -28,12 +40,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a Rasa config.yml, which Rasa trains, or one that says `engine: local` (default: the baseline)",
     )
-    nlu.add_argument(
-        "--rasa", metavar="PATH", help="the `rasa` command or its environment (default: from PATH)"
-    )
+    nlu.add_argument("--rasa", metavar="PATH", help=_RASA_HELP)
     nlu.add_argument("--language", metavar="CODE", help="default: the training file's, else English")
     _add_destination(nlu)
     nlu.set_defaults(train=_train_nlu)
+
+
+def _add_core_options(core: argparse.ArgumentParser) -> None:
+    add = core.add_argument
+    add("-s", "--stories", type=Path, default=Path("data"), metavar="PATH", help="default: data")
+    add("-d", "--domain", type=Path, default=Path("domain.yml"), metavar="PATH", help="default: domain.yml")
+    configs = "Rasa configs, or ones that say `engine: local`, or a folder of them (default: the baseline)"
+    add("-c", "--config", type=Path, nargs="+", action="extend", metavar="FILE", help=configs)
+    add("--rasa", metavar="PATH", help=_RASA_HELP)
+    add("--augmentation", type=whole, metavar="N", help="how much Rasa glues stories together (default: 50)")
+    _add_destination(core)
+    add = core.add_argument_group("with several configs").add_argument
+    add("--runs", type=positive, metavar="N", help="draws of the stories (default: 3)")
+    shares = "shares of the stories to leave out (default: 0 25 50 75)"
+    add("--percentages", type=whole, nargs="+", metavar="P", help=shares)
+    add("--random-seed", dest="seed", type=int, metavar="N", help="decides which are left out")
+    add("--jobs", type=positive, metavar="N", help="trainings at once (default: one for each core)")
+    add("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
+    core.set_defaults(train=_train_core)
 
 
 def _add_destination(parser: argparse.ArgumentParser) -> None:
@@ -49,11 +78,11 @@ def _add_destination(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    print(args.train(args))
-    return 0
+    status: int = args.train(args)
+    return status
 
 
-def _train_nlu(args: argparse.Namespace) -> Path:
+def _train_nlu(args: argparse.Namespace) -> int:
     from mtt_tui.cli.output import print_note, print_problems
     from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipeline
     from mtt_tui.formats.load import load_dataset
@@ -64,7 +93,9 @@ def _train_nlu(args: argparse.Namespace) -> Path:
     if not args.nlu.exists():
         raise InputError("no such file or folder. Name the training data with --nlu.", args.nlu)
     pipeline = load_pipeline(args.config) if args.config else DEFAULT_PIPELINE
-    _check_options(args, pipeline.kind)
+    if pipeline.kind == "rasa" and args.language:
+        raise InputError("a Rasa config names its own language. Leave out --language.", args.config)
+    _check_engine(args, {pipeline.kind})
     dataset = load_dataset(args.nlu)
     print_problems(dataset.problems)
     destination = Destination(args.out, args.fixed_model_name, args.force)
@@ -79,16 +110,62 @@ def _train_nlu(args: argparse.Namespace) -> Path:
         notes, outcome = model.notes, f"Learned {intents} and {entities} from {samples} ({model.title})."
     print_problems(Problem("warning", note, str(args.nlu)) for note in notes)
     print_note(outcome)
-    return path
+    print(path)
+    return 0
 
 
-def _check_options(args: argparse.Namespace, kind: str) -> None:
+def _train_core(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.output import print_note, print_problems
+    from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipelines
+    from mtt_tui.model.errors import InputError
+    from mtt_tui.workflows.core_train import CoreTraining, read_bot, train_one
+    from mtt_tui.workflows.train import Destination
+
+    pipelines = load_pipelines(args.config) if args.config else [DEFAULT_PIPELINE]
+    _check_engine(args, {pipeline.kind for pipeline in pipelines})
+    if args.augmentation is not None and all(pipeline.kind == "local" for pipeline in pipelines):
+        print_note("The built-in baseline does no augmentation, so --augmentation has no effect.")
+    names = ("runs", "percentages", "seed", "jobs", "scheduler")
+    given = {name: value for name in names if (value := getattr(args, name)) is not None}
+    compares = len(pipelines) > 1 or args.runs or args.percentages
+    if compares and args.fixed_model_name:
+        raise InputError(
+            "The models of a comparison are named by their configs. Leave out --fixed-model-name."
+        )
+    if args.scheduler and not compares:
+        raise InputError("One model is trained on this machine. Leave out --scheduler.")
+    bot = read_bot(args.domain, args.stories)
+    print_problems(bot.stories.problems)
+    destination = Destination(args.out, args.fixed_model_name, args.force)
+    request = CoreTraining(bot, pipelines, destination, RasaAccess(args.rasa), args.augmentation, **given)
+    if compares:
+        return _train_to_compare(request)
+    path, info = train_one(request, _announcer())
+    print_note(f"Trained by {info.label}.")
+    print(path)
+    return 0
+
+
+def _train_to_compare(request: "CoreTraining") -> int:
+    from mtt_tui.cli.output import print_note
+    from mtt_tui.cli.plain_run import perform
+    from mtt_tui.text.display import counted
+    from mtt_tui.workflows.core_train import ComparisonTraining
+
+    perform(job := ComparisonTraining(request))
+    for (config, reason), count in job.failures.items():
+        print_note(f"{config} failed for {counted(count, 'model')}: {reason}")
+    kept = f", and kept {job.kept:,} that had been trained the same way" if job.kept else ""
+    print_note(f"Trained {counted(job.trained, 'model')}{kept}.")
+    print(job.out)
+    return 3 if job.failures else 0
+
+
+def _check_engine(args: argparse.Namespace, kinds: Collection[str]) -> None:
     from mtt_tui.cli.output import print_note
     from mtt_tui.model.errors import InputError
 
-    if kind == "rasa" and args.language:
-        raise InputError("a Rasa config names its own language. Leave out --language.", args.config)
-    if kind == "local" and args.rasa:
+    if "rasa" not in kinds and args.rasa:
         raise InputError("--rasa is for training a Rasa config. Name one with --config.")
     if not args.config and Path("config.yml").exists():
         print_note("Training the built-in baseline, not config.yml. To train that, add -c config.yml.")

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from mtt_tui.engines.local_nlu.config import read_local_config
+from mtt_tui.engines.local_dialogue.settings import DialogueSettings
+from mtt_tui.engines.local_nlu.config import read_dialogue_config, read_local_config
 from mtt_tui.engines.local_nlu.settings import TrainingSettings
 from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.yaml_nodes import compose_yaml, fields
 from mtt_tui.model.errors import InputError
 
+DIALOGUE_SUFFIXES = {"local": ".mtt-dialogue", "rasa": ".tar.gz"}
+"""Of a dialogue model's file, by the kind of its config."""
 _SUFFIXES = (".yml", ".yaml")
 _RASA_KEYS = ("pipeline", "policies", "recipe", "language")
 
@@ -26,6 +29,9 @@ class Pipeline:
 
     def local_settings(self) -> TrainingSettings:
         return read_local_config(self.text, Path(self.name))
+
+    def dialogue_settings(self) -> DialogueSettings:
+        return read_dialogue_config(self.text, Path(self.name))
 
 
 DEFAULT_PIPELINE = Pipeline("local", "local", "engine: local\n")

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from mtt_tui import __version__
 from mtt_tui.engines.base import EngineInfo, Progress, no_progress
 from mtt_tui.engines.pipelines import Pipeline, RasaAccess, require_trainable
-from mtt_tui.engines.rasa.warm import WarmTrainer
+from mtt_tui.engines.rasa.warm import Job, WarmTrainer
 from mtt_tui.model.answers import NoAnswer, Prediction
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.dataset import Bot, Dataset
+
+T = TypeVar("T")
 
 _TEXTS_PER_REPORT = 200
 _RASA = WarmTrainer()
@@ -37,10 +40,34 @@ def train_and_ask(
         return _with_baseline(pipeline, training, texts, progress)
     from mtt_tui.engines.rasa.nlu_training import train_then_parse
 
-    info, answers = _RASA.run(
+    info, answers = with_rasa(
         access, lambda trainer: train_then_parse(trainer, pipeline, training, texts), progress
     )
     return Trained(info, answers)
+
+
+def train_core(
+    pipeline: Pipeline, bot: Bot, access: RasaAccess, augmentation: int | None, progress: Progress
+) -> tuple[bytes, EngineInfo]:
+    """The content of a dialogue model's file. Blocks."""
+    if pipeline.kind == "rasa":
+        from mtt_tui.engines.rasa.training_core import train_policies
+
+        require_trainable([pipeline], access)
+        return with_rasa(
+            access, lambda trainer: train_policies(trainer, pipeline, bot, augmentation), progress
+        )
+    from mtt_tui.engines.local_dialogue.model_file import save_dialogue_model
+    from mtt_tui.engines.local_dialogue.training import train_dialogue
+
+    progress("Training the dialogue model", None)
+    content = save_dialogue_model(train_dialogue(bot, pipeline.dialogue_settings()))
+    return content, EngineInfo(f"the built-in baseline, config {pipeline.name}", None, __version__)
+
+
+def with_rasa(access: RasaAccess, job: Job[T], progress: Progress) -> T:
+    """Does `job` in this process's Rasa, which stays up until `release`."""
+    return _RASA.run(access, job, progress)
 
 
 def release() -> list[str]:

@@ -34,7 +34,10 @@ def default_jobs(subject: Subject, cluster: Any) -> int:
 class Conductor:
     """The caller holds the folder's lock. Only this process writes; workers take data and return data."""
 
-    def __init__(self, folder: Path, cells: Sequence[Cell], subject: Subject, progress: Progress) -> None:
+    def __init__(
+        self, folder: Path, cells: Sequence[Cell], subject: Subject, progress: Progress, activity: str
+    ) -> None:
+        self._activity = activity
         self._folder, self._cells, self._subject, self._progress = folder, cells, subject, progress
         stored = Status.load(folder)
         self._status = Status({name: cell for name, cell in stored.cells.items() if cell.finished})
@@ -97,6 +100,8 @@ class Conductor:
             measure = self._subject.keep(cell, outcome, folder)
         except EngineError as error:
             return CellStatus("failed", reason=redact(str(error)))
+        if measure is None:
+            return CellStatus("done")
         measure.save(folder)
         return CellStatus("done", score=measure.score, engine=measure.engine, unanswered=measure.unanswered)
 
@@ -121,4 +126,4 @@ class Conductor:
 
     def _announce(self) -> None:
         ended = sum(cell.state in ("done", "failed") for cell in self._status.cells.values())
-        self._progress(f"Training and testing: {ended} of {len(self._cells)} ended", ended / len(self._cells))
+        self._progress(f"{self._activity}: {ended} of {len(self._cells)} ended", ended / len(self._cells))

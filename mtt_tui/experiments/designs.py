@@ -61,10 +61,14 @@ def comparison(
     if runs < 1 or not percentages:
         raise InputError("A comparison needs at least one run and one percentage.")
     kept, left_out = sampling.without_rare(cases, COMPARISON_LEAST_EXAMPLES)
-    # Neighbouring seeds must not share their runs.
-    rounds = tuple(_round(cases, kept, percentages, seed << 20 | run) for run in range(runs))
+    rounds = tuple(_round(cases, kept, percentages, run_seed(seed, run)) for run in range(runs))
     sizes = [{percentage: len(part) for percentage, part in each.training.items()} for each in rounds]
     return Design(rounds, comparison_cells(configs, sizes), left_out, COMPARISON_LEAST_EXAMPLES)
+
+
+def run_seed(seed: int, run: int) -> int:
+    """Neighbouring seeds must not share their runs."""
+    return seed << 20 | run
 
 
 def comparison_cells(configs: Sequence[str], sizes: Sequence[Mapping[int, int]]) -> tuple[Cell, ...]:

@@ -36,7 +36,8 @@ class Manifest:
     data: Path
     started: str
     """ISO 8601, with the zone."""
-    seed: int
+    seed: int | None
+    """`None` where nothing is drawn."""
     score_name: str
     cells: tuple[Cell, ...]
     options: RunOptions

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 
 from mtt_tui.engines import training
@@ -11,6 +10,7 @@ from mtt_tui.engines.pipelines import Pipeline, RasaAccess
 from mtt_tui.experiments.manifest import Cell
 from mtt_tui.experiments.nlu_study import NluStudy
 from mtt_tui.experiments.rasa_figures import intent_evaluation, rasa_figures
+from mtt_tui.experiments.resources import bytes_to_train, use_one_thread
 from mtt_tui.experiments.subject import Measure
 from mtt_tui.model.answers import NoAnswer, Stage
 from mtt_tui.model.dataset import Dataset
@@ -21,7 +21,6 @@ from mtt_tui.text.language import language_code
 from mtt_tui.text.normalise import normalise
 
 SCORE_NAME = "weighted intent F1"
-_RASA_BYTES, _BASELINE_BYTES = 3 * 2**30, 2**29
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +32,7 @@ class NluWork:
 
     def perform(self, progress: Progress) -> training.Trained:
         if self.pipeline.kind == "local":
-            _use_one_thread()
+            use_one_thread()
         return training.train_and_ask(self.pipeline, self.data, self.texts, self.access, progress)
 
     def release(self) -> list[str]:
@@ -49,7 +48,7 @@ class NluSubject:
     @property
     def bytes_per_worker(self) -> int:
         starts_rasa = not self._access.url and any(each.kind == "rasa" for each in self._study.pipelines)
-        return _RASA_BYTES if starts_rasa else _BASELINE_BYTES
+        return bytes_to_train(starts_rasa)
 
     def uses_shared_server(self, cell: Cell) -> bool:
         return bool(self._access.url) and self._study.pipeline(cell).kind == "rasa"
@@ -81,12 +80,3 @@ class NluSubject:
         rows = (answer_row(position, Stage.NLU, answer) for position, answer in enumerate(outcome.answers))
         store.create(replace(self._study.record, nlu=outcome.info, in_training=seen), cases, answers=rows)
         store.save("training", Training(data.cases, tuple(sorted(data.lexicon.listed()))))
-
-
-def _use_one_thread() -> None:
-    """The number of threads changes the order of sums, and so the last digits of a model."""
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
-
-    # The limit reaches only the libraries that are loaded.
-    import_module("sklearn.linear_model")
-    threadpool_limits(1)

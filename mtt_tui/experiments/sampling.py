@@ -106,6 +106,14 @@ def reduced(cases: Sequence[Case], percentage_left_out: float, seed: int) -> Pos
     return tuple(sorted(position for _, _, position in order[: max(size, len(classes))]))
 
 
+def kept_blocks(count: int, percentage_left_out: int, seed: int) -> Positions:
+    """Which of so many stories are left: as many as in Rasa, and all that a higher percentage would leave."""
+    if not 0 <= percentage_left_out < 100:
+        raise InputError(f"A percentage to leave out must be from 0 to 99, not {percentage_left_out}.")
+    size = max(count - round(percentage_left_out / 100 * count), 1)
+    return tuple(sorted(sorted(range(count), key=lambda block: _draw(seed, "block", str(block)))[:size]))
+
+
 def _require_two_intents(intents: list[str], common: list[str], least: int) -> None:
     if len(intents) < 2:
         found = f"only one intent, {intents[0]}" if intents else "no intent"

@@ -48,5 +48,8 @@ class Subject(Protocol):
 
     def work(self, cell: Cell) -> Work: ...
 
-    def keep(self, cell: Cell, outcome: Any, folder: Path) -> Measure:
-        """Store what `perform` returned as a run in `folder`, and score it. `EngineError` fails the cell."""
+    def keep(self, cell: Cell, outcome: Any, folder: Path) -> Measure | None:
+        """Store what `perform` returned as a run in `folder`, and score it. `EngineError` fails the cell.
+
+        `None` is for a cell that only trains.
+        """

@@ -7,26 +7,36 @@ from typing import Any, ClassVar
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.pipelines import RasaAccess, require_trainable
+from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.experiments.conductor import Conductor, default_jobs
+from mtt_tui.experiments.core import CoreSubject
+from mtt_tui.experiments.core_study import CoreStudy
 from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import Kind, Manifest
 from mtt_tui.experiments.nlu import NluSubject
-from mtt_tui.experiments.nlu_study import NluStudy
 from mtt_tui.experiments.pooling import discard_pooled_run
 from mtt_tui.experiments.request import ExperimentRequest
 from mtt_tui.experiments.slots import in_thread
 from mtt_tui.experiments.status import Status
 from mtt_tui.experiments.subject import Subject
-from mtt_tui.model.errors import Problem
+from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.log import run_log
+from mtt_tui.workflows.core_plan import CoreRequest, plan_core_comparison
 from mtt_tui.workflows.experiment_plan import command_line, plan_experiment, rasa_access, refuse_gates
-from mtt_tui.workflows.experiment_report import ExperimentResult, conclude
+from mtt_tui.workflows.experiment_report import ExperimentResult, Study, conclude, load_study
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
 
-__all__ = ["Comparison", "CrossValidation", "ExperimentJob", "ExperimentRequest", "ResumeExperiment"]
+__all__ = [
+    "Comparison",
+    "CoreComparison",
+    "CrossValidation",
+    "ExperimentJob",
+    "ExperimentRequest",
+    "ResumeExperiment",
+]
 
 
 class ExperimentJob(Job):
@@ -37,12 +47,32 @@ class ExperimentJob(Job):
         if self._conductor:
             self._conductor.pause(paused)
 
+    async def begin(
+        self,
+        manifest: Manifest,
+        study: Study,
+        subject: Subject,
+        cluster: Any,
+        gates: Gates,
+        listener: Listener,
+    ) -> None:
+        folder = new_run_folder(manifest.data)
+        with writing_lock(folder):
+            study.save(folder)
+            manifest.save(folder)
+            await self.conduct(folder, manifest, subject, cluster, listener)
+            listener.progressed("Writing the reports", None)
+            self.result = conclude(folder, manifest, study, gates)
+
     async def conduct(
         self, folder: Path, manifest: Manifest, subject: Subject, cluster: Any, listener: Listener
     ) -> None:
         """The caller holds the folder's lock."""
         self.folder = folder
-        self._conductor = conductor = Conductor(folder, manifest.cells, subject, listener.progressed)
+        activity = "Training and testing" if manifest.subject == "nlu" else "Testing"
+        self._conductor = conductor = Conductor(
+            folder, manifest.cells, subject, listener.progressed, activity
+        )
         jobs = manifest.jobs or default_jobs(subject, cluster)
         with run_log(folder):
             listener.opened(folder)
@@ -70,16 +100,10 @@ class _NewExperiment(ExperimentJob):
         listener.found_problems(study.record.problems)
         gates.require_comparable(study.data.cases)
         access = rasa_access(replace(request.options, truth=request.data), request.swap_server_model)
-        _require_trainers(study, manifest, Status(), access, request.scheduler)
+        subject = _ready_subject(study, manifest, Status(), access, request.scheduler)
         with ExitStack() as stack:
-            cluster = await _cluster(request.scheduler, stack, listener)
-            folder = new_run_folder(manifest.data)
-            stack.enter_context(writing_lock(folder))
-            study.save(folder)
-            manifest.save(folder)
-            await self.conduct(folder, manifest, NluSubject(study, access), cluster, listener)
-            listener.progressed("Writing the reports", None)
-            self.result = conclude(folder, manifest, study, gates)
+            cluster = await connect_cluster(request.scheduler, stack, listener)
+            await self.begin(manifest, study, subject, cluster, gates, listener)
 
 
 class CrossValidation(_NewExperiment):
@@ -88,6 +112,21 @@ class CrossValidation(_NewExperiment):
 
 class Comparison(_NewExperiment):
     kind = "comparison"
+
+
+class CoreComparison(ExperimentJob):
+    """Tests dialogue models that are already trained."""
+
+    def __init__(self, request: CoreRequest) -> None:
+        super().__init__()
+        self.request, self.command = request, command_line()
+
+    async def perform(self, listener: Listener) -> None:
+        listener.progressed("Reading the stories", None)
+        manifest, study = plan_core_comparison(self.request, self.command)
+        listener.found_problems(study.record.problems)
+        subject = _ready_subject(study, manifest, Status(), rasa_access(self.request.options, False), None)
+        await self.begin(manifest, study, subject, None, Gates(), listener)
 
 
 class ResumeExperiment(ExperimentJob):
@@ -110,30 +149,42 @@ class ResumeExperiment(ExperimentJob):
         folder = self.experiment_folder
         listener.progressed("Reading the experiment", None)
         with writing_lock(folder), ExitStack() as stack:
-            manifest, study = Manifest.load(folder), NluStudy.load(folder)
+            manifest = Manifest.load(folder)
+            study = load_study(folder, manifest)
             manifest = replace(manifest, jobs=self.jobs or manifest.jobs)
             refuse_gates(manifest.kind, self.flags)
             gates = Gates.read(self.flags if self.flags.has_gates else manifest.options)
             access = rasa_access(self.flags.over(manifest.options), self.swap_server_model)
-            _require_trainers(study, manifest, Status.load(folder), access, self.scheduler)
-            cluster = await _cluster(self.scheduler, stack, listener)
+            subject = _ready_subject(study, manifest, Status.load(folder), access, self.scheduler)
+            cluster = await connect_cluster(self.scheduler, stack, listener)
             if not Experiment.load(folder, ended=True).finished:
                 discard_pooled_run(folder)
-            await self.conduct(folder, manifest, NluSubject(study, access), cluster, listener)
+            await self.conduct(folder, manifest, subject, cluster, listener)
             listener.progressed("Writing the reports", None)
             self.result = conclude(folder, manifest, study, gates)
 
 
-def _require_trainers(
-    study: NluStudy, manifest: Manifest, status: Status, access: RasaAccess, scheduler: str | None
-) -> None:
-    pipelines = dict.fromkeys(study.pipeline(c) for c in manifest.cells if not status.of(c.name).finished)
+def _ready_subject(
+    study: Study, manifest: Manifest, status: Status, access: RasaAccess, scheduler: str | None
+) -> Subject:
+    """Refuses, before any work, if a cell that is still to do lacks what it needs."""
+    cells = [cell for cell in manifest.cells if not status.of(cell.name).finished]
+    if isinstance(study, CoreStudy):
+        if scheduler or access.url:
+            raise InputError(
+                "These models are tested on this machine. Leave out --scheduler and --nlu-engine."
+            )
+        if any(model.is_rasas and model.path.exists() for model in (study.models[c.name] for c in cells)):
+            find_rasa(access.executable)
+        return CoreSubject(study, access)
+    pipelines = dict.fromkeys(map(study.pipeline, cells))
     # What a cluster's workers have installed, only they can tell.
     here = [each for each in pipelines if not scheduler or (access.url and each.kind == "rasa")]
     require_trainable(here, access)
+    return NluSubject(study, access)
 
 
-async def _cluster(address: str | None, stack: ExitStack, listener: Listener) -> Any:
+async def connect_cluster(address: str | None, stack: ExitStack, listener: Listener) -> Any:
     if not address:
         return None
     from mtt_tui.engines.cluster import connect

@@ -12,7 +12,7 @@ from mtt_tui import __version__
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers, layered
 from mtt_tui.config.options import RunOptions
-from mtt_tui.config.resolve import resolve
+from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, Pipeline, RasaAccess, load_pipelines
 from mtt_tui.experiments import designs
@@ -23,7 +23,7 @@ from mtt_tui.experiments.request import ExperimentRequest
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.answers import Mode
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa.folder import require_results_folder
 from mtt_tui.runs.record import RunRecord
@@ -49,7 +49,7 @@ def plan_experiment(kind: Kind, request: ExperimentRequest, command: str) -> Exp
     _refuse_what_cannot_apply(kind, options)
     pipelines = _pipelines(kind, request, _chosen_engine(options))
     whole = load_dataset(request.data)
-    record = _record(whole, options, command)
+    record = shared_record(whole, options, command)
     data = replace(
         whole,
         path=whole.path.absolute(),
@@ -141,9 +141,10 @@ def _pipelines(kind: Kind, request: ExperimentRequest, engine: EngineSpec | None
     return pipelines
 
 
-def _record(data: Dataset, options: RunOptions, command: str) -> RunRecord:
+def shared_record(data: Dataset | StorySet, options: RunOptions, command: str) -> RunRecord:
     layers = _layers(options)
-    spec = replace(resolve(layers, data), nlu=EngineSpec("experiment"), train=None)
+    spec = resolve(layers, data) if isinstance(data, Dataset) else resolve_stories(layers, data)
+    spec = replace(spec, nlu=EngineSpec("experiment"), train=None)
     for problem in parse_adjmap(spec.scoring.adjmap, spec.adjmap).problems:
         if problem.level == "error":
             raise InputError(problem.message, problem.path, problem.line, problem.column)

@@ -1,4 +1,4 @@
-"""Concluding an NLU experiment, and writing its reports."""
+"""Concluding an experiment, and writing its reports."""
 
 import json
 import os
@@ -7,6 +7,8 @@ from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.experiments import conclusions
+from mtt_tui.experiments.core_files import write_core_files
+from mtt_tui.experiments.core_study import CoreStudy
 from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import Manifest
 from mtt_tui.experiments.nlu_files import write_comparison_files, write_run_files
@@ -22,6 +24,8 @@ from mtt_tui.triage.known import store_known
 from mtt_tui.workflows.experiment_plan import refuse_gates
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.report import report_again
+
+Study = NluStudy | CoreStudy
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +58,14 @@ class ExperimentResult:
         return 0 if all(gate["passed"] for gate in self.overview.get("gates", ())) else 1
 
 
-def conclude(folder: Path, manifest: Manifest, study: NluStudy, gates: Gates) -> ExperimentResult:
+def load_study(folder: Path, manifest: Manifest) -> Study:
+    return CoreStudy.load(folder) if manifest.subject == "core" else NluStudy.load(folder)
+
+
+def conclude(folder: Path, manifest: Manifest, study: Study, gates: Gates) -> ExperimentResult:
     """For the experiment's writer, once every cell has ended."""
     experiment, run = Experiment.load(folder, ended=True), None
-    if manifest.kind == "comparison":
+    if manifest.kind == "comparison" or isinstance(study, CoreStudy):
         sentences, figures = conclusions.comparison_conclusion(experiment)
     elif all(cell.state == "done" for cell in experiment.cells):
         run = pooled_run(folder, study, manifest.cells)
@@ -89,7 +97,7 @@ def report_experiment(folder: Path, options: RunOptions) -> tuple[ExperimentResu
     result = ExperimentResult(experiment, manifest, pooled)
     if options.out:
         _write_overview(result, options.out)
-        _write_rasa_files(result, NluStudy.load(folder), options.out)
+        _write_rasa_files(result, load_study(folder, manifest), options.out)
     elif not experiment.live and os.access(folder, os.W_OK):
         _write_overview(result, folder)
     return result, problems
@@ -108,8 +116,10 @@ def _write_overview(result: ExperimentResult, folder: Path) -> None:
     write_atomically(folder / "overview.json", json.dumps(result.overview, indent=2, allow_nan=False) + "\n")
 
 
-def _write_rasa_files(result: ExperimentResult, study: NluStudy, out: Path) -> None:
-    if result.manifest.kind == "comparison":
+def _write_rasa_files(result: ExperimentResult, study: Study, out: Path) -> None:
+    if isinstance(study, CoreStudy):
+        write_core_files(result.experiment, result.manifest, study, out)
+    elif result.manifest.kind == "comparison":
         write_comparison_files(result.experiment, result.manifest, study, out)
     else:
         write_run_files(result.pooled.run if result.pooled else None, out, result.manifest)

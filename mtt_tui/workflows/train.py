@@ -27,10 +27,10 @@ class Destination:
     name: str | None = None
     force: bool = False
 
-    def file(self, training: Path, suffix: str) -> Path:
+    def file(self, training: Path, suffix: str, kind: str = "nlu") -> Path:
         path = self._named_file(suffix)
         if path is None:
-            return _unused_file(self.out, suffix)
+            return _unused_file(self.out, kind, suffix)
         if path.exists() and path.samefile(training):
             raise InputError("this is the training data. Save the model somewhere else.", path)
         if path.exists() and not self.force:
@@ -83,7 +83,7 @@ def train_rasa_nlu(
     return path, info
 
 
-def _unused_file(folder: Path, suffix: str) -> Path:
-    stem = time.strftime("nlu-%Y%m%d-%H%M%S")
+def _unused_file(folder: Path, kind: str, suffix: str) -> Path:
+    stem = time.strftime(f"{kind}-%Y%m%d-%H%M%S")
     paths = (folder / (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix) for number in count(1))
     return next(path for path in paths if not path.exists())

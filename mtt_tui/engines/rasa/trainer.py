@@ -2,6 +2,7 @@
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Self
 
 from mtt_tui.engines.base import Progress, no_progress
@@ -61,12 +62,21 @@ class RasaTrainer:
         return self._server is not None and self._server.has_ended
 
     async def train(
-        self, config: str, *, nlu: str = "", domain: str = "", stories: str = "", responses: str = ""
+        self,
+        config: str,
+        *,
+        nlu: str = "",
+        domain: str = "",
+        stories: str = "",
+        responses: str = "",
+        augmentation: int | None = None,
     ) -> Archive:
         """Each argument is a file's text. Without `stories` the model is NLU only; without `nlu`, Core."""
         given = {"domain": domain, "nlu": nlu, "stories": stories, "responses": responses}
         data = {name: text for name, text in given.items() if text}
-        request = json_request(config, data) if self.reads_markdown else yaml_request(config, data)
+        request = (
+            json_request(config, data) if self.reads_markdown else yaml_request(config, data, augmentation)
+        )
         self.progress("Training in Rasa", None)
         logged = self._server.log_size if self._server else 0
         try:
@@ -80,19 +90,29 @@ class RasaTrainer:
 
     async def load(self, archive: Archive) -> None:
         """`archive` is one that this trainer has made, and has not loaded before."""
+        await self._swap(f"models/{archive.name}", archive.name)
+        self.discard(archive)
+
+    async def load_file(self, path: Path) -> None:
+        """For a private server, which shares our disk."""
+        await self._swap(str(path.absolute()), path.name)
+
+    def discard(self, archive: Archive) -> None:
+        """A private server's copy goes, since the archives of a long comparison would fill the disk."""
+        if self._server:
+            (self._server.folder / "models" / archive.name).unlink(missing_ok=True)
+
+    async def _swap(self, path: str, name: str) -> None:
         self.progress("Loading the model into Rasa", None)
         self._swapped = True
         logged = self._server.log_size if self._server else 0
         try:
-            await self.client.load(f"models/{archive.name}")
+            await self.client.load(path)
         except EngineError as error:
             raise await self._explained("Rasa could not load its model", error, logged) from None
         self._loaded = await self.client.status()
-        if self._loaded.file != archive.name:
+        if self._loaded.file != name:
             raise self._taken_over()
-        if self._server:
-            # Rasa has unpacked it, and the archives of a long comparison would fill the disk.
-            (self._server.folder / "models" / archive.name).unlink(missing_ok=True)
 
     async def require_same_model(self) -> None:
         """Call after asking: the answers count only if nobody has loaded another model meanwhile."""

@@ -23,7 +23,7 @@ def json_request(config: str, data: Mapping[str, str]) -> dict[str, Any]:
     return {"json": {"config": _document(_config_keys(config)), **data, "force": True}}
 
 
-def yaml_request(config: str, data: Mapping[str, str]) -> dict[str, Any]:
+def yaml_request(config: str, data: Mapping[str, str], augmentation: int | None = None) -> dict[str, Any]:
     """For 2.x and 3.x, which take one document with the keys of all the files."""
     merged = _config_keys(config)
     for name, text in data.items():
@@ -34,7 +34,8 @@ def yaml_request(config: str, data: Mapping[str, str]) -> dict[str, Any]:
     return {
         "content": (_NOT_ASCII + _document(merged)).encode(),
         "headers": {"Content-Type": "application/x-yaml"},
-        "params": {"force_training": "true"},
+        "params": {"force_training": "true"}
+        | ({} if augmentation is None else {"augmentation": str(augmentation)}),
     }
 
 

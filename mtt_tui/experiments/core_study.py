@@ -1,0 +1,51 @@
+"""Everything that a comparison of dialogue models needs to go on, but the models themselves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mtt_tui.experiments.documents import read_document, write_document
+from mtt_tui.model.cases import Case
+from mtt_tui.runs import codec
+from mtt_tui.runs.record import RunRecord
+
+FILE_NAME = "core_study.json"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFile:
+    path: Path
+    absence: str = ""
+    """Why there is no such file, if that is known."""
+
+    @property
+    def is_rasas(self) -> bool:
+        return self.path.name.endswith(".tar.gz")
+
+
+@dataclass(frozen=True, slots=True)
+class CoreStudy:
+    cases: tuple[Case, ...]
+    models: Mapping[str, ModelFile]
+    """By the name of the cell."""
+    record: RunRecord
+    """What the records of all its runs have in common."""
+    size_unit: str | None
+    """What a cell's `train_size` counts. `None` for models that were named one by one."""
+
+    def save(self, folder: Path) -> None:
+        write_document(folder / FILE_NAME, self)
+
+    @staticmethod
+    def load(folder: Path) -> "CoreStudy":
+        return read_document(folder / FILE_NAME, _study)
+
+
+def _study(stored: dict[str, Any]) -> CoreStudy:
+    stored["cases"] = tuple(map(codec.case_from, stored["cases"]))
+    stored["models"] = {
+        name: ModelFile(**model | {"path": Path(model["path"])}) for name, model in stored["models"].items()
+    }
+    stored["record"] = codec.record_from(stored["record"])
+    return CoreStudy(**stored)
