@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mtt_tui.cli import test_core, test_nlu
 
@@ -15,11 +15,20 @@ KINDS = {
 }
 
 
+class _Kind(argparse._SubParsersAction):  # type: ignore[type-arg]
+    """argparse would let the kind's defaults silently replace any option that came before it."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, *rest: Any) -> None:
+        if any(value != parser.get_default(name) for name, value in vars(namespace).items()):
+            parser.error("options go after nlu or core")
+        super().__call__(parser, namespace, *rest)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = "Test the whole bot: NLU and actions along its test stories, then NLU on its data."
     parser.usage = "%(prog)s [nlu|core] [options]"
     parser.set_defaults(test=_test_whole_bot)
-    kinds = parser.add_subparsers(title="to test one part", metavar="KIND", prog=parser.prog)
+    kinds = parser.add_subparsers(title="to test one part", metavar="KIND", prog=parser.prog, action=_Kind)
     for name, (command, description) in KINDS.items():
         kind = kinds.add_parser(name, help=description, description=description)
         command.add_arguments(kind)

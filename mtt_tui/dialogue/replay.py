@@ -70,7 +70,7 @@ class _Conversation:
         elif isinstance(step, StoryEvent):
             self._apply(turns.with_value(step, self._bot.domain))
         else:
-            # With nothing before it there is nothing to predict from.
+            # The opening listen has nothing before it to be predicted from.
             if self._history:
                 await self._predict(index, step.name)
             self._history.append(step)
@@ -79,13 +79,14 @@ class _Conversation:
         parse = await self._interpret(turn.text) if self._e2e and turn.text else None
         accepted = parse is None or turns.rasa_accepts(turn, parse)
         self._parse = parse if accepted else None
-        filling = turn
         if parse:
             self.answers.append(StepAnswer(index, nlu=parse, slots=self._slots, active_loop=self._loop))
-            if self._bot.follows_predicted_nlu:
-                filling = turns.as_interpreted(turn, parse)
-        self._history.append(turns.as_told(filling) if accepted else turns.as_misread(turn))
-        for event in turns.slots_from_entities(filling, self._bot.domain):
+        if parse and self._bot.follows_predicted_nlu:
+            told, turn = turn, turns.as_interpreted(turn, parse)
+            self._history.append(turn if accepted else turns.as_misinterpreted(told, parse))
+        else:
+            self._history.append(turns.as_told(turn) if accepted else turns.as_misread(turn))
+        for event in turns.slots_from_entities(turn, self._bot.domain):
             self._apply(event)
 
     async def _interpret(self, text: str) -> Prediction | None:

@@ -30,6 +30,12 @@ def as_interpreted(turn: UserTurn, parse: Prediction) -> InterpretedTurn:
     return InterpretedTurn(intent, turn.text, entities, turn.line, parse.confidence)
 
 
+def as_misinterpreted(turn: UserTurn, parse: Prediction) -> InterpretedTurn:
+    """Rasa 1 keeps NLU's confidence and ranking beside the story's labels, and most policies go by those."""
+    ranking = tuple(replace(reading, intent=base_intent(reading.intent)) for reading in parse.ranking)
+    return InterpretedTurn(turn.intent, turn.text, turn.entities, turn.line, parse.confidence, ranking)
+
+
 def rasa_accepts(turn: UserTurn, parse: Prediction) -> bool:
     """This steers the rest of the replay. It is not the turn's verdict, which looks at roles too."""
     if turn.intent not in (parse.intent, parse.intent and base_intent(parse.intent)):

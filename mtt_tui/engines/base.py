@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.settings import Setting, read_settings
-from mtt_tui.model.answers import ActionChoice, Prediction, Transcript
+from mtt_tui.model.answers import ActionChoice, Prediction, Reading, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.dataset import Bot, Dataset
@@ -105,9 +105,10 @@ class AsrEngine(Engine):
 
 @dataclass(frozen=True, slots=True)
 class InterpretedTurn(UserTurn):
-    """A turn as NLU read it, in the history of a bot that `follows_predicted_nlu`."""
+    """A turn with NLU's certainty about it, in the history of a bot that `follows_predicted_nlu`."""
 
     confidence: float | None = None
+    ranking: tuple[Reading, ...] = ()
 
 
 def entity_value(entity: Annotation) -> Json:

@@ -8,7 +8,7 @@ from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine
 from mtt_tui.model.errors import InputError
 
-_BASES: dict[str, type[Engine]] = {"nlu": NluEngine, "asr": AsrEngine, "dialogue": DialogueEngine}
+_BASES: dict[str, type] = {"nlu": NluEngine, "asr": AsrEngine, "dialogue": DialogueEngine}
 
 
 def installed_engines(role: Role | Literal["dialogue"]) -> list[str]:

@@ -52,8 +52,8 @@ async def open_engines(
 ) -> AsyncIterator[Engines]:
     context = EngineContext(spec.scoring.language, training, progress, bot)
     if spec.mode is Mode.STORIES:
-        async with _open_bot(spec, context) as engine:
-            yield Engines(None, None, engine)
+        async with _open_bot(spec, context) as dialogue:
+            yield Engines(None, None, dialogue)
         return
     engines = Engines(
         nlu_engine(spec.nlu, context) if spec.nlu else None,

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mtt_tui import __version__
 from mtt_tui.config.options import RunOptions
+from mtt_tui.formats.stories.lint import unknown_names
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.rasa.of_run import write_requested_files
@@ -71,7 +72,7 @@ class AskingJob(Job):
         # Rasa's files cannot say that they cover only part of the data, so an unfinished run writes none.
         if not run.unasked:
             view = self.result.rasa
-            out = write_requested_story_files(run) or (view and write_requested_files(run.store, view))
+            out = write_requested_files(run.store, view) if view else write_requested_story_files(run)
             self.result = replace(self.result, rasa_folder=out)
         log.info("ended: %s", self.result.overview["transactions"])
 
@@ -110,6 +111,11 @@ class NewRun(AskingJob):
 
     async def carry_out(self, prepared: Prepared, engines: Engines, listener: Listener) -> None:
         plan, self.gates = prepared.plan, prepared.gates
+        if plan.stories and engines.bot:
+            # A bot answers as usual for a name that it does not know, so a typing mistake would go unseen.
+            unknown = tuple(unknown_names(plan.stories, engines.bot.domain))
+            listener.found_problems(unknown)
+            plan = replace(plan, problems=plan.problems + unknown)
         folder = plan.options.out.absolute() if plan.options.out else new_run_folder(plan.spec.truth)
         folder.mkdir(parents=True, exist_ok=True)
         with writing_lock(folder):

@@ -24,7 +24,7 @@ def load_training_bot(spec: RunSpec) -> Bot | None:
     project = find_project(spec.truth) or (spec.domain and spec.domain.parent)
     if not (project and (domain := spec.domain or find_domain(project))):
         raise InputError(
-            "The built-in baseline needs the bot's domain.yml, and there is none in this file's folder or above."
+            "The built-in baseline needs the bot's domain.yml, and found none in this folder or above."
             " Name it with --domain, or choose a trained bot with --model or --nlu-engine rasa=URL.",
             spec.truth,
         )

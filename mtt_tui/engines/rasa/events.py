@@ -32,7 +32,12 @@ def choice_from(answer: Json) -> ActionChoice:
 def _user_event(turn: UserTurn) -> dict[str, Json]:
     confidence = turn.confidence if isinstance(turn, InterpretedTurn) else None
     intent = {"name": turn.intent, "confidence": 1.0 if confidence is None else confidence}
-    parse = {"intent": intent if turn.intent else {}, "entities": list(map(_entity, turn.entities))}
+    parse: dict[str, Json] = {
+        "intent": intent if turn.intent else {},
+        "entities": list(map(_entity, turn.entities)),
+    }
+    if isinstance(turn, InterpretedTurn) and turn.ranking:
+        parse["intent_ranking"] = [{"name": r.intent, "confidence": r.confidence} for r in turn.ranking]
     return {"event": "user", "text": turn.text, "parse_data": parse}
 
 
