@@ -1,0 +1,59 @@
+"""A trained dialogue model, and the order in which its policies are asked."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from mtt_tui.engines.local_dialogue.classifier import Classifier
+from mtt_tui.engines.local_dialogue.rules import RuleStep, first_applying
+from mtt_tui.engines.local_dialogue.settings import DialogueSettings
+from mtt_tui.engines.local_dialogue.states import Tracker, Window
+from mtt_tui.model.answers import ActionChoice, Reading
+from mtt_tui.model.stories import LISTEN, Domain, Step
+
+FALLBACK = "action_default_fallback"
+_RANKED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class DialogueModel:
+    domain: Domain
+    settings: DialogueSettings
+    rules: tuple[RuleStep, ...]
+    memory: Mapping[Window, Counter[str]]
+    """How often the stories have each action after these states."""
+    classifier: Classifier | None
+
+    def predict(self, history: Sequence[Step]) -> ActionChoice:
+        tracker = Tracker(self.domain, history)
+        window = tracker.window(self.settings.max_history)
+        guesses = self.classifier.rank(window) if self.classifier else []
+        for policy, readings in (*self._opinions(tracker, window), ("classifier", guesses)):
+            if ranking := [reading for reading in readings if reading.intent != tracker.just_rejected]:
+                best = ranking[0]
+                if best.confidence == 1:
+                    # A certain policy has no second choice, so the classifier supplies the runners-up.
+                    ranking[1:] = [g for g in guesses if g.intent not in (best.intent, tracker.just_rejected)]
+                return ActionChoice(best.intent, best.confidence, policy, tuple(ranking[:_RANKED]))
+        return ActionChoice(FALLBACK, None, "fallback")
+
+    def _opinions(self, tracker: Tracker, window: Window) -> Iterator[tuple[str, list[Reading]]]:
+        if action := tracker.form_action():
+            yield "form", [Reading(action, 1.0)]
+        rule = first_applying(self.rules, tracker)
+        form = tracker.state.form
+        if rule and rule.action == LISTEN and form and rule.patterns[-1].form is None:
+            # A rule that interrupted a form hands back to it, unless a story goes on otherwise.
+            yield "memory", self._recall(window, len(window))
+            yield "form", [Reading(form, 1.0)]
+        if rule:
+            yield "rules", [Reading(rule.action, 1.0)]
+        yield "memory", self._recall(window, 1)
+
+    def _recall(self, window: Window, shortest: int) -> list[Reading]:
+        """Only a story's opening is stored in fewer states, so a shorter match is that story begun afresh."""
+        for length in range(len(window), shortest - 1, -1):
+            if actions := self.memory.get(window[-length:]):
+                ranked = sorted(actions.items(), key=lambda pair: (-pair[1], pair[0]))
+                return [Reading(action, count / actions.total()) for action, count in ranked]
+        return []
