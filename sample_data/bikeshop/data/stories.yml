@@ -2,6 +2,7 @@ version: "3.1"
 
 stories:
 - story: repair, up to the confirmation
+  steps:
   - intent: greet
   - action: utter_greet
   - intent: book_repair
@@ -14,6 +15,7 @@ stories:
   - checkpoint: repair_offered
 
 - story: repair without a greeting
+  steps:
   - intent: book_repair
     entities:
     - part: chain
@@ -26,6 +28,7 @@ stories:
   - checkpoint: repair_offered
 
 - story: question in the middle of the form
+  steps:
   - intent: book_repair
   - action: repair_form
   - active_loop: repair_form
@@ -39,6 +42,7 @@ stories:
   - checkpoint: repair_offered
 
 - story: repair accepted
+  steps:
   - checkpoint: repair_offered
   - intent: affirm
   - action: utter_repair_booked
@@ -46,11 +50,13 @@ stories:
   - action: utter_welcome
 
 - story: repair refused
+  steps:
   - checkpoint: repair_offered
   - intent: deny
   - action: utter_cancelled
 
 - story: form abandoned
+  steps:
   - intent: book_repair
   - action: repair_form
   - active_loop: repair_form
@@ -60,6 +66,7 @@ stories:
   - action: utter_cancelled
 
 - story: repair is ready
+  steps:
   - intent: check_repair
     entities:
     - ticket: R1042
@@ -71,6 +78,7 @@ stories:
   - action: utter_welcome
 
 - story: repair is ready, after a greeting
+  steps:
   - intent: greet
   - action: utter_greet
   - intent: check_repair
@@ -82,6 +90,7 @@ stories:
   - action: utter_repair_ready
 
 - story: repair is waiting, text wanted
+  steps:
   - intent: check_repair
     entities:
     - ticket: R1042
@@ -96,6 +105,7 @@ stories:
   - action: utter_text_arranged
 
 - story: repair is waiting, no text
+  steps:
   - intent: greet
   - action: utter_greet
   - intent: check_repair
@@ -110,6 +120,7 @@ stories:
   - action: utter_anything_else
 
 - story: repair is waiting, complaint
+  steps:
   - intent: check_repair
     entities:
     - ticket: R1042
@@ -125,6 +136,7 @@ stories:
   - action: utter_call_arranged
 
 - story: unknown ticket
+  steps:
   - intent: check_repair
     entities:
     - ticket: R1042
@@ -134,6 +146,7 @@ stories:
   - action: utter_ticket_unknown
 
 - story: unknown ticket, then the right one
+  steps:
   - intent: greet
   - action: utter_greet
   - intent: check_repair
@@ -152,6 +165,7 @@ stories:
   - action: utter_repair_ready
 
 - story: city bike
+  steps:
   - intent: rent_bike
     entities:
     - bike_type: city
@@ -165,6 +179,7 @@ stories:
   - action: utter_welcome
 
 - story: city bike, type asked
+  steps:
   - intent: greet
   - action: utter_greet
   - intent: rent_bike
@@ -180,6 +195,7 @@ stories:
   - action: utter_cancelled
 
 - story: electric bike
+  steps:
   - intent: greet
   - action: utter_greet
   - intent: rent_bike
@@ -194,6 +210,7 @@ stories:
   - action: utter_rental_reserved
 
 - story: electric bike, type asked
+  steps:
   - intent: rent_bike
   - action: utter_ask_bike_type
   - intent: inform
@@ -208,6 +225,7 @@ stories:
   - action: utter_cancelled
 
 - story: cargo bike
+  steps:
   - intent: rent_bike
     entities:
     - bike_type: cargo
@@ -216,6 +234,7 @@ stories:
   - action: utter_no_cargo
 
 - story: cargo bike, then a city bike
+  steps:
   - intent: rent_bike
   - action: utter_ask_bike_type
   - intent: inform
@@ -235,6 +254,7 @@ stories:
   - action: utter_rental_reserved
 
 - story: complaint, call wanted
+  steps:
   - intent: complain
   - action: utter_apologise
   - action: utter_offer_call
@@ -244,6 +264,7 @@ stories:
   - action: utter_welcome
 
 - story: complaint, no call
+  steps:
   - intent: greet
   - action: utter_greet
   - intent: complain
@@ -253,6 +274,7 @@ stories:
   - action: utter_anything_else
 
 - story: question and thanks
+  steps:
   - intent: greet
   - action: utter_greet
   - intent: faq

@@ -2,6 +2,7 @@ version: "3.1"
 
 stories:
 - story: hello and goodbye
+  steps:
   - user: |
       hello there
     intent: greet
@@ -12,6 +13,7 @@ stories:
   - action: utter_goodbye
 
 - story: opening hours
+  steps:
   - user: |
       what time do you open on saturdays
     intent: faq/hours
@@ -22,6 +24,7 @@ stories:
   - action: utter_welcome
 
 - story: book a repair
+  steps:
   - user: |
       good morning
     intent: greet
@@ -45,6 +48,7 @@ stories:
   - action: utter_repair_booked
 
 - story: book a repair, then think better of it
+  steps:
   - user: |
       I need my [chain](part) repaired on [monday](day)
     intent: book_repair
@@ -60,6 +64,7 @@ stories:
   - action: utter_cancelled
 
 - story: question during the form
+  steps:
   - user: |
       I want to book a repair
     intent: book_repair
@@ -76,6 +81,7 @@ stories:
   - action: utter_confirm_repair
 
 - story: bike is ready
+  steps:
   - user: |
       is repair [R3318](ticket) finished
     intent: check_repair
@@ -89,6 +95,7 @@ stories:
   - action: utter_welcome
 
 - story: bike is not ready
+  steps:
   - user: |
       hi
     intent: greet
@@ -107,6 +114,7 @@ stories:
   - action: utter_text_arranged
 
 - story: rent a city bike
+  steps:
   - user: |
       I'd like to rent a bike
     intent: rent_bike
@@ -122,6 +130,7 @@ stories:
   - action: utter_rental_reserved
 
 - story: rent an electric bike after a question
+  steps:
   - user: |
       when do you close
     intent: faq/hours
@@ -138,6 +147,7 @@ stories:
   - action: utter_cancelled
 
 - story: complaint
+  steps:
   - user: |
       I am not happy with the service
     intent: complain
@@ -149,6 +159,7 @@ stories:
   - action: utter_call_arranged
 
 - story: puncture, in other words
+  steps:
   - user: |
       I rode over some glass and now it is flat
     intent: book_repair
@@ -156,6 +167,7 @@ stories:
   - active_loop: repair_form
 
 - story: rent a pedelec
+  steps:
   - user: |
       can I rent a [pedelec]{"entity": "bike_type", "value": "electric"}
     intent: rent_bike
@@ -164,6 +176,7 @@ stories:
   - action: utter_offer_rental
 
 - story: complaint during the form
+  steps:
   - user: |
       please repair my [gears](part)
     intent: book_repair
@@ -176,6 +189,7 @@ stories:
   - action: repair_form
 
 - story: unknown ticket leads to a call
+  steps:
   - user: |
       what is the status of [R9999](ticket)
     intent: check_repair
