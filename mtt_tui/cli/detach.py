@@ -4,7 +4,7 @@ import asyncio
 import shlex
 
 from mtt_tui.cli.output import print_error, print_json, print_note
-from mtt_tui.runs.history import shown_path
+from mtt_tui.text.display import shown_path
 from mtt_tui.workflows.background import BackgroundJob, Failed, Opened, Progressed
 from mtt_tui.workflows.job import Job
 

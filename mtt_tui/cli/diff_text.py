@@ -11,10 +11,11 @@ from mtt_tui.model.answers import Mode, Transcript
 from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.headline import engine_names
+from mtt_tui.reports.score_line import score_line
 from mtt_tui.reports.side_by_side import side_by_side
-from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, score_line, sign
-from mtt_tui.runs.history import shown_path
+from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import shown_path
 from mtt_tui.triage.diff import Pair, RunDiff
 
 MOST_CASES = 10

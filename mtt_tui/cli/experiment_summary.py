@@ -8,8 +8,7 @@ from mtt_tui.cli.output import print_json
 from mtt_tui.cli.summary import print_findings
 from mtt_tui.experiments.experiment import Experiment, Point, Rank
 from mtt_tui.reports.styled import BAD, QUIET, plain
-from mtt_tui.runs.history import shown_path
-from mtt_tui.text.display import counted, percent
+from mtt_tui.text.display import counted, percent, shown_path
 from mtt_tui.workflows.experiment_report import ExperimentResult
 
 

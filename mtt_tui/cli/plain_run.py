@@ -20,8 +20,7 @@ from mtt_tui.cli.summary import print_findings
 from mtt_tui.cli.verbose import ErrorsOnly
 from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings
-from mtt_tui.runs.history import shown_path
-from mtt_tui.text.display import clock, counted, visible
+from mtt_tui.text.display import clock, counted, shown_path, visible
 from mtt_tui.workflows.gates import exit_status
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.run import AskingJob

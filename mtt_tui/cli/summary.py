@@ -12,10 +12,10 @@ from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.headline import caveats, count_cases, engine_roles, interval_line, untested_lines
 from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.rasa.wording import rasa_lines
-from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, score_line, sign
-from mtt_tui.runs.history import shown_path
+from mtt_tui.reports.score_line import score_line
+from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, sign
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.text.display import counted, percent
+from mtt_tui.text.display import counted, percent, shown_path
 from mtt_tui.triage.query import is_failure
 
 MOST_CAUSES = 5

@@ -116,9 +116,3 @@ def _read_runs() -> Iterator[PastRun]:
             yield PastRun(store.folder, store.record(), store.summary(), is_live(store.folder))
         except InputError:
             continue
-
-
-def shown_path(path: Path) -> str:
-    """Relative to the working directory where it lies below it."""
-    path = path.absolute()
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -1,5 +1,7 @@
 """Showing users' text in a terminal without letting it act on the terminal."""
 
+from pathlib import Path
+
 _STAND_INS = {
     **{code: chr(0x2400 + code) for code in range(0x20)},
     0x7F: "␡",
@@ -40,3 +42,9 @@ def ago(seconds: float) -> str:
         if seconds >= length:
             return f"{int(seconds // length)} {unit} ago"
     return "just now"
+
+
+def shown_path(path: Path) -> str:
+    """Relative to the working directory where it lies below it."""
+    path = path.absolute()
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
