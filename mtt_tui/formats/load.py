@@ -11,22 +11,13 @@ from mtt_tui.formats.files import read_bytes
 from mtt_tui.formats.rasa_data import RasaData
 from mtt_tui.formats.rasa_json import read_json
 from mtt_tui.formats.rasa_markdown import read_markdown, read_markdown_responses
+from mtt_tui.formats.suffixes import FORMAT_BY_SUFFIX
 from mtt_tui.formats.truth_tsv import read_truth
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import DataFormat, Dataset
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import counted
 
-_BY_SUFFIX: dict[str, DataFormat] = {
-    ".tsv": "tsv",
-    ".csv": "tsv",
-    ".trsx": "trsx",
-    ".xml": "trsx",
-    ".yml": "rasa-yaml",
-    ".yaml": "rasa-yaml",
-    ".md": "rasa-markdown",
-    ".json": "rasa-json",
-}
 _BY_CONTENT: dict[DataFormat, re.Pattern[str]] = {
     "trsx": re.compile(r"\A\s*<(?:\?xml|project\b)"),
     "rasa-json": re.compile(r'["“]rasa_nlu_data["”]\s*:'),
@@ -38,7 +29,6 @@ _RESPONSES: dict[DataFormat, re.Pattern[str]] = {
     "rasa-markdown": re.compile(r"^##.*\n\* *[^\s:{/]+/[^\s:{]+ *\n\s*-", re.MULTILINE),
 }
 ZIP_MARK = b"PK\x03\x04"
-DATA_SUFFIXES = frozenset({*_BY_SUFFIX, ".txt", ".xlsx", ".zip"})
 """In lower case. Excel saves tab-separated text as `.txt`."""
 
 
@@ -99,7 +89,7 @@ def _read_file(file: TextFile) -> Dataset:
 def _format_of(file: TextFile) -> DataFormat:
     if _BY_CONTENT["trsx"].match(file.raw):
         return "trsx"
-    if named := _BY_SUFFIX.get(file.path.suffix.lower()):
+    if named := FORMAT_BY_SUFFIX.get(file.path.suffix.lower()):
         return named
     text = file.text
     return next((name for name, sign in _BY_CONTENT.items() if sign.search(text)), "tsv")
@@ -150,7 +140,7 @@ def _read_responses(file: TextFile, data_format: DataFormat, data: RasaData) -> 
 def _candidate_files(folder: Path) -> Iterator[tuple[TextFile, DataFormat]]:
     """The files at any depth whose suffix Rasa reads, leaving out hidden ones."""
     for path in sorted(folder.rglob("*")):
-        data_format = _BY_SUFFIX.get(path.suffix.lower())
+        data_format = FORMAT_BY_SUFFIX.get(path.suffix.lower())
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if data_format and data_format.startswith("rasa") and path.is_file() and not hidden:
             yield read_text(path), data_format
