@@ -12,7 +12,6 @@ from pathlib import Path
 
 import resvg_py
 
-from mtt_tui.runs.history import find_run
 from mtt_tui.workflows.demo import copy_sample
 from tests.reports.browser import screenshot
 from tests.ui.driver import User, using
@@ -62,6 +61,12 @@ async def take(folder: Path) -> None:
         await user.press("p", "enter")
         await user.sees("finished", "training size", seconds=600)
         save(user, folder / "comparison.png")
+    async with using(SMALL, truth=Path("bikeshop/tests/test_stories.yml")) as user:
+        await user.press("r")
+        await user.sees("stories · finished", seconds=120)
+        await user.press("enter")
+        await user.sees("predicted")
+        save(user, folder / "story.png")
 
 
 if __name__ == "__main__":
@@ -70,4 +75,4 @@ if __name__ == "__main__":
         os.environ.pop("NO_COLOR", None)
         os.environ.update(COLORTERM="truecolor", MTT_STATE=f"{scratch}/.mtt")
         asyncio.run(take(target))
-        screenshot(find_run("previous") / "report.html", target / "report.png")
+        screenshot(min(Path(".mtt/runs").iterdir()).absolute() / "report.html", target / "report.png")

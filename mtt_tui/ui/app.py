@@ -9,22 +9,23 @@ import sys
 import threading
 import traceback
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual.app import App
 from textual.binding import Binding, BindingType
 
 from mtt_tui.config.options import RunOptions
-from mtt_tui.runs.history import shown_path
-from mtt_tui.text.display import visible
+from mtt_tui.text.display import shown_path, visible
 from mtt_tui.text.secrets import redact
 from mtt_tui.ui.palette import ScreenActions
 from mtt_tui.ui.screens.help import HelpScreen
 from mtt_tui.ui.screens.start import StartScreen
 from mtt_tui.ui.theme import BASIC_THEME, PALETTE, THEME, has_few_colours
 from mtt_tui.ui.widgets.bars import KeyBar
-from mtt_tui.workflows.background import BackgroundJob
+
+if TYPE_CHECKING:
+    from mtt_tui.workflows.background import BackgroundJob
 
 SECONDS_TO_STOP = 10
 
@@ -54,6 +55,8 @@ class MttApp(App[None]):
         self._start = StartScreen(options, run_folder)
 
     def run_to_exit(self) -> int:
+        # Searches run in threads, and each time the screen waits for one of them it waits this long.
+        sys.setswitchinterval(0.001)
         self.run()
         unfinished = [job for job in self.jobs if job.running and job.folder]
         self.wait_for_jobs()

@@ -10,7 +10,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.experiments.request import DEFAULT_SEED, ExperimentRequest
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa import RasaFileOptions
-from mtt_tui.runs.history import shown_path
+from mtt_tui.text.display import shown_path
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
 from mtt_tui.ui.screens.form import Field, Form
 from mtt_tui.workflows.evaluate import EvaluateNlu

@@ -7,52 +7,65 @@ from pathlib import Path
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
-from mtt_tui.formats.load import load_dataset
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.stories import Story, UserTurn
 from mtt_tui.runs.history import PastRun, past_runs
-from mtt_tui.workflows.check import CheckReport, check_dataset
+from mtt_tui.workflows.check import CheckReport, check_dataset, check_file
 from mtt_tui.workflows.engine_setup import describe_engine
-from mtt_tui.workflows.plan import RunPlan, plan_run
+from mtt_tui.workflows.plan import RunPlan, load_truth, plan_run
 
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    dataset: Dataset
+    truth: Dataset | StorySet
     report: CheckReport
     last_run: PastRun | None
 
     @property
-    def intents(self) -> list[tuple[str, int, str]]:
-        """Each intent with its count and its first utterance, the most frequent first."""
-        counts = Counter(case.intent for case in self.dataset.cases if case.intent)
-        examples = {case.intent: case.text for case in reversed(self.dataset.cases)}
-        return [(intent, count, examples[intent]) for intent, count in counts.most_common()]
+    def dataset(self) -> Dataset | None:
+        return self.truth if isinstance(self.truth, Dataset) else None
+
+    @property
+    def contents(self) -> list[tuple[int, str, str]]:
+        """A count, a name and an utterance: for each intent, most frequent first, or for each story."""
+        if isinstance(self.truth, StorySet):
+            return [_story_row(story) for story in self.truth.stories]
+        counts = Counter(case.intent for case in self.truth.cases if case.intent)
+        examples = {case.intent: case.text for case in reversed(self.truth.cases)}
+        return [(count, intent, examples[intent]) for intent, count in counts.most_common()]
 
     @property
     def why_no_asr(self) -> str | None:
-        if self.dataset.format != "tsv":
-            return f"{'A TRSX file' if self.dataset.format == 'trsx' else 'Rasa data'} names no audio"
+        if self.truth.format != "tsv":
+            return f"{'A TRSX file' if self.truth.format == 'trsx' else 'Rasa data'} names no audio"
         if not self.report.audio_named:
             return "No row names an audio file"
         return None if self.report.audio_found else "None of the clips is in the audio folder"
 
     @property
     def why_no_excluded(self) -> str | None:
-        if self.dataset.format != "trsx":
+        if self.truth.format != "trsx":
             return "Only a TRSX file has excluded samples"
         return None if self.report.excluded else "This TRSX file excludes no sample"
 
 
-def preview(truth: Path, audio: Path | None) -> Preview:
-    dataset = load_dataset(truth)
+def read_preview(truth: Path, audio: Path | None) -> Preview:
     last_run = next((run for run in past_runs() if run.record.spec.truth == truth.absolute()), None)
-    return Preview(dataset, check_dataset(dataset, audio, listen=False), last_run)
+    content = load_truth(truth, None)
+    if isinstance(content, StorySet):
+        return Preview(content, check_file(truth), last_run)
+    return Preview(content, check_dataset(content, audio, listen=False), last_run)
 
 
-def try_planning(options: RunOptions, dataset: Dataset) -> RunPlan | InputError:
+def _story_row(story: Story) -> tuple[int, str, str]:
+    turns = [step for step in story.steps if isinstance(step, UserTurn)]
+    return len(turns), story.name, (turns[0].text or f"/{turns[0].intent}") if turns else ""
+
+
+def try_planning(options: RunOptions, truth: Dataset | StorySet) -> RunPlan | InputError:
     try:
-        return plan_run(options, dataset)
+        return plan_run(options, truth)
     except InputError as error:
         return error
 

@@ -4,7 +4,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from mtt_tui.reports.headline import caveats
-from mtt_tui.reports.styled import BAD, WARN, plain, score_line
+from mtt_tui.reports.score_line import score_line
+from mtt_tui.reports.styled import BAD, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import percent
 from mtt_tui.ui.widgets.case_detail import Fact, labelled
@@ -15,7 +16,7 @@ MOST_PROBLEMS = 200
 def about_run(run: ScoredRun) -> RenderableType:
     record, summary = run.record, run.summary()
     facts: list[Fact] = []
-    if record.spec.mode.uses_nlu:
+    if summary["intent"]["count"] or summary["entities"]["f1"] is not None:
         for name, label in (("intent", "intents"), ("entities", "entities")):
             rates = {k: v for k, v in summary[name].items() if v is None or isinstance(v, float)}
             words = (

@@ -160,6 +160,8 @@ def _answer(run: ScoredRun, position: int | None) -> RenderableType:
     rows = [
         Text.assemble(sign(verdict), " ", plain(mismatch_summary(run.cases[position], verdict) or "passed"))
     ]
+    if (wrong := verdict.first_wrong_step) and wrong.nlu:
+        verdict = wrong.nlu
     if isinstance(heard := run.answers[position].asr, Transcript):
         rows.append(plain(f"heard “{heard.text}”"))
     if verdict.intent:

@@ -14,7 +14,7 @@ from mtt_tui.reports.styled import QUIET, plain, sign
 from mtt_tui.ui.fixing import FIX_BINDINGS, Fixer
 from mtt_tui.ui.screens.dialogs import MessageDialog, lines
 from mtt_tui.ui.screens.page import Page, PageScreen
-from mtt_tui.ui.widgets.case_detail import case_detail
+from mtt_tui.ui.widgets.case_detail import case_detail, story_detail
 from mtt_tui.ui.widgets.case_list import CaseList
 
 
@@ -39,7 +39,7 @@ class DetailScreen(PageScreen):
         self._engines = engine_names(cases.run.summary())
 
     def on_resize(self) -> None:
-        self.redraw()
+        self._show_case()
 
     def redraw(self) -> None:
         run, position = self.cases.run, self.cases.position
@@ -65,11 +65,11 @@ class DetailScreen(PageScreen):
 
     def action_step(self, step: int) -> None:
         self.cases.move_to(self.cases.cursor + step)
-        self._show_other_case()
+        self._show_case()
 
     def action_failure(self, direction: int) -> None:
         self.cases.go_to_failure(direction)
-        self._show_other_case()
+        self._show_case()
 
     def action_raw(self) -> None:
         assert self.cases.position is not None
@@ -82,6 +82,17 @@ class DetailScreen(PageScreen):
                 PageScreen("Raw answer", lines(json.dumps(answers, indent=2, ensure_ascii=False)))
             )
 
-    def _show_other_case(self) -> None:
-        self.query_one(Page).scroll_home(animate=False)
+    def _show_case(self) -> None:
         self.redraw()
+        self.call_after_refresh(self.query_one(Page).scroll_to, y=self._first_line(), animate=False)
+
+    def _first_line(self) -> int:
+        """A story opens at its first wrong turn, with a little of what led up to it."""
+        position = self.cases.position
+        if position is None or not self.cases.run.cases[position].story:
+            return 0
+        lead_up = Group(*story_detail(self.cases.desk, position, brief=False)[0])
+        console = self.app.console
+        return len(
+            console.render_lines(lead_up, console.options.update(width=self.size.width - 3, height=None))
+        )

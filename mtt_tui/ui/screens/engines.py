@@ -13,8 +13,7 @@ from textual.screen import Screen
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import ACCENT, QUIET, plain
-from mtt_tui.runs.history import shown_path
-from mtt_tui.text.display import visible
+from mtt_tui.text.display import shown_path, visible
 from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.ui.screens.engine_form import engine_form
 from mtt_tui.ui.screens.trial import TrialScreen

@@ -20,8 +20,7 @@ from mtt_tui.formats.annotation import format_annotation
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
-from mtt_tui.runs.history import shown_path
-from mtt_tui.text.display import counted, visible
+from mtt_tui.text.display import counted, shown_path, visible
 from mtt_tui.triage.editor import Outcome, RulePreview
 from mtt_tui.triage.save_plan import SavePlan
 from mtt_tui.ui.desk import Desk

@@ -31,6 +31,7 @@ _FILTERS = [
     ('to oslo  "to oslo"', "Both words; that phrase. Searches what was said and heard, and clip names"),
     ("intent:book", 'Part of the expected or found intent; intent:"iBook" for the whole name'),
     ("entity:city", "Part of an expected or found entity's name"),
+    ("action:greet", "Part of a story's expected or predicted action"),
     ("speaker:ann", "That speaker"),
     ("status:failed", "passed, failed, error, fallback, known, new or waiting"),
     ("kind:missing", "A kind of mismatch, or wrong_intent"),

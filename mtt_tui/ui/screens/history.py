@@ -13,9 +13,10 @@ from textual.widgets import Static
 
 from mtt_tui.experiments.experiment import Experiment, past_experiments
 from mtt_tui.reports.headline import engine_names
-from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain, score_line
-from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, shown_path, trend
-from mtt_tui.text.display import percent
+from mtt_tui.reports.score_line import score_line
+from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
+from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, trend
+from mtt_tui.text.display import percent, shown_path
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.row_list import RowList, cell
 

@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
+from mtt_tui.runs.nesting import experiment_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
@@ -55,7 +56,10 @@ class RunControl(SteeringScreen):
         return bool(self.run and self.run.live)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not self.live if action == "ask_again" else super().check_action(action, parameters)
+        if action == "ask_again":
+            # The model of a fold or cell is gone; its experiment is what resumes.
+            return not self.live and not experiment_of(self.folder)
+        return super().check_action(action, parameters)
 
     @work(group="run", exclusive=True)
     async def _watch_run(self, run: ScoredRun) -> None:

@@ -1,13 +1,15 @@
-"""The start screen: pick a truth file, choose how to run it, and run."""
+"""The start screen: pick a truth file, choose how to run it, and run.
+
+Readers, engines and the other screens are imported on first use, so that this one is drawn at once.
+"""
 
 import asyncio
 import os
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from rich.console import RenderableType
-from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -20,26 +22,19 @@ from textual.widgets import Static
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.remembered import remember, with_remembered_choices
 from mtt_tui.model.answers import UTTERANCE_MODES, Mode
-from mtt_tui.model.errors import InputError
-from mtt_tui.reports.styled import BAD, QUIET
-from mtt_tui.runs.history import shown_path
-from mtt_tui.text.display import visible
-from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog, lines
-from mtt_tui.ui.screens.engines import EnginesScreen
-from mtt_tui.ui.screens.history import HistoryScreen
+from mtt_tui.reports.styled import QUIET, plain
+from mtt_tui.text.display import shown_path, visible
+from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog
 from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.file_browser import FileBrowser
 from mtt_tui.ui.widgets.row_list import RowList
-from mtt_tui.ui.widgets.truth_preview import describe_choices, describe_truth
-from mtt_tui.workflows.job import Job
-from mtt_tui.workflows.preview import Preview, fitted, in_force, preview, try_planning
 
-WELCOME = (
-    "Pick a truth file on the left, or press o and type its path.\n\n"
-    "mtt reads a truth TSV, a Mix project (.trsx) and Rasa NLU data.\n\n"
-    "To look around first, quit and run: mtt demo"
-)
+if TYPE_CHECKING:
+    from mtt_tui.ui.widgets.truth_preview import Look
+    from mtt_tui.workflows.job import Job
+    from mtt_tui.workflows.preview import Preview
+
 SECONDS_BEFORE_READING = 0.05
 
 
@@ -64,6 +59,7 @@ class StartScreen(Screen[None]):
         self._run_folder = run_folder
         self.options = self._flags
         self.preview: Preview | None = None
+        self._mode = Mode.NLU
         self.files = FileBrowser()
         self._settled = asyncio.Event()
         """Set while the preview matches the options, which the toggles and `r` wait for."""
@@ -85,6 +81,10 @@ class StartScreen(Screen[None]):
                 self.files.select_recent()
             self.file_highlighted()
         self._show_run(self._run_folder, self._flags.truth)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        stories = self.preview is not None and self.preview.dataset is None
+        return not (stories and action in ("mode", "excluded", "training", "audio", "evaluate"))
 
     @on(RowList.Moved)
     def file_highlighted(self) -> None:
@@ -111,14 +111,14 @@ class StartScreen(Screen[None]):
 
     @work
     async def action_type_path(self) -> None:
-        hint = "A truth TSV, a TRSX, or Rasa NLU data as a file or a folder."
+        hint = "A truth TSV, a TRSX, or Rasa NLU data or stories as a file or a folder."
         if answer := await self.app.push_screen_wait(PathDialog("Truth file", hint)):
             self._go_to(_absolute(Path(answer)))
 
     async def action_mode(self) -> None:
         await self._settled.wait()
         modes = UTTERANCE_MODES
-        following = modes[(modes.index(in_force(self.options)[0].mode or Mode.NLU) + 1) % len(modes)]
+        following = modes[(modes.index(self._mode) + 1) % len(modes)]
         if self.preview and (why := self.preview.why_no_asr):
             self.notify(f"{why}, so only NLU can be tested.", markup=False)
             following = Mode.NLU
@@ -151,6 +151,8 @@ class StartScreen(Screen[None]):
 
     @work
     async def action_engines(self) -> None:
+        from mtt_tui.ui.screens.engines import EnginesScreen
+
         self.options = await self.app.push_screen_wait(EnginesScreen(self.options))
         # The engines hold for whichever file is picked next.
         chosen = {name: getattr(self.options, name) for name in ("nlu_engine", "asr_engine", "model")}
@@ -158,6 +160,8 @@ class StartScreen(Screen[None]):
         self._change()
 
     def action_history(self) -> None:
+        from mtt_tui.ui.screens.history import HistoryScreen
+
         self.app.push_screen(HistoryScreen(), self._show_run)
 
     @work(exclusive=True, group="run")
@@ -182,7 +186,7 @@ class StartScreen(Screen[None]):
             )
         return self.options.truth is not None
 
-    async def _launch(self, wanted: Job) -> None:
+    async def _launch(self, wanted: "Job") -> None:
         from mtt_tui.ui.screens.launch import LaunchDialog
 
         if launched := await self.app.push_screen_wait(LaunchDialog("Starting the run", wanted)):
@@ -219,30 +223,27 @@ class StartScreen(Screen[None]):
 
     @work(exclusive=True, group="preview")
     async def _read_truth(self) -> None:
-        truth = self.options.truth
+        truth, text = self.options.truth, self.query_one("#preview-text", Static)
         self.query_one("#preview").border_title = Content(visible(shown_path(truth)) if truth else "mtt")
-        if truth is None:
-            self._show(Text(WELCOME, QUIET))
-        else:
-            try:
-                await self._show_preview(truth)
-            except InputError as error:
-                self._show(lines(f"✗ {error}", BAD))
-        self._settled.set()
-
-    async def _show_preview(self, truth: Path) -> None:
         if self.preview is None:
-            self._show(Text("Reading…", QUIET))
+            text.update(plain("Reading…" if truth else "", QUIET))
             # Holding an arrow key down should not start reading every file on the way.
             await asyncio.sleep(SECONDS_BEFORE_READING)
-            self.preview = await asyncio.to_thread(preview, truth, self.options.audio)
-            self.options = fitted(self.options, self.preview)
-        plan = await asyncio.to_thread(try_planning, self.options, self.preview.dataset)
-        self._show(await asyncio.to_thread(describe_truth, self.preview, plan))
+        look = await asyncio.to_thread(_look_at, self.options, self.preview)
+        self.options, self._mode, self.preview = look.options, look.mode, look.preview
+        text.update(look.body)
+        self.query_one("#choices", Static).update(look.choices)
+        self._settled.set()
+        self.refresh_bindings()
+        # Load what `r` needs while the user is still reading.
+        for module in ("mtt_tui.workflows.run", "mtt_tui.ui.screens.run"):
+            await asyncio.to_thread(import_module, module)
 
-    def _show(self, body: RenderableType) -> None:
-        self.query_one("#preview-text", Static).update(body)
-        self.query_one("#choices", Static).update(describe_choices(self.options, self.preview))
+
+def _look_at(options: RunOptions, known: "Preview | None") -> "Look":
+    from mtt_tui.ui.widgets.truth_preview import look_at
+
+    return look_at(options, known)
 
 
 def _absolute(path: Path) -> Path:

@@ -16,7 +16,7 @@ from textual.widgets import Input, Static
 
 from mtt_tui.config.layers import Role
 from mtt_tui.config.options import RunOptions
-from mtt_tui.model.answers import Answer, NoAnswer, Prediction
+from mtt_tui.model.answers import Answer, NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import MttError
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.secrets import redact
@@ -102,8 +102,9 @@ async def _timed(request: Awaitable[Answer]) -> tuple[Answer, str]:
 def _facts(answer: Answer) -> list[Fact]:
     if isinstance(answer, NoAnswer):
         return [("error", plain(f"! {answer.reason}", WARN))]
-    if not isinstance(answer, Prediction):
+    if isinstance(answer, Transcript):
         return [("heard", plain(answer.text) if answer.text else Text("nothing", QUIET))]
+    assert isinstance(answer, Prediction)
     confidence = "" if answer.confidence is None else f" {answer.confidence:.2f}"
     return [
         ("found", unjudged_in_place(answer)),

@@ -85,11 +85,17 @@ class CasesView(Vertical):
 
     def redraw(self) -> None:
         position, size = self.cases.position, self.pane.size
-        brief = size.height < LINES_FOR_FULL_DETAIL
+        brief = size.height < LINES_FOR_FULL_DETAIL or self._wrong_turn_is_far(position, size.height)
         detail = "" if position is None else case_detail(self.desk, position, size.width or 78, brief=brief)
         self.pane.update(detail, layout=False)
         place = f"{min(self.cases.cursor + 1, self.cases.count):,} of {self.cases.count:,}"
         self.pane.set_title(f"{place} · failures only" if self.filter.failures_only else place)
+
+    def _wrong_turn_is_far(self, position: int | None, height: int) -> bool:
+        """The pane does not scroll, so a long story must not push its mistake out of it."""
+        verdict = None if position is None else self.run.verdicts[position]
+        wrong = verdict.first_wrong_step if verdict else None
+        return wrong is not None and wrong.index > height // 2
 
     def show_group(self, name: str, positions: Sequence[int] | None) -> None:
         """Narrow the list to these cases; `None` widens it again."""

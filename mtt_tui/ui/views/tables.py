@@ -1,15 +1,18 @@
 """What each tab after Cases shows."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from rich.text import Text
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.text.display import percent
+from mtt_tui.text.display import counted, percent
 from mtt_tui.triage import breakdown
 from mtt_tui.triage.causes import find_causes
 from mtt_tui.triage.confidence import at_threshold, confidence_bins
+from mtt_tui.triage.coverage import coverage
 from mtt_tui.triage.speech import on_perfect_text, word_errors_by_frequency
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.views.groups import Column, Group, Table
@@ -21,13 +24,17 @@ Value = int | float | str | None
 def tabs_for(run: ScoredRun) -> dict[str, Tabulate]:
     """The tabs that have something to say about this run."""
     mode = run.record.spec.mode
+    stories = mode is Mode.STORIES
+    nlu = mode.uses_nlu or (stories and run.record.spec.e2e)
     speakers = len({case.speaker for case in run.cases}) > 1
     tabs = [
         ("Causes", causes, True),
         ("Suspects", suspects, mode.uses_nlu),
-        ("Intents", intents, mode.uses_nlu),
-        ("Entities", entities, mode.uses_nlu),
-        ("Confusions", confusions, mode.uses_nlu),
+        ("Actions", actions, stories),
+        ("Intents", intents, nlu),
+        ("Entities", entities, nlu),
+        ("Confusions", confusions, nlu or stories),
+        ("Coverage", untested, stories),
         ("Confidence", confidence, mode.uses_nlu),
         ("Speakers", by_speaker, speakers),
         ("Speech", speech, mode.uses_asr),
@@ -80,6 +87,32 @@ def entities(desk: Desk) -> Table:
     return _scores("entity", breakdown.by_entity(desk.run))
 
 
+def actions(desk: Desk) -> Table:
+    return _scores("action", breakdown.by_action(desk.run))
+
+
+def untested(desk: Desk) -> Table:
+    found = coverage(desk.run)
+    kinds = {"intent": found.intents, "action": found.actions} if found else {}
+    rows = [(kind, name, positions) for kind, names in kinds.items() for name, positions in names.items()]
+    groups = [
+        _group(name, positions, [name, kind, len(positions) or "! none"])
+        for kind, name, positions in sorted(rows, key=lambda row: len(row[2]))
+    ]
+    missed = (
+        f"{sum(not p for p in names.values()):,} of {counted(len(names), kind)}"
+        for kind, names in kinds.items()
+    )
+    headline = f"No test reaches {' and '.join(missed)}." if found else ""
+    columns = [Column("name"), Column("", 7), Column("stories", 8, True)]
+    return Table(
+        columns,
+        [replace(group, sort_keys=()) for group in groups],
+        "The bot's domain is not known.",
+        headline,
+    )
+
+
 def by_speaker(desk: Desk) -> Table:
     mode = desk.run.record.spec.mode
     shown = {"cases": "cases", "pass": "pass_rate"}
@@ -101,7 +134,9 @@ def by_speaker(desk: Desk) -> Table:
 
 
 def confusions(desk: Desk) -> Table:
-    both = (("intent", breakdown.confusions(desk.run)), ("entity", breakdown.entity_confusions(desk.run)))
+    both = [("intent", breakdown.confusions(desk.run)), ("entity", breakdown.entity_confusions(desk.run))]
+    if desk.run.record.spec.mode is Mode.STORIES:
+        both.insert(0, ("action", breakdown.action_confusions(desk.run)))
     groups = [
         _group(
             f"{each.expected} taken for {each.got or 'nothing'}",

@@ -14,15 +14,15 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.reports.case_text import BLAME
 from mtt_tui.reports.styled import BAD, QUIET, WARN, plain
-from mtt_tui.runs.history import shown_path
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.align import Step, align
-from mtt_tui.text.display import counted, visible
+from mtt_tui.text.display import counted, shown_path, visible
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.ui.widgets.comparison import comparison
 from mtt_tui.ui.widgets.marked_text import expected_in_place, found_in_place, sample_in_place
+from mtt_tui.ui.widgets.transcript import transcript
 
 LABEL_WIDTH = 9
 MOST_READINGS = 3
@@ -36,6 +36,8 @@ def case_detail(desk: Desk, position: int, width: int, *, brief: bool) -> Render
     if verdict is None or run.is_unasked(position):
         waiting = "still to come" if run.live else "not asked: the run was stopped first"
         return labelled([("said", plain(case.text)), ("answer", Text(waiting, QUIET))])
+    if case.story:
+        return Group(*(part for half in story_detail(desk, position, brief=brief) for part in half))
     parts: list[RenderableType] = [labelled([*_utterance(run, position, verdict), *_remarks(desk, position)])]
     if isinstance(answers.nlu, Prediction):
         parts += [] if brief else [""]
@@ -46,6 +48,22 @@ def case_detail(desk: Desk, position: int, width: int, *, brief: bool) -> Render
     elif isinstance(answers.asr, Transcript) and not run.record.spec.mode.uses_nlu:
         parts.append(labelled([("words", _alignment(run, position, answers.asr, width - LABEL_WIDTH))]))
     return Group(*parts)
+
+
+def story_detail(
+    desk: Desk, position: int, *, brief: bool
+) -> tuple[list[RenderableType], list[RenderableType]]:
+    """What comes before the first wrong turn, which `brief` only counts, and the story from there on."""
+    case, answer = desk.run.cases[position], desk.run.answers[position].action
+    told = transcript(desk.run, position)
+    facts = list(_remarks(desk, position))
+    if isinstance(answer, NoAnswer):
+        facts.append(("error", plain(f"! {answer.reason}", WARN)))
+    rest = [labelled(facts), *told.rest] if facts else told.rest
+    if brief:
+        return [Text(f"  {counted(len(told.lead_up), 'step')} before this", QUIET)] * bool(told.lead_up), rest
+    place = plain(f"{case.source or desk.run.record.spec.truth.name}, line {case.line}", QUIET)
+    return [plain(case.text, "bold"), *told.lead_up], [*rest, "", place]
 
 
 def labelled(facts: list[Fact]) -> Table:

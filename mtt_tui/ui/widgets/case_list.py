@@ -16,7 +16,12 @@ from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.row_list import RowList, cell
 
-_DOING = {Stage.ASR: "recognising", Stage.NLU: "interpreting", Stage.NLU_ON_TEXT: "interpreting"}
+_DOING = {
+    Stage.ASR: "recognising",
+    Stage.NLU: "interpreting",
+    Stage.NLU_ON_TEXT: "interpreting",
+    Stage.ACTION: "replaying",
+}
 WIDEST_NAME = 14
 
 

@@ -5,8 +5,10 @@ from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.widgets import Static
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.reports.headline import Summary, caveats, engine_names
-from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain, score_line
+from mtt_tui.reports.score_line import score_line
+from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, percent
 from mtt_tui.ui.desk import Desk
@@ -52,13 +54,16 @@ def _edits(desk: Desk, summary: Summary) -> Text:
 def _progress(run: ScoredRun, width: int) -> Text:
     total, activity = len(run.cases), run.activity
     done = total - run.unasked
+    noun = ("story", "stories") if run.record.spec.mode is Mode.STORIES else ("case", "cases")
     if not run.live:
         if run.unasked:
             return Text(f"stopped at {done:,}/{total:,}", f"bold {WARN}")
-        return Text(f"{counted(total, 'case')} · finished", QUIET)
+        return Text(f"{counted(total, *noun)} · finished", QUIET)
     line = Text.assemble(progress_bar(done / total, width // 7), f" {done:,}/{total:,}")
     if activity.paused:
         line.append("  paused", f"bold {WARN}")
+    elif done == total:
+        line.append("  writing the reports", QUIET)
     elif activity.rate and activity.seconds_left is not None:
         rate = f"{activity.rate:,.{0 if activity.rate >= 10 else 1}f}"
         line.append(f"  {rate}/s  {clock(activity.seconds_left)} left", QUIET)

@@ -1,7 +1,9 @@
 """The start screen's words about a truth file, and about the run that the choices add up to."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 
 from rich.console import Group, RenderableType
 from rich.style import Style
@@ -13,19 +15,54 @@ from mtt_tui.config.resolve import audio_folder, default_training
 from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
-from mtt_tui.runs.history import PastRun, shown_path
-from mtt_tui.text.display import ago, counted
+from mtt_tui.runs.history import PastRun
+from mtt_tui.text.display import ago, counted, shown_path
+from mtt_tui.ui.screens.dialogs import lines
 from mtt_tui.workflows.plan import RunPlan
-from mtt_tui.workflows.preview import Preview, in_force
+from mtt_tui.workflows.preview import Preview, fitted, in_force, read_preview, try_planning
 
 MOST_PROBLEMS = 50
-MOST_INTENTS = 30
+MOST_ROWS = 30
+WELCOME = (
+    "Pick a truth file on the left, or press o and type its path.\n\n"
+    "mtt reads a truth TSV, a Mix project (.trsx), and Rasa NLU data and stories.\n\n"
+    "To look around first, quit and run: mtt demo"
+)
 
 
-def describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableType:
+@dataclass(frozen=True, slots=True)
+class Look:
+    options: RunOptions
+    mode: Mode
+    """The one in force, which a config file may have chosen."""
+    preview: Preview | None
+    body: RenderableType
+    choices: RenderableType
+
+
+def look_at(options: RunOptions, known: Preview | None) -> Look:
+    """Reads the truth file unless it is `known`, so it belongs in a thread."""
+    body: RenderableType = lines(WELCOME, QUIET)
+    if options.truth:
+        try:
+            known = known or read_preview(options.truth, options.audio)
+        except InputError as error:
+            body = lines(
+                f"✗ {replace(error.problem, path=shown_path(Path(error.problem.path or options.truth)))}", BAD
+            )
+        else:
+            options = fitted(options, known)
+            body = _describe_truth(known, try_planning(options, known.truth))
+    settled, engines = in_force(options)
+    return Look(options, settled.mode or Mode.NLU, known, body, _describe_choices(settled, engines, known))
+
+
+def _describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableType:
     report = preview.report
     counts = [counted(report.cases, "case"), counted(report.intents, "intent")]
     counts.append(counted(report.entities, "entity", "entities"))
+    if preview.dataset is None:
+        counts = [counted(report.stories, "story", "stories")]
     counts += [f"{report.excluded:,} excluded"] if report.excluded else []
     notes = Table.grid(padding=(0, 1, 0, 0))
     if isinstance(plan, InputError):
@@ -33,37 +70,41 @@ def describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableTy
     if report.audio_named:
         mark = Text("✓", GOOD) if report.audio_found == report.audio_named else Text("!", WARN)
         notes.add_row(mark, f"audio found for {report.audio_found:,} of {report.audio_named:,}")
-    if isinstance(plan, RunPlan) and plan.training and (seen := len(plan.also_in(plan.training.cases))):
+    if (
+        isinstance(plan, RunPlan)
+        and preview.dataset
+        and plan.training
+        and (seen := len(plan.also_in(plan.training.cases)))
+    ):
         all_seen = "every case is also a training sample: a run would measure memory only"
         some_seen = f"also in the training data: {counted(seen, 'case')}"
         notes.add_row(Text("!", WARN), all_seen if seen == len(plan.cases) else some_seen)
     if preview.last_run:
         notes.add_row(Text("·", QUIET), _last_run(preview.last_run))
     for problem in sorted(report.problems, key=lambda problem: problem.level)[:MOST_PROBLEMS]:
-        notes.add_row(*problem_row(problem))
+        notes.add_row(*_problem_row(problem))
     if len(report.problems) > MOST_PROBLEMS:
         notes.add_row("", Text(f"and {len(report.problems) - MOST_PROBLEMS:,} more: see `mtt check`", QUIET))
-    return Group(Text(" · ".join(counts), "bold"), notes, "", _intents(preview))
+    return Group(Text(" · ".join(counts), "bold"), notes, "", _contents(preview))
 
 
 def _elsewhere(error: InputError, preview: Preview) -> str:
     """The message, with its place only if that is another file."""
-    return error.problem.message if error.problem.path == str(preview.dataset.path) else str(error)
+    return error.problem.message if error.problem.path == str(preview.truth.path) else str(error)
 
 
-def problem_row(problem: Problem) -> tuple[Text, Text]:
+def _problem_row(problem: Problem) -> tuple[Text, Text]:
     mark = Text("✗", BAD) if problem.level == "error" else Text("!", WARN)
     return mark, Text.assemble(
         (f"line {problem.line}: " if problem.line else "", QUIET), plain(problem.message)
     )
 
 
-def describe_choices(options: RunOptions, preview: Preview | None) -> Table:
+def _describe_choices(options: RunOptions, engines: Mapping[str, str], preview: Preview | None) -> Table:
     table = Table.grid(padding=(0, 1, 0, 0))
     table.add_column(style=f"bold {ACCENT}", width=1)
     table.add_column(style=QUIET, width=9)
     table.add_column(no_wrap=True)
-    options, engines = in_force(options)
     mode = options.mode or Mode.NLU
     why_no_asr = preview and preview.why_no_asr
     modes = Text("  ").join(
@@ -82,6 +123,8 @@ def describe_choices(options: RunOptions, preview: Preview | None) -> Table:
         ("a", "Audio", _audio(options, preview)),
         ("e", "Engines", _engines(engines, mode)),
     ]
+    if preview and preview.dataset is None:
+        rows = [(" ", "Mode", Text("Stories, turn by turn")), ("e", "Bot", plain(engines.get("nlu", "")))]
     for key, label, value in rows:
         value.stylize(Style(meta={"key": key}))
         table.add_row(key, label, value)
@@ -95,16 +138,16 @@ def _choice(label: str, chosen: bool, ruled_out: object) -> Text:
 def _training(options: RunOptions, preview: Preview | None) -> Text:
     if options.model:
         return plain(f"the model {shown_path(options.model)}")
-    path = options.train or (preview and default_training(preview.dataset))
+    path = options.train or (default_training(preview.dataset) if preview and preview.dataset else None)
     if not path:
         return Text("none chosen", QUIET)
-    own = preview and path == preview.dataset.path and preview.report.excluded
+    own = preview and path == preview.truth.path and preview.report.excluded
     return Text.assemble(plain(shown_path(path)), (", without its excluded samples" if own else "", QUIET))
 
 
 def _audio(options: RunOptions, preview: Preview | None) -> Text:
     folder = options.audio
-    if not folder and preview and preview.report.audio_named:
+    if not folder and preview and preview.dataset and preview.report.audio_named:
         folder = audio_folder(options, preview.dataset)
     return plain(f"{shown_path(folder)}/") if folder else Text("none named", QUIET)
 
@@ -123,11 +166,11 @@ def _last_run(run: PastRun) -> str:
     return f"last run: {counts['passed']:,} of {counts['count']:,} passed, {mode}, {when}"
 
 
-def _intents(preview: Preview) -> Table:
+def _contents(preview: Preview) -> Table:
     table = Table.grid(padding=(0, 2, 0, 0), expand=True)
     table.add_column(justify="right", style=QUIET, no_wrap=True)
     table.add_column(no_wrap=True, max_width=30)
     table.add_column(style=QUIET, no_wrap=True, ratio=1)
-    for intent, count, example in preview.intents[:MOST_INTENTS]:
-        table.add_row(f"{count:,}", plain(intent), plain(example))
+    for count, name, example in preview.contents[:MOST_ROWS]:
+        table.add_row(f"{count:,}", plain(name), plain(example))
     return table
