@@ -42,8 +42,7 @@ class CoreWork:
     access: RasaAccess
 
     def perform(self, progress: Progress) -> Replayed:
-        if not self.model.path.is_file():
-            raise EngineError(self.model.absence or f"There is no {self.model.path}.")
+        self.model.require_unchanged()
         if self.model.is_rasas:
             return training.with_rasa(self.access, self._in_rasa, progress)
         from mtt_tui.engines.local_dialogue.engine import LocalBot

@@ -1,5 +1,6 @@
 """Everything that a comparison of dialogue models needs to go on, but the models themselves."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from mtt_tui.experiments.documents import read_document, write_document
 from mtt_tui.model.cases import Case
+from mtt_tui.model.errors import EngineError
 from mtt_tui.runs import codec
 from mtt_tui.runs.record import RunRecord
 
@@ -18,6 +20,18 @@ class ModelFile:
     path: Path
     absence: str = ""
     """Why there is no such file, if that is known."""
+    digest: str = ""
+    """Of the file as the comparison began, if it existed."""
+
+    @staticmethod
+    def at(path: Path, absence: str = "") -> "ModelFile":
+        return ModelFile(path.absolute(), absence, _digest(path))
+
+    def require_unchanged(self) -> None:
+        if not self.path.is_file():
+            raise EngineError(self.absence or f"There is no {self.path}.")
+        if self.digest and _digest(self.path) != self.digest:
+            raise EngineError("Its model has been replaced since the comparison began. Start a new one.")
 
     @property
     def is_rasas(self) -> bool:
@@ -40,6 +54,15 @@ class CoreStudy:
     @staticmethod
     def load(folder: Path) -> "CoreStudy":
         return read_document(folder / FILE_NAME, _study)
+
+
+def _digest(path: Path) -> str:
+    """Empty if it cannot be read, which whatever loads it will explain."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
 
 
 def _study(stored: dict[str, Any]) -> CoreStudy:

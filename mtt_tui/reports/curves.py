@@ -15,6 +15,7 @@ Curve = Sequence[tuple[int, float, float]]
 def write_curves(curves: Mapping[str, Curve], x_label: str, y_label: str, path: Path) -> None:
     """A PDF. A config with no point is named in the legend as failed, and never drawn at 0."""
     from matplotlib.figure import Figure
+    from matplotlib.ticker import PercentFormatter
 
     figure = Figure(figsize=(8, 5), layout="constrained")
     axes = figure.subplots()
@@ -29,6 +30,7 @@ def write_curves(curves: Mapping[str, Curve], x_label: str, y_label: str, path: 
     for text in axes.legend(lines, names).get_texts():
         text.set_parse_math(False)
     axes.set(xlabel=x_label, ylabel=y_label, title="Mean over the runs, ± one standard deviation")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)
     content = io.BytesIO()
     with warnings.catch_warnings():

@@ -114,7 +114,7 @@ def _of_files(paths: Sequence[Path]) -> _Layout:
     names = [path.name for path in paths]
     names = names if len(set(names)) == len(names) else list(map(str, paths))
     cells = [replace(cell, label=cell.config) for cell in comparison_cells(names, [{0: 0}])]
-    return _Layout({cell: ModelFile(path.absolute()) for cell, path in zip(cells, paths, strict=True)})
+    return _Layout({cell: ModelFile.at(path) for cell, path in zip(cells, paths, strict=True)})
 
 
 def _of_directory(paths: Sequence[Path]) -> _Layout:
@@ -147,5 +147,5 @@ def _of_directory(paths: Sequence[Path]) -> _Layout:
             if failure
             else f"It is not in {folder}: finish the training."
         )
-        models[cell] = ModelFile((folder / name).absolute(), absence)
+        models[cell] = ModelFile.at(folder / name, absence)
     return _Layout(models, unit, notes)
