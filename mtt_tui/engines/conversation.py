@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from mtt_tui.engines.base import entity_value
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.stories import Domain, Slot, Step, StoryEvent
 
@@ -50,12 +51,6 @@ def slot_value(event: StoryEvent, domain: Domain) -> Json:
         return event.value
     slot = domain.slots.get(event.name or "")
     return _FILLED.get(slot.type) if slot else None
-
-
-def entity_value(entity: Annotation) -> Json:
-    """The value that a story states for an entity, else its words."""
-    stated = (entity.canonical, entity.value, entity.literal)
-    return next((value for value in stated if value is not None), None)
 
 
 def slots_from_entities(entities: Sequence[Annotation], domain: Domain) -> list[StoryEvent]:

@@ -1,6 +1,7 @@
 """Logistic regression over the last states, for what no rule or story covers."""
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -47,7 +48,9 @@ def train_classifier(seen: Mapping[Window, Counter[str]]) -> Classifier | None:
     rows = vectoriser.fit_transform([_features(window) for window, _ in examples])
     regression = LogisticRegression(C=_COST, fit_intercept=False, max_iter=1000)
     # One thread adds up in one order, which keeps the model the same.
-    with threadpool_limits(1):
+    with threadpool_limits(1), warnings.catch_warnings():
+        # A small bot has about as many actions as examples, which scikit-learn takes for a mistake.
+        warnings.filterwarnings("ignore", "The number of unique classes")
         regression.fit(rows, [action for _, action in examples])
     weights = regression.coef_
     if len(weights) == 1:
