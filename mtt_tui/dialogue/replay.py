@@ -14,7 +14,6 @@ from mtt_tui.model.answers import ActionChoice, NoAnswer, Prediction, Replay, St
 from mtt_tui.model.cases import Json, base_intent
 from mtt_tui.model.stories import LISTEN, BotAction, Step, Story, StoryEvent, UserTurn
 from mtt_tui.runs.gate import Gate
-from mtt_tui.text.display import counted
 
 A = TypeVar("A")
 
@@ -23,6 +22,7 @@ CIRCUIT_BREAKER = "circuit breaker tripped"
 MOST_ACTIONS_IN_A_ROW = 10
 """Rasa's default, which $MAX_NUMBER_OF_PREDICTIONS overrides."""
 RANKING_LENGTH = 5
+UNCHECKED = "A turn's text went unchecked, for want of an NLU model."
 _PAUSES = (LISTEN, "action_session_start")
 
 
@@ -50,19 +50,13 @@ class _Unanswered(Exception):
 class _Conversation:
     def __init__(self, bot: DialogueEngine, e2e: bool, ask: Ask) -> None:
         self.answers: list[StepAnswer] = []
+        self.warnings: tuple[str, ...] = ()
         self._bot, self._e2e, self._ask = bot, e2e, ask
         self._history: list[Step] = []
         self._slots = self._initial_slots()
         self._loop: str | None = None
         self._parse: Prediction | None = None
         """Of the last turn, if Rasa would accept it."""
-        self._unchecked_turns = 0
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        if not (count := self._unchecked_turns):
-            return ()
-        return (f"The bot has no NLU model: the text of {counted(count, 'turn')} went unchecked.",)
 
     async def take(self, index: int, step: Step) -> None:
         if isinstance(step, UserTurn):
@@ -92,8 +86,8 @@ class _Conversation:
     async def _interpret(self, text: str) -> Prediction | None:
         if self._bot.has_nlu:
             return await self._request(lambda bot: bot.interpret(text))
-        parse = read_slash_message(text)
-        self._unchecked_turns += parse is None
+        if (parse := read_slash_message(text)) is None:
+            self.warnings = (UNCHECKED,)
         return parse
 
     def _apply(self, event: StoryEvent) -> None:

@@ -44,7 +44,7 @@ def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Eng
     base = _BASES[role]
     if not (isinstance(loaded, type) and issubclass(loaded, base)):
         raise InputError(f'The engine "{spec.kind}" ({entry.value}) must subclass {base.__name__}.')
-    return loaded
+    return cast(type[Engine], loaded)
 
 
 def _why_missing(role: str, spec: EngineSpec) -> str:

@@ -102,4 +102,4 @@ def test_real_rasa_predicts_the_same_as_its_own_evaluator(mtt, rasa_executable, 
     command = ["test", "core", "-s", stories, "--e2e", "--no-plot", "--out", "theirs"]
     story_bots.rasa(rasa_executable, tmp_path, *command)
     assert conversations(Path("results")) == conversations(Path("theirs"))
-    assert failed_by_mtt(done.json) == failed_by_rasa(Path("theirs")) - {FAILED_BY_RASA_ALONE}
+    assert failed_by_mtt(done.json) == failed_by_rasa(Path("theirs"))
