@@ -1,0 +1,41 @@
+"""A measured figure beside its baseline and its target."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Figure:
+    """With a baseline, the target is for the ratio to it; without, for the value itself."""
+
+    work: str
+    value: float
+    baseline: float | None = None
+    baseline_name: str = ""
+    unit: str = "s"
+    most: float | None = None
+    least: float | None = None
+
+    @property
+    def judged(self):
+        return self.value if self.baseline is None else self.value / self.baseline
+
+    @property
+    def met(self):
+        return self.judged <= self.most if self.least is None else self.judged >= self.least
+
+    def __str__(self):
+        against = ""
+        if self.baseline is not None:
+            against = f"{self.judged:.3g} x {self.baseline_name} ({self.baseline:.3g} {self.unit})"
+        target = f"at most {self.most:g}" if self.least is None else f"at least {self.least:g}"
+        value = f"{self.value:.3g} {self.unit}"
+        return f"{self.work:<38} {value:>12}  {against:<44} {target}{'' if self.met else '  MISSED'}"
+
+
+def report(figures):
+    """Print each figure as it comes, and give the exit status."""
+    missed = False
+    for figure in figures:
+        print(figure, flush=True)
+        missed |= not figure.met
+    return int(missed)
