@@ -1,27 +1,25 @@
 """A stored run with its verdicts: what the screens, the reports and the exit status all read."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mtt_tui.model.answers import Answers, Mode, Prediction, Replay, Transcript
+from mtt_tui.model.answers import Answers, Mode
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.runs.lock import is_live
-from mtt_tui.runs.marks import Mark, StoredMarks, load_marks, wrong_answer
+from mtt_tui.runs.marks import StoredMarks, load_marks
 from mtt_tui.runs.nesting import run_within
 from mtt_tui.runs.record import Activity, Training
+from mtt_tui.runs.revisable import RevisableRun
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.runs.store import RunStore
-from mtt_tui.runs.vocabulary import Vocabulary
 from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.rules import Rules
-from mtt_tui.scoring.tally import Tally
 
 SUMMARY_FORMAT = 1
-_NOTHING = Answers()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,53 +37,26 @@ class News:
     marks: StoredMarks | None
 
 
-@dataclass(frozen=True, slots=True)
-class Rescoring:
-    """The verdicts that another adjudication map would change."""
-
-    old_rules: Rules
-    old_verdicts: list[Verdict | None]
-    rules: Rules
-    changes: dict[int, Verdict]
-
-
-class ScoredRun:
-    """Cases, answers and verdicts are parallel lists. A verdict is `None` while its case is still to come."""
+class ScoredRun(RevisableRun):
+    """Follows the run's store as it is written, and sums it up."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = run_within(folder)
         self.store = RunStore(self.folder)
-        self.record = self.store.record()
-        self.cases = self.store.cases()
-        self.as_run_cases = tuple(self.cases)
-        """What the engines were asked, whatever edits make of `cases`."""
-        self.rules = self._as_run_rules = self._compile(self.record.spec.scoring.adjmap)
-        self.answers = [_NOTHING] * len(self.cases)
-        self.verdicts: list[Verdict | None] = [None] * len(self.cases)
-        self.in_training = frozenset(self.record.in_training or ())
-        self.known: dict[int, str] = {}
-        """The failures that are marked as known, by position, with their notes."""
-        self.lapsed: dict[int, str] = {}
-        """The failures that were marked when they had another wrong answer, with their notes."""
-        self.stored_marks = StoredMarks()
-        self.version = 0
-        """Grows whenever a verdict or a mark changes, so that anything derived can tell that it is stale."""
+        super().__init__(self.store.record(), self.store.cases())
         self.live = True
         self.activity = Activity()
         self._unasked = set(range(len(self.cases)))
-        self._warnings: Counter[str] = Counter()
-        self._tally = Tally()
-        self._unseen_tally = Tally()
         self._last_id = 0
         self._domain: Mapping[str, list[str]] | None = None
-        self._edited_marks: dict[int, Mark | None] = {}
         self._as_run_passes: dict[int, bool] = {}
 
     @classmethod
     def load(cls, folder: Path, *, ended: bool = False) -> "ScoredRun":
         """`ended` is for the run's own writer, which still holds the lock when it reports."""
-        run = cls(folder)
-        run.apply(run.read_news(ended=ended))
+        with long_lived_objects():
+            run = cls(folder)
+            run.apply(run.read_news(ended=ended))
         return run
 
     @cached_property
@@ -153,81 +124,6 @@ class ScoredRun:
         if news.marks and news.marks != self.stored_marks:
             self.take_marks(news.marks)
 
-    def judge_as(self, position: int, case: Case, rules: Rules | None = None) -> Verdict:
-        """The verdict that the stored answers would get if the row were `case`."""
-        return self._judge_edited(position, case, self.answers[position], rules or self.rules)
-
-    def revise(self, cases: Mapping[int, Case]) -> set[int]:
-        """Replace rows, in memory only. Returns them, with any others whose verdicts changed."""
-        if not cases:
-            return set()
-        shift = self._vocabulary.swap([self.cases[position] for position in cases], cases.values())
-        for position, case in cases.items():
-            self._rejudge(position, case)
-        changed = set(cases)
-        # Which names the truth uses decides how found ones are read, in every row.
-        if shift:
-            self.rules = self._compile(self.rules.options.adjmap)
-            for position, verdict in enumerate(self.verdicts):
-                if verdict and (position in cases or shift.touches(self.answers[position], verdict)):
-                    self._rejudge(position, self.cases[position])
-                    if self.verdicts[position] != verdict:
-                        changed.add(position)
-        self.version += 1
-        return changed
-
-    def rescore(self, adjmap: str) -> Rescoring:
-        """The slow half of changing the adjudication map. It changes nothing, so it can run in a thread."""
-        old_rules, old_verdicts = self.rules, list(self.verdicts)
-        rules, changes = self._compile(adjmap), {}
-        for position, old in enumerate(old_verdicts):
-            if old and (verdict := self.judge_as(position, self.cases[position], rules)) != old:
-                changes[position] = verdict
-        return Rescoring(old_rules, old_verdicts, rules, changes)
-
-    def adopt(self, rescoring: Rescoring) -> set[int]:
-        """Put the new map in force, also for what changed since `rescore`. Returns the changed positions."""
-        if rescoring.old_rules is not self.rules:
-            rescoring = self.rescore(rescoring.rules.options.adjmap)
-        self.rules, changed = rescoring.rules, set()
-        for position, verdict in enumerate(self.verdicts):
-            if verdict is not rescoring.old_verdicts[position]:
-                self._rejudge(position, self.cases[position])
-            elif position in rescoring.changes:
-                self._put(position, self.cases[position], self.answers[position], rescoring.changes[position])
-            if self.verdicts[position] is not verdict:
-                changed.add(position)
-        self._check_marks([*self.known, *self.lapsed])
-        self.version += 1
-        return changed
-
-    def mark(self, position: int) -> Mark | None:
-        return self._edited_marks.get(position, self.stored_marks.marks.get(position))
-
-    def take_marks(self, stored: StoredMarks) -> None:
-        self._warnings.subtract(self.stored_marks.warnings)
-        self._warnings.update(stored.warnings)
-        self.stored_marks = stored
-        self._check_marks([*self.known, *self.lapsed, *stored.marks])
-        self.version += 1
-
-    def edit_marks(self, marks: Mapping[int, Mark | None]) -> None:
-        """Set marks over the stored ones, in memory only. `None` hides a stored one."""
-        touched = [position for position, mark in marks.items() if mark != self.mark(position)]
-        for position in touched:
-            self._edited_marks.pop(position, None)
-            if marks[position] != self.mark(position):
-                self._edited_marks[position] = marks[position]
-        self._check_marks(touched)
-        self.version += bool(touched)
-
-    def wrong_answer(self, position: int) -> str | None:
-        """What a mark is tied to; `None` unless the case failed."""
-        verdict = self.verdicts[position]
-        if verdict is None or verdict.status is not Status.FAILED:
-            return None
-        return wrong_answer(verdict, self.answers[position], self.rules)
-
     def summary(self) -> dict[str, Json]:
         """The content of `overview.json`. While the run is live it covers the cases judged so far."""
         record = self.record
@@ -272,24 +168,6 @@ class ScoredRun:
             return None
         return judge(case, answers, self._as_run_rules)
 
-    @cached_property
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.cases)
-
-    def _compile(self, adjmap: str) -> Rules:
-        spec = self.record.spec
-        options = replace(spec.scoring, adjmap=adjmap)
-        return Rules(options, spec.mode, self.cases, use_asr_results=spec.use_asr_results)
-
-    def _is_edited(self, position: int, case: Case, rules: Rules) -> bool:
-        return rules is not self._as_run_rules or case is not self.as_run_cases[position]
-
-    def _judge_edited(self, position: int, case: Case, answers: Answers, rules: Rules) -> Verdict:
-        if case.text != self.as_run_cases[position].text:
-            # An answer to the old transcription cannot tell which engine is to blame.
-            answers = replace(answers, nlu_on_text=None)
-        return judge(case, answers, rules)
-
     def _verdict_in_force(self, position: int, news: News) -> Verdict | None:
         case, (answers, as_run) = self.cases[position], news.changes[position]
         if as_run is None or not self._is_edited(position, case, self.rules):
@@ -298,36 +176,6 @@ class ScoredRun:
         if judged_case is case and news.rules is self.rules:
             return verdict
         return self._judge_edited(position, case, answers, self.rules)
-
-    def _rejudge(self, position: int, case: Case) -> None:
-        verdict = self.verdicts[position] and self.judge_as(position, case)
-        self._put(position, case, self.answers[position], verdict)
-
-    def _put(self, position: int, case: Case, answers: Answers, verdict: Verdict | None) -> None:
-        self._count(position, -1)
-        self.cases[position], self.answers[position], self.verdicts[position] = case, answers, verdict
-        self._count(position, +1)
-        if self.mark(position):
-            self._check_marks([position])
-
-    def _check_marks(self, positions: Iterable[int]) -> None:
-        for position in positions:
-            self.known.pop(position, None)
-            self.lapsed.pop(position, None)
-            if (mark := self.mark(position)) and (answer := self.wrong_answer(position)):
-                (self.known if answer == mark.answer else self.lapsed)[position] = mark.note
-
-    def _count(self, position: int, sign: int) -> None:
-        case, answers, verdict = self.cases[position], self.answers[position], self.verdicts[position]
-        if verdict is None:
-            return
-        unseen = self.in_training and position not in self.in_training
-        for tally in (self._tally, self._unseen_tally) if unseen else (self._tally,):
-            (tally.add if sign > 0 else tally.remove)(case, verdict)
-        for answer in (answers.asr, answers.nlu, answers.action):
-            if isinstance(answer, Prediction | Transcript | Replay):
-                for warning in answer.warnings:
-                    self._warnings[warning] += sign
 
     def _training_overlap(self) -> dict[str, Json] | None:
         if self.record.in_training is None:

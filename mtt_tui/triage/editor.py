@@ -12,8 +12,10 @@ from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.marks import Mark
-from mtt_tui.runs.scored import Rescoring, ScoredRun
+from mtt_tui.runs.revisable import Rescoring
+from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.stages import heard_speech
 from mtt_tui.text.display import counted
 from mtt_tui.triage.accept import Acceptor
@@ -152,7 +154,8 @@ class Editor:
 
     def plan_save(self) -> SavePlan:
         """Reads the files and writes nothing."""
-        return self._saver.plan()
+        with collector_paused():
+            return self._saver.plan()
 
     def save(self, plan: SavePlan) -> Outcome:
         with self._journal.writing() as append:

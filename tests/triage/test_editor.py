@@ -8,7 +8,7 @@ from mtt_tui.formats.annotation import format_annotation
 from mtt_tui.model.answers import Entity, Prediction, Stage
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Kind, Status
-from mtt_tui.runs import scored
+from mtt_tui.runs import revisable
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import StoredAnswer
 from mtt_tui.scoring.judge import judge
@@ -112,7 +112,7 @@ def test_news_judged_before_an_edit_does_not_overwrite_it(editor, monkeypatch):
 
 def test_a_row_edit_judges_no_other_row(editor, monkeypatch):
     judged = set()
-    monkeypatch.setattr(scored, "judge", lambda case, *rest: judged.add(case.line) or judge(case, *rest))
+    monkeypatch.setattr(revisable, "judge", lambda case, *rest: judged.add(case.line) or judge(case, *rest))
     editor.accept_intent(1)
     assert judged == {3}
 

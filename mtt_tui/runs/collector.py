@@ -1,0 +1,29 @@
+"""Keeps Python's cycle collector away from a large run, whose millions of objects hold no cycles."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Freezing also spares whatever garbage there is, so it is kept for where it pays.
+_MANY_OBJECTS = 100_000
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that makes many objects and drops them again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextmanager
+def long_lived_objects() -> Iterator[None]:
+    """No later pass walks what is made here. It is still freed once nothing refers to it."""
+    with collector_paused():
+        yield
+        if gc.get_count()[0] > _MANY_OBJECTS:
+            gc.freeze()
