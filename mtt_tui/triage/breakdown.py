@@ -185,30 +185,19 @@ def _entity_marks(position: int, verdict: Verdict) -> Iterator[_Mark]:
                 yield _Mark(entity.got_name or entity.name, position, predicted=1)
 
 
-def _rows(marks: list[_Mark], verdicts: dict[int, Verdict]) -> list[Row]:
+def _rows(marks: Iterable[_Mark], verdicts: dict[int, Verdict]) -> list[Row]:
     """One row for each name, in their order."""
-    if not marks:
-        return []
-    import pandas as pd
-
-    # Grouped by number, since Arrow's strings refuse a lone surrogate and a name is the user's text.
-    names = sorted({mark.name for mark in marks})
-    numbers = {name: number for number, name in enumerate(names)}
-    frame = pd.DataFrame([(numbers[mark.name], *mark[1:]) for mark in marks], columns=list(_Mark._fields))
-    counts = frame[["support", "predicted", "right"]].astype(int).groupby(frame["name"]).sum()
-    listed = frame[frame["listed"]].drop_duplicates(["name", "position"])
-    positions = listed.groupby("name")["position"].agg(list).to_dict()
-    return [
-        _row(name, support, predicted, right, tuple(positions.get(number, ())), verdicts)
-        for (number, name), (support, predicted, right) in zip(
-            enumerate(names), counts.to_numpy().tolist(), strict=True
-        )
-    ]
+    by_name: defaultdict[str, list[_Mark]] = defaultdict(list)
+    for mark in marks:
+        by_name[mark.name].append(mark)
+    return [_row(name, by_name[name], verdicts) for name in sorted(by_name)]
 
 
-def _row(
-    name: str, support: int, predicted: int, right: int, positions: Positions, verdicts: dict[int, Verdict]
-) -> Row:
+def _row(name: str, marks: list[_Mark], verdicts: dict[int, Verdict]) -> Row:
+    support = sum(mark.support for mark in marks)
+    predicted = sum(mark.predicted for mark in marks)
+    right = sum(mark.right for mark in marks)
+    positions = tuple(dict.fromkeys(mark.position for mark in marks if mark.listed))
     own = [verdicts[position] for position in positions]
     passed = sum(map(is_clean_pass, own))
     words = [verdict.words for verdict in own if verdict.words]
