@@ -10,8 +10,9 @@ from typing import Protocol, TypeVar
 from mtt_tui.dialogue import turns
 from mtt_tui.dialogue.slash import read_slash_message
 from mtt_tui.engines.base import DialogueEngine
+from mtt_tui.engines.conversation import REJECTED, Conversation, slot_value, slots_from_entities
 from mtt_tui.model.answers import ActionChoice, NoAnswer, Prediction, Replay, StepAnswer
-from mtt_tui.model.cases import Json, base_intent
+from mtt_tui.model.cases import base_intent
 from mtt_tui.model.stories import LISTEN, BotAction, Step, Story, StoryEvent, UserTurn
 from mtt_tui.runs.gate import Gate
 
@@ -34,27 +35,26 @@ class Ask(Protocol):
 
 async def replay(story: Story, bot: DialogueEngine, e2e: bool, ask: Ask) -> Replay | NoAnswer:
     """With `e2e`, each turn that has a text is interpreted too. One lost request loses the story."""
-    conversation = _Conversation(bot, e2e, ask)
+    replayer = _Replayer(bot, e2e, ask)
     for index, step in enumerate(story.steps):
         try:
-            await conversation.take(index, step)
+            await replayer.take(index, step)
         except _Unanswered as lost:
             return NoAnswer(f"{lost} (at line {step.line})" if step.line else str(lost))
-    return Replay(tuple(conversation.answers), conversation.warnings)
+    return Replay(tuple(replayer.answers), replayer.warnings)
 
 
 class _Unanswered(Exception):
     pass
 
 
-class _Conversation:
+class _Replayer:
     def __init__(self, bot: DialogueEngine, e2e: bool, ask: Ask) -> None:
         self.answers: list[StepAnswer] = []
         self.warnings: tuple[str, ...] = ()
         self._bot, self._e2e, self._ask = bot, e2e, ask
         self._history: list[Step] = []
-        self._slots = self._initial_slots()
-        self._loop: str | None = None
+        self._state = Conversation(bot.domain)
         self._parse: Prediction | None = None
         """Of the last turn, if Rasa would accept it."""
 
@@ -62,7 +62,7 @@ class _Conversation:
         if isinstance(step, UserTurn):
             await self._hear(index, step)
         elif isinstance(step, StoryEvent):
-            self._apply(turns.with_value(step, self._bot.domain))
+            self._apply(replace(step, value=slot_value(step, self._bot.domain)))
         else:
             # The opening listen has nothing before it to be predicted from.
             if self._history:
@@ -74,13 +74,13 @@ class _Conversation:
         accepted = parse is None or turns.rasa_accepts(turn, parse)
         self._parse = parse if accepted else None
         if parse:
-            self.answers.append(StepAnswer(index, nlu=parse, slots=self._slots, active_loop=self._loop))
+            self._record(StepAnswer(index, nlu=parse))
         if parse and self._bot.follows_predicted_nlu:
             told, turn = turn, turns.as_interpreted(turn, parse)
             self._history.append(turn if accepted else turns.as_misinterpreted(told, parse))
         else:
             self._history.append(turns.as_told(turn) if accepted else turns.as_misread(turn))
-        for event in turns.slots_from_entities(turn, self._bot.domain):
+        for event in slots_from_entities(turn.entities, self._bot.domain):
             self._apply(event)
 
     async def _interpret(self, text: str) -> Prediction | None:
@@ -92,41 +92,34 @@ class _Conversation:
 
     def _apply(self, event: StoryEvent) -> None:
         self._history.append(event)
-        # Earlier answers share `_slots`, so it is replaced and never changed.
-        if event.kind == "slot" and event.name:
-            slots = self._slots | {event.name: event.value}
-            self._slots = {name: value for name, value in slots.items() if value is not None}
-        elif event.kind == "active_loop":
-            self._loop = event.name
-        elif event.kind == "reset_slots":
-            self._slots = self._initial_slots()
-        elif event.kind in ("restart", "session_started"):
-            self._slots, self._loop = self._initial_slots(), None
+        self._state.apply(event)
 
-    def _initial_slots(self) -> dict[str, Json]:
-        slots = self._bot.domain.slots
-        return {name: slot.initial_value for name, slot in slots.items() if slot.initial_value is not None}
+    def _record(self, answer: StepAnswer) -> None:
+        self.answers.append(
+            replace(answer, slots=dict(self._state.slots), active_loop=self._state.active_loop)
+        )
 
     async def _predict(self, index: int, expected: str) -> None:
         choice, after = await self._choose_past_form(expected)
         if choice.action == UNLIKELY_INTENT != expected:
             self._history.append(BotAction(UNLIKELY_INTENT))
             choice, after = (await self._choose_past_form(expected))[0], UNLIKELY_INTENT
-        self.answers.append(StepAnswer(index, None, choice, self._slots, self._loop, after))
+        self._record(StepAnswer(index, choice=choice, after=after))
 
     async def _choose_past_form(self, expected: str) -> tuple[ActionChoice, str | None]:
         """A form that is not run cannot reject a turn, so it is taken to where the story leaves it."""
         choice = await self._choose(expected)
         if choice.action == expected or not self._is_held_by_form(choice):
             return choice, None
-        self._history.append(StoryEvent("action_execution_rejected", self._loop))
-        return await self._choose(expected), self._loop
+        self._history.append(StoryEvent(REJECTED, self._state.active_loop))
+        return await self._choose(expected), self._state.active_loop
 
     def _is_held_by_form(self, choice: ActionChoice) -> bool:
-        if not (self._loop and choice.policy):
+        loop = self._state.active_loop
+        if not (loop and choice.policy):
             return False
         # Rasa 1 goes by the policy, and later ones by the action.
-        is_form = choice.action == self._loop and self._loop in self._bot.domain.forms
+        is_form = choice.action == loop and loop in self._bot.domain.forms
         return is_form or "FormPolicy" in choice.policy
 
     async def _choose(self, expected: str) -> ActionChoice:

@@ -1,12 +1,11 @@
 """What a user turn leaves in a conversation's history, by the rules of Rasa's own evaluator."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from mtt_tui.engines.base import InterpretedTurn, entity_value
 from mtt_tui.model.answers import Prediction
-from mtt_tui.model.cases import Annotation, Json, base_intent
-from mtt_tui.model.stories import Domain, StoryEvent, UserTurn
+from mtt_tui.model.cases import Annotation, base_intent
+from mtt_tui.model.stories import UserTurn
 
 
 def as_told(turn: UserTurn) -> UserTurn:
@@ -45,31 +44,3 @@ def rasa_accepts(turn: UserTurn, parse: Prediction) -> bool:
     if any(entity.start is None for entity in turn.entities):
         return {mention[:2] for mention in expected} == {mention[:2] for mention in found}
     return expected == found
-
-
-def slots_from_entities(turn: UserTurn, domain: Domain) -> Iterator[StoryEvent]:
-    if not (turn.entities and domain.store_entities_as_slots):
-        return
-    for name, slot in domain.slots.items():
-        mappings = [mapping for mapping in slot.mappings if _fills_outside_forms(mapping)]
-        values = [entity_value(e) for mapping in mappings for e in turn.entities if _matches(e, mapping)]
-        if values:
-            yield StoryEvent("slot", name, values if slot.type == "list" else values[-1], turn.line)
-
-
-def with_value(event: StoryEvent, domain: Domain) -> StoryEvent:
-    """A slot that the story only names gets the value that Rasa gives it."""
-    slot = domain.slots.get(event.name or "") if event.bare else None
-    return replace(event, value={"text": "filled", "list": ["filled"]}.get(slot.type)) if slot else event
-
-
-def _fills_outside_forms(mapping: Mapping[str, Json]) -> bool:
-    conditions = mapping.get("conditions")
-    first = conditions[0] if isinstance(conditions, list | tuple) and conditions else None
-    in_form = isinstance(first, Mapping) and first.get("active_loop") is not None
-    return mapping.get("type") == "from_entity" and not in_form
-
-
-def _matches(entity: Annotation, mapping: Mapping[str, Json]) -> bool:
-    wanted = (mapping.get("entity"), mapping.get("role"), mapping.get("group"))
-    return (entity.name, entity.role, entity.group) == wanted
