@@ -14,14 +14,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from mtt_tui.cli.diff_text import print_diff
-    from mtt_tui.cli.output import print_json
+    from mtt_tui.cli.output import print_json, print_problems
     from mtt_tui.model.errors import InputError
     from mtt_tui.runs.history import find_run
     from mtt_tui.runs.scored import ScoredRun
     from mtt_tui.triage.diff import diff_runs
+    from mtt_tui.workflows.report import edits_left_out
 
     folders = find_run(args.before), find_run(args.after)
     diff = diff_runs(*map(ScoredRun.load, folders))
+    print_problems([*edits_left_out(diff.before), *edits_left_out(diff.after)])
     if args.json:
         print_json(diff.as_json())
     elif diff.paired:

@@ -4,12 +4,11 @@ import argparse
 from pathlib import Path
 
 from mtt_tui.cli.app import has_terminal
+from mtt_tui.cli.run_options import RUN_HELP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "run", metavar="RUN", nargs="?", default="latest", help="a folder, latest or previous"
-    )
+    parser.add_argument("run", metavar="RUN", nargs="?", default="latest", help=RUN_HELP)
     parser.add_argument(
         "--truth", metavar="PATH", help="the local truth file that edits go to, for a run made elsewhere"
     )
@@ -38,13 +37,17 @@ def execute(args: argparse.Namespace) -> int:
 
 def _print(folder: Path) -> None:
     from mtt_tui.cli.experiment_summary import print_experiment
+    from mtt_tui.cli.output import print_problems
     from mtt_tui.cli.summary import print_summary
     from mtt_tui.experiments.experiment import Experiment, is_experiment
     from mtt_tui.experiments.manifest import Manifest
     from mtt_tui.runs.scored import ScoredRun
     from mtt_tui.workflows.experiment_report import ExperimentResult
+    from mtt_tui.workflows.report import edits_left_out
 
     if is_experiment(folder):
         print_experiment(ExperimentResult(Experiment.load(folder), Manifest.load(folder)), as_json=False)
     else:
-        print_summary(ScoredRun.load(folder), as_json=False)
+        run = ScoredRun.load(folder)
+        print_problems(edits_left_out(run))
+        print_summary(run, as_json=False)

@@ -71,6 +71,8 @@ def print_cases(console: Console, run: ScoredRun, positions: Sequence[int]) -> N
 
 
 def some_lines(lines: Sequence[int]) -> str:
+    # Cases share a line in JSON that has no line breaks.
+    lines = list(dict.fromkeys(lines))
     more = f" and {len(lines) - MOST_LINES:,} more" if len(lines) > MOST_LINES else ""
     return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:MOST_LINES]))}{more}"
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,6 +13,7 @@ from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.metrics import METRICS, Metrics, Unit, flattened
 from mtt_tui.reports.overview import Overview
+from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
@@ -100,6 +101,7 @@ class Baseline:
 class Gates:
     thresholds: tuple[Threshold, ...] = ()
     baselines: tuple[Baseline, ...] = ()
+    lost_baselines: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, options: RunOptions, metrics: Metrics = METRICS) -> "Gates":
@@ -109,6 +111,14 @@ class Gates:
             tuple(Threshold.parse(side, text, metrics) for side in sides for text in sides[side] or ()),
             tuple(Baseline(ScoredRun.load(find_run(name))) for name in options.baseline or ()),
         )
+
+    @classmethod
+    def stored(cls, options: RunOptions) -> "Gates":
+        """A run's own gates. A baseline that is gone fails its gate, but the run can still be finished."""
+        folders = options.baseline or ()
+        kept = tuple(folder for folder in folders if holds_run(Path(folder)))
+        lost = tuple(folder for folder in folders if folder not in kept)
+        return replace(cls.read(replace(options, baseline=kept)), lost_baselines=lost)
 
     @property
     def baseline_folders(self) -> tuple[str, ...] | None:
@@ -123,7 +133,16 @@ class Gates:
         return [
             *(threshold.result(figures) for threshold in self.thresholds),
             *(baseline.result(run) for baseline in self.baselines),
+            *map(_lost_baseline, self.lost_baselines),
         ]
+
+
+def _lost_baseline(folder: str) -> dict[str, Json]:
+    sentence = (
+        f"The baseline {shown_path(Path(folder))} is gone, so nothing was compared."
+        " Name another with `mtt report --baseline RUN`."
+    )
+    return {"gate": "baseline", "baseline": folder, "compared": 0, "passed": False, "sentence": sentence}
 
 
 def exit_status(overview: Overview) -> int:

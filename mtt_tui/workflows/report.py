@@ -1,6 +1,7 @@
 """Writing a stored run's reports again."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
@@ -9,6 +10,9 @@ from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import counted, shown_path
+from mtt_tui.triage.edits import Edits
+from mtt_tui.triage.journal import Journal
 from mtt_tui.workflows.gates import Gates
 
 
@@ -24,6 +28,22 @@ def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Prob
     if out is None and (run.live or not os.access(folder, os.W_OK)):
         cause = "the run is still going" if run.live else "the folder is read-only"
         message = f"No reports were written, since {cause}. Name another folder with --out DIR."
-        return found, [Problem("warning", message, str(folder))]
+        return found, [*edits_left_out(run), Problem("warning", message, str(folder))]
     write_reports(found, out or folder)
-    return found, []
+    return found, edits_left_out(run)
+
+
+def edits_left_out(run: ScoredRun) -> list[Problem]:
+    """A warning if the app, which applies the run's edits, may show other figures."""
+    edits = Edits(run.as_run_cases, run.record.spec.truth)
+    try:
+        Journal(run.folder, run.record.started, edits.take).catch_up()
+    except InputError as error:
+        return [replace(error.problem, level="warning")]
+    if not edits.steps:
+        return []
+    message = (
+        f"These results are as run, without {counted(len(edits.steps), 'edit')} made in the app."
+        " To include edits, save them in `mtt open` and run again."
+    )
+    return [Problem("warning", message, shown_path(run.folder))]

@@ -48,7 +48,7 @@ class Resume(AskingJob):
         with writing_lock(folder):
             run = ScoredRun.load(folder, ended=True)
             record, tasks = run.record, select_tasks(run, self.selection)
-            self.gates = Gates.read(self.flags if self.flags.has_gates else record.options)
+            self.gates = Gates.read(self.flags) if self.flags.has_gates else Gates.stored(record.options)
             self.gates.require_comparable(run.cases, folder)
             if not tasks:
                 listener.progressed("There is nothing to ask for", None)

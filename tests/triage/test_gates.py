@@ -100,6 +100,17 @@ def test_latest_keeps_its_meaning_when_the_run_is_resumed(run, bench, mtt):
     assert mtt("resume", "--json").json["gates"][0]["lines"] == [2]
 
 
+def test_a_run_whose_baseline_is_gone_can_be_finished_and_fails_that_gate(run, bench, mtt):
+    run("--out", "good")
+    run("--baseline", "good", "--fail-under", "pass_rate=1", a=DOWN)
+    shutil.rmtree("good")
+    bench.nlu({"a": RIGHT})
+    resumed = mtt("resume", "--json")
+    assert (resumed.status, resumed.json["pass_rate"]) == (1, 1)
+    assert [gate["passed"] for gate in resumed.json["gates"]] == [True, False]
+    assert "gate failed: The baseline good is gone" in mtt("report").out
+
+
 def test_a_baseline_that_could_never_fail_is_refused(run, bench, mtt):
     run("--out", "outage", **dict.fromkeys("abcd", DOWN))
     run("--out", "other", texts="xyz")
