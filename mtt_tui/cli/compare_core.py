@@ -23,4 +23,4 @@ def execute(args: argparse.Namespace) -> int:
         plot=not args.no_plot,
         jobs=args.jobs,
     )
-    return perform_experiment(CoreComparison(request), args, quiet=args.quiet)
+    return perform_experiment(CoreComparison(request), args)

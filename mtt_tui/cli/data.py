@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from mtt_tui.cli.run_options import add_message_options
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     jobs = parser.add_subparsers(title="what to do", metavar="JOB", required=True)
@@ -37,32 +39,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the folder to write in (default: train_test_split)",
     )
     for level in (parser, split, nlu):
-        _add_logging(level)
-
-
-def _add_logging(parser: argparse.ArgumentParser) -> None:
-    """Rasa takes these after any word of the command."""
-    for flags, text in (
-        (("-v", "--verbose"), "accepted for Rasa's scripts; changes nothing"),
-        (("-vv", "--debug"), "the same"),
-        (("--quiet",), "print only errors, the counts and the files"),
-    ):
-        parser.add_argument(*flags, action="store_true", default=argparse.SUPPRESS, help=text)
+        add_message_options(level)
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.output import print_note, print_problems
+    from mtt_tui.cli.output import print_note
+    from mtt_tui.cli.verbose import is_quiet, print_problems_as_asked
     from mtt_tui.text.display import counted, visible
     from mtt_tui.workflows.split import split_data
 
     result = split_data(args.nlu, args.training_fraction, args.random_seed, args.out)
-    errors = [problem for problem in result.problems if problem.level == "error"]
-    quiet = "quiet" in args
-    print_problems(errors if quiet else result.problems)
-    for note in () if quiet else result.notes:
+    print_problems_as_asked(result.problems, args)
+    for note in () if is_quiet(args) else result.notes:
         print_note(f"note: {note}")
     counts = f"{counted(result.train, 'example')} for training and {result.test:,} for testing"
     print(f"{counts}, seed {result.seed}:")
     for path in result.files:
         print(visible(str(path)))
-    return 2 if errors else 0
+    return 2 if any(problem.level == "error" for problem in result.problems) else 0

@@ -32,7 +32,7 @@ def execute(args: argparse.Namespace) -> int:
     )
     # As in Rasa, several configs are compared even with --cross-validation.
     compares = len(configs) > 1 or any(path.is_dir() for path in configs)
-    return perform_experiment((Comparison if compares else CrossValidation)(request), args, quiet=args.quiet)
+    return perform_experiment((Comparison if compares else CrossValidation)(request), args)
 
 
 def resume(folder: Path, args: argparse.Namespace) -> int:
@@ -67,16 +67,16 @@ def report(folder: Path, args: argparse.Namespace) -> int:
     return result.exit_status if options.has_gates else 0
 
 
-def perform_experiment(job: "ExperimentJob", args: argparse.Namespace, *, quiet: bool = False) -> int:
+def perform_experiment(job: "ExperimentJob", args: argparse.Namespace) -> int:
     from mtt_tui.cli.detach import run_detached
     from mtt_tui.cli.experiment_summary import print_experiment
     from mtt_tui.cli.output import print_note
     from mtt_tui.cli.plain_run import perform, resume_command
-    from mtt_tui.cli.verbose import ErrorsOnly
+    from mtt_tui.cli.verbose import listener_for
 
     if args.detach:
         return run_detached(job, as_json=args.json)
-    perform(job, ErrorsOnly() if quiet else None)
+    perform(job, listener_for(args))
     assert job.result
     print_experiment(job.result, as_json=args.json)
     if not job.result.experiment.finished:

@@ -17,7 +17,7 @@ from rich.text import Text
 from mtt_tui.cli.detach import run_detached
 from mtt_tui.cli.output import print_note, print_problems
 from mtt_tui.cli.summary import print_findings
-from mtt_tui.cli.verbose import ErrorsOnly
+from mtt_tui.cli.verbose import listener_for
 from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings
 from mtt_tui.text.display import clock, counted, shown_path, visible
@@ -93,10 +93,6 @@ def run_job(job: AskingJob, args: argparse.Namespace) -> int:
             suggest_resuming(job.result)
     assert job.result
     return exit_status(job.result.overview)
-
-
-def listener_for(args: argparse.Namespace) -> Listener | None:
-    return ErrorsOnly() if getattr(args, "quiet", False) else None
 
 
 def suggest_resuming(found: Findings) -> None:

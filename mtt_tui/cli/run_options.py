@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from mtt_tui.config.options import RunOptions
 
 RUN_HELP = "a folder, latest or previous"
+LANGUAGE_HELP = "default: the project's language, else English"
 
 
 def positive(text: str) -> int:
@@ -39,21 +40,13 @@ def _number(text: str) -> float:
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("what to test").add_argument
+    group = parser.add_argument_group("what to test")
+    add_case_options(group)
+    add = group.add_argument
     add("--mode", choices=["nlu", "asr+nlu", "asr"], type=str.lower, help="default: nlu")
-    add(
-        "-eo",
-        "--excluded-utts-only",
-        dest="excluded_only",
-        action="store_true",
-        default=None,
-        help='only TRSX samples with excluded="true"',
-    )
     add("--audio", metavar="DIR", help="default: audio/ beside the truth file, or its own folder")
     add("--channel", metavar="N", type=positive, help="the channel of stereo clips, from 1")
-    add("--language", metavar="CODE", help="default: the project's language, else English")
     add("--scheduler", metavar="ADDRESS", help="recognise speech on this Dask cluster")
-    add("--limit", metavar="N", type=positive, help="only the first N cases, for a trial")
     add(
         "--e2e",
         action=argparse.BooleanOptionalAction,
@@ -66,6 +59,28 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add_scoring_options(parser)
     add_gate_options(parser)
     add_output_options(parser, out=True)
+
+
+def add_case_options(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "-eo",
+        "--excluded-utts-only",
+        dest="excluded_only",
+        action="store_true",
+        default=None,
+        help='only TRSX samples with excluded="true"',
+    )
+    group.add_argument("--limit", metavar="N", type=positive, help="only the first N cases, for a trial")
+    group.add_argument("--language", metavar="CODE", help=LANGUAGE_HELP)
+
+
+def add_message_options(parser: argparse.ArgumentParser) -> None:
+    """Rasa takes these after any word of a command, so they have no default to overwrite an earlier one."""
+    group = parser.add_argument_group("messages", argument_default=argparse.SUPPRESS)
+    group.add_argument(
+        "-v", "--verbose", "-vv", "--debug", action="store_true", help="show the log on stderr"
+    )
+    group.add_argument("--quiet", action="store_true", help="list no steps, and no warnings about the data")
 
 
 def add_gate_options(parser: argparse.ArgumentParser) -> None:

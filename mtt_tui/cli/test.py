@@ -19,7 +19,8 @@ class _Kind(argparse._SubParsersAction):  # type: ignore[type-arg]
     """argparse would let the kind's defaults silently replace any option that came before it."""
 
     def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, *rest: Any) -> None:
-        if any(value != parser.get_default(name) for name, value in vars(namespace).items()):
+        given = vars(namespace).items()
+        if any(parser.get_default(name) not in (value, argparse.SUPPRESS) for name, value in given):
             parser.error("options go after nlu or core")
         super().__call__(parser, namespace, *rest)
 
@@ -38,22 +39,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     test_nlu.add_picture_options(parser)
     add = parser.add_argument
     add("-u", "--nlu", metavar="FILE", type=Path, help="the NLU data to evaluate on (default: data)")
-    add("-d", "--domain", metavar="FILE", help="what the built-in baseline learns from (default: domain.yml)")
-    add("-c", "--config", metavar="FILE", help="an mtt.toml that sets up engines")
-    add("--language", metavar="CODE", help="default: the project's language, else English")
 
 
 def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.verbose import log_as_asked
+
+    log_as_asked(args)
     status: int = args.test(args)
     return status
 
 
 def _test_whole_bot(args: argparse.Namespace) -> int:
     from mtt_tui.cli.detach import run_detached
-    from mtt_tui.cli.plain_run import listener_for, perform
+    from mtt_tui.cli.plain_run import perform
+    from mtt_tui.cli.verbose import listener_for
     from mtt_tui.workflows.evaluate import EvaluateBot
 
-    test_nlu.log_as_asked(args)
     options = test_core.story_run_options(args, e2e=True, nlu_engine=test_core.chosen_engine(args))
     job = EvaluateBot(options, args.nlu, test_nlu.file_options(args), args.out)
     if args.detach:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtt_tui.cli import test_nlu
-from mtt_tui.cli.run_options import positive
+from mtt_tui.cli.run_options import LANGUAGE_HELP, positive
 
 if TYPE_CHECKING:
     from mtt_tui.config.options import RunOptions
@@ -14,10 +14,6 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     test_nlu.add_shared_options(parser, several_models=True)
     add_story_options(parser)
-    add = parser.add_argument
-    add("-d", "--domain", metavar="FILE", help="what the built-in baseline learns from (default: domain.yml)")
-    add("-c", "--config", metavar="FILE", help="an mtt.toml that sets up engines")
-    add("--language", metavar="CODE", help="default: the project's language, else English")
     add = parser.add_argument_group("comparison").add_argument
     add("--evaluate-model-directory", action="store_true", help="compare the models of `mtt train core`")
     add("--jobs", metavar="N", type=positive, help="models tested at once (default: one for each core)")
@@ -29,12 +25,14 @@ def add_story_options(parser: argparse.ArgumentParser) -> None:
     add("--e2e", "--end-to-end", action="store_true", help="also check NLU at each turn, as `mtt test` does")
     add("--max-stories", metavar="N", type=positive, help="only the first N stories")
     add("--url", help="a running Rasa server: the same as --nlu-engine rasa=URL")
+    add("-d", "--domain", metavar="FILE", help="what the built-in baseline learns from (default: domain.yml)")
+    add("-c", "--config", metavar="FILE", help="an mtt.toml that sets up engines")
+    add("--language", metavar="CODE", help=LANGUAGE_HELP)
 
 
 def execute(args: argparse.Namespace) -> int:
     from mtt_tui.config.rasa_project import stories_for_core
 
-    test_nlu.log_as_asked(args)
     args.stories = args.stories or stories_for_core()
     args.nlu_engine = chosen_engine(args)
     if args.evaluate_model_directory or len(args.model or ()) > 1:

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtt_tui.cli.run_options import (
+    add_case_options,
     add_engine_options,
     add_gate_options,
+    add_message_options,
     add_output_options,
     add_scoring_options,
     positive,
@@ -38,9 +40,7 @@ def add_shared_options(parser: argparse.ArgumentParser, *, several_models: bool 
     add("--no-warnings", action="store_true", help="do not write the stories with warnings")
     add("--no-plot", action="store_true", help="draw no pictures")
     add("--fail-on-prediction-errors", action="store_true", help="exit with 1 if any case fails")
-    add = parser.add_argument_group("messages").add_argument
-    add("-v", "--verbose", "-vv", "--debug", action="store_true", help="show the run's log on stderr")
-    add("--quiet", action="store_true", help="list no steps, and no warnings about the data")
+    add_message_options(parser)
     add_engine_options(parser, config=False, several_models=several_models)
     add_scoring_options(parser)
     add_gate_options(parser)
@@ -48,7 +48,8 @@ def add_shared_options(parser: argparse.ArgumentParser, *, several_models: bool 
 
 
 def add_nlu_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("NLU").add_argument
+    group = parser.add_argument_group("NLU")
+    add = group.add_argument
     add(
         "-u",
         "--nlu",
@@ -67,16 +68,7 @@ def add_nlu_options(parser: argparse.ArgumentParser) -> None:
         help="pipeline configs, or a folder of them; or an mtt.toml or Mix config.json",
     )
     add("-d", "--domain", metavar="FILE", help="accepted as in Rasa, and not needed")
-    add(
-        "-eo",
-        "--excluded-utts-only",
-        dest="excluded_only",
-        action="store_true",
-        default=None,
-        help='only TRSX samples with excluded="true"',
-    )
-    add("--language", metavar="CODE", help="default: the project's language, else English")
-    add("--limit", metavar="N", type=positive, help="only the first N cases, for a trial")
+    add_case_options(group)
     add_picture_options(parser)
 
 
@@ -115,7 +107,6 @@ def picture_name(text: str) -> str:
 
 
 def execute(args: argparse.Namespace) -> int:
-    log_as_asked(args)
     pipelines = pipeline_configs(args)
     if args.cross_validation or len(pipelines) > 1 or any(path.is_dir() for path in pipelines):
         from mtt_tui.cli import experiment
@@ -168,13 +159,6 @@ def rasa_status(found: "Findings") -> int:
 
     status = exit_status(found.overview)
     return 0 if status == 1 and not found.overview["gates"] else status
-
-
-def log_as_asked(args: argparse.Namespace) -> None:
-    if args.verbose:
-        from mtt_tui.cli.verbose import log_to_stderr
-
-        log_to_stderr()
 
 
 def _is_engine_config(path: Path) -> bool:

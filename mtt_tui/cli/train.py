@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mtt_tui.cli.run_options import positive, whole
+from mtt_tui.cli.run_options import add_message_options, positive, whole
 
 if TYPE_CHECKING:
     from mtt_tui.workflows.core_train import CoreTraining
@@ -14,13 +14,15 @@ _RASA_HELP = "the `rasa` command or its environment (default: from PATH)"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    kinds = parser.add_subparsers(title="what to train", metavar="KIND", required=True)
+    kinds = parser.add_subparsers(title="what to train", metavar="nlu|core", required=True)
     nlu = "Learn intents and entities, save the model, and print its path."
     _add_nlu_options(kinds.add_parser("nlu", help="intents and entities", description=nlu))
     core = (
         "Learn from stories and rules, and print the model's path. Several configs train models to compare."
     )
     _add_core_options(kinds.add_parser("core", help="dialogues", description=core))
+    for level in (parser, *kinds.choices.values()):
+        add_message_options(level)
 
 
 def _add_nlu_options(nlu: argparse.ArgumentParser) -> None:
@@ -40,6 +42,7 @@ def _add_nlu_options(nlu: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a Rasa config.yml, which Rasa trains, or one that says `engine: local` (default: the baseline)",
     )
+    nlu.add_argument("-d", "--domain", metavar="FILE", help="accepted as in Rasa, and not needed")
     nlu.add_argument("--rasa", metavar="PATH", help=_RASA_HELP)
     nlu.add_argument("--language", metavar="CODE", help="default: the training file's, else English")
     _add_destination(nlu)
@@ -78,12 +81,16 @@ def _add_destination(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.verbose import log_as_asked
+
+    log_as_asked(args)
     status: int = args.train(args)
     return status
 
 
 def _train_nlu(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.output import print_note, print_problems
+    from mtt_tui.cli.output import print_note
+    from mtt_tui.cli.verbose import print_problems_as_asked
     from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipeline
     from mtt_tui.formats.load import load_dataset
     from mtt_tui.model.errors import InputError, Problem
@@ -97,25 +104,26 @@ def _train_nlu(args: argparse.Namespace) -> int:
         raise InputError("a Rasa config names its own language. Leave out --language.", args.config)
     _check_engine(args, {pipeline.kind})
     dataset = load_dataset(args.nlu)
-    print_problems(dataset.problems)
+    print_problems_as_asked(dataset.problems, args)
     destination = Destination(args.out, args.fixed_model_name, args.force)
     if pipeline.kind == "rasa":
-        path, info = train_rasa_nlu(dataset, destination, pipeline, RasaAccess(args.rasa), _announcer())
+        path, info = train_rasa_nlu(dataset, destination, pipeline, RasaAccess(args.rasa), _announcer(args))
         notes, outcome = info.notes, f"Trained by {info.label}."
     else:
-        path, model = train_nlu(dataset, destination, pipeline, args.language, _announcer())
+        path, model = train_nlu(dataset, destination, pipeline, args.language, _announcer(args))
         intents = counted(len(model.intents.names), "intent")
         entities = counted(len(model.tagger.slots), "entity type")
         samples = counted(len(model.samples), "sample")
         notes, outcome = model.notes, f"Learned {intents} and {entities} from {samples} ({model.title})."
-    print_problems(Problem("warning", note, str(args.nlu)) for note in notes)
+    print_problems_as_asked((Problem("warning", note, str(args.nlu)) for note in notes), args)
     print_note(outcome)
     print(path)
     return 0
 
 
 def _train_core(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.output import print_note, print_problems
+    from mtt_tui.cli.output import print_note
+    from mtt_tui.cli.verbose import print_problems_as_asked
     from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipelines
     from mtt_tui.model.errors import InputError
     from mtt_tui.workflows.core_train import CoreTraining, read_bot, train_one
@@ -135,24 +143,25 @@ def _train_core(args: argparse.Namespace) -> int:
     if args.scheduler and not compares:
         raise InputError("One model is trained on this machine. Leave out --scheduler.")
     bot = read_bot(args.domain, args.stories)
-    print_problems(bot.stories.problems)
+    print_problems_as_asked(bot.stories.problems, args)
     destination = Destination(args.out, args.fixed_model_name, args.force)
     request = CoreTraining(bot, pipelines, destination, RasaAccess(args.rasa), args.augmentation, **given)
     if compares:
-        return _train_to_compare(request)
-    path, info = train_one(request, _announcer())
+        return _train_to_compare(request, args)
+    path, info = train_one(request, _announcer(args))
     print_note(f"Trained by {info.label}.")
     print(path)
     return 0
 
 
-def _train_to_compare(request: "CoreTraining") -> int:
+def _train_to_compare(request: "CoreTraining", args: argparse.Namespace) -> int:
     from mtt_tui.cli.output import print_note
     from mtt_tui.cli.plain_run import perform
+    from mtt_tui.cli.verbose import listener_for
     from mtt_tui.text.display import counted
     from mtt_tui.workflows.core_train import ComparisonTraining
 
-    perform(job := ComparisonTraining(request))
+    perform(job := ComparisonTraining(request), listener_for(args))
     for (config, reason), count in job.failures.items():
         print_note(f"{config} failed for {counted(count, 'model')}: {reason}")
     kept = f", and kept {job.kept:,} that had been trained the same way" if job.kept else ""
@@ -171,16 +180,17 @@ def _check_engine(args: argparse.Namespace, kinds: Collection[str]) -> None:
         print_note("Training the built-in baseline, not config.yml. To train that, add -c config.yml.")
 
 
-def _announcer() -> Callable[[str, float | None], None]:
+def _announcer(args: argparse.Namespace) -> Callable[[str, float | None], None]:
     """Prints each activity once, and a download at each tenth."""
     from mtt_tui.cli.output import print_note
+    from mtt_tui.cli.verbose import is_quiet
 
     announced = set()
 
     def announce(activity: str, done: float | None) -> None:
         name, _, amount = activity.partition(": ")
         step = name, int(10 * done) if amount and done else 0
-        if step not in announced:
+        if step not in announced and not is_quiet(args):
             announced.add(step)
             print_note(f"{activity}...")
 

@@ -1,16 +1,17 @@
 """`-v` and `--quiet`: more on stderr, or less."""
 
+import argparse
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mtt_tui.cli.output import print_note, print_problems
 from mtt_tui.model.errors import Problem
 from mtt_tui.workflows.job import Listener
 
 
-class ErrorsOnly(Listener):
+class _ErrorsOnly(Listener):
     def found_problems(self, problems: Sequence[Problem]) -> None:
-        print_problems(problem for problem in problems if problem.level == "error")
+        print_problems(_errors(problems))
 
 
 class _Notes(logging.Handler):
@@ -18,8 +19,27 @@ class _Notes(logging.Handler):
         print_note(f"{record.levelname.lower()}: {record.getMessage()}")
 
 
-def log_to_stderr() -> None:
-    """What goes to a run's `log.txt`."""
+def is_quiet(args: argparse.Namespace) -> bool:
+    return "quiet" in args
+
+
+def listener_for(args: argparse.Namespace) -> Listener | None:
+    """`None` leaves the progress bar in place."""
+    return _ErrorsOnly() if is_quiet(args) else None
+
+
+def print_problems_as_asked(problems: Iterable[Problem], args: argparse.Namespace) -> None:
+    print_problems(_errors(problems) if is_quiet(args) else problems)
+
+
+def _errors(problems: Iterable[Problem]) -> list[Problem]:
+    return [problem for problem in problems if problem.level == "error"]
+
+
+def log_as_asked(args: argparse.Namespace) -> None:
+    """With `-v`, what goes to a run's `log.txt` goes to stderr too."""
+    if "verbose" not in args:
+        return
     logger = logging.getLogger("mtt_tui")
     logger.setLevel(logging.INFO)
     if not any(isinstance(handler, _Notes) for handler in logger.handlers):

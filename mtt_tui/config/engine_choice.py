@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.config.layers import Layers, Role
+from mtt_tui.config.newest import newest_file
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import register_url_secrets
@@ -39,8 +40,7 @@ def choose_engine(role: Role, layers: Layers) -> EngineSpec:
 def is_rasa_model(path: Path) -> bool:
     """A Rasa archive, or a folder whose newest model is one."""
     if path.is_dir():
-        models = [*path.glob("*.tar.gz"), *path.glob("*.mtt-model")]
-        path = max(models, key=lambda model: model.stat().st_mtime, default=path)
+        path = newest_file(path, "*.tar.gz", "*.mtt-model") or path
     return path.name.endswith((".tar.gz", ".tgz"))
 
 

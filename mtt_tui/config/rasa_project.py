@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.config.layers import layered
+from mtt_tui.config.newest import newest_file
 from mtt_tui.config.options import RunOptions
 from mtt_tui.formats.bot import find_test_stories
 from mtt_tui.formats.stories import holds_stories
@@ -23,12 +24,12 @@ def with_rasa_defaults(flags: RunOptions) -> RunOptions:
     layers = layered(flags)
     options = layers.options
     if not options.chooses_nlu:
-        model = newest_model("*.tar.gz") or newest_model("*.mtt-model")
+        model = newest_file(MODELS, "*.tar.gz") or newest_file(MODELS, "*.mtt-model")
         return replace(flags, model=model) if model else _with_training(flags, truth)
     if options.train or options.model or options.nlu_engine in layers.named_engines("nlu"):
         return flags
     if options.nlu_engine == "rasa":
-        return replace(flags, nlu_engine="rasa", model=newest_model("*.tar.gz"))
+        return replace(flags, nlu_engine="rasa", model=newest_file(MODELS, "*.tar.gz"))
     return _with_training(flags, truth) if options.nlu_engine == "local" else flags
 
 
@@ -43,7 +44,7 @@ def stories_for_core() -> Path:
 
 
 def with_story_defaults(flags: RunOptions) -> RunOptions:
-    """The project's test stories, and its newest Rasa archive unless an engine is chosen."""
+    """The project's test stories, and its newest model unless an engine is chosen."""
     truth = flags.truth or find_test_stories(Path())
     if not truth.exists():
         raise InputError("no such file or folder. Name the test stories with --stories.", truth)
@@ -51,13 +52,12 @@ def with_story_defaults(flags: RunOptions) -> RunOptions:
     layers = layered(flags)
     options = layers.options
     if options.nlu_engine == "rasa" and not options.model and "rasa" not in layers.named_engines("nlu"):
-        return replace(flags, nlu_engine="rasa", model=newest_model("*.tar.gz"))
-    return flags if options.chooses_nlu else replace(flags, model=newest_model("*.tar.gz"))
-
-
-def newest_model(pattern: str) -> Path | None:
-    models = (path for path in MODELS.glob(pattern) if path.is_file())
-    return max(models, key=lambda path: (path.stat().st_mtime, path.name), default=None)
+        return replace(flags, nlu_engine="rasa", model=newest_file(MODELS, "*.tar.gz"))
+    if options.chooses_nlu:
+        return flags
+    # A saved baseline has no NLU, so it would leave a test of the texts unchecked.
+    baseline = None if flags.e2e else newest_file(MODELS, "*.mtt-dialogue")
+    return replace(flags, model=newest_file(MODELS, "*.tar.gz") or baseline)
 
 
 def _with_training(flags: RunOptions, truth: Path) -> RunOptions:

@@ -25,6 +25,10 @@ class EngineSpec:
     def title(self) -> str:
         return self.name or self.kind
 
+    def path(self, given: str) -> Path:
+        """A setting's relative path starts at the file that gives it."""
+        return (self.source.parent if self.source else Path()) / Path(given).expanduser()
+
 
 @dataclass(frozen=True, slots=True)
 class ScoringOptions:

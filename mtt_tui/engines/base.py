@@ -125,6 +125,11 @@ class DialogueEngine(Engine):
     follows_predicted_nlu: bool = False
     """Whether an end-to-end test goes on from what NLU predicted, as in Rasa 1, and not from the story."""
 
+    @property
+    def nlu_info(self) -> EngineInfo:
+        """How a test of its NLU alone names it."""
+        return self.info
+
     @abstractmethod
     async def interpret(self, text: str) -> Prediction: ...
 

@@ -111,7 +111,7 @@ def require_rasa(name: str, access: RasaAccess) -> None:
         given = access.executable
         cause = f"{given} is not a Rasa that can be run" if given else "there is no `rasa` on PATH"
         raise InputError(
-            f"{name} is a Rasa config, which only Rasa can train, and {cause}. Name one with --rasa PATH, "
+            f"`{name}` is a Rasa config, which only Rasa can train, and {cause}. Name one with --rasa PATH, "
             "or a running server with --nlu-engine rasa=URL and --swap-server-model. For the built-in "
             "baseline instead, give a config that says `engine: local`, or --nlu-engine local and no config."
         ) from None

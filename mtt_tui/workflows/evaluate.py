@@ -108,7 +108,7 @@ class _NluOfBot(NluEngine):
 
     def __init__(self, bot: DialogueEngine) -> None:
         self._bot = bot
-        self.settings, self.limits, self.info = bot.settings, bot.limits, bot.info
+        self.settings, self.limits, self.info = bot.settings, bot.limits, bot.nlu_info
 
     async def __aenter__(self) -> Self:
         return self

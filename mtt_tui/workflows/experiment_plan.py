@@ -129,7 +129,7 @@ def _pipelines(kind: Kind, request: ExperimentRequest, engine: EngineSpec | None
     if chosen == "local" and "rasa" in kinds:
         name = next(pipeline.name for pipeline in pipelines if pipeline.kind == "rasa")
         raise InputError(
-            f"{name} is a Rasa config, which the built-in baseline cannot stand in for. Leave out"
+            f"`{name}` is a Rasa config, which the built-in baseline cannot stand in for. Leave out"
             " --nlu-engine local to have Rasa train it, or leave out that config."
         )
     if chosen == "rasa" and "rasa" not in kinds:

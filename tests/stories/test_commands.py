@@ -19,6 +19,7 @@ def write_data(name, text):
 
 
 def test_stories_only_in_data_are_no_test_of_the_whole_bot(mtt, bot, story):
+    # https://github.com/RasaHQ/rasa/issues/7677
     write_data("stories.yml", story(RIGHT).read_text())
     Path("tests/test_stories.yml").unlink()
     Path("domain.yml").write_text("intents: [greet]\n")
@@ -33,6 +34,7 @@ def test_stories_only_in_data_are_no_test_of_the_whole_bot(mtt, bot, story):
 
 
 def test_swapped_roles_fail(mtt, bot, story):
+    # https://github.com/RasaHQ/rasa/issues/9931
     text = "from Oslo to Lima"
     marked = (
         'from [Oslo]{"entity": "city", "role": "origin"} to [Lima]{"entity": "city", "role": "destination"}'
@@ -48,6 +50,7 @@ def test_swapped_roles_fail(mtt, bot, story):
 
 
 def test_a_retrieval_action_passes_alone_and_a_wrong_response_fails_end_to_end(mtt, bot, story):
+    # https://github.com/RasaHQ/rasa/issues/9668
     story([{"user": "bags?", "intent": "faq/bags"}, {"action": "utter_faq/bags"}])
     selector = {"faq": {"response": {"intent_response_key": "faq/pets", "confidence": 0.8}}}
     bot.action, bot.replies["bags?"] = "utter_faq", parsed("bags?", "faq", response_selector=selector)
@@ -60,6 +63,7 @@ def test_a_retrieval_action_passes_alone_and_a_wrong_response_fails_end_to_end(m
 
 
 def test_a_missed_entity_is_named_on_screen_and_in_the_failure_file(mtt, bot, story):
+    # https://github.com/RasaHQ/rasa/issues/8152
     story([{"user": "to [Oslo](city) on [Monday](day)", "intent": "inform"}, OK])
     bot.replies["to Oslo on Monday"] = parsed("to Oslo on Monday", "inform", ("Oslo", "city", {}))
 
@@ -101,6 +105,7 @@ def test_quiet_leaves_stderr_empty(mtt, bot, story):
     story(RIGHT)
 
     assert mtt("test", "core", "--url", bot.url, "--no-plot", "--quiet").err == ""
+    assert mtt("test", "--quiet", "core", "--url", bot.url, "--no-plot").err == ""
 
 
 def test_resume_asks_only_for_lost_stories_and_writes_the_files_again(mtt, bot, story):
@@ -154,3 +159,19 @@ def test_the_sample_bot_needs_nothing_else(mtt, bikeshop):
     assert whole.json["transactions"] == plain.json["transactions"]
     assert whole.json["transactions"]["passed"] and whole.json["nlu"]["transactions"]["passed"]
     assert mtt("resume", "latest", "--json").json["transactions"] == plain.json["transactions"]
+
+
+@pytest.mark.usefixtures("bikeshop")
+def test_the_model_just_trained_is_the_one_tested_unless_nlu_is_needed(mtt):
+    trained = mtt("train", "--quiet", "core", "-c", "configs/memory.yml")
+
+    core, whole = (mtt("test", *kind, "--no-plot", "--json").json for kind in (["core"], []))
+
+    assert "..." not in trained.err
+    assert Path(trained.out.strip()).name in core["engines"]["nlu"]
+    assert whole["nlu"]["intent"]["accuracy"] is not None
+
+
+@pytest.mark.usefixtures("bikeshop")
+def test_only_the_stories_carry_the_note_about_policies(mtt):
+    assert mtt("test", "--no-plot").out.count("not your Rasa policies") == 1

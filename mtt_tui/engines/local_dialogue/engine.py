@@ -60,6 +60,10 @@ class LocalBot(DialogueEngine):
             await asyncio.to_thread(self._prepare)
         return self
 
+    @property
+    def nlu_info(self) -> EngineInfo:
+        return replace(self.info, notes=tuple(note for note in self.info.notes if note != NOTE))
+
     async def predict(self, history: Sequence[Step]) -> ActionChoice:
         assert self._model, "the engine has not been entered"
         return self._model.predict(history)
@@ -88,16 +92,11 @@ class LocalBot(DialogueEngine):
         path = bot.stories.path
         if not (bot.stories.stories or bot.stories.rules):
             raise InputError("the built-in baseline finds no story or rule here to learn from.", path)
-        config = self._config()
+        config = self.spec.path(given) if (given := self.settings["pipeline"]) else None
         settings = read_dialogue_config(read_text(config).text, config) if config else DialogueSettings()
         self.context.progress("Training the dialogue model", None)
         origin = f"from {path.name or path.resolve().name}"
         self._adopt(train_dialogue(bot, settings), f"config {config.stem}, {origin}" if config else origin)
-
-    def _config(self) -> Path | None:
-        """A relative path starts at the file that gives it."""
-        folder = self.spec.source.parent if self.spec.source else Path()
-        return folder / Path(given).expanduser() if (given := self.settings["pipeline"]) else None
 
     def _adopt(self, model: DialogueModel, origin: str) -> None:
         self._model, self.domain = model, model.domain

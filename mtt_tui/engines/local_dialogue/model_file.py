@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
+from mtt_tui.config.newest import newest_file
 from mtt_tui.engines.local_dialogue.classifier import Classifier
 from mtt_tui.engines.local_dialogue.model import DialogueModel
 from mtt_tui.engines.local_dialogue.rules import Pattern, RuleStep
@@ -59,10 +60,9 @@ def dialogue_model_at(path: Path) -> Path:
     """`path` itself, or the newest model in it if it is a folder."""
     if not path.is_dir():
         return path
-    models = [(file.stat().st_mtime, file) for file in path.glob(f"*{SUFFIX}") if file.is_file()]
-    if not models:
+    if not (newest := newest_file(path, f"*{SUFFIX}")):
         raise InputError(f"this folder holds no {SUFFIX} file. {_REMEDY}", path)
-    return max(models)[1]
+    return newest
 
 
 def _check_version(version: int, path: Path) -> None:

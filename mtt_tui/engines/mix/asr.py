@@ -26,7 +26,7 @@ class MixAsr(AsrEngine):
 
     async def __aenter__(self) -> Self:
         require_extra("mix", "Mix ASR", *GRPC_MODULES)
-        self._opening = Opening(self.settings, self.spec.source, self.context.language)
+        self._opening = Opening(self.settings, self.spec, self.context.language)
         self._connection = Connection(self.settings, self.spec.source, "asr")
         self.info = self._describe()
         self._channel = self._connection.grpc()
@@ -52,7 +52,7 @@ class MixAsr(AsrEngine):
 
     def _describe(self) -> EngineInfo:
         opening, minimal = self._opening, self.settings["score_against_mft"]
-        dlms = Resources(self.settings, self.spec.source).names("dlm_uri")
+        dlms = Resources(self.settings, self.spec).names("dlm_uri")
         tags = [tag[1] for uri in dlms if (tag := re.search(r":model/(.+)/mix\.asr", uri))]
         name = " + ".join([f"{opening.parameters['language']} {opening.parameters['topic']}", *tags])
         set_up = [opening.parameters, opening.flags, opening.resources, opening.uses_profiles, minimal]

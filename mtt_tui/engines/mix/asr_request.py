@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.mix.resources import Resource, Resources, reference
 from mtt_tui.engines.settings import Setting
 from mtt_tui.model.cases import Json
@@ -46,15 +47,15 @@ ASR_SETTINGS = (
 class Opening:
     """The init message: what all clips share is checked and read once."""
 
-    def __init__(self, settings: Mapping[str, Json], source: Path | None, language: str | None) -> None:
+    def __init__(self, settings: Mapping[str, Json], spec: EngineSpec, language: str | None) -> None:
         self.uses_profiles: bool = settings["use_speaker_profile"]
         self.adapts: bool = self.uses_profiles and settings["adapt_speakers"]
-        self.resources = _resources(Resources(settings, source))
+        self.resources = _resources(Resources(settings, spec))
         self.parameters = {
             "language": settings["language"] or language or DEFAULT_LANGUAGE,
             "topic": settings["topic"],
-            **_detection(settings, source),
-            **_formatting(settings, source),
+            **_detection(settings, spec.source),
+            **_formatting(settings, spec.source),
         }
         self.flags = {
             "autoPunctuate": settings["auto_punctuate"],

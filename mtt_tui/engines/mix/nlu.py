@@ -90,7 +90,7 @@ class MixNlu(NluEngine):
         return all(find_spec(module) for module in GRPC_MODULES)
 
     def _shared_request(self) -> dict[str, Json]:
-        resources = Resources(self.settings, self.spec.source)
+        resources = Resources(self.settings, self.spec)
         parameters: dict[str, Json] = {"interpretationResultType": "SINGLE_INTENT"}
         if most := self.settings["max_interpretations"]:
             parameters["maxInterpretations"] = most

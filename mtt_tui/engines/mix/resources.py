@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from mtt_tui.config.spec import EngineSpec
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.strict_json import parse_json
 from mtt_tui.model.cases import Json
@@ -14,23 +15,21 @@ Resource = dict[str, Json]
 
 
 class Resources:
-    def __init__(self, settings: Mapping[str, Json], source: Path | None) -> None:
+    def __init__(self, settings: Mapping[str, Json], spec: EngineSpec) -> None:
         self._settings = settings
-        self._source = source
+        self._spec = spec
 
     def names(self, setting: str) -> list[str]:
         names = self._listed(setting)
         if not all(isinstance(name, str) for name in names):
-            raise InputError(f"`{setting}` must be text, or a list of texts.", self._source)
+            raise InputError(f"`{setting}` must be text, or a list of texts.", self._spec.source)
         return list(filter(None, names))
 
     def references(self, setting: str, kind: str) -> list[Resource]:
         return [reference(kind, uri) for uri in self.names(setting)]
 
     def wordsets(self, setting: str) -> list[Resource]:
-        """Paths are relative to the config file."""
-        folder = self._source.parent if self._source else Path()
-        return [{"inlineWordset": _wordset(folder / Path(name).expanduser())} for name in self.names(setting)]
+        return [{"inlineWordset": _wordset(self._spec.path(name))} for name in self.names(setting)]
 
     def weighted(self, resources: list[Resource], setting: str) -> list[Resource]:
         """One weight serves them all; none leaves it to the server."""
@@ -38,12 +37,14 @@ class Resources:
         if not resources or not weights:
             return resources
         if not all(type(weight) in (int, float) and 0 <= weight <= 1 for weight in weights):
-            raise InputError(f"`{setting}` must be a number from 0 to 1, or a list of them.", self._source)
+            raise InputError(
+                f"`{setting}` must be a number from 0 to 1, or a list of them.", self._spec.source
+            )
         if len(weights) == 1:
             weights *= len(resources)
         if len(weights) != len(resources):
             cause = f"`{setting}` has {len(weights)} weights for {len(resources)} resources"
-            raise InputError(f"{cause}. Give one for all, or one for each.", self._source)
+            raise InputError(f"{cause}. Give one for all, or one for each.", self._spec.source)
         return [{**item, "weightValue": weight} for item, weight in zip(resources, weights, strict=True)]
 
     def _listed(self, setting: str) -> list[Json]:

@@ -6,6 +6,7 @@ import shutil
 import tarfile
 from pathlib import Path
 
+from mtt_tui.config.newest import newest_file
 from mtt_tui.model.errors import InputError
 
 # pip writes the second form where the path is too long for a #! line, or has a space.
@@ -45,10 +46,9 @@ def find_archive(path: Path) -> Path:
     """`path` itself, or the newest archive in that folder."""
     try:
         if path.is_dir():
-            archives = [file for file in path.glob("*.tar.gz") if file.is_file()]
-            if not archives:
+            if not (newest := newest_file(path, "*.tar.gz")):
                 raise InputError("This folder holds no Rasa model (*.tar.gz). Run `rasa train`.", path)
-            path = max(archives, key=lambda file: (file.stat().st_mtime, file.name))
+            path = newest
         whole = tarfile.is_tarfile(path)
     except EOFError:
         whole = False
