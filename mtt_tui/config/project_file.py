@@ -27,7 +27,7 @@ _SWITCH: _Rule = ("true or false", lambda value: isinstance(value, bool))
 _COUNT: _Rule = ("a whole number from 1 up", lambda value: type(value) is int and value >= 1)
 _RUN_PATHS = ("train", "model", "audio", "adjmap", "rasa")
 _RUN_RULES: dict[str, _Rule] = {
-    "mode": ('"nlu", "asr+nlu" or "asr"', lambda value: value in UTTERANCE_MODES),
+    "mode": ('"nlu", "asr+nlu" or "asr"', lambda value: str(value).lower() in UTTERANCE_MODES),
     "threshold": ("a number from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1),
     "n_best": ("a whole number, 0 for all", lambda value: type(value) is int and value >= 0),
     "ignore_entities": (
@@ -69,7 +69,7 @@ def _defaults(run: dict[str, Json], path: Path) -> RunOptions:
             raise InputError(f"`{name}` under [run] must be {wanted}.", path)
         options[name] = _from(path, run[name]) if name in _RUN_PATHS else run[name]
     if "mode" in options:
-        options["mode"] = Mode(options["mode"])
+        options["mode"] = Mode(options["mode"].lower())
     if "ignore_entities" in options:
         options["ignore_entities"] = tuple(options["ignore_entities"])
     return RunOptions(**options)

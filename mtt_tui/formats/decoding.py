@@ -20,6 +20,7 @@ _MARKS = (
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["']([\w.-]+)""")
 # Accented letters and curly quotes in UTF-8: pairs that real Windows-1252 text does not hold.
 _TELLTALE_UTF8 = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]")
+MAX_LINES = 5_000_000
 _SAMPLE_BYTES = 2**20
 _SAVE_AS_UTF8 = "Save the file as UTF-8."
 
@@ -71,7 +72,19 @@ def decode(data: bytes, path: Path) -> TextFile:
         raise InputError(f"the encoding {encoding} is not known. {_SAVE_AS_UTF8}", path, 1) from None
     if "\0" in raw:
         raise _not_text(path)
+    if max(raw.count("\n"), raw.count("\r")) > MAX_LINES:
+        raise InputError(f"holds more than the limit of {MAX_LINES:,} lines. Split it.", path)
     return TextFile(path, raw, encoding, bom, hashlib.sha256(data).hexdigest())
+
+
+def paste_remedy(text: str, line: int) -> str | None:
+    """For a syntax error at `line`: text that was copied from a web page has faults that are hard to see."""
+    lines = text.split("\n")[max(line - 2, 0) : line]
+    if any(each.startswith("```") for each in lines):
+        return "Remove the ``` lines around it."
+    if any("\xa0" in each for each in lines):
+        return "There is a no-break space on this line or the one before. Type an ordinary space."
+    return None
 
 
 def _detect_encoding(body: bytes, path: Path) -> str:

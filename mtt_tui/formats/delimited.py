@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+DELIMITERS = "\t,;|"
 LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _BREAK = re.compile(r"\r\n?|\n")

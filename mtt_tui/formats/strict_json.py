@@ -3,13 +3,13 @@
 import json
 import math
 import re
+from contextlib import suppress
 
+from mtt_tui.formats.typed_json import with_straight_quotes, without_other_syntax
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 
 MAX_DEPTH = 32
-_OPENING_QUOTE = re.compile(r"(?<=[{\[,:])(\s*)[“”„]")
-_CLOSING_QUOTE = re.compile(r"[“”](?=\s*[:,}\]])")
 _TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} levels deep. Flatten it."
 
 
@@ -31,7 +31,8 @@ def parse_members(text: str) -> Json:
         return _decode(text)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        message = f"broken JSON: {cause[0].lower()}{cause[1:]}. Check the quotes, commas and brackets."
+        remedy = "Write each \\ twice." if "escape" in cause else "Check the quotes, commas and brackets."
+        message = f"broken JSON: {cause[0].lower()}{cause[1:]}. {remedy}"
         raise InputError(message, line=error.lineno, column=error.colno) from None
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
@@ -66,8 +67,8 @@ def _as_dict(members: Members, depth: int) -> dict[str, Json]:
 
 
 def _decode(text: str) -> Json:
-    try:
-        return _DECODER.decode(text)
-    except json.JSONDecodeError:
-        # Word processors curl quotes. One character replaces one, so an error's column stays right.
-        return _DECODER.decode(_CLOSING_QUOTE.sub('"', _OPENING_QUOTE.sub(r'\1"', text)))
+    """The least mending that works, since curly quotes may be part of a value."""
+    for mend in (str, without_other_syntax):
+        with suppress(json.JSONDecodeError):
+            return _DECODER.decode(mend(text))
+    return _DECODER.decode(without_other_syntax(with_straight_quotes(text)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.decoding import paste_remedy, read_text
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
@@ -15,12 +15,16 @@ _PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")
 
 
 def read_toml(path: Path) -> dict[str, Json]:
+    text = read_text(path).text
     try:
-        return tomllib.loads(read_text(path).text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         found = _PLACE.fullmatch(str(error))
         cause, line, column = (found[1], int(found[2]), int(found[3])) if found else (error, None, None)
-        remedy = "Text goes in straight quotes, and a Windows path in single ones."
+        remedy = (
+            paste_remedy(text, line or 0)
+            or "Text goes in straight quotes, and a Windows path in single ones."
+        )
         raise InputError(f"This is not valid TOML: {cause}. {remedy}", path, line, column) from error
     except RecursionError as error:
         raise InputError("The values are nested too deeply. Flatten them.", path) from error

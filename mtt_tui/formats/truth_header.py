@@ -15,10 +15,11 @@ HEADER_SEARCH_ROWS = 50
 _NAMES = {
     "speaker": ("speaker", "speakerid"),
     "codedWvnm": ("codedwvnm", "audio", "audiofile", "wav"),
-    "transcription": ("transcription", "transcript", "utterance", "text"),
+    "transcription": ("transcription", "transcript", "utterance", "utterances", "text", "sentence", "phrase"),
     "annotation": ("annotation", "annotations", "entities"),
-    "intent": ("intent", "expectedintent"),
+    "intent": ("intent", "expectedintent", "intentname", "label"),
 }
+_CLIP_NAME = re.compile(r".*\.wav", re.IGNORECASE)
 
 
 def recognise(cells: Sequence[str]) -> dict[str, int]:
@@ -31,6 +32,25 @@ def recognise(cells: Sequence[str]) -> dict[str, int]:
     return columns
 
 
+def is_in_mix_order(cells: Sequence[str]) -> bool:
+    """Whether a row is plainly a case under `COLUMNS`, so that the file can do without a header."""
+    if len(cells) < len(COLUMNS) or any(map(str.strip, cells[len(COLUMNS) :])):
+        return False
+    _, audio, text, annotation, intent = (cell.strip() for cell in cells[: len(COLUMNS)])
+    if _CLIP_NAME.fullmatch(audio):
+        return annotation[:1] in ("", "{") and not text.startswith("{")
+    return not audio and annotation.startswith("{") and bool(text and intent)
+
+
+def is_blank_or_comment(cells: Sequence[str], width: int = len(COLUMNS)) -> bool:
+    """A full row is never a comment: `# of bags` is an utterance, and `#7` a speaker."""
+    if not any(map(str.strip, cells)):
+        return True
+    if not cells[0].startswith("#"):
+        return False
+    return not any(map(str.strip, cells[1:])) or (cells[0].startswith("# ") and len(cells) < width)
+
+
 def checked_columns(header: Sequence[str], path: Path, line: int) -> dict[str, int]:
     """Like `recognise`, but refuses a header that would leave something unscored by accident."""
     columns = recognise(header)
@@ -39,7 +59,6 @@ def checked_columns(header: Sequence[str], path: Path, line: int) -> dict[str, i
         if names.count(names[index]) > 1:
             raise InputError(f"two columns are named {column}. Rename or remove one.", path, line)
     others = {name: header[i].strip() for i, name in enumerate(names) if i not in columns.values()}
-    speech_only = "codedWvnm" in columns and not columns.keys() & {"annotation", "intent"}
     for column in ("transcription", "annotation", "intent"):
         if column in columns:
             continue
@@ -49,10 +68,17 @@ def checked_columns(header: Sequence[str], path: Path, line: int) -> dict[str, i
             )
         if column == "transcription":
             raise InputError("there is no transcription column. Add it, with each row's words.", path, line)
-        if not speech_only:
+        if not _is_optional(column, columns):
             remedy = "Add it; rows that leave it empty are not scored on it."
             raise InputError(f"there is no {column} column. {remedy}", path, line)
     return columns
+
+
+def _is_optional(label: str, columns: dict[str, int]) -> bool:
+    """Clips with their words, and texts with their intents, are whole sets. Others have lost a column."""
+    if "codedWvnm" in columns:
+        return not columns.keys() & {"annotation", "intent"}
+    return label == "annotation" and "intent" in columns
 
 
 def no_header(path: Path) -> InputError:

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from mtt_tui.formats.annotation import format_annotation, parse_annotation
 from mtt_tui.formats.decoding import TextFile
-from mtt_tui.formats.delimited import Row, quote, read_rows
+from mtt_tui.formats.delimited import Row, quote
 from mtt_tui.formats.truth_header import recognise
-from mtt_tui.formats.truth_tsv import find_header
+from mtt_tui.formats.truth_tsv import split_table
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 
@@ -24,9 +24,8 @@ def editable_cells(case: Case) -> dict[str, str]:
 
 def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> str:
     """The file's raw text with the row at each line changed from the first case to the second."""
-    header, delimiter = find_header(file)
-    rows = read_rows(file.raw, delimiter, len(header.cells), header.offset, header.line)
-    columns = recognise(next(rows).cells)
+    header, delimiter, rows = split_table(file)
+    columns = recognise(header.cells)
     pieces, done = [], 0
     for row in rows:
         if row.line in changes:
@@ -38,11 +37,12 @@ def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> st
 
 def without_rows(file: TextFile, lines: Container[int]) -> str:
     """The file's raw text, less the rows that start at these lines."""
-    header, delimiter = find_header(file)
-    rows = list(read_rows(file.raw, delimiter, len(header.cells), header.offset, header.line))
-    ends = [*(row.offset for row in rows[1:]), len(file.raw)]
-    kept = (file.raw[row.offset : end] for row, end in zip(rows, ends, strict=True) if row.line not in lines)
-    return file.raw[: header.offset] + "".join(kept)
+    rows = list(split_table(file)[2])
+    edges = [*(row.offset for row in rows), len(file.raw)]
+    kept = (
+        file.raw[row.offset : end] for row, end in zip(rows, edges[1:], strict=True) if row.line not in lines
+    )
+    return file.raw[: edges[0]] + "".join(kept)
 
 
 def _changed_cells(row: Row, columns: dict[str, int], old: Case, new: Case, file: TextFile) -> dict[int, str]:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, time, timedelta
 from pathlib import Path
@@ -9,11 +10,19 @@ from pathlib import Path
 import openpyxl
 
 from mtt_tui.formats.delimited import Row
-from mtt_tui.formats.truth_header import HEADER_SEARCH_ROWS, no_header, recognise
-from mtt_tui.formats.truth_table import read_table
+from mtt_tui.formats.truth_header import (
+    HEADER_SEARCH_ROWS,
+    is_blank_or_comment,
+    is_in_mix_order,
+    no_header,
+    recognise,
+)
+from mtt_tui.formats.truth_table import IMPLIED_HEADER, read_table
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 
+MAX_ROWS = 2**20
+MAX_CELLS = 20_000_000
 _Sheet = list[tuple[object, ...]]
 
 
@@ -48,13 +57,31 @@ def _sheets(data: bytes, path: Path) -> dict[str, _Sheet]:
             for sheet in workbook.worksheets:
                 # Some programs record a wrong size, which would cut rows off.
                 sheet.reset_dimensions()
-            return {sheet.title: list(sheet.iter_rows(values_only=True)) for sheet in workbook.worksheets}
+            return _bounded({s.title: s.iter_rows(values_only=True) for s in workbook.worksheets}, path)
+    except InputError:
+        raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged workbook.
         raise InputError(f"the workbook is damaged ({error}). Save it again from Excel.", path) from None
 
 
+def _bounded(sheets: dict[str, Iterable[tuple[object, ...]]], path: Path) -> dict[str, _Sheet]:
+    """A few bytes can place a cell so far out that the empty ones before it fill the memory."""
+    read: dict[str, _Sheet] = {title: [] for title in sheets}
+    cells = 0
+    for title, rows in sheets.items():
+        for row in rows:
+            read[title].append(row)
+            cells += len(row) + 1
+            if cells > MAX_CELLS or len(read[title]) > MAX_ROWS:
+                message = f"the sheet {title!r} passes the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
+                raise InputError(f"{message} Copy the table alone into a new workbook.", path)
+    return read
+
+
 def _header(sheet: _Sheet) -> Row | None:
     rows = [_row(line, values, len(values)) for line, values in enumerate(sheet[:HEADER_SEARCH_ROWS], 1)]
+    if is_in_mix_order(next((row.cells for row in rows if not is_blank_or_comment(row.cells)), ())):
+        return IMPLIED_HEADER
     return max(filter(_known_columns, rows), key=_known_columns, default=None)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from mtt_tui.formats.decoding import paste_remedy
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 
@@ -115,18 +116,11 @@ def _check_limits(text: str, path: Path) -> None:
             raise InputError(message, path, event.start_mark.line + 1 if event.start_mark else None)
 
 
-def _remedy(lines: list[str]) -> str:
-    """Text that was copied from a web page brings faults that are hard to see."""
-    if any(line.startswith("```") for line in lines):
-        return "Remove the ``` lines around it."
-    if any("\xa0" in line for line in lines):
-        return "There is a no-break space on this line or the one before. Type an ordinary space."
-    return "Check the quotes and the indentation (spaces, not tabs)."
-
-
 def _broken(error: Exception, path: Path, text: str = "") -> InputError:
     if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
-        remedy = _remedy(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1])
+        remedy = (
+            paste_remedy(text, mark.line + 1) or "Check the quotes and the indentation (spaces, not tabs)."
+        )
         cause = " ".join(filter(None, (error.problem, error.context)))
         return InputError(f"broken YAML: {cause}. {remedy}", path, mark.line + 1, mark.column + 1)
     return InputError(f"broken YAML: {' '.join(str(error).split())}. Correct it.", path)

@@ -60,6 +60,9 @@ SAVED = {
     "title and empty rows": "Intent\n\n" + CLEAN.replace("\n", "\n\t\t\n"),
     "header repeated": CLEAN + HEADER,
     "curly quotes": CLEAN.replace('"city"', "“city”").replace('"Orléans"', "“Orléans”"),
+    "single quotes": CLEAN.replace('"city"', "'city'").replace('"Orléans"', "‘Orléans’"),
+    "trailing tab": CLEAN.replace("\n", "\t\n"),
+    "comments": "# one\n" + CLEAN + "# two\tthree\n",
     "xlsx": workbook([["notes"]], [["Flights"], [], *ROWS[:3], [1, *ROWS[3][1:]]]),
 }
 
@@ -119,10 +122,11 @@ def test_broken_rows_are_placed_and_hide_nothing():
         (HEADER.replace("intent", "intnet"), "Is it 'intnet'"),
         ("codedWvnm\ttranscription\tanotation\n", "Is it 'anotation'"),
         (HEADER.replace("\tintent", ""), "no intent column"),
+        ("text\tslots\tintent\nhi\t{}\tx\n", "column 2 .'slots'. holds JSON"),
         (HEADER.replace("\tannotation", ""), "no annotation column"),
         (HEADER.replace("\ttranscription", ""), "no transcription column"),
         (HEADER.replace("speaker", "Intent"), "two columns are named intent"),
-        ("1\ta.wav\thello\t{}\tgreet\n", "no header row"),
+        ("hello\tgreet\n", "no header row"),
         ("", "empty"),
         (b"RIFF\x24\0\0\0WAVE", "not a text file"),
         (b"PK\x03\x04 cut short", "zip file cannot be read"),
