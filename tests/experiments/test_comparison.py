@@ -8,6 +8,7 @@ from tests.experiments.project import latest, nlu_file, read_json
 
 @pytest.mark.parametrize("percentages", [(50, 25), (25, 50)])
 def test_each_percentage_is_of_the_whole_training_set(compare, trainer, percentages):
+    # https://github.com/RasaHQ/rasa/issues/6120
     compare(nlu_file(book=125, cancel=125), "-r", 1, "--percentages", *percentages, "--no-plot")
     sizes = [len(data.cases) for config, data, _ in trainer.calls if config == "a"]
     assert sizes == [{50: 100, 25: 150}[each] for each in percentages]

@@ -13,6 +13,7 @@ def one_wrong_in_the_smaller_fold(config, texts):
 
 
 def test_fold_mean_and_pooled_figure_are_labelled_and_agree_everywhere(cross_validate, trainer, mtt):
+    # https://github.com/RasaHQ/rasa/issues/7454
     trainer.wrong = one_wrong_in_the_smaller_fold
     done = cross_validate(nlu_file(book=3, cancel=2), "-f", 2)
     assert done.status == 0
@@ -40,6 +41,7 @@ def test_each_row_names_its_fold(cross_validate, trainer):
 def test_every_fold_trains_with_the_lookups_synonyms_and_regexes_also_after_a_resume(
     cross_validate, trainer, mtt
 ):
+    # https://github.com/RasaHQ/rasa/pull/10524
     lexicon = (
         "- lookup: city\n  examples: |\n    - Oslo\n    - Lima\n"
         "- synonym: Oslo\n  examples: |\n    - Christiania\n"

@@ -42,6 +42,7 @@ def finishes_without_repeating(bench, mtt):
 
 
 def test_failures_and_errors_are_rerun_apart(bench, mtt):
+    # https://github.com/promptfoo/promptfoo/issues/5755
     truth = bench.truth(("fine", "other"), ("same", "wrong"), ("busy", "other"), ("same", "other", {}, "bob"))
     first = mtt("run", truth, "--nlu-engine", bench.nlu({"busy": {"error": "HTTP 503"}}), "--json")
     assert first.json["transactions"] == {"count": 4, "passed": 2, "failed": 1, "server_failed": 1}
@@ -95,6 +96,7 @@ def test_a_signalled_run_resumes(bench, mtt, held_at_row_11, cause):
 
 @pytest.mark.parametrize("shell_prefix", ["", "trap '' HUP;"])
 def test_the_app_ends_with_its_terminal_and_the_run_resumes(bench, mtt, held_at_row_11, shell_prefix):
+    # https://github.com/Textualize/textual/pull/6690
     ours, theirs = pty.openpty()
     os.set_blocking(ours, False)
     shown = bytearray()

@@ -1,4 +1,5 @@
 def test_a_weak_intent_passes_as_a_rejection_only_with_a_threshold(mtt, bench):
+    # https://github.com/codeforequity-at/botium-core/issues/257
     bench.truth(("purple spoon", "NO_INTENT"))
     command = (
         "run",

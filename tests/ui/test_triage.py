@@ -223,6 +223,7 @@ def test_from_the_top_cause_to_a_saved_fix_in_five_keys(tmux):
 
 
 def test_copying_sends_osc_52_promises_nothing_and_offers_a_file(tmux, run):
+    # https://github.com/tconbeer/harlequin/issues/950
     tmux.start("open")
     tmux.sees("finished")
     tmux("pipe-pane", f"cat > {Path('sent').absolute()}")
