@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from mtt_tui.formats.annotation import format_annotation
 from mtt_tui.formats.delimited import quote
@@ -59,6 +60,7 @@ def scored_tsv(findings: Findings) -> Iterator[str]:
             yield _row(cells + _fold_cell(run, position))
 
 
+@lru_cache(maxsize=1 << 12)
 def text_cell(text: str) -> str:
     """Text that a spreadsheet shows in one cell and never runs. Tabs and line breaks become ␉ and ␊."""
     text = visible(text)

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import fields
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from sys import intern
 from typing import Any
@@ -70,10 +70,10 @@ def decode_training(text: str) -> Training:
 
 def case_from(data: dict[str, Any]) -> Case:
     if "entities" in data:
-        data["entities"] = tuple(Annotation(**entity) for entity in data["entities"])
+        data["entities"] = tuple(map(_annotation, data["entities"]))
     if story := data.get("story"):
         data["story"] = Story(**story | {"steps": tuple(map(_step, story["steps"]))})
-    return Case(**_interned(data, "intent", "speaker", "source"))
+    return Case(**_interned(data, "text", "intent", "speaker", "source"))
 
 
 def decode_answer(stage: Stage, text: str) -> Answer:
@@ -89,7 +89,7 @@ def decode_answer(stage: Stage, text: str) -> Answer:
 
 def _step(data: dict[str, Any]) -> Step:
     if "entities" in data:
-        data["entities"] = tuple(Annotation(**entity) for entity in data["entities"])
+        data["entities"] = tuple(map(_annotation, data["entities"]))
     step: Step = _STEP_TYPES[data.pop("step")](**data)
     return step
 
@@ -111,7 +111,7 @@ def _prediction(data: dict[str, Any]) -> Prediction:
         data["tokens"] = tuple(_span(*token) for token in data["tokens"])
     if "responses" in data:
         data["responses"] = tuple((name, _reading(reading)) for name, reading in data["responses"])
-    return Prediction(**_tupled(_interned(data, "intent"), "warnings"))
+    return Prediction(**_tupled(_interned(data, "text", "intent"), "warnings"))
 
 
 def decode_record(text: str) -> RunRecord:
@@ -144,13 +144,25 @@ def _spec(data: dict[str, Any]) -> RunSpec:
     return RunSpec(**data)
 
 
+def _annotation(item: dict[str, Any]) -> Annotation:
+    return Annotation(**_interned(item, "name", "literal", "value"))
+
+
 def _entities(items: list[dict[str, Any]]) -> tuple[Entity, ...]:
-    return tuple(Entity(**_interned(item, "name", "extractor")) for item in items)
+    return tuple(Entity(**_interned(item, "name", "literal", "value", "extractor")) for item in items)
 
 
 def _reading(item: list[Any]) -> Reading:
     intent, confidence, entities = item
-    return Reading(intern(intent), confidence, None if entities is None else _entities(entities))
+    if entities is None:
+        return _shared_reading(intent, confidence)
+    return Reading(intern(intent), confidence, _entities(entities))
+
+
+@lru_cache(maxsize=1 << 16, typed=True)
+def _shared_reading(intent: str, confidence: float | None) -> Reading:
+    """Rankings are the bulk of a large run, and their tails repeat where an engine rounds its confidences."""
+    return Reading(intern(intent), confidence)
 
 
 @cache
@@ -161,7 +173,7 @@ def _span(start: int, end: int) -> tuple[int, int]:
 
 def _interned(data: dict[str, Any], *names: str) -> dict[str, Any]:
     for name in names:
-        if data.get(name):
+        if type(data.get(name)) is str:
             data[name] = intern(data[name])
     return data
 
