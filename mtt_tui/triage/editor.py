@@ -51,6 +51,8 @@ class Editor:
         self._acceptor = Acceptor(run)
         self._saver = Saver(run, self._edits, self.truth)
         self._rules_shown: list[str] = []
+        self._ways_back: dict[str, Rescoring] = {}
+        """To each earlier adjudication map, so that undoing a rule need not judge every case again."""
         self._journal.catch_up()
         self._show()
 
@@ -203,11 +205,19 @@ class Editor:
         if edits.in_force.rules != self._rules_shown:
             adjmap = reduce(with_rule, edits.in_force.rules, run.record.spec.scoring.adjmap)
             if rescoring is None or rescoring.rules.options.adjmap != adjmap:
-                rescoring = run.rescore(adjmap)
-            changed |= run.adopt(rescoring)
+                rescoring = self._ways_back.pop(adjmap, None) or run.rescore(adjmap)
+            changed |= self._adopt(rescoring)
             self._rules_shown = list(edits.in_force.rules)
         run.edit_marks({p: edits.in_force.marks.get(p, run.stored_marks.marks.get(p)) for p in changed})
         return tuple(sorted(changed))
+
+    def _adopt(self, rescoring: Rescoring) -> set[int]:
+        run = self.run
+        rules, verdicts = run.rules, list(run.verdicts)
+        changed = run.adopt(rescoring)
+        undone = {position: verdict for position in changed if (verdict := verdicts[position])}
+        self._ways_back[rules.options.adjmap] = Rescoring(run.rules, list(run.verdicts), rules, undone)
+        return changed
 
     def _adjmap_with(self, rule: str) -> str:
         require_utterances(self.run)

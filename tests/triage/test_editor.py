@@ -110,6 +110,14 @@ def test_news_judged_before_an_edit_does_not_overwrite_it(editor, monkeypatch):
     assert (run.summary()["pass_rate"], editor.as_run_pass_rate) == (0.5, 0.5)
 
 
+def test_undoing_a_rule_restores_the_verdicts_without_judging_again(editor, monkeypatch):
+    before = list(editor.run.verdicts)
+    assert editor.add_rule("s/grey/gray/").changed
+    monkeypatch.setattr(revisable, "judge", lambda *arguments: pytest.fail("judged again"))
+    editor.undo()
+    assert editor.run.verdicts == before
+
+
 def test_a_row_edit_judges_no_other_row(editor, monkeypatch):
     judged = set()
     monkeypatch.setattr(revisable, "judge", lambda case, *rest: judged.add(case.line) or judge(case, *rest))
