@@ -1,10 +1,7 @@
-"""The reports of 100,000 cases made from HWU64, and their page in Chromium.
-
-python -m tests.benchmarks.reports
-"""
+"""`report.html` of 100,000 cases made from HWU64, in Chromium: python -m tests.benchmarks.reports"""
 
 import random
-import resource
+import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -14,21 +11,33 @@ from pathlib import Path
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.model.answers import Stage
+from mtt_tui.model.answers import Entity, Prediction, Stage
 from mtt_tui.reports.overview import findings
 from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.record import Activity, RunRecord
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
 from mtt_tui.runs.writer import AnswerWriter
-from tests.benchmarks.scoring_speed import ERROR_RATE, SIZE, answered, timed
-from tests.paths import SHARED_DATA
+from tests.benchmarks.large_set import TRAINING
+from tests.benchmarks.targets import Figure, report
 from tests.reports.browser import opened
+
+SIZE = 100_000
+ERROR_RATE = 0.15
+
+
+def found_entities(case, chance):
+    return tuple(
+        Entity(
+            "other" if chance.random() < ERROR_RATE else each.name, each.literal, None, each.start, each.end
+        )
+        for each in case.entities
+    )
 
 
 def stored_run(folder):
     chance = random.Random(0)
-    samples = load_dataset(SHARED_DATA / "benchmarks/hwu64/train.yml").cases
+    samples = load_dataset(TRAINING).cases
     cases = [
         replace(case, text=f"{case.text} {line}", line=line)
         for line, case in enumerate(islice(cycle(samples), SIZE), 2)
@@ -38,37 +47,36 @@ def stored_run(folder):
     with AnswerWriter(folder, Activity) as writer:
         for position, case in enumerate(cases):
             intent = chance.choice(samples).intent if chance.random() < ERROR_RATE else case.intent
-            answer = replace(answered(case, chance).nlu, intent=intent, confidence=chance.random())
+            answer = Prediction(case.text, intent, chance.random(), found_entities(case, chance))
             writer.add(position, Stage.NLU, answer)
     return ScoredRun.load(folder, ended=True)
 
 
-def browse(html):
-    with opened(html) as page:
-        loaded = page.evaluate("performance.getEntriesByType('navigation')[0].loadEventEnd")
-        print(f"page loaded in {loaded / 1000:.2f} s: {page.inner_text('#range')}")
-        for words in ("alarm", "play music"):
-            start = time.perf_counter()
-            page.fill("#search", words)
-            print(f"search for {words!r} in {time.perf_counter() - start:.2f} s: {page.inner_text('#range')}")
-
-
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-
-def main():
+def page():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        run = stored_run(folder)
-        found = timed("find causes and suspects", lambda: findings(run))
-        before = peak_megabytes()
-        timed("write the reports", lambda: write_reports(found, folder))
-        print(f"peak memory {before:.0f} MB before writing, {peak_megabytes():.0f} MB after")
-        for path in sorted(folder.iterdir()):
-            print(f"{path.name:<42}{path.stat().st_size / 1e6:6.1f} MB")
-        browse(folder / "report.html")
+        write_reports(findings(stored_run(folder)), folder)
+        with opened(folder / "report.html") as shown:
+            loaded = shown.evaluate("performance.getEntriesByType('navigation')[0].loadEventEnd") / 1000
+            searched = max(_seconds_to_search(shown, words) for words in ("alarm", "play music"))
+    yield Figure("report.html, 100,000 cases, loading", loaded, most=3)
+    yield Figure("report.html, 100,000 cases, a search", searched, most=1)
+
+
+def _seconds_to_search(shown, words):
+    before, began = shown.inner_text("#range"), time.perf_counter()
+    shown.fill("#search", words)
+    assert shown.inner_text("#range") != before
+    return time.perf_counter() - began
+
+
+PARTS = {"page": page}
+
+
+def figures(names=PARTS):
+    for name in names:
+        yield from PARTS[name]()
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(report(figures()))

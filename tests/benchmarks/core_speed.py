@@ -1,0 +1,160 @@
+"""The speed of all but the app, beside its baselines: python -m tests.benchmarks.core_speed [PART...]"""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import chdir
+from itertools import cycle, islice
+from pathlib import Path
+
+import jiwer
+
+from mtt_tui.config.options import RunOptions
+from mtt_tui.config.spec import ScoringOptions
+from mtt_tui.engines.whisper.models import prepare_model
+from mtt_tui.formats.load import load_dataset
+from mtt_tui.model.answers import Mode
+from mtt_tui.scoring.align import word_errors
+from mtt_tui.scoring.rules import Rules
+from mtt_tui.text.normalise import normalise
+from mtt_tui.workflows.job import Listener
+from mtt_tui.workflows.run import NewRun
+from tests.benchmarks.large_set import TRAINING, write_large_truth
+from tests.benchmarks.targets import Figure, report
+from tests.paths import SHARED_DATA
+
+MTT = Path(sys.executable).with_name("mtt")
+SPEECH = SHARED_DATA / "benchmarks/speech"
+LARGE, MEDIUM = 100_000, 10_000
+ERROR_RATE = 0.15
+CLIPS = 12
+
+# A child's peak memory starts at its parent's, so a small process of its own starts the one to be measured.
+_METER = """
+import resource, subprocess, sys
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+def cost(*command):
+    """The CPU seconds and the peak megabytes of a whole process."""
+    meter = subprocess.run([sys.executable, "-c", _METER, *command], capture_output=True, text=True)
+    status, seconds, megabytes = map(float, meter.stdout.split())
+    assert status in (0, 1), meter.stderr
+    assert "Traceback" not in meter.stderr, meter.stderr
+    return seconds, megabytes
+
+
+def timed(work, *arguments):
+    began = time.process_time()
+    result = work(*arguments)
+    return time.process_time() - began, result
+
+
+def usage():
+    pairs = [(cost(MTT, "--help")[0], cost(sys.executable, "-c", "import argparse")[0]) for _ in range(15)]
+    yield Figure(
+        "mtt --help, CPU", *map(statistics.median, zip(*pairs, strict=True)), "import argparse", most=5
+    )
+
+
+def alignment():
+    chance = random.Random(0)
+    said = [normalise(case.text) for case in islice(cycle(load_dataset(TRAINING).cases), LARGE)]
+    vocabulary = sorted({word for text in said for word in text.split()})
+    heard = [_misheard(text, vocabulary, chance) for text in said]
+    ours, our_rate = timed(_pooled_error_rate, said, heard)
+    theirs, their_rate = timed(jiwer.wer, said, heard)
+    assert our_rate == their_rate
+    yield Figure("word alignment, 100,000 pairs, CPU", LARGE / ours, LARGE / theirs, "jiwer", "/s", least=5)
+
+
+def _misheard(text, vocabulary, chance):
+    words = []
+    for word in text.split():
+        other = chance.choice(vocabulary)
+        words += chance.choice([[], [other], [word, other]]) if chance.random() < ERROR_RATE else [word]
+    return " ".join(words)
+
+
+def _pooled_error_rate(said, heard):
+    # Strict, since jiwer does not normalise either.
+    rules = Rules(ScoringOptions(strict=True), Mode.ASR)
+    errors = [word_errors(one, other, rules) for one, other in zip(said, heard, strict=True)]
+    return sum(each.total for each in errors) / sum(each.length for each in errors)
+
+
+def whole_run():
+    def cost_of(rows):
+        return cost(MTT, "run", write_large_truth(Path(f"truth-{rows}.tsv"), rows), "--train", TRAINING)
+
+    cost_of(1)  # Caches the model: training would add the same to both sides, and flatter the ratio.
+    (medium, _), (large, megabytes) = cost_of(MEDIUM), cost_of(LARGE)
+    yield Figure("local NLU run, 100,000 rows, CPU", large, medium, "10,000 rows", most=12)
+    yield Figure("local NLU run, 100,000 rows, memory", megabytes, unit="MB", most=600)
+
+
+class AskingClock(Listener):
+    """Times a run from its first question to its reports, which leaves out loading the model."""
+
+    began = None
+
+    def opened(self, folder):
+        self.began = time.perf_counter(), time.process_time()
+
+    def progressed(self, activity, done):
+        if self.began:
+            self.seconds, self.cpu = time.perf_counter() - self.began[0], time.process_time() - self.began[1]
+            self.began = None
+
+
+def asr():
+    """By the wall clock, so it needs an idle machine."""
+    bare = _bare_whisper_seconds(load_dataset(SPEECH / "truth.tsv").cases[:CLIPS])
+    job, clock = NewRun(RunOptions(SPEECH / "truth.tsv", mode=Mode.ASR, limit=CLIPS)), AskingClock()
+    job.run_to_end(clock)
+    assert job.result.overview["transactions"]["server_failed"] == 0
+    yield Figure("local ASR, clips", CLIPS / clock.seconds, CLIPS / bare, "faster-whisper", "/s", least=0.95)
+    yield Figure("local ASR, cores in use", clock.cpu / clock.seconds, unit="cores", least=1.5)
+
+
+def _bare_whisper_seconds(cases):
+    """One clip after another on every core, decoded as mtt decodes."""
+    from faster_whisper import WhisperModel
+
+    model = WhisperModel(
+        str(prepare_model(None).folder), "cpu", compute_type="int8", cpu_threads=os.cpu_count()
+    )
+    options = {"beam_size": 1, "temperature": 0.0, "vad_filter": True, "without_timestamps": True}
+
+    def hear(case):
+        list(model.transcribe(str(SPEECH / "audio" / case.audio), "en", **options)[0])
+
+    hear(cases[0])
+    began = time.perf_counter()
+    for case in cases:
+        hear(case)
+    return time.perf_counter() - began
+
+
+PARTS = {"help": usage, "alignment": alignment, "run": whole_run, "asr": asr}
+
+
+def figures(names=PARTS):
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        os.environ["MTT_STATE"] = scratch
+        # An installed package has its bytecode; a checkout may not.
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{scratch}/bytecode"
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        for name in names:
+            yield from PARTS[name]()
+
+
+if __name__ == "__main__":
+    sys.exit(report(figures(sys.argv[1:] or PARTS)))
