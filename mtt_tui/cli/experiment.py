@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.test_nlu import file_options, nlu_run_options, pipeline_configs
+    from mtt_tui.cli.as_rasa import file_options
+    from mtt_tui.cli.test_nlu import nlu_run_options, pipeline_configs
     from mtt_tui.experiments.request import DEFAULT_SEED
     from mtt_tui.workflows.experiment import Comparison, CrossValidation, ExperimentRequest
 

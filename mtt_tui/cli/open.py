@@ -39,8 +39,9 @@ def _print(folder: Path) -> None:
     from mtt_tui.cli.experiment_summary import print_experiment
     from mtt_tui.cli.output import print_problems
     from mtt_tui.cli.summary import print_summary
-    from mtt_tui.experiments.experiment import Experiment, is_experiment
+    from mtt_tui.experiments.experiment import Experiment
     from mtt_tui.experiments.manifest import Manifest
+    from mtt_tui.runs.nesting import is_experiment
     from mtt_tui.runs.scored import ScoredRun
     from mtt_tui.workflows.experiment_report import ExperimentResult
     from mtt_tui.workflows.report import edits_left_out

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtt_tui.cli import test_core, test_nlu
+from mtt_tui.cli import as_rasa, test_core, test_nlu
 
 if TYPE_CHECKING:
     from mtt_tui.workflows.evaluate import EvaluateBot
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         command.add_arguments(kind)
         kind.set_defaults(test=command.execute)
     test_core.add_story_options(parser)
-    test_nlu.add_shared_options(parser)
+    as_rasa.add_shared_options(parser)
     test_nlu.add_picture_options(parser)
     add = parser.add_argument
     add("-u", "--nlu", metavar="FILE", type=Path, help="the NLU data to evaluate on (default: data)")
@@ -56,14 +56,14 @@ def _test_whole_bot(args: argparse.Namespace) -> int:
     from mtt_tui.workflows.evaluate import EvaluateBot
 
     options = test_core.story_run_options(args, e2e=True, nlu_engine=test_core.chosen_engine(args))
-    job = EvaluateBot(options, args.nlu, test_nlu.file_options(args), args.out)
+    job = EvaluateBot(options, args.nlu, as_rasa.file_options(args), args.out)
     if args.detach:
         return run_detached(job, as_json=args.json)
     try:
         perform(job, listener_for(args))
     finally:
         _print_results(job, as_json=args.json)
-    statuses = {test_nlu.rasa_status(found) for found in job.results.values()}
+    statuses = {as_rasa.rasa_status(found) for found in job.results.values()}
     return next((status for status in (2, 3, 1) if status in statuses), 0)
 
 

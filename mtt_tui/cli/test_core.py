@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mtt_tui.cli import test_nlu
+from mtt_tui.cli import as_rasa
 from mtt_tui.cli.run_options import LANGUAGE_HELP, positive
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    test_nlu.add_shared_options(parser, several_models=True)
+    as_rasa.add_shared_options(parser, several_models=True)
     add_story_options(parser)
     add = parser.add_argument_group("comparison").add_argument
     add("--evaluate-model-directory", action="store_true", help="compare the models of `mtt train core`")
@@ -43,7 +43,7 @@ def execute(args: argparse.Namespace) -> int:
 
     model = args.model[0] if args.model else None
     options = story_run_options(args, model=model, e2e=args.e2e)
-    return test_nlu.evaluate(EvaluateStories(options, test_nlu.file_options(args), args.out), args)
+    return as_rasa.evaluate(EvaluateStories(options, as_rasa.file_options(args), args.out), args)
 
 
 def chosen_engine(args: argparse.Namespace) -> str | None:
@@ -62,6 +62,6 @@ def story_run_options(args: argparse.Namespace, **settled: object) -> "RunOption
         "truth": args.stories,
         "limit": args.max_stories,
         "out": None,
-        "fail_over": test_nlu.fail_over(args),
+        "fail_over": as_rasa.fail_over(args),
     }
     return options_from(vars(args) | own | settled)

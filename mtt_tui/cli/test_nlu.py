@@ -4,47 +4,23 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mtt_tui.cli import as_rasa
 from mtt_tui.cli.run_options import (
     add_case_options,
-    add_engine_options,
-    add_gate_options,
-    add_message_options,
-    add_output_options,
-    add_scoring_options,
     positive,
     whole,
 )
 
 if TYPE_CHECKING:
     from mtt_tui.config.options import RunOptions
-    from mtt_tui.reports.overview import Findings
-    from mtt_tui.reports.rasa import RasaFileOptions
-    from mtt_tui.workflows.run import AskingJob
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
-NO_FAILURES = "transactions.failed=0"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_shared_options(parser)
+    as_rasa.add_shared_options(parser)
     add_nlu_options(parser)
     add_experiment_options(parser)
-
-
-def add_shared_options(parser: argparse.ArgumentParser, *, several_models: bool = False) -> None:
-    """What Rasa's NLU and story tests have in common, with mtt's own options."""
-    add = parser.add_argument_group("Rasa's files").add_argument
-    add("--out", metavar="DIR", type=Path, default=Path("results"), help="default: results")
-    add("--successes", action="store_true", help="also write the right predictions")
-    add("--no-errors", action="store_true", help="do not write the wrong predictions")
-    add("--no-warnings", action="store_true", help="do not write the stories with warnings")
-    add("--no-plot", action="store_true", help="draw no pictures")
-    add("--fail-on-prediction-errors", action="store_true", help="exit with 1 if any case fails")
-    add_message_options(parser)
-    add_engine_options(parser, config=False, several_models=several_models)
-    add_scoring_options(parser)
-    add_gate_options(parser)
-    add_output_options(parser)
 
 
 def add_nlu_options(parser: argparse.ArgumentParser) -> None:
@@ -115,12 +91,6 @@ def execute(args: argparse.Namespace) -> int:
     return _evaluate(args, pipelines)
 
 
-def file_options(args: argparse.Namespace) -> "RasaFileOptions":
-    from mtt_tui.reports.rasa import RasaFileOptions
-
-    return RasaFileOptions(args.successes, not args.no_errors, not args.no_plot, args.histogram, args.confmat)
-
-
 def pipeline_configs(args: argparse.Namespace) -> list[Path]:
     """What `-c` names, less any file that sets up engines."""
     return [path for path in args.config or () if not _is_engine_config(path)]
@@ -137,28 +107,9 @@ def nlu_run_options(args: argparse.Namespace) -> "RunOptions":
         "truth": args.nlu,
         "config": next(iter(configs), None),
         "out": None,
-        "fail_over": fail_over(args),
+        "fail_over": as_rasa.fail_over(args),
     }
     return options_from(vars(args) | own)
-
-
-def fail_over(args: argparse.Namespace) -> list[str] | None:
-    return [*(args.fail_over or ()), *([NO_FAILURES] if args.fail_on_prediction_errors else ())] or None
-
-
-def evaluate(job: "AskingJob", args: argparse.Namespace) -> int:
-    from mtt_tui.cli.plain_run import run_job
-
-    status = run_job(job, args)
-    return rasa_status(job.result) if job.result else status
-
-
-def rasa_status(found: "Findings") -> int:
-    """As in Rasa, wrong predictions alone are no failure."""
-    from mtt_tui.workflows.gates import exit_status
-
-    status = exit_status(found.overview)
-    return 0 if status == 1 and not found.overview["gates"] else status
 
 
 def _is_engine_config(path: Path) -> bool:
@@ -180,4 +131,4 @@ def _evaluate(args: argparse.Namespace, pipelines: list[Path]) -> int:
             f"warning: {pipelines[0]} is not used: as in Rasa, a trained model is tested."
             " To train on it, add --cross-validation or a second config."
         )
-    return evaluate(EvaluateNlu(nlu_run_options(args), file_options(args), args.out), args)
+    return as_rasa.evaluate(EvaluateNlu(nlu_run_options(args), as_rasa.file_options(args), args.out), args)

@@ -14,9 +14,9 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import experiment_folders
 from mtt_tui.runs.lock import is_live
-from mtt_tui.runs.nesting import POOLED_NAME, is_experiment
+from mtt_tui.runs.nesting import POOLED_NAME
 
-__all__ = ["CellState", "Experiment", "Point", "Rank", "is_experiment", "past_experiments"]
+__all__ = ["CellState", "Experiment", "Point", "Rank", "past_experiments"]
 
 
 @dataclass(frozen=True, slots=True)

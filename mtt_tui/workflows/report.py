@@ -28,7 +28,7 @@ def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Prob
     if out is None and (run.live or not os.access(folder, os.W_OK)):
         cause = "the run is still going" if run.live else "the folder is read-only"
         message = f"No reports were written, since {cause}. Name another folder with --out DIR."
-        return found, [*edits_left_out(run), Problem("warning", message, str(folder))]
+        return found, [*edits_left_out(run), Problem("warning", message, shown_path(folder))]
     write_reports(found, out or folder)
     return found, edits_left_out(run)
 

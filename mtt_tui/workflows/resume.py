@@ -1,5 +1,6 @@
 """Asking again within a stored run: for what has no answer, or for chosen cases."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -44,6 +45,8 @@ class Resume(AskingJob):
 
     async def perform(self, listener: Listener) -> None:
         folder = self.run_folder
+        if not os.access(folder, os.W_OK):
+            raise InputError("This folder is read-only. Resume a copy that you can write to.", folder)
         listener.progressed("Reading the run", None)
         with writing_lock(folder):
             run = ScoredRun.load(folder, ended=True)

@@ -1,0 +1,61 @@
+"""What every kind of `mtt test` shares with `rasa test`: flags, result files and exit status."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mtt_tui.cli.run_options import (
+    add_engine_options,
+    add_gate_options,
+    add_message_options,
+    add_output_options,
+    add_scoring_options,
+)
+
+if TYPE_CHECKING:
+    from mtt_tui.reports.overview import Findings
+    from mtt_tui.reports.rasa import RasaFileOptions
+    from mtt_tui.workflows.run import AskingJob
+
+NO_FAILURES = "transactions.failed=0"
+
+
+def add_shared_options(parser: argparse.ArgumentParser, *, several_models: bool = False) -> None:
+    """What Rasa's NLU and story tests have in common, with mtt's own options."""
+    add = parser.add_argument_group("Rasa's files").add_argument
+    add("--out", metavar="DIR", type=Path, default=Path("results"), help="default: results")
+    add("--successes", action="store_true", help="also write the right predictions")
+    add("--no-errors", action="store_true", help="do not write the wrong predictions")
+    add("--no-warnings", action="store_true", help="do not write the stories with warnings")
+    add("--no-plot", action="store_true", help="draw no pictures")
+    add("--fail-on-prediction-errors", action="store_true", help="exit with 1 if any case fails")
+    add_message_options(parser)
+    add_engine_options(parser, config=False, several_models=several_models)
+    add_scoring_options(parser)
+    add_gate_options(parser)
+    add_output_options(parser)
+
+
+def file_options(args: argparse.Namespace) -> "RasaFileOptions":
+    from mtt_tui.reports.rasa import RasaFileOptions
+
+    return RasaFileOptions(args.successes, not args.no_errors, not args.no_plot, args.histogram, args.confmat)
+
+
+def fail_over(args: argparse.Namespace) -> list[str] | None:
+    return [*(args.fail_over or ()), *([NO_FAILURES] if args.fail_on_prediction_errors else ())] or None
+
+
+def evaluate(job: "AskingJob", args: argparse.Namespace) -> int:
+    from mtt_tui.cli.plain_run import run_job
+
+    status = run_job(job, args)
+    return rasa_status(job.result) if job.result else status
+
+
+def rasa_status(found: "Findings") -> int:
+    """As in Rasa, wrong predictions alone are no failure."""
+    from mtt_tui.workflows.gates import exit_status
+
+    status = exit_status(found.overview)
+    return 0 if status == 1 and not found.overview["gates"] else status
