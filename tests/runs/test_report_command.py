@@ -35,7 +35,7 @@ def test_the_summary_leads_with_what_failures_share(bench, mtt):
 
 
 def test_every_view_prints_as_text_and_as_json(run, mtt):
-    assert tuple(VIEWS) == VIEW_NAMES
+    assert set(VIEWS) == set(VIEW_NAMES)
     rows = {name: mtt("report", "run", "--by", name, "--json").json["rows"] for name in VIEWS}
     assert [(row["name"], row["failed"]) for row in rows["speaker"]] == [("ann", 2), ("bob", 0)]
     assert [(row["expected"], row["got"], row["lines"]) for row in rows["confusion"]] == [

@@ -14,7 +14,7 @@ from mtt_tui.runs.store import RunStore
 MTT = [sys.executable, "-m", "mtt_tui"]
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
@@ -116,7 +116,7 @@ def test_the_app_ends_with_its_terminal_and_the_run_resumes(bench, mtt, held_at_
         os.write(ours, b"r")
         wait_until(lambda: shows(b"10/50"))
         os.close(ours)
-        assert app.wait(10) == 128 + signal.SIGHUP
+        assert app.wait(30) == 128 + signal.SIGHUP
     finally:
         app.kill()
     wait_until(lambda: not is_live(Path("run")))

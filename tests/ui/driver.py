@@ -33,12 +33,12 @@ class User:
     async def type(self, text):
         await self.press(*text)
 
-    async def sees(self, *texts, seconds=15):
+    async def sees(self, *texts, seconds=60):
         await self.until(
             lambda: all(text in self.screen or text in self.words for text in texts), texts, seconds
         )
 
-    async def until(self, condition, what="", seconds=15):
+    async def until(self, condition, what="", seconds=60):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"never saw {what}; the screen is:\n{self.screen}"

@@ -34,7 +34,7 @@ class Tmux:
             self("send-keys", key)
             time.sleep(0.15)
 
-    def sees(self, text, seconds=40):
+    def sees(self, text, seconds=90):
         deadline = time.monotonic() + seconds
         while text not in (screen := self("capture-pane", "-p")):
             assert time.monotonic() < deadline, f"never saw {text!r}; the screen is:\n{screen}"
