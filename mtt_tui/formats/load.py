@@ -29,13 +29,17 @@ _RESPONSES: dict[DataFormat, re.Pattern[str]] = {
     "rasa-markdown": re.compile(r"^##.*\n\* *[^\s:{/]+/[^\s:{]+ *\n\s*-", re.MULTILINE),
 }
 ZIP_MARK = b"PK\x03\x04"
-"""In lower case. Excel saves tab-separated text as `.txt`."""
 
 
 def load_dataset(path: Path) -> Dataset:
     """A broken row is skipped, as an error in `problems`; any wider fault raises `InputError`."""
-    if path.is_dir():
-        return _read_rasa_folder(path)
+    try:
+        return _read_rasa_folder(path) if path.is_dir() else _read_any_file(path)
+    except MemoryError:
+        raise InputError("there is not enough memory to read this. Split it.", path) from None
+
+
+def _read_any_file(path: Path) -> Dataset:
     data = read_bytes(path)
     if data.startswith(ZIP_MARK):
         from mtt_tui.formats.archives import read_archive

@@ -1,11 +1,13 @@
 """A truth table in an Excel workbook."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, time, timedelta
 from pathlib import Path
+from typing import Any
 
 import openpyxl
 
@@ -26,6 +28,10 @@ MAX_CELLS = 20_000_000
 _Sheet = list[tuple[object, ...]]
 
 
+class _Formatted(float):
+    """A number that the sheet shows as something else, such as 0.5 for `50%`."""
+
+
 def read_workbook(data: bytes, path: Path, digest: str) -> Dataset:
     """Reads the first sheet with the fullest header."""
     sheets = _sheets(data, path)
@@ -37,8 +43,8 @@ def read_workbook(data: bytes, path: Path, digest: str) -> Dataset:
     text_at = recognise(header.cells).get("transcription", 0)
     rows, problems = [], []
     for line, values in enumerate(sheets[title][header.line :], header.line + 1):
-        if len(values) > text_at and isinstance(values[text_at], date | time | timedelta):
-            message = "Excel turned the transcription into a date or time. Format it as Text and retype it."
+        if len(values) > text_at and isinstance(values[text_at], date | time | timedelta | _Formatted):
+            message = "Excel made the transcription a date, time or amount. Format it as Text and retype it."
             problems.append(Problem("error", message, str(path), line))
         else:
             rows.append(_row(line, values, len(header.cells)))
@@ -57,25 +63,33 @@ def _sheets(data: bytes, path: Path) -> dict[str, _Sheet]:
             for sheet in workbook.worksheets:
                 # Some programs record a wrong size, which would cut rows off.
                 sheet.reset_dimensions()
-            return _bounded({s.title: s.iter_rows(values_only=True) for s in workbook.worksheets}, path)
+            return _bounded({s.title: s.iter_rows() for s in workbook.worksheets}, path)
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged workbook.
         raise InputError(f"the workbook is damaged ({error}). Save it again from Excel.", path) from None
 
 
-def _bounded(sheets: dict[str, Iterable[tuple[object, ...]]], path: Path) -> dict[str, _Sheet]:
+def _bounded(sheets: dict[str, Iterable[tuple[Any, ...]]], path: Path) -> dict[str, _Sheet]:
     """A few bytes can place a cell so far out that the empty ones before it fill the memory."""
     read: dict[str, _Sheet] = {title: [] for title in sheets}
     cells = 0
     for title, rows in sheets.items():
         for row in rows:
-            read[title].append(row)
+            read[title].append(tuple(None if cell.value is None else _value(cell) for cell in row))
             cells += len(row) + 1
             if cells > MAX_CELLS or len(read[title]) > MAX_ROWS:
                 message = f"the sheet {title!r} passes the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
                 raise InputError(f"{message} Copy the table alone into a new workbook.", path)
     return read
+
+
+def _value(cell: Any) -> object:
+    if type(cell.value) not in (int, float) or cell.number_format in ("General", "@"):
+        return cell.value
+    if float(cell.value).is_integer() and re.fullmatch("0+", cell.number_format):
+        return str(int(cell.value)).zfill(len(cell.number_format))
+    return _Formatted(cell.value)
 
 
 def _header(sheet: _Sheet) -> Row | None:

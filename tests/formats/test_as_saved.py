@@ -5,6 +5,7 @@ import json
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ from mtt_tui.config.project_file import read_project_file
 from mtt_tui.formats.annotation import parse_annotation
 from mtt_tui.formats.decoding import decode, read_text
 from mtt_tui.formats.known_tsv import COLUMNS, KnownFile, KnownKey, format_known, read_known
+from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.strict_json import parse_json
 from mtt_tui.formats.truth_rewrite import rewrite_rows, without_rows
 from mtt_tui.model.cases import Annotation, Case
@@ -65,6 +67,25 @@ def test_text_and_intent_alone_are_scored_and_the_gap_is_named(mtt, bench, heade
 def test_a_full_row_behind_a_hash_is_kept_with_a_warning():
     dataset = load("t.tsv", HEADER + "#7\t\thi\t{}\tx\n")
     assert (labels(dataset), places(dataset)) == ([("#7", "", "hi", (), "x")], [("warning", 2)])
+
+
+def test_numbers_in_a_workbook_are_read_as_shown_or_reported():
+    book = openpyxl.Workbook()
+    book.active.append(["text", "annotation", "intent"])
+    for number, shown_as in [(42.0, "General"), (3.5, "General"), (7, "000"), (0.5, "0%"), (20, '"$"0')]:
+        book.active.append([number, "{}", "x"])
+        book.active.cell(book.active.max_row, 1).number_format = shown_as
+    book.save("t.xlsx")
+    dataset = load_dataset(Path("t.xlsx"))
+    assert [case.text for case in dataset.cases] == ["42", "3.5", "007"]
+    assert places(dataset) == [("error", 5), ("error", 6)]
+
+
+def test_windows_paths_to_audio_are_heard(mtt, bench):
+    names = ["C:\\Users\\Kim\\audio\\1.wav", ".\\1.wav", "\\\\server\\calls\\1.wav"]
+    truth = write("t.tsv", HEADER + "".join(f"\t{name}\thi\t{{}}\tx\n" for name in names))
+    done = mtt("run", truth, "--mode", "asr", "--asr-engine", bench.asr({"1.wav": {"text": "hi"}}), "--json")
+    assert done.json["transactions"]["passed"] == 3
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,7 @@ OVER = {
     "cells.xlsx": (far_cells, "20,000,000 cells"),
     "example.md": (lambda: "## intent:a\n- " + "[a](" * 100_000, "10,000 characters"),
     "deep.json": (lambda: "[" * 1_000_000, "32 levels"),
+    "wide.json": (lambda: '{"rasa_nlu_data": [' + '"ab",' * 12_000_000, "not enough memory"),
     "deep.yml": (lambda: "nlu: " + "[" * 1_000_000, "nest"),
     "aliases.yml": (aliases, "aliases expand"),
     "entities.trsx": (entities, "entit"),
