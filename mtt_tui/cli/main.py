@@ -20,6 +20,7 @@ COMMANDS = {
     "test": "evaluate, cross-validate or compare models, with Rasa's flags",
     "data": "split NLU data into a training and a test file",
     "train": "train the built-in baseline and save the model",
+    "completion": "print the completion script for a shell",
 }
 
 INTERRUPTED = 130
@@ -36,10 +37,12 @@ def main(arguments: list[str] | None = None) -> int:
         usage="mtt [TRUTH] [run options]\n       mtt COMMAND ...",
         description="Test speech and language-understanding models against a truth file.\n"
         "With no command, mtt opens the app; with no terminal, it does a plain run.\n\n"
-        "commands:\n" + "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items()),
+        "commands:\n" + "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"mtt {__version__}")
+    if arguments and (meant := _mistyped_command(arguments[0])):
+        parser.error(f"{arguments[0]!r} is neither a command nor a file. Did you mean `mtt {meant}`?")
     return run_command("app", parser, arguments)
 
 
@@ -68,6 +71,17 @@ def run_command(name: str, parser: argparse.ArgumentParser, arguments: list[str]
         print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 2
     return status
+
+
+def _mistyped_command(word: str) -> str | None:
+    # Anything but a bare word is a flag, or was meant as a path.
+    if not word.isalpha():
+        return None
+    from difflib import get_close_matches
+    from pathlib import Path
+
+    near = get_close_matches(word.lower(), COMMANDS, n=1, cutoff=0.65)
+    return near[0] if near and not Path(word).exists() else None
 
 
 def _sentence(summary: str) -> str:
