@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.engines.local_nlu import model_file
 from mtt_tui.engines.local_nlu.embeddings import load_embeddings
 from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipelines
 from mtt_tui.engines.training import train_and_ask
@@ -78,14 +77,6 @@ def test_mtt_toml_names_a_config_beside_itself(mtt, rasa_file):
     write("conf/mtt.toml", '[nlu.loose]\nkind = "local"\npipeline = "loose.yml"\n')
     options = ["--train", rasa_file, "-c", "conf/mtt.toml", "--nlu-engine", "loose", "--json"]
     assert "config loose" in mtt("run", rasa_file, *options).json["engines"]["nlu"]
-
-
-def test_a_model_file_of_format_1_is_read(mtt, rasa_file, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(model_file, "FORMAT_VERSION", 1)
-        patch.setenv("MTT_CACHE", "old")
-        path = mtt("train", "nlu").out.strip()
-    assert model_file.load_model(Path(path)).model.predict("hello").intent == "greet"
 
 
 def test_minilm_knows_words_that_no_sample_has(minilm):

@@ -13,8 +13,7 @@ from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.model_parts import PART_NAMES, from_parts, to_parts
 from mtt_tui.model.errors import InputError
 
-FORMAT_VERSION = 2
-"""2 may name embeddings, and is otherwise 1."""
+FORMAT_VERSION = 1
 SUFFIX = ".mtt-model"
 
 _MANIFEST = "mtt-nlu-model.json"
