@@ -119,7 +119,8 @@ def asr():
     bare = _bare_whisper_seconds(load_dataset(SPEECH / "truth.tsv").cases[:CLIPS])
     job, clock = NewRun(RunOptions(SPEECH / "truth.tsv", mode=Mode.ASR, limit=CLIPS)), AskingClock()
     job.run_to_end(clock)
-    assert job.result.overview["transactions"]["server_failed"] == 0
+    counts = job.result.overview["transactions"]
+    assert counts["passed"] + counts["failed"] == CLIPS, counts
     yield Figure("local ASR, clips", CLIPS / clock.seconds, CLIPS / bare, "faster-whisper", "/s", least=0.95)
     yield Figure("local ASR, cores in use", clock.cpu / clock.seconds, unit="cores", least=1.5)
 
