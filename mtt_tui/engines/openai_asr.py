@@ -1,8 +1,6 @@
 """Speech recognition by any server that offers OpenAI's `/audio/transcriptions`."""
 
-import io
 import os
-import wave
 from contextlib import suppress
 from typing import Self
 from urllib.parse import urlsplit
@@ -10,6 +8,7 @@ from urllib.parse import urlsplit
 from mtt_tui.engines.base import AsrEngine, EngineInfo, Limits
 from mtt_tui.engines.http_client import HttpClient, Reply, checked_url, refuse_secrets, shown_url
 from mtt_tui.engines.settings import Setting
+from mtt_tui.formats.wav import wav_bytes
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import EngineError, EngineUnusable, InputError, TransientEngineError
@@ -55,7 +54,7 @@ class OpenAiAsr(AsrEngine):
         await self._client.close()
 
     async def recognise(self, clip: Clip, speaker: str = "") -> Transcript:
-        files = {"file": ("clip.wav", _wav(clip), "audio/wav")}
+        files = {"file": ("clip.wav", wav_bytes(clip), "audio/wav")}
         reply = await self._client.request(
             "POST", self._url, headers=self._headers, data=self._form, files=files
         )
@@ -98,12 +97,3 @@ def _is_out_of_credit(reply: Reply) -> bool:
         error = reply.json().get("error")
         return "insufficient_quota" in (error.get("code"), error.get("type"))
     return False
-
-
-def _wav(clip: Clip) -> bytes:
-    """The chosen channel as plain PCM, which every server reads, whatever the file's own encoding."""
-    buffer = io.BytesIO()
-    with wave.open(buffer, "wb") as file:
-        file.setparams((1, 2, clip.rate, 0, "NONE", ""))
-        file.writeframes(clip.pcm)
-    return buffer.getvalue()

@@ -46,13 +46,19 @@ class Rank:
 
 def learning_curves(cells: Sequence[CellState]) -> dict[str, list[Point]]:
     """By config, from the least training data to the most."""
+    import pandas as pd
+
+    table = pd.DataFrame(
+        [(cell.config, cell.percentage, cell.train_size, cell.score) for cell in cells],
+        columns=["config", "percentage", "train_size", "score"],
+    ).astype({"score": float})
+    table["train_size"] = table.groupby("percentage")["train_size"].transform("mean").round()
+    scored = table.dropna().sort_values("percentage", ascending=False, kind="stable")
     curves: dict[str, list[Point]] = {cell.config: [] for cell in cells}
-    for percentage in sorted({cell.percentage for cell in cells}, reverse=True):
-        level = [cell for cell in cells if cell.percentage == percentage]
-        size = round(fmean(cell.train_size for cell in level))
-        for config, points in curves.items():
-            if scores := _scores(level, config):
-                points.append(Point(size, fmean(scores), pstdev(scores)))
+    for _, level in scored.groupby(["percentage", "config"], sort=False):
+        first, scores = level.iloc[0], level["score"]
+        point = Point(int(first["train_size"]), float(scores.mean()), float(scores.std(ddof=0)))
+        curves[first["config"]].append(point)
     return curves
 
 

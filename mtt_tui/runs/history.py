@@ -88,6 +88,8 @@ def find_run(name: str) -> Path:
     if path.name == FILE_NAME and path.is_file():
         return path.parent.absolute()
     if name not in _ALIASES:
+        if inside := sorted(database.parent.name for database in path.glob(f"*/{FILE_NAME}")):
+            raise InputError(f"This folder holds runs. Name one of them, such as {path / inside[-1]}.", name)
         raise InputError(f"There is no run here. Give a folder that holds {FILE_NAME}, or `latest`.", name)
     runs = sorted([*((run.started, run.folder) for run in _read_runs()), *_dated_experiments()], reverse=True)
     if _ALIASES.index(name) >= len(runs):

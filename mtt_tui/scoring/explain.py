@@ -33,7 +33,9 @@ def step_summary(step: StepVerdict) -> str:
     if step.right:
         return ""
     words = (
-        _utterance_summary(step.expected, step.nlu) if step.nlu else f"{step.expected} taken for {step.got}"
+        _utterance_summary(step.expected, step.nlu, in_story=True)
+        if step.nlu
+        else f"{step.expected} taken for {step.got}"
     )
     return f"wrong response, {words}" if _is_other_response(step) else words
 
@@ -44,7 +46,7 @@ def _is_other_response(step: StepVerdict) -> bool:
     return step.kind == "response"
 
 
-def _utterance_summary(intent: str | None, verdict: Verdict) -> str:
+def _utterance_summary(intent: str | None, verdict: Verdict, *, in_story: bool = False) -> str:
     phrases = []
     if verdict.intent_right is False:
         phrase = f"{intent} taken for {verdict.intent or 'no intent'}"
@@ -52,7 +54,11 @@ def _utterance_summary(intent: str | None, verdict: Verdict) -> str:
     errors = [entity for entity in verdict.entities if entity.kind.is_error]
     confused = {(each.name, each.got_name) for each in errors if each.kind is Kind.WRONG_ENTITY}
     for entity in errors:
-        phrases.append(_entity_phrase(entity, swapped=(entity.got_name, entity.name) in confused))
+        phrase = _entity_phrase(entity, swapped=(entity.got_name, entity.name) in confused)
+        # A story's row shows its name and not the message, so it needs the words that were missed.
+        if in_story and entity.kind is Kind.MISSING and entity.expected:
+            phrase += f"={entity.expected.literal or entity.expected.value}"
+        phrases.append(phrase)
     summary = ", ".join(dict.fromkeys(phrases))
     return f"{summary} ({reading_note(verdict)})" if verdict.rank > 1 else summary
 

@@ -18,7 +18,7 @@ from textual.binding import Binding, BindingType
 from mtt_tui.config.options import RunOptions
 from mtt_tui.text.display import shown_path, visible
 from mtt_tui.text.secrets import redact
-from mtt_tui.ui.palette import ScreenActions
+from mtt_tui.ui.palette import Palette, ScreenActions
 from mtt_tui.ui.screens.help import HelpScreen
 from mtt_tui.ui.screens.start import StartScreen
 from mtt_tui.ui.theme import BASIC_THEME, PALETTE, THEME, has_few_colours
@@ -85,6 +85,10 @@ class MttApp(App[None]):
     def action_more_keys(self) -> None:
         for bar in self.screen.query(KeyBar):
             bar.toggle()
+
+    def action_command_palette(self) -> None:
+        if not isinstance(self.screen, Palette):
+            self.push_screen(Palette(id="--command-palette"))
 
     def action_help(self) -> None:
         if not isinstance(self.screen, HelpScreen):

@@ -1,8 +1,6 @@
 """A run laid out for triage: what its screens share."""
 
-import gc
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from mtt_tui.runs.scored import ScoredRun
@@ -11,22 +9,10 @@ from mtt_tui.triage.nearest import Nearest
 from mtt_tui.triage.suspects import Suspicion, find_suspects
 
 
-@contextmanager
-def long_lived_objects() -> Iterator[None]:
-    """Keep what is made here from the cycle collector, whose every pass over it would freeze the screen."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 class Desk:
     def __init__(self, folder: Path, truth: Path | None = None) -> None:
         """Reads the whole run, so it belongs in a thread."""
-        with long_lived_objects():
-            self.run = ScoredRun.load(folder)
+        self.run = ScoredRun.load(folder)
         self.editor = Editor(self.run, truth)
         self.nearest = Nearest(self.run)
         self.suspects: dict[int, list[Suspicion]] = {}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from textual.binding import ActiveBinding
-from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.command import CommandList, CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.screen import Screen
 
 from mtt_tui.ui.widgets.bars import key_name
@@ -18,6 +18,12 @@ def described_bindings(screen: Screen[object]) -> Iterator[tuple[str, str, Activ
         if binding.tooltip and not binding.key.startswith("ctrl+") and binding.action not in seen:
             seen.add(binding.action)
             yield key_name(binding), binding.tooltip, active
+
+
+class Palette(CommandPalette):
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        # Textual's own palette crashes on paging through an empty list.
+        return action != "command_list" or self.query_one(CommandList).option_count > 0
 
 
 class ScreenActions(Provider):

@@ -69,7 +69,7 @@ def test_a_missed_entity_is_named_on_screen_and_in_the_failure_file(mtt, bot, st
 
     done = mtt("test", "--url", bot.url, "--no-plot")
 
-    assert "missing day" in done.out
+    assert "missing day=Monday" in done.out
     comment = Path("results/failed_test_stories.yml").read_text().partition("#")[2]
     assert "day" in comment and "Monday" in comment
 

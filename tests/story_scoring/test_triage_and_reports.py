@@ -88,7 +88,7 @@ def test_the_reports_hold_the_steps(run, mtt):
     assert (step["expected"], step["got"], step["policy"]) == ("utter_hi", "utter_bye", "TEDPolicy")
     with (run.folder / "results.nuanscored.tsv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
-    assert [row["story"] for row in rows if row["mismatch"] == "missing day"] == ["missed"]
+    assert [row["story"] for row in rows if row["mismatch"] == "missing day=Monday"] == ["missed"]
     assert rows[-1]["error"] == "HTTP 500"
     failure = ElementTree.parse(run.folder / "junit.xml").find(".//failure").text
     assert "✗ action: expected utter_hi; got utter_bye" in failure

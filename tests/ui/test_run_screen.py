@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from rich.cells import cell_len
 
 from mtt_tui.model.answers import Mode
 from mtt_tui.ui.screens.run import RunScreen
@@ -199,3 +200,25 @@ async def test_a_crash_prints_no_local_variables(stored, monkeypatch, capsys):
     printed = "".join(capsys.readouterr())
     assert "RuntimeError" in printed and "hunter2" not in printed
     assert user.app.return_code == 1
+
+
+async def test_paging_through_an_empty_palette_does_nothing(stored):
+    async with using(run_folder=stored) as user:
+        await user.sees("finished")
+        await user.press("colon", *"zzzz", "pagedown", "pageup", "escape")
+        await user.sees("finished")
+
+
+async def test_columns_line_up_whatever_the_script(bench, mtt):
+    texts = ["où est l'hôtel", "أريد حجز رحلة", "我想订一张去北京的机票", "我想" * 40, "cafe\u0301"]
+    mtt(
+        "run", bench.truth(*((text, "book") for text in texts)), "--nlu-engine", bench.nlu({}), "--out", "run"
+    )
+    async with using(run_folder=Path("run")) as user:
+        await user.sees("finished", *texts[:3])
+        starts = [
+            cell_len(line.partition("book taken")[0])
+            for line in user.screen.splitlines()
+            if "book taken" in line
+        ]
+        assert len(starts) == len(texts) and len(set(starts)) == 1

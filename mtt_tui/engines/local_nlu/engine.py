@@ -66,20 +66,13 @@ class LocalNlu(NluEngine):
         from mtt_tui.engines.local_nlu.config import read_local_config
         from mtt_tui.engines.local_nlu.training import usable_samples
 
-        config = self._config()
+        config = self.spec.path(given) if (given := self.settings["pipeline"]) else None
         settings = read_local_config(read_text(config).text, config) if config else TrainingSettings()
         settings = replace(settings, language=settings.language or self.context.language)
         self._model, digest, _ = cached_model(dataset, settings, self._report)
         self.training_samples = usable_samples(dataset)
         origin = f"from {dataset.path.name or dataset.path.resolve().name}"
         self._describe(f"config {config.stem}, {origin}" if config else origin, digest)
-
-    def _config(self) -> Path | None:
-        """A relative path starts at the file that gives it."""
-        if not self.settings["pipeline"]:
-            return None
-        folder = self.spec.source.parent if self.spec.source else Path()
-        return folder / Path(self.settings["pipeline"]).expanduser()
 
     def _describe(self, origin: str, digest: str) -> None:
         self.info = EngineInfo(f"{self._model.title}, {origin}", digest[:12], __version__, self._model.notes)

@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from mtt_tui.config.newest import newest_file
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.model_parts import PART_NAMES, from_parts, to_parts
@@ -59,10 +60,9 @@ def model_at(path: Path) -> Path:
     """`path` itself, or the newest model in it if it is a folder."""
     if not path.is_dir():
         return path
-    models = [(file.stat().st_mtime, file) for file in path.glob(f"*{SUFFIX}") if file.is_file()]
-    if not models:
+    if (model := newest_file(path, f"*{SUFFIX}")) is None:
         raise InputError(f"this folder holds no {SUFFIX} file. {_REMEDY}", path)
-    return max(models)[1]
+    return model
 
 
 def load_model(path: Path, progress: Progress = no_progress) -> PackedModel:

@@ -197,4 +197,7 @@ def _standings(experiment: Experiment) -> RenderableType:
 
 def _curves(experiment: Experiment, width: int, height: int) -> Text:
     curves = {name: [(p.train_size, p.mean) for p in points] for name, points in experiment.curves.items()}
+    # Models that were only tested have no training size to plot against.
+    if not any(size for curve in curves.values() for size, _ in curve):
+        return Text()
     return plot_curves(curves, "training size", width, height)

@@ -95,7 +95,8 @@ def case_row(desk: Desk, position: int, width: int, name_width: int = 0) -> Text
         else Text()
     )
     room = width - name.cell_len - 4
-    return Text.assemble(mark, " ", name, cell(plain(case.text[:room]), room * 11 // 20), "  ", note)
+    words = cell(plain(case.text[:room]), room * (8 if case.story else 11) // 20)
+    return Text.assemble(mark, " ", name, words, "  ", note)
 
 
 def _name_of(case: Case) -> str:
