@@ -1,6 +1,7 @@
 """`mtt completion SHELL`: a static script, so that pressing Tab never starts Python."""
 
 import argparse
+from collections.abc import Mapping
 from importlib import import_module
 
 from mtt_tui.cli.main import COMMANDS
@@ -31,7 +32,7 @@ def _whole_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _mark_paths(parser: argparse.ArgumentParser, by_metavar: dict[str, dict[str, str]]) -> None:
+def _mark_paths(parser: argparse.ArgumentParser, by_metavar: Mapping[str, object]) -> None:
     for action in parser._actions:
         if isinstance(action, argparse._SubParsersAction):
             for command in action.choices.values():
