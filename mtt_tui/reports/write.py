@@ -9,8 +9,10 @@ from mtt_tui.reports.out_json import out_json
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.page.render import report_html
 from mtt_tui.reports.results_tsv import results_tsv, scored_tsv
+from mtt_tui.runs.collector import collector_paused
 
 
+@collector_paused()
 def write_reports(findings: Findings, folder: Path) -> None:
     reports = {
         "overview.json": json.dumps(findings.overview, indent=2, allow_nan=False) + "\n",

@@ -65,8 +65,7 @@ class Saver:
         dataset = load_dataset(path)
         if dataset.format != "tsv" or (data := read_bytes(path)).startswith(b"PK\x03\x04"):
             return self._copy_part(dataset)
-        file = decode(data, path)
-        rows = read_truth(file).cases
+        file, rows = decode(data, path), dataset.cases
         changes = self._locate(positions, rows, path)
         raw = rewrite_rows(file, {rows[index].line: (rows[index], case) for index, case in changes.items()})
         _check_reads_back(replace(file, raw=raw), [changes.get(index, row) for index, row in enumerate(rows)])
