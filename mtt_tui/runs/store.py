@@ -3,13 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from mtt_tui.model.answers import Answer, Answers, NoAnswer, Stage
 from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.errors import InputError
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import FILE_NAME, SCHEMA, connect, explained_errors
 from mtt_tui.runs.record import Activity, RunRecord, Training
@@ -71,11 +72,13 @@ class RunStore:
         draft.rename(self.folder / FILE_NAME)
 
     def record(self) -> RunRecord:
-        return codec.decode_record(self._meta("record") or "")
+        with self._decoding():
+            return codec.decode_record(self._meta("record") or "")
 
     def activity(self) -> Activity:
         text = self._meta("activity")
-        return codec.decode_activity(text) if text else Activity()
+        with self._decoding():
+            return codec.decode_activity(text) if text else Activity()
 
     def summary(self) -> dict[str, Json] | None:
         """The summary as it stood when the last writer ended, if one ended in good order."""
@@ -84,12 +87,14 @@ class RunStore:
 
     def training(self) -> Training | None:
         text = self._meta("training")
-        return codec.decode_training(text) if text else None
+        with self._decoding():
+            return codec.decode_training(text) if text else None
 
     def load(self, name: str) -> Json:
         """What `save` stored under `name`, as plain JSON; `None` if nothing."""
         text = self._meta(name)
-        return json.loads(text) if text else None
+        with self._decoding():
+            return json.loads(text) if text else None
 
     def save(self, name: str, value: object) -> None:
         with connect(self.folder) as connection, connection:
@@ -97,7 +102,8 @@ class RunStore:
 
     def cases(self) -> list[Case]:
         query = "SELECT position, data FROM cases WHERE position > ? ORDER BY position"
-        return [codec.decode_case(data) for _, data in self._rows_after(-1, query)]
+        with self._decoding():
+            return [codec.decode_case(data) for _, data in self._rows_after(-1, query)]
 
     def parts(self) -> list[str]:
         query = "SELECT position, part FROM cases WHERE position > ? ORDER BY position"
@@ -109,9 +115,10 @@ class RunStore:
 
     def answers_after(self, last_id: int) -> Iterator[StoredAnswer]:
         query = "SELECT id, position, stage, data FROM answers WHERE id > ? ORDER BY id"
-        for answer_id, position, stage_name, data in self._rows_after(last_id, query):
-            stage = Stage(stage_name)
-            yield StoredAnswer(answer_id, position, stage, codec.decode_answer(stage, data))
+        with self._decoding():
+            for answer_id, position, stage_name, data in self._rows_after(last_id, query):
+                stage = Stage(stage_name)
+                yield StoredAnswer(answer_id, position, stage, codec.decode_answer(stage, data))
 
     def answers(self) -> dict[int, Answers]:
         found: dict[int, Answers] = {}
@@ -121,9 +128,19 @@ class RunStore:
 
     def raw_answers(self, position: int) -> dict[str, Json]:
         """By stage: what the engine sent, or our own record of the answer if it sent nothing else."""
-        with connect(self.folder) as connection:
+        with connect(self.folder) as connection, self._decoding():
             query = "SELECT stage, coalesce(raw, data) FROM answers WHERE position = ? ORDER BY id"
             return {stage: json.loads(raw) for stage, raw in connection.execute(query, (position,))}
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise InputError(
+                "The run is damaged: a record cannot be read. Restore a copy, or run again.",
+                self.folder / FILE_NAME,
+            ) from error
 
     def _meta(self, name: str) -> str | None:
         with connect(self.folder) as connection:

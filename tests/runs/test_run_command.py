@@ -154,3 +154,21 @@ def test_without_a_terminal_mtt_does_the_plain_run_and_loads_no_textual(bench):
         [sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True
     )
     assert "1 failed" in result.stdout and "\x1b" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE answers SET data = '{'",
+        "UPDATE cases SET data = '{}'",
+        "DELETE FROM meta WHERE name = 'record'",
+    ],
+)
+def test_a_damaged_record_is_named_and_hides_no_other_run(bench, mtt, damage):
+    command = ["run", bench.truth(("hi", "other")), "--nlu-engine", bench.nlu({}), "--json"]
+    damaged, sound = mtt(*command).json["run"], mtt(*command).json["run"]
+    with closing(sqlite3.connect(f"{damaged}/run.db")) as connection, connection:
+        connection.execute(damage)
+    result = mtt("report", damaged)
+    assert result.status == 2 and "damaged" in result.err
+    assert mtt("report", "latest", "--json").json["run"] == sound
