@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 # Freezing also spares whatever garbage there is, so it is kept for where it pays.
-_MANY_OBJECTS = 100_000
+_MANY_OBJECTS = 20_000
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.editor import Editor
 from mtt_tui.triage.nearest import Nearest
@@ -24,5 +25,6 @@ class Desk:
         """Slow for a large run, so it belongs in a thread."""
         version = self.run.version
         if version != self._suspects_version:
-            self.suspects, self._suspects_version = find_suspects(self.run, self.nearest), version
+            with long_lived_objects():
+                self.suspects, self._suspects_version = find_suspects(self.run, self.nearest), version
         return self.suspects

@@ -16,6 +16,7 @@ from textual.message import Message
 from textual.widgets import Static
 
 from mtt_tui.reports.styled import QUIET, plain
+from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.text.display import counted
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.desk import Desk
@@ -110,12 +111,16 @@ class GroupsView(Vertical):
         try:
             while self.display and self._version != run.version:
                 self._version = run.version
-                self._table = await asyncio.to_thread(self._tabulate, self.desk)
+                self._table = await asyncio.to_thread(self._work_out)
                 self._arrange()
                 if run.live:
                     await asyncio.sleep(SECONDS_BETWEEN_LIVE_UPDATES)
         finally:
             self._updating = False
+
+    def _work_out(self) -> Table:
+        with long_lived_objects():
+            return self._tabulate(self.desk)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._redraw)
