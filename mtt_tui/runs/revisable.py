@@ -54,6 +54,10 @@ class RevisableRun:
         """The verdict that the stored answers would get if the row were `case`."""
         return self._judge_edited(position, case, self.answers[position], rules or self.rules)
 
+    def prepare_for_edits(self) -> None:
+        """Do now, in a thread, what the first edit would otherwise wait for."""
+        self._vocabulary.swap((), ())
+
     def revise(self, cases: Mapping[int, Case]) -> set[int]:
         """Replace rows, in memory only. Returns them, with any others whose verdicts changed."""
         if not cases:

@@ -14,6 +14,7 @@ class Desk:
     def __init__(self, folder: Path, truth: Path | None = None) -> None:
         """Reads the whole run, so it belongs in a thread."""
         self.run = ScoredRun.load(folder)
+        self.run.prepare_for_edits()
         self.editor = Editor(self.run, truth)
         self.nearest = Nearest(self.run)
         self.suspects: dict[int, list[Suspicion]] = {}
