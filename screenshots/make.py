@@ -64,7 +64,7 @@ async def take(folder: Path) -> None:
     async with using(SMALL, truth=Path("bikeshop/tests/test_stories.yml")) as user:
         await user.press("r")
         await user.sees("stories · finished", seconds=120)
-        await user.press("enter")
+        await user.press("n", "n", "enter")
         await user.sees("predicted")
         save(user, folder / "story.png")
 
