@@ -6,7 +6,6 @@ import pickle
 import signal
 import socket
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -18,6 +17,7 @@ from typing import Any, Protocol, TypeVar
 from mtt_tui.engines.base import Progress
 from mtt_tui.experiments.attempts import Failure, Step, attempt, attempt_once
 from mtt_tui.experiments.subject import Work
+from mtt_tui.runs.child_process import start_child
 
 T = TypeVar("T")
 
@@ -103,18 +103,7 @@ class ClusterSlot:
 
 class _Worker:
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._process = subprocess.Popen(
-                # -P: a file in the user's folder must not shadow a module.
-                [sys.executable, "-P", "-m", "mtt_tui.experiments.worker", str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-        self._socket = ours
+        self._process, self._socket = start_child("mtt_tui.experiments.worker")
 
     async def perform(self, work: Work, progress: Progress) -> Any:
         # The thread has a descriptor of its own, which `end` cannot close under it.

@@ -1,14 +1,14 @@
 """Performing a job in a process of its own, so that the app stays quick however busy the engines are."""
 
 import asyncio
-import socket
 import subprocess
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
+
+from mtt_tui.runs.child_process import start_child
 
 if TYPE_CHECKING:
     from mtt_tui.workflows.job import Job
@@ -41,17 +41,7 @@ class BackgroundJob:
     """The job stops when this process goes away, however it goes, unless it was told to detach."""
 
     def __init__(self, job: "Job") -> None:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._process = subprocess.Popen(
-                # -P: a file in the user's folder must not shadow a module.
-                [sys.executable, "-P", "-m", "mtt_tui.workflows.worker", str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+        self._process, ours = start_child("mtt_tui.workflows.worker")
         self._connection = Connection(ours.detach())
         self._connection.send(job)
         self._detached = False

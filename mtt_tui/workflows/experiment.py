@@ -24,10 +24,11 @@ from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.log import run_log
 from mtt_tui.workflows.core_plan import CoreRequest, plan_core_comparison
-from mtt_tui.workflows.experiment_plan import command_line, plan_experiment, rasa_access, refuse_gates
+from mtt_tui.workflows.experiment_plan import plan_experiment, rasa_access, refuse_gates
 from mtt_tui.workflows.experiment_report import ExperimentResult, Study, conclude, load_study
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
+from mtt_tui.workflows.run import command_line
 
 __all__ = [
     "Comparison",

@@ -1,7 +1,5 @@
 """Reads and checks everything that an NLU experiment needs, before any training starts."""
 
-import shlex
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -28,7 +26,7 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa.folder import require_results_folder
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.text.display import counted
-from mtt_tui.text.secrets import MASK, redact
+from mtt_tui.text.secrets import MASK
 from mtt_tui.workflows.run import git_commit
 
 RASA_CONFIG = Path("config.yml")
@@ -38,10 +36,6 @@ RASA_CONFIG = Path("config.yml")
 class ExperimentPlan:
     manifest: Manifest
     study: NluStudy
-
-
-def command_line() -> str:
-    return redact(shlex.join(["mtt", *map(redact, sys.argv[1:])]))
 
 
 def plan_experiment(kind: Kind, request: ExperimentRequest, command: str) -> ExperimentPlan:

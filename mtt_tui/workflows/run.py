@@ -100,7 +100,7 @@ class NewRun(AskingJob):
     def __init__(self, options: RunOptions) -> None:
         super().__init__()
         self.options = options
-        self.command = shlex.join(["mtt", *map(redact, sys.argv[1:])])
+        self.command = command_line()
 
     async def perform(self, listener: Listener) -> None:
         prepared = prepare(self.options, listener)
@@ -156,6 +156,10 @@ def _training(plan: RunPlan, engines: Engines) -> Training | None:
     samples = engines.nlu.training_samples or (plan.training.cases if plan.training else None)
     listed = sorted(plan.training.lexicon.listed()) if plan.training else []
     return Training(tuple(samples), tuple(listed)) if samples else None
+
+
+def command_line() -> str:
+    return redact(shlex.join(["mtt", *map(redact, sys.argv[1:])]))
 
 
 def git_commit(folder: Path) -> str | None:

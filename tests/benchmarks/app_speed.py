@@ -7,16 +7,15 @@ import select
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import chdir, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import psutil
 
 from tests.benchmarks.large_set import TRAINING, write_large_truth
-from tests.benchmarks.targets import Figure, report
+from tests.benchmarks.targets import Figure, in_scratch_folder, report
 
 MTT = [sys.executable, "-m", "mtt_tui"]
 BARE_APP = """
@@ -203,13 +202,7 @@ PARTS = {part.__name__: part for part in (start, keys, run, idle)}
 
 
 def figures(names=PARTS):
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        os.environ["MTT_STATE"] = scratch
-        # An installed package has its bytecode; a checkout may not.
-        os.environ["PYTHONPYCACHEPREFIX"] = f"{scratch}/bytecode"
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        for name in names:
-            yield from PARTS[name]()
+    return in_scratch_folder(PARTS[name] for name in names)
 
 
 if __name__ == "__main__":

@@ -5,9 +5,7 @@ import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import chdir
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -24,7 +22,7 @@ from mtt_tui.text.normalise import normalise
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.run import NewRun
 from tests.benchmarks.large_set import TRAINING, write_large_truth
-from tests.benchmarks.targets import Figure, report
+from tests.benchmarks.targets import Figure, in_scratch_folder, report
 from tests.paths import SHARED_DATA
 
 MTT = Path(sys.executable).with_name("mtt")
@@ -148,13 +146,7 @@ PARTS = {"help": usage, "alignment": alignment, "run": whole_run, "asr": asr}
 
 
 def figures(names=PARTS):
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        os.environ["MTT_STATE"] = scratch
-        # An installed package has its bytecode; a checkout may not.
-        os.environ["PYTHONPYCACHEPREFIX"] = f"{scratch}/bytecode"
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        for name in names:
-            yield from PARTS[name]()
+    return in_scratch_folder(PARTS[name] for name in names)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,8 @@
 """A measured figure beside its baseline and its target."""
 
+import os
+import tempfile
+from contextlib import chdir
 from dataclasses import dataclass
 
 
@@ -30,6 +33,17 @@ class Figure:
         target = f"at most {self.most:g}" if self.least is None else f"at least {self.least:g}"
         value = f"{self.value:.3g} {self.unit}"
         return f"{self.work:<38} {value:>12}  {against:<44} {target}{'' if self.met else '  MISSED'}"
+
+
+def in_scratch_folder(parts):
+    """The figures of each part, measured away from the developer's own files."""
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        os.environ["MTT_STATE"] = scratch
+        # An installed package has its bytecode; a checkout may not.
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{scratch}/bytecode"
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        for part in parts:
+            yield from part()
 
 
 def report(figures):
