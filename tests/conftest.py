@@ -8,7 +8,7 @@ from hypothesis import settings
 from mtt_tui.cli.main import main
 from tests.paths import SHARED_DATA
 
-pytest_plugins = ["tests.stand_ins.fixtures", "tests.ui.fixtures", "tests.rasa.fixtures"]
+pytest_plugins = ["tests.stand_ins.fixtures", "tests.ui.fixtures", "tests.engines.rasa.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -10,8 +10,7 @@ from mtt_tui.cli.console import print_caveats, print_more, print_rows, print_tab
 from mtt_tui.model.answers import Mode, Transcript
 from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.case_text import outcome
-from mtt_tui.reports.headline import engine_names
-from mtt_tui.reports.score_line import score_line
+from mtt_tui.reports.headline import engine_names, score_line
 from mtt_tui.reports.side_by_side import side_by_side
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
 from mtt_tui.runs.scored import ScoredRun

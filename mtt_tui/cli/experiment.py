@@ -1,4 +1,4 @@
-"""`mtt test nlu`, when it cross-validates or compares; and resuming or reporting on either."""
+"""Performing, resuming and reporting on a cross-validation or a comparison."""
 
 import argparse
 from pathlib import Path
@@ -8,32 +8,6 @@ from mtt_tui.cli.run_options import run_options
 
 if TYPE_CHECKING:
     from mtt_tui.workflows.experiment import ExperimentJob
-
-
-def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.as_rasa import file_options
-    from mtt_tui.cli.test_nlu import nlu_run_options, pipeline_configs
-    from mtt_tui.experiments.request import DEFAULT_SEED
-    from mtt_tui.workflows.experiment import Comparison, CrossValidation, ExperimentRequest
-
-    configs = tuple(pipeline_configs(args))
-    request = ExperimentRequest(
-        data=args.nlu,
-        configs=configs,
-        folds=args.folds,
-        runs=args.runs,
-        percentages=tuple(args.percentages),
-        seed=DEFAULT_SEED if args.random_seed is None else args.random_seed,
-        jobs=args.jobs,
-        scheduler=args.scheduler,
-        swap_server_model=args.swap_server_model,
-        out=args.out,
-        files=file_options(args),
-        options=nlu_run_options(args),
-    )
-    # As in Rasa, several configs are compared even with --cross-validation.
-    compares = len(configs) > 1 or any(path.is_dir() for path in configs)
-    return perform_experiment((Comparison if compares else CrossValidation)(request), args)
 
 
 def resume(folder: Path, args: argparse.Namespace) -> int:
@@ -69,10 +43,9 @@ def report(folder: Path, args: argparse.Namespace) -> int:
 
 
 def perform_experiment(job: "ExperimentJob", args: argparse.Namespace) -> int:
-    from mtt_tui.cli.detach import run_detached
     from mtt_tui.cli.experiment_summary import print_experiment
     from mtt_tui.cli.output import print_note
-    from mtt_tui.cli.plain_run import perform, resume_command
+    from mtt_tui.cli.plain_run import perform, resume_command, run_detached
     from mtt_tui.cli.verbose import listener_for
 
     if args.detach:

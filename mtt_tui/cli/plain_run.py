@@ -1,6 +1,7 @@
 """Performs a job with a progress bar on stderr, then prints its summary."""
 
 import argparse
+import asyncio
 import shlex
 import signal
 import sys
@@ -14,13 +15,13 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from mtt_tui.cli.detach import run_detached
-from mtt_tui.cli.output import print_note, print_problems
+from mtt_tui.cli.output import print_error, print_json, print_note, print_problems
 from mtt_tui.cli.summary import print_findings
 from mtt_tui.cli.verbose import listener_for
 from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings
 from mtt_tui.text.display import clock, counted, shown_path, visible
+from mtt_tui.workflows.background import BackgroundJob, Failed, Opened, Progressed
 from mtt_tui.workflows.gates import exit_status
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.run import AskingJob
@@ -112,3 +113,28 @@ def _die_by(cause: signal.Signals, folder: Path | None) -> None:
         sys.stderr.flush()
     signal.signal(cause, signal.SIG_DFL)
     signal.raise_signal(cause)
+
+
+def run_detached(job: Job, *, as_json: bool) -> int:
+    """See the job safely started, then leave it to run without a terminal."""
+    return asyncio.run(_start(BackgroundJob(job), as_json))
+
+
+async def _start(job: BackgroundJob, as_json: bool) -> int:
+    last_activity = ""
+    while event := await job.next_event():
+        match event:
+            case Progressed(activity) if activity != last_activity:
+                print_note(last_activity := activity)
+            case Failed(message, exit_status):
+                print_error(message)
+                return exit_status
+            case Opened(folder):
+                job.order("detach")
+                print_note(f"Running on. Watch it with: mtt open {shlex.quote(shown_path(folder))}")
+                if as_json:
+                    print_json({"run": str(folder), "detached": True})
+                else:
+                    print(folder)
+                break
+    return 0

@@ -9,10 +9,16 @@ from rich.text import Text
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, result_console
 from mtt_tui.cli.output import print_json
 from mtt_tui.reports.case_text import outcome
-from mtt_tui.reports.headline import caveats, count_cases, engine_roles, interval_line, untested_lines
+from mtt_tui.reports.headline import (
+    caveats,
+    count_cases,
+    engine_roles,
+    interval_line,
+    rasa_lines,
+    score_line,
+    untested_lines,
+)
 from mtt_tui.reports.overview import Findings, findings
-from mtt_tui.reports.rasa.wording import rasa_lines
-from mtt_tui.reports.score_line import score_line
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, sign
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, shown_path

@@ -50,8 +50,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _test_whole_bot(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.detach import run_detached
-    from mtt_tui.cli.plain_run import perform
+    from mtt_tui.cli.plain_run import perform, run_detached
     from mtt_tui.cli.verbose import listener_for
     from mtt_tui.workflows.evaluate import EvaluateBot
 

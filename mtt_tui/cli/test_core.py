@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtt_tui.cli import as_rasa
+from mtt_tui.cli.experiment import perform_experiment
 from mtt_tui.cli.run_options import LANGUAGE_HELP, positive
 
 if TYPE_CHECKING:
@@ -36,9 +37,7 @@ def execute(args: argparse.Namespace) -> int:
     args.stories = args.stories or stories_for_core()
     args.nlu_engine = chosen_engine(args)
     if args.evaluate_model_directory or len(args.model or ()) > 1:
-        from mtt_tui.cli import compare_core
-
-        return compare_core.execute(args)
+        return compare_models(args)
     from mtt_tui.workflows.evaluate import EvaluateStories
 
     model = args.model[0] if args.model else None
@@ -65,3 +64,22 @@ def story_run_options(args: argparse.Namespace, **settled: object) -> "RunOption
         "fail_over": as_rasa.fail_over(args),
     }
     return options_from(vars(args) | own | settled)
+
+
+def compare_models(args: argparse.Namespace) -> int:
+    from mtt_tui.model.errors import InputError
+    from mtt_tui.workflows.core_plan import CoreRequest
+    from mtt_tui.workflows.experiment import CoreComparison
+
+    if args.fail_on_prediction_errors:
+        raise InputError(
+            "A comparison has no single result to fail on. Leave out --fail-on-prediction-errors."
+        )
+    request = CoreRequest(
+        models=tuple(map(Path, args.model or ["models"])),
+        by_directory=args.evaluate_model_directory,
+        options=story_run_options(args, model=None, out=args.out),
+        plot=not args.no_plot,
+        jobs=args.jobs,
+    )
+    return perform_experiment(CoreComparison(request), args)

@@ -85,9 +85,7 @@ def picture_name(text: str) -> str:
 def execute(args: argparse.Namespace) -> int:
     pipelines = pipeline_configs(args)
     if args.cross_validation or len(pipelines) > 1 or any(path.is_dir() for path in pipelines):
-        from mtt_tui.cli import experiment
-
-        return experiment.execute(args)
+        return run_experiment(args)
     return _evaluate(args, pipelines)
 
 
@@ -132,3 +130,28 @@ def _evaluate(args: argparse.Namespace, pipelines: list[Path]) -> int:
             " To train on it, add --cross-validation or a second config."
         )
     return as_rasa.evaluate(EvaluateNlu(nlu_run_options(args), as_rasa.file_options(args), args.out), args)
+
+
+def run_experiment(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.experiment import perform_experiment
+    from mtt_tui.experiments.request import DEFAULT_SEED
+    from mtt_tui.workflows.experiment import Comparison, CrossValidation, ExperimentRequest
+
+    configs = tuple(pipeline_configs(args))
+    request = ExperimentRequest(
+        data=args.nlu,
+        configs=configs,
+        folds=args.folds,
+        runs=args.runs,
+        percentages=tuple(args.percentages),
+        seed=DEFAULT_SEED if args.random_seed is None else args.random_seed,
+        jobs=args.jobs,
+        scheduler=args.scheduler,
+        swap_server_model=args.swap_server_model,
+        out=args.out,
+        files=as_rasa.file_options(args),
+        options=nlu_run_options(args),
+    )
+    # As in Rasa, several configs are compared even with --cross-validation.
+    compares = len(configs) > 1 or any(path.is_dir() for path in configs)
+    return perform_experiment((Comparison if compares else CrossValidation)(request), args)

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from mtt_tui.config.file import ConfigFile
 from mtt_tui.config.mix_config import is_mix_config, read_mix_config
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import ConfigFile, RunOptions
 from mtt_tui.config.project_file import find_project_file, read_project_file
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.model.errors import InputError, Problem

@@ -6,12 +6,11 @@ from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 
-from mtt_tui.config.file import ConfigFile
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import ConfigFile, RunOptions
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.config.variables import VARIABLE
 from mtt_tui.formats.decoding import read_text
-from mtt_tui.formats.strict_json import parse_json
+from mtt_tui.formats.syntax.strict_json import parse_json
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError, Problem

@@ -1,11 +1,13 @@
 """What the user asked for, on the command line or in the app. `None` leaves the choice to the defaults."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from mtt_tui.config.spec import EngineSpec
 from mtt_tui.model.answers import Mode
+from mtt_tui.model.errors import Problem
 from mtt_tui.text.secrets import redact
 
 PATH_OPTIONS = frozenset(
@@ -89,3 +91,14 @@ def options_from(values: Mapping[str, Any]) -> RunOptions:
     for name in given.keys() & _REPEATED_OPTIONS:
         given[name] = tuple(given[name])
     return RunOptions(**given)
+
+
+@dataclass(frozen=True, slots=True)
+class ConfigFile:
+    path: Path
+    defaults: RunOptions = field(default_factory=RunOptions)
+    """Run options that flags override. `nlu_engine` and `asr_engine` may name one of the engines below."""
+    nlu_engines: Mapping[str, EngineSpec] = field(default_factory=dict)
+    asr_engines: Mapping[str, EngineSpec] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+    """Warnings, such as unknown keys."""

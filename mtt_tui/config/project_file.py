@@ -5,10 +5,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.config.file import ConfigFile
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import ConfigFile, RunOptions
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.formats.toml import read_toml
+from mtt_tui.formats.syntax.toml import read_toml
 from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError, Problem

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from mtt_tui.config.folders import newest_file
 from mtt_tui.config.layers import layered
-from mtt_tui.config.newest import newest_file
 from mtt_tui.config.options import RunOptions
-from mtt_tui.formats.bot import find_test_stories
+from mtt_tui.formats.rasa.project import find_test_stories
 from mtt_tui.formats.stories import holds_stories
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError

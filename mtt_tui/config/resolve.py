@@ -6,7 +6,7 @@ from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import RunSpec, ScoringOptions
-from mtt_tui.formats.audio_folder import default_audio_folder
+from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.dataset import Dataset, StorySet

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from mtt_tui.engines.base import AsrEngine, EngineInfo, Limits
 from mtt_tui.engines.http_client import HttpClient, Reply, checked_url, refuse_secrets, shown_url
 from mtt_tui.engines.settings import Setting
-from mtt_tui.formats.wav import wav_bytes
+from mtt_tui.formats.audio.wav import wav_bytes
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import EngineError, EngineUnusable, InputError, TransientEngineError

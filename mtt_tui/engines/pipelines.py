@@ -10,7 +10,7 @@ from mtt_tui.engines.local_nlu.config import read_dialogue_config, read_local_co
 from mtt_tui.engines.local_nlu.settings import TrainingSettings
 from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.formats.decoding import read_text
-from mtt_tui.formats.yaml_nodes import compose_yaml, fields
+from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields
 from mtt_tui.model.errors import InputError
 
 DIALOGUE_SUFFIXES = {"local": ".mtt-dialogue", "rasa": ".tar.gz"}

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from mtt_tui.experiments.manifest import Cell, Kind, Manifest
-from mtt_tui.experiments.standings import CellState, Point, Rank, learning_curves, ranking
+from mtt_tui.experiments.results.standings import CellState, Point, Rank, learning_curves, ranking
 from mtt_tui.experiments.status import CellStatus, Status
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError

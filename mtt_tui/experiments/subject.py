@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -10,6 +11,7 @@ from mtt_tui.experiments.documents import read_document, write_document
 from mtt_tui.experiments.manifest import Cell
 
 _MEASURE_NAME = "measure.json"
+_RASA_BYTES, _BASELINE_BYTES = 3 * 2**30, 2**29
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +55,16 @@ class Subject(Protocol):
 
         `None` is for a cell that only trains.
         """
+
+
+def bytes_to_train(starts_rasa: bool) -> int:
+    return _RASA_BYTES if starts_rasa else _BASELINE_BYTES
+
+
+def use_one_thread() -> None:
+    """The number of threads changes the order of sums, and so the last digits of a model."""
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+
+    # The limit reaches only the libraries that are loaded.
+    import_module("sklearn.linear_model")
+    threadpool_limits(1)

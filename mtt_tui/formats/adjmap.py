@@ -1,5 +1,6 @@
 """`mappings.adjmap`: Perl-style substitutions that rewrite harmless differences away."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,7 @@ _REPLACEMENT_PART = regex.compile(
     regex.VERBOSE,
 )
 _CONTROL_ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,3 +161,32 @@ def _expand_with_case(pieces: list[str], match: regex.Match[str]) -> str:
 
 def _recased(text: str, change: str) -> str:
     return text.upper() if change == "U" else text.lower() if change == "L" else text
+
+
+def has_rule(text: str, rule: str) -> bool:
+    return any(line.strip() == rule for line in _LINE.findall(text))
+
+
+def with_rule(text: str, rule: str, newline: str = "\n") -> str:
+    """The rule goes last, but above closing trim rules: they remove the padding that `s/ a / b /` needs."""
+    lines = _LINE.findall(text)
+    at = len(lines)
+    for existing in reversed(parse_adjmap(text).rules):
+        if not _only_trims(existing):
+            break
+        at = existing.line - 1
+    while 0 < at < len(lines) and lines[at - 1].lstrip().startswith("#"):
+        at -= 1
+    if at and not lines[at - 1].endswith(("\r", "\n")):
+        lines[at - 1] += newline
+    return "".join([*lines[:at], rule + newline, *lines[at:]])
+
+
+def without_rule(text: str, rule: str) -> str:
+    return "".join(line for line in _LINE.findall(text) if line.strip() != rule)
+
+
+def _only_trims(rule: Rule) -> bool:
+    padded = "  a  b  "
+    result = Adjmap((rule,)).apply(padded)
+    return len(result) < len(padded) and result.split() == padded.split()

@@ -17,11 +17,11 @@ def read_archive(data: bytes, path: Path) -> Dataset:
     digest = hashlib.sha256(data).hexdigest()
     project = project_in(data, path)
     if project is None:
-        from mtt_tui.formats.truth_xlsx import read_workbook
+        from mtt_tui.formats.table.xlsx import read_workbook
 
         return read_workbook(data, path, digest)
 
-    from mtt_tui.formats.trsx import read_trsx
+    from mtt_tui.formats.mix.trsx import read_trsx
 
     return replace(read_trsx(decode(project, path)), digest=digest)
 

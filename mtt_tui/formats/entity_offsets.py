@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from mtt_tui.model.cases import Annotation, Case, Json
-from mtt_tui.text.tokens import tokenize
+from mtt_tui.text.normalise import tokenize
 
 _Span = tuple[int, int]
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from mtt_tui.formats.decoding import TextFile, decode
 from mtt_tui.formats.files import read_bytes
 from mtt_tui.formats.load import ZIP_MARK
-from mtt_tui.formats.rasa_json_writer import format_rasa_json
-from mtt_tui.formats.rasa_markdown_writer import format_markdown_responses, format_rasa_markdown
-from mtt_tui.formats.rasa_markup import parse_markup
-from mtt_tui.formats.rasa_yaml_writer import format_rasa_yaml, format_responses, marked_up
-from mtt_tui.formats.truth_rewrite import without_rows
-from mtt_tui.formats.truth_tsv import format_truth
+from mtt_tui.formats.rasa.json_data import format_rasa_json
+from mtt_tui.formats.rasa.markdown import format_markdown_responses, format_rasa_markdown
+from mtt_tui.formats.rasa.markup import parse_markup
+from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml, format_responses, marked_up
+from mtt_tui.formats.table.rewrite import without_rows
+from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Lexicon
 from mtt_tui.text.display import counted
@@ -38,7 +38,7 @@ def format_halves(dataset: Dataset, train: Sequence[int], test: Sequence[int]) -
 
 
 def _trsx(dataset: Dataset, test: Sequence[int]) -> Halves:
-    from mtt_tui.formats.trsx_rewrite import with_excluded
+    from mtt_tui.formats.mix.rewrite import with_excluded
 
     file = _text_file(dataset)
     assert file

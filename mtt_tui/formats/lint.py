@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 
-from mtt_tui.formats.annotation import annotation_value
+from mtt_tui.formats.table.annotation import annotation_value
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import Problem

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, decode, read_text
 from mtt_tui.formats.files import read_bytes
-from mtt_tui.formats.rasa_data import RasaData
-from mtt_tui.formats.rasa_json import read_json
-from mtt_tui.formats.rasa_markdown import read_markdown, read_markdown_responses
+from mtt_tui.formats.rasa.data import RasaData
+from mtt_tui.formats.rasa.json_data import read_json
+from mtt_tui.formats.rasa.markdown import read_markdown, read_markdown_responses
 from mtt_tui.formats.suffixes import FORMAT_BY_SUFFIX
-from mtt_tui.formats.truth_tsv import read_truth
+from mtt_tui.formats.table.tsv import read_truth
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import DataFormat, Dataset
 from mtt_tui.model.errors import InputError
@@ -82,7 +82,7 @@ def _read_file(file: TextFile) -> Dataset:
     if data_format == "tsv":
         return read_truth(file)
     if data_format == "trsx":
-        from mtt_tui.formats.trsx import read_trsx
+        from mtt_tui.formats.mix.trsx import read_trsx
 
         return read_trsx(file)
     data = RasaData(file.path)
@@ -102,7 +102,7 @@ def _format_of(file: TextFile) -> DataFormat:
 def _read_rasa(file: TextFile, data_format: DataFormat, data: RasaData) -> None:
     data.file = file.path
     if data_format == "rasa-yaml":
-        from mtt_tui.formats.rasa_yaml import read_yaml
+        from mtt_tui.formats.rasa.yaml_reader import read_yaml
 
         read_yaml(file.text, data)
     elif data_format == "rasa-json":
@@ -132,7 +132,7 @@ def _read_responses(file: TextFile, data_format: DataFormat, data: RasaData) -> 
     if data_format == "rasa-markdown":
         read_markdown_responses(file.text, data)
         return
-    from mtt_tui.formats.rasa_yaml import read_yaml_responses
+    from mtt_tui.formats.rasa.yaml_reader import read_yaml_responses
 
     try:
         read_yaml_responses(file.text, data)

@@ -4,44 +4,11 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from mtt_tui.model.stories import Story
+from mtt_tui.model.annotations import OPERATORS, Annotation, Json, entity_label
+from mtt_tui.model.stories import Story
 
-Json = Any
-"""A string, number, boolean, list or dict as `json` reads it. `None` means "not stated"."""
-
-OPERATORS = frozenset({"AND", "OR", "NOT"})
-"""Mix writes these as entities whose children are the entities that they join or negate."""
-
-
-def entity_label(name: str, group: str | None, role: str | None) -> str:
-    """An entity's full name, in Rasa's order: `city.origin`."""
-    return name if group is None and role is None else ".".join(part for part in (name, group, role) if part)
-
-
-@dataclass(frozen=True, slots=True)
-class Annotation:
-    """One expected entity mention: either a plain `value`, or any of the three facets."""
-
-    name: str
-    value: Json = None
-    """Compared with the engine's canonical value, else its structure, else its literal. `""` accepts any."""
-    literal: str | None = None
-    canonical: Json = None
-    formatted_literal: str | None = None
-    start: int | None = None
-    """Offsets into `Case.text`, where the file marks the words. A truth TSV does not."""
-    end: int | None = None
-    role: str | None = None
-    group: str | None = None
-    chain: str | None = None
-    """The whole path where `name` is only its leading part: `eArrivalCity:eCity` for `eArrivalCity`."""
-
-    @property
-    def label(self) -> str:
-        return entity_label(self.name, self.group, self.role)
+__all__ = ["OPERATORS", "Annotation", "Case", "Json", "base_intent", "entity_label", "numbered"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +29,7 @@ class Case:
     occurrence: int = 0
     """How many earlier cases have the same text, audio and speaker."""
     excluded: bool = False
-    story: "Story | None" = None
+    story: Story | None = None
     """Set where the case is a whole conversation. `text` is then its name."""
 
     @property

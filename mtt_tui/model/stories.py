@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.annotations import Annotation, Json
 
 LISTEN = "action_listen"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mtt_tui.model.answers import Mode, NoAnswer, Transcript
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.reports.side_by_side import ABSENT, Line, side_by_side
-from mtt_tui.reports.story_steps import first_wrong_facts
+from mtt_tui.reports.transcript import first_wrong_facts
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.stories import UNLIKELY_INTENT

@@ -1,12 +1,18 @@
 """A run's summary in words, the same on the screen, in the terminal and in the reports."""
 
+from collections.abc import Iterator, Mapping
 from functools import partial
 
+from rich.text import Text
+
 from mtt_tui.model.cases import Json
+from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.metrics import flattened
+from mtt_tui.reports.styled import QUIET, SIGNS
 from mtt_tui.text.display import counted, percent
 
 Summary = dict[str, Json]
+_WORDS = {Status.PASSED: "passed", Status.FAILED: "failed", Status.SERVER_FAILED: "unanswered"}
 
 
 def engine_names(summary: Summary) -> str:
@@ -105,3 +111,37 @@ def _training_caveat(overlap: Summary | None) -> list[str]:
         f"{overlap['count']:,} {were}; of the rest, {others['passed']:,} of {others['count']:,} passed"
         f" ({percent(overlap['without']['pass_rate'])})."
     ]
+
+
+def score_line(summary: Summary, *, worded: bool = False) -> Text:
+    line = Text()
+    for status, (mark, colour) in SIGNS.items():
+        count = summary["transactions"][status]
+        label = f"{mark} {count:,} {_WORDS[status]}" if worded else f"{mark} {count:,}"
+        line.append(f"{label}  ", f"bold {colour}" if count else QUIET)
+    for name, rate in rates(summary):
+        line.append(f"  {name} ", QUIET).append(rate, "bold")
+    return line
+
+
+def rasa_lines(view: Mapping[str, Json]) -> Iterator[str]:
+    yield "Rasa's view: fallbacks undone, entities per token, F1 weighted"
+    if view["intent"] is None:
+        yield "no intent report: as in Rasa, it needs two intents or more"
+    for name, figures in (("intents", view["intent"]), ("responses", view["response_selection"])):
+        if figures:
+            yield f"{name}: {_rates(figures)}"
+    yield from (f"{extractor}: {_rates(figures)}" for extractor, figures in view["entities"].items())
+    if count := view["fallbacks"]:
+        yield f"hides {counted(count, 'fallback')}, and counts {view['fallbacks_counted_right']:,} as right"
+    if count := view["value_mismatches"]:
+        yield f"counts {counted(count, 'entity', 'entities')} with a wrong value as right"
+    if count := view["unanswered"]:
+        yield f"leaves out {counted(count, 'case')} with no answer"
+    if count := view["unlocated"]:
+        yield f"leaves out the entities of {counted(count, 'case')}, whose words cannot be located"
+
+
+def _rates(figures: Mapping[str, Json]) -> str:
+    accuracy, f1, precision = (percent(figures[key]) for key in ("accuracy", "f1", "precision"))
+    return f"F1 {f1}  precision {precision}  accuracy {accuracy}"

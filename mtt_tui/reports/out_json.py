@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from mtt_tui.formats.annotation import annotation_value
+from mtt_tui.formats.table.annotation import annotation_value
 from mtt_tui.model.answers import StepAnswer, Transcript
 from mtt_tui.model.cases import Json
 from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, StepVerdict
 from mtt_tui.reports.overview import Findings
-from mtt_tui.reports.story_steps import scored_steps
+from mtt_tui.reports.transcript import scored_steps
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.values import found_value
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from mtt_tui.formats.annotation import format_annotation
-from mtt_tui.formats.delimited import quote
+from mtt_tui.formats.table.annotation import format_annotation
+from mtt_tui.formats.table.delimited import quote
 from mtt_tui.model.answers import Entity, Mode, NoAnswer, Prediction, StepAnswer, Transcript
 from mtt_tui.model.cases import Json
 from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import StepVerdict, Verdict
 from mtt_tui.reports.overview import Findings
-from mtt_tui.reports.story_steps import scored_steps
+from mtt_tui.reports.transcript import scored_steps
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary, step_summary
 from mtt_tui.scoring.values import found_value

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, NluEngine
-from mtt_tui.formats.audio_folder import find_clip
-from mtt_tui.formats.wav import read_clip
+from mtt_tui.formats.audio.folder import find_clip
+from mtt_tui.formats.audio.wav import read_clip
 from mtt_tui.model.answers import Answer, Answers, NoAnswer, Prediction, Stage, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import EngineUnusable, InputError

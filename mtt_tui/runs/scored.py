@@ -23,7 +23,7 @@ SUMMARY_FORMAT = 1
 
 
 @dataclass(frozen=True, slots=True)
-class News:
+class NewAnswers:
     """What a run's store has gained since it was last read, judged."""
 
     live: bool
@@ -88,7 +88,7 @@ class ScoredRun(RevisableRun):
     def is_unasked(self, position: int) -> bool:
         return position in self._unasked
 
-    def read_news(self, *, ended: bool = False) -> News:
+    def read_news(self, *, ended: bool = False) -> NewAnswers:
         """The slow half of catching up. It changes nothing, so it can run in a thread."""
         # Liveness comes first: a writer that has gone has written all that it will.
         live = not ended and is_live(self.folder)
@@ -106,9 +106,9 @@ class ScoredRun(RevisableRun):
             if verdict and self._is_edited(position, case, rules):
                 edited[position] = case, self._judge_edited(position, case, answers, rules)
         marks = load_marks(self.store) if live != self.live or not self._last_id else None
-        return News(live, activity, last_id, changes, rules, edited, marks)
+        return NewAnswers(live, activity, last_id, changes, rules, edited, marks)
 
-    def apply(self, news: News) -> None:
+    def apply(self, news: NewAnswers) -> None:
         self.live, self.activity, self._last_id = news.live, news.activity, news.last_id
         self.version += bool(news.changes)
         for position, (answers, verdict) in news.changes.items():
@@ -168,7 +168,7 @@ class ScoredRun(RevisableRun):
             return None
         return judge(case, answers, self._as_run_rules)
 
-    def _verdict_in_force(self, position: int, news: News) -> Verdict | None:
+    def _verdict_in_force(self, position: int, news: NewAnswers) -> Verdict | None:
         case, (answers, as_run) = self.cases[position], news.changes[position]
         if as_run is None or not self._is_edited(position, case, self.rules):
             return as_run

@@ -21,6 +21,7 @@ ROWS_PER_READ = 2000
 
 AnswerRow = tuple[int, str, str, str | None]
 """As stored: the case's position, the stage, the answer, and the raw answer."""
+_QUERY = """SELECT position, raw FROM answers WHERE stage = ? AND instr(raw, '"extractor"')"""
 
 
 def answer_row(position: int, stage: Stage, answer: Answer) -> AnswerRow:
@@ -152,3 +153,10 @@ class RunStore:
             while rows := connection.execute(f"{query} LIMIT {ROWS_PER_READ}", (last,)).fetchall():
                 yield from rows
                 last = rows[-1][0]
+
+
+def raw_entities(folder: Path) -> dict[int, Json]:
+    """By position, for the NLU answers that name an extractor."""
+    with connect(folder) as connection:
+        answers = ((position, json.loads(raw)) for position, raw in connection.execute(_QUERY, (Stage.NLU,)))
+        return {position: raw.get("entities") for position, raw in answers if isinstance(raw, dict)}

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from mtt_tui.model.answers import Entity
 from mtt_tui.model.cases import Annotation
-from mtt_tui.text.tokens import Token, tokenize
+from mtt_tui.text.normalise import tokenize
+from mtt_tui.text.words import Token
 
 Span = tuple[int, int]
 

@@ -1,14 +1,17 @@
-"""Text in the form in which it is compared."""
+"""Text in the form in which it is compared, whole or as words that remember where they were written."""
 
+import re
 from functools import lru_cache
 
 from mtt_tui.text.language import language_code
-from mtt_tui.text.numbers import is_number_word
-from mtt_tui.text.tokens import tokenize
-from mtt_tui.text.words import split_words
+from mtt_tui.text.numbers import is_number_word, with_digits
+from mtt_tui.text.words import Token, split_words
 
 _NEEDS_CONTEXT = "\0"
 _MOST_CHUNKS = 1 << 17
+
+_CHUNK = re.compile(r"\S+")
+_cached_words = lru_cache(maxsize=1 << 16)(split_words)
 
 
 class _Spellings(dict[str, str]):
@@ -43,3 +46,16 @@ def _with_numbers(text: str, language: str) -> str:
 
 def _joined(words: list[str]) -> str:
     return " ".join(words).replace("' ", "'")
+
+
+def tokenize(text: str, language: str = "en") -> list[Token]:
+    """The words of `text` in NFC, case folded, without sentence punctuation, and with numbers in digits."""
+    language = language_code(language)
+    tokens = []
+    for chunk in _CHUNK.finditer(text):
+        offset = chunk.start()
+        for word, start, end in _cached_words(chunk[0], language):
+            tokens.append(Token(word, offset + start, offset + end))
+    if any(is_number_word(token.text, language) for token in tokens):
+        return with_digits(tokens, language)
+    return tokens

@@ -1,9 +1,13 @@
 """Cutting a run of text without spaces into words, and giving each word one spelling."""
 
 import unicodedata
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import regex
+
+Words = tuple[str, ...]
 
 
 class Token(NamedTuple):
@@ -85,3 +89,13 @@ def _plain_number(word: str, language: str) -> str:
     if language != "fr":
         word = _DOT_THOUSANDS.sub(lambda number: number[0].replace(".", ""), word)
     return word.replace(",", ".")
+
+
+def plain_words(text: str) -> Words:
+    """Case folded and without sentence punctuation. Number words stay words."""
+    return tuple(chain.from_iterable(map(_chunk_words, text.split())))
+
+
+@lru_cache(maxsize=1 << 17)
+def _chunk_words(chunk: str) -> Words:
+    return tuple(token.text for token in split_words(chunk, "en"))

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 from scipy import sparse
 
-from mtt_tui.triage.plain_words import plain_words
+from mtt_tui.text.words import plain_words
 
 _STEM_LENGTH = 4
 _SCORES_AT_ONCE = 1 << 20

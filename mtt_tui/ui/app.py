@@ -18,9 +18,11 @@ from textual.binding import Binding, BindingType
 from mtt_tui.config.options import RunOptions
 from mtt_tui.text.display import shown_path, visible
 from mtt_tui.text.secrets import redact
+from mtt_tui.ui.messages import JobStarted, RunChosen
 from mtt_tui.ui.palette import Palette, ScreenActions
 from mtt_tui.ui.screens.help import HelpScreen
 from mtt_tui.ui.screens.start import StartScreen
+from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.theme import BASIC_THEME, PALETTE, THEME, has_few_colours
 from mtt_tui.ui.widgets.bars import KeyBar
 
@@ -81,6 +83,12 @@ class MttApp(App[None]):
         self.push_screen(self._start)
         if not self.is_headless:
             self._exit_with_the_terminal()
+
+    def on_job_started(self, event: JobStarted) -> None:
+        self.jobs.append(event.job)
+
+    def on_run_chosen(self, event: RunChosen) -> None:
+        self.push_screen(screen_for(event.folder))
 
     def action_more_keys(self) -> None:
         for bar in self.screen.query(KeyBar):

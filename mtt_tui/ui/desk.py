@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editor import Editor
+from mtt_tui.triage.editing.editor import Editor
 from mtt_tui.triage.nearest import Nearest
 from mtt_tui.triage.suspects import Suspicion, find_suspects
 

@@ -11,8 +11,8 @@ from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.case_text import case_as_text
 from mtt_tui.scoring.values import found_value
 from mtt_tui.text.display import counted, visible
-from mtt_tui.triage.export import export_cases
-from mtt_tui.triage.outcome import Outcome
+from mtt_tui.triage.editing.edits import Outcome
+from mtt_tui.triage.editing.export import export_cases
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog, PromptDialog
 from mtt_tui.ui.screens.fix_dialogs import CopiedDialog, NewFileDialog, RowForm, RuleDialog, SaveDialog

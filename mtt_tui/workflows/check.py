@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtt_tui.formats.adjmap import parse_adjmap
-from mtt_tui.formats.audio_folder import default_audio_folder, find_clip
-from mtt_tui.formats.bot import find_domain, find_project
+from mtt_tui.formats.audio.folder import default_audio_folder, find_clip
 from mtt_tui.formats.decoding import read_text
-from mtt_tui.formats.domain import is_domain_file, load_domain
 from mtt_tui.formats.lint import lint
 from mtt_tui.formats.load import holds_nlu, load_dataset
+from mtt_tui.formats.rasa.domain import is_domain_file, load_domain
+from mtt_tui.formats.rasa.project import find_domain, find_project
 from mtt_tui.formats.stories import holds_stories, load_stories
 from mtt_tui.formats.stories.lint import domain_faults, duplicates, unknown_names
 from mtt_tui.model.cases import Case, Json, base_intent
@@ -228,7 +228,7 @@ def _clip_fault(name: str, clip: Path | None, folder: Path, listen: bool) -> str
     if clip is None:
         return f"the audio file {name} is not in {folder}. Correct the name, or add the file."
     if listen:
-        from mtt_tui.formats.wav import probe
+        from mtt_tui.formats.audio.wav import probe
 
         try:
             probe(clip)

@@ -6,7 +6,7 @@ from pathlib import Path
 from mtt_tui.formats.canonical import with_canonical_values
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.formats.load import load_dataset, only_excluded
-from mtt_tui.formats.truth_tsv import format_truth
+from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.model.errors import InputError, Problem
 
 

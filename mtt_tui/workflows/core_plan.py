@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
-from mtt_tui.experiments.core import SCORE_NAME
-from mtt_tui.experiments.core_folder import (
+from mtt_tui.experiments.core.folder import (
     SIZES_NAME,
     Place,
     files_by_place,
@@ -14,10 +13,11 @@ from mtt_tui.experiments.core_folder import (
     read_ledger,
     read_sizes,
 )
-from mtt_tui.experiments.core_study import CoreStudy, ModelFile
+from mtt_tui.experiments.core.study import CoreStudy, ModelFile
+from mtt_tui.experiments.core.subject import SCORE_NAME
 from mtt_tui.experiments.designs import comparison_cells
 from mtt_tui.experiments.manifest import Cell, Manifest
-from mtt_tui.formats.bot import find_test_stories
+from mtt_tui.formats.rasa.project import find_test_stories
 from mtt_tui.formats.stories import load_stories, story_cases
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import InputError

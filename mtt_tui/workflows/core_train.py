@@ -12,14 +12,14 @@ from mtt_tui.engines import training
 from mtt_tui.engines.base import EngineInfo, Progress
 from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES, Pipeline, RasaAccess, require_rasa
 from mtt_tui.experiments import designs, sampling
-from mtt_tui.experiments.conductor import Conductor, default_jobs
-from mtt_tui.experiments.core_folder import Entry, model_files, read_ledger, write_ledger, write_sizes
-from mtt_tui.experiments.core_training import TrainingSubject, TrainingWork
+from mtt_tui.experiments.core.folder import Entry, model_files, read_ledger, write_ledger, write_sizes
+from mtt_tui.experiments.core.training import TrainingSubject, TrainingWork
 from mtt_tui.experiments.manifest import Cell
 from mtt_tui.experiments.request import DEFAULT_SEED
+from mtt_tui.experiments.running.cells import CellRunner, default_jobs
 from mtt_tui.experiments.status import Status
-from mtt_tui.formats.domain import load_domain
 from mtt_tui.formats.files import write_atomically
+from mtt_tui.formats.rasa.domain import load_domain
 from mtt_tui.formats.stories import count_blocks, load_stories
 from mtt_tui.model.dataset import Bot, StorySet
 from mtt_tui.model.errors import InputError, Problem
@@ -97,8 +97,8 @@ class ComparisonTraining(Job):
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mtt-training-")))
             try:
                 if wanted:
-                    conductor = Conductor(scratch, wanted, subject, listener.progressed, "Training")
-                    await conductor.run(request.jobs or default_jobs(subject, cluster), cluster)
+                    runner = CellRunner(scratch, wanted, subject, listener.progressed, "Training")
+                    await runner.run(request.jobs or default_jobs(subject, cluster), cluster)
             except asyncio.CancelledError:
                 listener.found_problems(
                     [Problem("warning", "Give the same command again to train the rest.")]

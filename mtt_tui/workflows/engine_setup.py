@@ -14,7 +14,7 @@ from mtt_tui.config.spec import EngineSpec
 from mtt_tui.config.variables import VARIABLE, save_secret
 from mtt_tui.engines.registry import engine_class, installed_engines
 from mtt_tui.engines.settings import Setting
-from mtt_tui.formats.toml import update_toml
+from mtt_tui.formats.syntax.toml import update_toml
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import redact

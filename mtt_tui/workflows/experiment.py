@@ -8,15 +8,15 @@ from typing import Any, ClassVar
 from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.pipelines import RasaAccess, require_trainable
 from mtt_tui.engines.rasa.installation import find_rasa
-from mtt_tui.experiments.conductor import Conductor, default_jobs
-from mtt_tui.experiments.core import CoreSubject
-from mtt_tui.experiments.core_study import CoreStudy
+from mtt_tui.experiments.core.study import CoreStudy
+from mtt_tui.experiments.core.subject import CoreSubject
 from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import Kind, Manifest
-from mtt_tui.experiments.nlu import NluSubject
-from mtt_tui.experiments.pooling import discard_pooled_run
+from mtt_tui.experiments.nlu.pooling import discard_pooled_run
+from mtt_tui.experiments.nlu.subject import NluSubject
 from mtt_tui.experiments.request import ExperimentRequest
-from mtt_tui.experiments.slots import in_thread
+from mtt_tui.experiments.running.cells import CellRunner, default_jobs
+from mtt_tui.experiments.running.slots import in_thread
 from mtt_tui.experiments.status import Status
 from mtt_tui.experiments.subject import Subject
 from mtt_tui.model.errors import InputError, Problem
@@ -42,11 +42,11 @@ __all__ = [
 
 class ExperimentJob(Job):
     result: ExperimentResult | None = None
-    _conductor: Conductor | None = None
+    _cells: CellRunner | None = None
 
     def pause(self, paused: bool) -> None:
-        if self._conductor:
-            self._conductor.pause(paused)
+        if self._cells:
+            self._cells.pause(paused)
 
     async def begin(
         self,
@@ -71,16 +71,14 @@ class ExperimentJob(Job):
         """The caller holds the folder's lock."""
         self.folder = folder
         activity = "Training and testing" if manifest.subject == "nlu" else "Testing"
-        self._conductor = conductor = Conductor(
-            folder, manifest.cells, subject, listener.progressed, activity
-        )
+        self._cells = runner = CellRunner(folder, manifest.cells, subject, listener.progressed, activity)
         jobs = manifest.jobs or default_jobs(subject, cluster)
         with run_log(folder):
             listener.opened(folder)
             try:
-                await conductor.run(jobs, cluster)
+                await runner.run(jobs, cluster)
             finally:
-                listener.found_problems([Problem("warning", text) for text in conductor.warnings])
+                listener.found_problems([Problem("warning", text) for text in runner.warnings])
 
 
 class _NewExperiment(ExperimentJob):

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
-from mtt_tui.experiments import conclusions
-from mtt_tui.experiments.core_files import write_core_files
-from mtt_tui.experiments.core_study import CoreStudy
+from mtt_tui.experiments.core.files import write_core_files
+from mtt_tui.experiments.core.study import CoreStudy
 from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import Manifest
-from mtt_tui.experiments.nlu_files import write_comparison_files, write_run_files
-from mtt_tui.experiments.nlu_study import NluStudy
-from mtt_tui.experiments.pooling import fold_figures, pooled_run
+from mtt_tui.experiments.nlu.files import write_comparison_files, write_run_files
+from mtt_tui.experiments.nlu.pooling import fold_figures, pooled_run
+from mtt_tui.experiments.nlu.study import NluStudy
+from mtt_tui.experiments.results import conclusions
 from mtt_tui.experiments.status import Status
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings, Overview, findings
 from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.scored import SUMMARY_FORMAT, ScoredRun
-from mtt_tui.triage.known import store_known
+from mtt_tui.triage.editing.known import store_known
 from mtt_tui.workflows.experiment_plan import refuse_gates
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.report import report_again

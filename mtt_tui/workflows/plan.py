@@ -10,7 +10,7 @@ from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.registry import engine_class
 from mtt_tui.formats.adjmap import parse_adjmap
-from mtt_tui.formats.audio_folder import find_clip
+from mtt_tui.formats.audio.folder import find_clip
 from mtt_tui.formats.load import holds_nlu, load_dataset, only_excluded
 from mtt_tui.formats.stories import holds_stories, load_stories, story_cases
 from mtt_tui.model.answers import Mode

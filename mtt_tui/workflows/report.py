@@ -11,8 +11,8 @@ from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
-from mtt_tui.triage.edits import Edits
-from mtt_tui.triage.journal import Journal
+from mtt_tui.triage.editing.edits import Edits
+from mtt_tui.triage.editing.journal import Journal
 from mtt_tui.workflows.gates import Gates
 
 

@@ -24,7 +24,7 @@ from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.secrets import redact
-from mtt_tui.triage.known import store_known
+from mtt_tui.triage.editing.known import store_known
 from mtt_tui.triage.nearest import store_nearest
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtt_tui.config.rasa_project import DATA
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.formats.bot import find_domain, find_project, load_bot
+from mtt_tui.formats.rasa.project import find_domain, find_project, load_bot
 from mtt_tui.formats.stories.finding import is_test_file
 from mtt_tui.model.dataset import Bot
 from mtt_tui.model.errors import InputError, Problem

@@ -12,8 +12,8 @@ from mtt_tui.config.resolve import default_training
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, Engine, EngineContext, NluEngine, Progress
 from mtt_tui.engines.registry import engine_class
+from mtt_tui.formats.audio.wav import read_clip
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.formats.wav import read_clip
 from mtt_tui.model.answers import Answer, NoAnswer
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import MttError

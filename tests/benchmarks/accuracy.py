@@ -16,9 +16,9 @@ from operator import getitem
 from pathlib import Path
 
 from mtt_tui.text.normalise import normalise
-from tests.paths import SHARED_DATA
+from tests.paths import REPO, SHARED_DATA
 
-CONFIGS = Path(__file__).parents[2] / "sample_data" / "configs"
+CONFIGS = REPO / "sample_data" / "configs"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.formats.truth_tsv import format_truth
+from mtt_tui.formats.table.tsv import format_truth
 from tests.paths import SHARED_DATA
 
 TRAINING = SHARED_DATA / "benchmarks/hwu64/train.yml"

@@ -16,8 +16,8 @@ import time
 from pathlib import Path
 
 from mtt_tui.formats.load import load_dataset
+from tests.engines.rasa.fixtures import LIGHT_BOT, train
 from tests.paths import SHARED_DATA
-from tests.rasa.fixtures import LIGHT_BOT, train
 
 UTTERANCES = 1000
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx
 
 from mtt_tui.runs.store import RunStore
-from tests.rasa.fixtures import LIGHT_BOT, serving, train
+from tests.engines.rasa.fixtures import LIGHT_BOT, serving, train
 
 TARGET = 0.95
 CONCURRENCY = 4

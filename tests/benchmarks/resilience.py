@@ -15,7 +15,7 @@ from pathlib import Path
 
 from mtt_tui.model.answers import Prediction
 from mtt_tui.runs.scored import ScoredRun
-from tests.http.server import StandIn, parse
+from tests.engines.http_nlu.server import StandIn, parse
 
 INTENTS, CITIES = ("book", "cancel", "change"), ("Oslo", "Lima", "Rome")
 FAULTS = {

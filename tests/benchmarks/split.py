@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.formats.rasa_yaml_writer import format_rasa_yaml
+from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml
 from tests.paths import SHARED_DATA
 
 TARGET = 5

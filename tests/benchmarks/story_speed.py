@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.benchmarks.story_bots import FERRY_STORIES, mtt, rasa, trained
-from tests.rasa.fixtures import serving
+from tests.engines.rasa.fixtures import serving
 
 
 def seconds(command, *arguments):

@@ -17,7 +17,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.remembered import remember
 from mtt_tui.model.answers import Mode
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editor import Editor
+from mtt_tui.triage.editing.editor import Editor
 from mtt_tui.workflows.demo import copy_sample
 
 TRUTH_LINES = (1, 2, 3, 11, 12, 15, 24, 28, 38)

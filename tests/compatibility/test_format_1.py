@@ -15,7 +15,7 @@ from mtt_tui.config.remembered import remember, with_remembered_choices
 from mtt_tui.engines.local_nlu.model_file import load_model
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editor import Editor
+from mtt_tui.triage.editing.editor import Editor
 
 NEWER = 999
 

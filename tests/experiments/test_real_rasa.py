@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.engines.rasa.fixtures import LIGHT_BOT
 from tests.experiments.project import FLIGHTS, latest, local_config, read_json
-from tests.rasa.fixtures import LIGHT_BOT
 
 pytestmark = pytest.mark.timeout(900)
 

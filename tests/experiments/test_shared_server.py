@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.engines.rasa.fixtures import LIGHT_BOT
+from tests.engines.rasa.stand_in import failure
+from tests.engines.rasa.training_stand_in import FIRST, TrainingStandIn
 from tests.experiments.project import nlu_file
-from tests.rasa.fixtures import LIGHT_BOT
-from tests.rasa.stand_in import failure
-from tests.rasa.training_stand_in import FIRST, TrainingStandIn
 
 TOKEN = "opensesame42"
 

@@ -12,17 +12,17 @@ from hypothesis import strategies as st
 
 from mtt_tui.config.mix_config import read_mix_config
 from mtt_tui.config.project_file import read_project_file
-from mtt_tui.formats.annotation import parse_annotation
 from mtt_tui.formats.decoding import decode, read_text
-from mtt_tui.formats.known_tsv import COLUMNS, KnownFile, KnownKey, format_known, read_known
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.formats.strict_json import parse_json
-from mtt_tui.formats.truth_rewrite import rewrite_rows, without_rows
+from mtt_tui.formats.syntax.strict_json import parse_json
+from mtt_tui.formats.table.annotation import parse_annotation
+from mtt_tui.formats.table.known import COLUMNS, KnownFile, KnownKey, format_known, read_known
+from mtt_tui.formats.table.rewrite import rewrite_rows, without_rows
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.errors import InputError
+from tests.engines.mix.configs import write_config
 from tests.formats.samples import HEADER, labels, load, mark, places, project, write
-from tests.formats.test_truth_table import CLEAN, EXPECTED, ROWS, SAVED, exported, workbook
-from tests.mix.configs import write_config
+from tests.formats.table.test_truth_table import CLEAN, EXPECTED, ROWS, SAVED, exported, workbook
 
 HEADERLESS = {
     "no header": CLEAN.removeprefix(HEADER),

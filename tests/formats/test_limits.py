@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from tests.formats.samples import HEADER, project, write
-from tests.formats.test_truth_table import ROWS, workbook
+from tests.formats.table.test_truth_table import ROWS, workbook
 
 SHEET = "xl/worksheets/sheet2.xml"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editor import Editor
+from mtt_tui.triage.editing.editor import Editor
 
 COMMANDS = [("report", "run"), ("open", "run"), ("diff", "run", "run")]
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from mtt_tui.engines.http_nlu.fields import Field, excerpt
-from mtt_tui.engines.http_nlu.offsets import UNITS, span_in_code_points
 from mtt_tui.engines.settings import Setting
 from mtt_tui.model.answers import Entity, Prediction, Reading
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import EngineError, InputError
 
+UNITS = {"code_points": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "bytes": ("utf-8", 1)}
 # Each expression's meaning, and its default: the shape of Rasa's answer.
 _EXPRESSIONS = {
     "error": ("a reason to take the answer for a failure", ""),
@@ -117,3 +117,18 @@ def _field(name: str, given: str | None) -> Field:
 
 def _fits(entity: Entity, text: str) -> bool:
     return entity.start is None or text[entity.start : entity.end].casefold() == entity.literal.casefold()
+
+
+def span_in_code_points(text: str, start: int, end: int, unit: str) -> tuple[int, int]:
+    encoding, width = UNITS[unit]
+    encoded = text.encode(encoding, "replace")
+    length = len(encoded) // width
+    if not 0 <= start <= end <= length:
+        fault = f"are outside the text, which has {length}"
+    else:
+        try:
+            before, through = (encoded[: offset * width].decode(encoding) for offset in (start, end))
+            return len(before), len(through)
+        except UnicodeDecodeError:
+            fault = "cut a character in two"
+    raise EngineError(f"An entity's offsets {start} to {end} ({unit}) {fault}. Check `offsets`.")

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
-from mtt_tui.config.newest import newest_file
+from mtt_tui.config.folders import newest_file
 from mtt_tui.engines.local_dialogue.classifier import Classifier
 from mtt_tui.engines.local_dialogue.model import DialogueModel
 from mtt_tui.engines.local_dialogue.rules import Pattern, RuleStep

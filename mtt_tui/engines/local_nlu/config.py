@@ -8,7 +8,7 @@ from yaml import MappingNode, Node
 
 from mtt_tui.engines.local_dialogue.settings import MOST_HISTORY, DialogueSettings
 from mtt_tui.engines.local_nlu.settings import MINILM, TrainingSettings
-from mtt_tui.formats.yaml_nodes import compose_yaml, fields, line_of, scalar, to_python
+from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, line_of, scalar, to_python
 from mtt_tui.model.errors import InputError
 
 FORMAT_VERSION = 1

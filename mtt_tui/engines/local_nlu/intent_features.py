@@ -7,26 +7,17 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mtt_tui.engines.local_nlu.sentences import Sentence
+from mtt_tui.engines.local_nlu.sentences import Sentence, Vector, words_of
 
 if TYPE_CHECKING:
     from mtt_tui.engines.local_nlu.embeddings import Embeddings
 
-Floats = NDArray[np.float32]
-Vector = tuple[NDArray[np.intp], Floats]
-"""The columns that are not zero, and their values."""
 
 # The weights take a column for each term and intent, so the rarest terms of a huge set are left out.
 _MOST_TERMS = 100_000
 _STEM_LENGTH = 5
 _REACH = 5
-
-
-def words_of(sentence: Sentence) -> Sequence[str]:
-    # A sentence of signs alone ("?") has no words, but can still have an intent.
-    return sentence.words or sentence.text.split()
 
 
 def _word_terms(sentence: Sentence) -> list[str]:

@@ -13,9 +13,9 @@ from scipy.special import log_softmax
 from sklearn.svm import LinearSVC
 
 from mtt_tui.engines.local_nlu.embeddings import Embeddings
-from mtt_tui.engines.local_nlu.intent_features import Featuriser, Floats
+from mtt_tui.engines.local_nlu.intent_features import Featuriser
 from mtt_tui.engines.local_nlu.intents import IntentClassifier
-from mtt_tui.engines.local_nlu.sentences import Sentence
+from mtt_tui.engines.local_nlu.sentences import Floats, Sentence
 
 Integers = NDArray[np.intp]
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtt_tui.engines.local_nlu.intent_features import Featuriser, Floats
-from mtt_tui.engines.local_nlu.sentences import Sentence
+from mtt_tui.engines.local_nlu.intent_features import Featuriser
+from mtt_tui.engines.local_nlu.sentences import Floats, Sentence
 from mtt_tui.model.answers import Reading
 
 RANKING_LENGTH = 10

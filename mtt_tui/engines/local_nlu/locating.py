@@ -9,7 +9,7 @@ from mtt_tui.engines.local_nlu.phrases import Words, covering, phrase_of
 from mtt_tui.engines.local_nlu.predefined import GRAMMARS, grammar_of_value
 from mtt_tui.engines.local_nlu.values import Values, lineage, stated_value
 from mtt_tui.model.cases import Annotation, Json
-from mtt_tui.text.tokens import Token
+from mtt_tui.text.words import Token
 
 Range = tuple[int, int]
 

@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from mtt_tui.config.newest import newest_file
+from mtt_tui.config.folders import newest_file
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.model_parts import PART_NAMES, from_parts, to_parts

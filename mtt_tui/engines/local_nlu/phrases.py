@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mtt_tui.text.tokens import Token, tokenize
+from mtt_tui.text.normalise import tokenize
+from mtt_tui.text.words import Token
 
 Words = Sequence[str]
 

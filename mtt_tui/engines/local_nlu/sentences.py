@@ -3,11 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from mtt_tui.engines.local_nlu.dates import find_dates
 from mtt_tui.engines.local_nlu.phrases import Gazetteer, Mark, covering
-from mtt_tui.text.tokens import Token, tokenize
+from mtt_tui.text.normalise import tokenize
+from mtt_tui.text.words import Token
+
+Floats = NDArray[np.float32]
+Vector = tuple[NDArray[np.intp], Floats]
+"""The columns that are not zero, and their values."""
 
 # A project's pattern may backtrack without end on some text; it is only a hint, so it is then left out.
 _PATTERN_SECONDS = 1.0
@@ -81,3 +88,8 @@ def _laid_out(words: Sequence[str]) -> list[Token]:
         tokens.append(Token(word, start, start + len(word)))
         start += len(word) + 1
     return tokens
+
+
+def words_of(sentence: Sentence) -> Sequence[str]:
+    # A sentence of signs alone ("?") has no words, but can still have an intent.
+    return sentence.words or sentence.text.split()

@@ -18,7 +18,8 @@ from mtt_tui.engines.local_nlu.variants import Variants
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.dataset import Dataset, Lexicon
 from mtt_tui.model.errors import InputError
-from mtt_tui.text.tokens import Token, tokenize
+from mtt_tui.text.normalise import tokenize
+from mtt_tui.text.words import Token
 
 _Located = tuple[Case, Sequence[Token], Sequence[Range | None]]
 """A sample, its tokens, and where each of its annotations is."""

@@ -9,7 +9,7 @@ from mtt_tui.engines.extras import require_extra
 from mtt_tui.engines.mix.asr_request import ASR_SETTINGS, Opening
 from mtt_tui.engines.mix.connection import CONNECTION_SETTINGS, GRPC_MODULES, MIX_LIMITS, Connection, Headers
 from mtt_tui.engines.mix.resources import Resources, fingerprint
-from mtt_tui.formats.wav import resample
+from mtt_tui.formats.audio.wav import resample
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
 

@@ -7,7 +7,7 @@ from mtt_tui.engines.base import DialogueEngine
 from mtt_tui.engines.rasa.connection import RasaEngine
 from mtt_tui.engines.rasa.events import choice_from, event_of
 from mtt_tui.engines.rasa.probe import identify, patiently
-from mtt_tui.formats.domain import domain_from_json
+from mtt_tui.formats.rasa.domain import domain_from_json
 from mtt_tui.model.answers import ActionChoice, Prediction
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import EngineError, EngineUnusable, InputError, TransientEngineError

@@ -6,7 +6,7 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from mtt_tui.config.newest import newest_file
+from mtt_tui.config.folders import newest_file
 from mtt_tui.model.errors import InputError
 
 # pip writes the second form where the path is too long for a #! line, or has a space.

@@ -9,7 +9,7 @@ from mtt_tui.engines.base import EngineInfo
 from mtt_tui.engines.pipelines import Pipeline
 from mtt_tui.engines.rasa.trainer import Archive, RasaTrainer
 from mtt_tui.engines.rasa.training_data import training_data, unlocated_entities
-from mtt_tui.formats.yaml_nodes import compose_yaml, fields, items, scalar
+from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, items, scalar
 from mtt_tui.model.answers import NoAnswer, Prediction
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import EngineError, EngineRefused, InputError, TransientEngineError

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from yaml import Node
 
 from mtt_tui.formats.entity_offsets import with_offsets
-from mtt_tui.formats.rasa_markdown_writer import format_markdown_responses
-from mtt_tui.formats.rasa_yaml_writer import is_writable, rasa_training_data
-from mtt_tui.formats.yaml_nodes import compose_yaml, fields, items, scalar
+from mtt_tui.formats.rasa.markdown import format_markdown_responses
+from mtt_tui.formats.rasa.yaml_writer import is_writable, rasa_training_data
+from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, items, scalar
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.text.language import language_code
 

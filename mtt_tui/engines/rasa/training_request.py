@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from mtt_tui.formats.yaml_nodes import compose_yaml, fields
+from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields
 from mtt_tui.model.errors import InputError
 
 # Through these a config would bring in data of its own, which may be the very data that is held out.

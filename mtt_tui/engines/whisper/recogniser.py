@@ -12,7 +12,7 @@ from mtt_tui.engines.base import EngineInfo, Progress, no_progress
 from mtt_tui.engines.extras import require_extra
 from mtt_tui.engines.whisper.models import prepare_model
 from mtt_tui.engines.whisper.prompt import build_prompt
-from mtt_tui.formats.wav import resample, samples
+from mtt_tui.formats.audio.wav import resample, samples
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.dataset import Dataset

@@ -2,8 +2,8 @@
 
 import re
 
-from mtt_tui.formats.rasa_markup import parse_markup
-from mtt_tui.formats.strict_json import parse_json
+from mtt_tui.formats.rasa.markup import parse_markup
+from mtt_tui.formats.syntax.strict_json import parse_json
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import UserTurn

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from mtt_tui.formats.rasa_yaml_writer import marked_up, yaml_document, yaml_flow, yaml_name
+from mtt_tui.formats.rasa.yaml_writer import marked_up, yaml_document, yaml_flow, yaml_name
 from mtt_tui.formats.stories.paths import is_listen
 from mtt_tui.formats.stories.turns import FILLED, entity_value
 from mtt_tui.model.cases import Annotation, Case, Json

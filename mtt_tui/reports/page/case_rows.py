@@ -10,7 +10,7 @@ from mtt_tui.reports.case_text import earns_credit, hearing, outcome
 from mtt_tui.reports.marks import Mark, expected_marks, found_marks
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.side_by_side import side_by_side, sign_of
-from mtt_tui.reports.story_steps import first_wrong_facts
+from mtt_tui.reports.transcript import first_wrong_facts
 from mtt_tui.runs.scored import ScoredRun
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from mtt_tui.model.answers import Prediction
 from mtt_tui.reports.rasa.files import RasaFileOptions, write_rasa_files
-from mtt_tui.runs.raw_entities import raw_entities
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.runs.store import RunStore
+from mtt_tui.runs.store import RunStore, raw_entities
 from mtt_tui.scoring.rasa_view import RasaView, rasa_view
 
 _REQUEST = "rasa_files"

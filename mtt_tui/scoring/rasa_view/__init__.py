@@ -1,7 +1,6 @@
 """The scores as `rasa test nlu` counts them: fallbacks undone, entities per token, values not compared."""
 
-from mtt_tui.scoring.rasa_view.evaluation import NO_ENTITY, Choice, Evaluation, Example
-from mtt_tui.scoring.rasa_view.report import LabelReport, label_report
+from mtt_tui.scoring.rasa_view.report import NO_ENTITY, Choice, Evaluation, Example, LabelReport, label_report
 from mtt_tui.scoring.rasa_view.view import RasaView, rasa_view
 
 __all__ = [

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from mtt_tui.model.answers import Entity, Prediction
 from mtt_tui.model.cases import Case
-from mtt_tui.scoring.rasa_view.evaluation import NO_ENTITY, Evaluation, Example
-from mtt_tui.scoring.rasa_view.report import label_report
+from mtt_tui.scoring.rasa_view.report import NO_ENTITY, Evaluation, Example, label_report
 from mtt_tui.scoring.rasa_view.tokens import mention_on, placed_annotations, placed_entities, tokens_of
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.spans import Locator

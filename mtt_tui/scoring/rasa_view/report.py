@@ -1,17 +1,22 @@
 """Rasa's classification report, the same for intents, responses, entity tokens and actions."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import fsum
+from typing import Generic, TypeVar
 
-from mtt_tui.model.cases import Json
+from mtt_tui.model.answers import Prediction
+from mtt_tui.model.cases import Annotation, Json
 
 RATES = ("precision", "recall", "f1-score")
 TOTALS = ("accuracy", "macro avg", "weighted avg", "micro avg")
 MOST_CONFUSIONS = 3
 
 Row = dict[str, Json]
+NO_ENTITY = "no_entity"
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,3 +108,33 @@ def _row(right: int, predicted: int, support: int) -> Row:
 def _mean(rows: Mapping[str, Row], weights: Mapping[str, int]) -> Row:
     total = sum(weights.values())
     return {rate: fsum(row[rate] * weights[label] for label, row in rows.items()) / total for rate in RATES}
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """An intent or a response, as expected and as predicted."""
+
+    text: str
+    expected: str
+    got: str
+    confidence: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """An utterance of the entity evaluation."""
+
+    annotations: tuple[Annotation, ...]
+    """With offsets into the prediction's text."""
+    prediction: Prediction
+    """Without the entities of pretrained extractors."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation(Generic[Item]):
+    report: LabelReport
+    errors: Sequence[Item]
+    successes: Sequence[Item]
+    """An utterance with one entity right and another wrong is in both lists."""
+    right_confidences: Sequence[float]
+    wrong_confidences: Sequence[float]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from mtt_tui.model.cases import base_intent
-from mtt_tui.triage.plain_words import Words
+from mtt_tui.text.words import Words
 from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion, SuspicionKind
 
 # Any other word may be the one that matters: "on" and "off", "don't".

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Verdict
-from mtt_tui.triage.plain_words import Words, plain_words
+from mtt_tui.text.words import Words, plain_words
 
 
 class SuspicionKind(StrEnum):

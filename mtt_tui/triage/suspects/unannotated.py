@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from mtt_tui.model.cases import Annotation
 from mtt_tui.model.verdicts import Kind
-from mtt_tui.text.tokens import tokenize
-from mtt_tui.triage.plain_words import Words, plain_words
+from mtt_tui.text.normalise import tokenize
+from mtt_tui.text.words import Words, plain_words
 from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion, SuspicionKind
 
 # Annotated uses needed for each bare one: of the phrase, of the entity, and of the entity after that word.

@@ -3,8 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from mtt_tui.reports.headline import caveats
-from mtt_tui.reports.score_line import score_line
+from mtt_tui.reports.headline import caveats, score_line
 from mtt_tui.reports.styled import BAD, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import percent

@@ -16,13 +16,13 @@ from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
-from mtt_tui.formats.annotation import format_annotation
 from mtt_tui.formats.files import write_atomically
+from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.text.display import counted, shown_path, visible
-from mtt_tui.triage.editor import Outcome, RulePreview
-from mtt_tui.triage.save_plan import SavePlan
+from mtt_tui.triage.editing.editor import Outcome, RulePreview
+from mtt_tui.triage.editing.save_plan import SavePlan
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.screens.dialogs import Dialog, MessageDialog, PromptDialog, lines
 

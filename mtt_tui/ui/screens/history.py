@@ -12,8 +12,7 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from mtt_tui.experiments.experiment import Experiment, past_experiments
-from mtt_tui.reports.headline import engine_names
-from mtt_tui.reports.score_line import score_line
+from mtt_tui.reports.headline import engine_names, score_line
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, trend
 from mtt_tui.text.display import percent, shown_path

@@ -1,7 +1,7 @@
 """Shown while a job reads, trains and downloads, until its run exists."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from rich.text import Text
 from textual import work
@@ -10,14 +10,12 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
+from mtt_tui.ui.messages import JobStarted
 from mtt_tui.ui.screens.dialogs import Dialog, lines
 from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.workflows.background import BackgroundJob, Failed, Opened, Progressed
 from mtt_tui.workflows.job import Job
 from mtt_tui.workflows.resume import EngineChanged, Resume
-
-if TYPE_CHECKING:
-    from mtt_tui.ui.app import MttApp
 
 Launched = tuple[BackgroundJob, Path]
 
@@ -42,7 +40,7 @@ class LaunchDialog(Dialog[Launched | None]):
         yield Static(Text("… Starting"), classes="dialog-body")
 
     def on_mount(self) -> None:
-        cast("MttApp", self.app).jobs.append(self._job)
+        self.app.post_message(JobStarted(self._job))
         self._follow()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

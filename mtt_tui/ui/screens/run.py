@@ -13,19 +13,18 @@ from textual.widgets import Input, Static
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.messages import RunChosen
 from mtt_tui.ui.screens.about_run import about_run
 from mtt_tui.ui.screens.compare import CompareScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.ui.screens.history import HistoryScreen
 from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.screens.run_control import RunControl
-from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.views.cases import CasesView
 from mtt_tui.ui.views.groups import GroupsView
 from mtt_tui.ui.views.tables import tabs_for
-from mtt_tui.ui.widgets.bars import KeyBar
+from mtt_tui.ui.widgets.bars import KeyBar, TabLine
 from mtt_tui.ui.widgets.run_header import RunHeader
-from mtt_tui.ui.widgets.tab_line import TabLine
 from mtt_tui.workflows.background import BackgroundJob
 
 SECONDS_BEFORE_SUSPECTING = 0.3
@@ -152,7 +151,7 @@ class RunScreen(RunControl):
     async def action_history(self) -> None:
         folder = await self.app.push_screen_wait(HistoryScreen())
         if folder and folder != self.folder:
-            self.app.push_screen(screen_for(folder))
+            self.app.post_message(RunChosen(folder))
 
     @work
     async def action_compare(self) -> None:

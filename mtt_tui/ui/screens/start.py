@@ -31,7 +31,7 @@ from mtt_tui.ui.widgets.file_browser import FileBrowser
 from mtt_tui.ui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
-    from mtt_tui.ui.widgets.truth_preview import Look
+    from mtt_tui.ui.widgets.truth_preview import StartText
     from mtt_tui.workflows.job import Job
     from mtt_tui.workflows.preview import Preview
 
@@ -240,7 +240,7 @@ class StartScreen(Screen[None]):
             await asyncio.to_thread(import_module, module)
 
 
-def _look_at(options: RunOptions, known: "Preview | None") -> "Look":
+def _look_at(options: RunOptions, known: "Preview | None") -> "StartText":
     from mtt_tui.ui.widgets.truth_preview import look_at
 
     return look_at(options, known)

@@ -1,4 +1,6 @@
-"""The first and last lines of every screen."""
+"""The lines around a screen: its title, its tabs and its keys."""
+
+from collections.abc import Sequence
 
 from rich.style import Style
 from rich.text import Text
@@ -106,3 +108,22 @@ def progress_bar(done: float, width: int) -> Text:
     """Two different glyphs, so that it reads without colour."""
     filled = round(done * width)
     return Text.assemble(("━" * filled, ACCENT), ("┄" * (width - filled), QUIET))
+
+
+class TabLine(Widget):
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__(classes="line")
+        self.names = list(names)
+        self.current = self.names[0]
+
+    def render(self) -> Text:
+        gap = "  " if sum(len(name) + 2 for name in self.names) <= self.size.width else " "
+        line = Text()
+        for name in self.names:
+            look = Style.parse(f"bold underline {ACCENT}" if name == self.current else QUIET)
+            line.append(name, look + Style(meta={"tab": name})).append(gap)
+        return line
+
+    async def on_click(self, event: Click) -> None:
+        if name := event.style.meta.get("tab"):
+            await self.screen.run_action(f"tab({name!r})")

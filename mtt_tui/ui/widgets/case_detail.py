@@ -7,8 +7,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from mtt_tui.formats.audio_folder import find_clip
-from mtt_tui.formats.wav import levels, probe, read_clip
+from mtt_tui.formats.audio.folder import find_clip
+from mtt_tui.formats.audio.wav import levels, probe, read_clip
 from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict

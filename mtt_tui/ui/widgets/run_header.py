@@ -6,8 +6,7 @@ from textual.containers import VerticalGroup
 from textual.widgets import Static
 
 from mtt_tui.model.answers import Mode
-from mtt_tui.reports.headline import Summary, caveats, engine_names
-from mtt_tui.reports.score_line import score_line
+from mtt_tui.reports.headline import Summary, caveats, engine_names, score_line
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, percent

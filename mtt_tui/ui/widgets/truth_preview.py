@@ -31,7 +31,7 @@ WELCOME = (
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class StartText:
     options: RunOptions
     mode: Mode
     """The one in force, which a config file may have chosen."""
@@ -40,7 +40,7 @@ class Look:
     choices: RenderableType
 
 
-def look_at(options: RunOptions, known: Preview | None) -> Look:
+def look_at(options: RunOptions, known: Preview | None) -> StartText:
     """Reads the truth file unless it is `known`, so it belongs in a thread."""
     body: RenderableType = lines(WELCOME, QUIET)
     if options.truth:
@@ -54,7 +54,9 @@ def look_at(options: RunOptions, known: Preview | None) -> Look:
             options = fitted(options, known)
             body = _describe_truth(known, try_planning(options, known.truth))
     settled, engines = in_force(options)
-    return Look(options, settled.mode or Mode.NLU, known, body, _describe_choices(settled, engines, known))
+    return StartText(
+        options, settled.mode or Mode.NLU, known, body, _describe_choices(settled, engines, known)
+    )
 
 
 def _describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableType:

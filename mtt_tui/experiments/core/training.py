@@ -1,0 +1,67 @@
+"""The subject of `mtt train core` with several configs: a cell trains one dialogue model, and saves it."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtt_tui import __version__
+from mtt_tui.engines import training
+from mtt_tui.engines.base import Progress
+from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES, Pipeline, RasaAccess
+from mtt_tui.experiments.core.folder import Place
+from mtt_tui.experiments.manifest import Cell
+from mtt_tui.experiments.subject import bytes_to_train, use_one_thread
+from mtt_tui.formats.files import write_atomically
+from mtt_tui.model.dataset import Bot
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingWork:
+    pipeline: Pipeline
+    bot: Bot
+    access: RasaAccess
+    augmentation: int | None
+
+    @property
+    def recipe(self) -> str:
+        """The same for any two works that train the same model, wherever their files are."""
+        data = self.bot.stories
+        steps = [(each.name, each.steps) for each in data.stories], [(r.name, r.steps) for r in data.rules]
+        own = __version__ if self.pipeline.kind == "local" else self.augmentation
+        made_of = self.pipeline.text, self.bot.domain.raw, data.digest, steps, own
+        return hashlib.sha256(ascii(made_of).encode()).hexdigest()
+
+    def perform(self, progress: Progress) -> bytes:
+        if self.pipeline.kind == "local":
+            use_one_thread()
+        return training.train_core(self.pipeline, self.bot, self.access, self.augmentation, progress)[0]
+
+    def release(self) -> list[str]:
+        return training.release()
+
+
+class TrainingSubject:
+    def __init__(self, works: Mapping[Cell, TrainingWork], out: Path) -> None:
+        self._works, self._out = works, out
+
+    @property
+    def cells(self) -> Sequence[Cell]:
+        return list(self._works)
+
+    @property
+    def bytes_per_worker(self) -> int:
+        return bytes_to_train(any(work.pipeline.kind == "rasa" for work in self._works.values()))
+
+    def uses_shared_server(self, cell: Cell) -> bool:
+        return False
+
+    def work(self, cell: Cell) -> TrainingWork:
+        return self._works[cell]
+
+    def file(self, cell: Cell) -> str:
+        suffix = DIALOGUE_SUFFIXES[self._works[cell].pipeline.kind]
+        return Place(cell.config, cell.round, cell.percentage).file(suffix)
+
+    def keep(self, cell: Cell, outcome: bytes, folder: Path) -> None:
+        write_atomically(self._out / self.file(cell), outcome)

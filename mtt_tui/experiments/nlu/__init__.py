@@ -1,0 +1,1 @@
+"""Cross-validating and comparing NLU pipelines."""

@@ -1,0 +1,1 @@
+"""What the cells' scores add up to."""

@@ -1,0 +1,144 @@
+"""Where a cell's work is done: a thread, a process, or a Dask cluster. A slot takes one cell at a time."""
+
+import asyncio
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, Protocol, TypeVar
+
+from mtt_tui.engines.base import Progress
+from mtt_tui.experiments.running.attempts import Failure, Step, attempt, attempt_once
+from mtt_tui.experiments.subject import Work
+from mtt_tui.runs.child_process import start_child
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+SECONDS_TO_LEAVE = 15
+SECONDS_WITHOUT_WORKERS = 120
+SECONDS_PER_LOOK = 2
+
+
+class Slot(Protocol):
+    async def run(self, work: Work, progress: Progress) -> Any:
+        """What the work returned, or a `Failure`."""
+
+    def close(self) -> None: ...
+
+
+class ThreadSlot:
+    def __init__(self) -> None:
+        self._last: Work | None = None
+        self.warnings: list[str] = []
+
+    async def run(self, work: Work, progress: Progress) -> Any:
+        self._last = work
+        return await in_thread(lambda: attempt(work, progress))
+
+    def close(self) -> None:
+        if self._last:
+            self.warnings = self._last.release()
+
+
+class ProcessSlot:
+    """Unlike a `ProcessPoolExecutor`, it loses no other cell with a killed worker, and can end a busy one."""
+
+    def __init__(self) -> None:
+        self._worker: _Worker | None = None
+
+    async def run(self, work: Work, progress: Progress) -> Any:
+        for _ in range(ATTEMPTS):
+            self._worker = self._worker or _Worker()
+            try:
+                return await self._worker.perform(work, progress)
+            except (EOFError, OSError):
+                self.close()
+                progress("Starting again, since its worker ended", None)
+        return Failure(f"Its worker ended {ATTEMPTS} times, perhaps for lack of memory. Try fewer --jobs.")
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.end()
+            self._worker = None
+
+
+class ClusterSlot:
+    """Dask itself gives a killed worker's cell to another, a bounded number of times."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._last_saw_worker = time.monotonic()
+
+    async def run(self, work: Work, progress: Progress) -> Any:
+        progress("On the cluster", None)
+        try:
+            # As bytes, or Dask would search every case for tasks of its own.
+            future = self._client.submit(attempt_once, pickle.dumps(work), pure=False)
+            return await in_thread(lambda: self._outcome(future))
+        except Exception as error:
+            return Failure(f"The cluster could not run it: {type(error).__name__}: {error}")
+
+    def _outcome(self, future: Any) -> Any:
+        while True:
+            with suppress(TimeoutError):
+                return pickle.loads(future.result(SECONDS_PER_LOOK))
+            if future.done():
+                return pickle.loads(future.result())
+            if self._client.nthreads():
+                self._last_saw_worker = time.monotonic()
+            elif time.monotonic() - self._last_saw_worker > SECONDS_WITHOUT_WORKERS:
+                return Failure("The cluster has no worker left. Start one, and resume.")
+
+    def close(self) -> None:
+        """Closing the client, which the slots share, withdraws their cells."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._process, self._socket = start_child("mtt_tui.experiments.running.worker")
+
+    async def perform(self, work: Work, progress: Progress) -> Any:
+        # The thread has a descriptor of its own, which `end` cannot close under it.
+        connection = Connection(os.dup(self._socket.fileno()))
+
+        def converse() -> Any:
+            with connection:
+                connection.send(work)
+                while isinstance(message := connection.recv(), Step):
+                    progress(message.activity, message.done)
+                return message
+
+        return await in_thread(converse)
+
+    def end(self) -> None:
+        with self._socket, suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(SECONDS_TO_LEAVE)
+        # A worker that was killed leaves its own children in its process group.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+
+async def in_thread(call: Callable[[], T]) -> T:
+    """Like `asyncio.to_thread`, but a stopped job does not have to wait for the call as it exits."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(call())
+            except BaseException as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)

@@ -1,0 +1,1 @@
+"""A Mix project's TRSX."""

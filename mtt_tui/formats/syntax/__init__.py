@@ -1,0 +1,1 @@
+"""JSON, YAML and TOML, with errors that name the line."""

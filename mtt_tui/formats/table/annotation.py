@@ -1,0 +1,91 @@
+"""A truth file's annotation cell: a JSON object from entity names to what is expected of them."""
+
+import json
+from collections.abc import Iterable
+
+from mtt_tui.formats.syntax.strict_json import Members, parse_members, plain
+from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.errors import InputError
+
+_FACETS = ("literal", "canonical", "formattedliteral")
+
+
+def parse_annotation(cell: str) -> tuple[Annotation, ...] | None:
+    """`None` for an empty cell. Raises `InputError`, with the column within the cell where it is known."""
+    if not cell.strip():
+        return None
+    members = parse_members(cell)
+    if not isinstance(members, Members):
+        raise InputError('the annotation is not a JSON object. Write {"entity": "value"}, or {} for none.')
+    entities = []
+    # A repeated name means what a list means: several mentions.
+    for written_name, written in members:
+        name, expected = plain(written_name).strip(), plain(written)
+        if not name:
+            raise InputError("an entity in the annotation has no name. Name it, or remove it.")
+        entities += [_mention(name, one) for one in (expected if isinstance(expected, list) else [expected])]
+    return tuple(entities)
+
+
+def format_annotation(entities: Iterable[Annotation] | None) -> str:
+    if entities is None:
+        return ""
+    mentions: dict[str, list[Json]] = {}
+    for entity in entities:
+        mentions.setdefault(entity.label, []).append(annotation_value(entity))
+    cell = {
+        label: values if len(values) > 1 or isinstance(values[0], list) else values[0]
+        for label, values in mentions.items()
+    }
+    return json.dumps(cell, ensure_ascii=False, allow_nan=False)
+
+
+def annotation_value(annotation: Annotation) -> Json:
+    """The JSON that stands for one mention in a cell."""
+    if annotation.value is not None:
+        return annotation.value
+    facets = {
+        "literal": annotation.literal,
+        "canonical": annotation.canonical,
+        "formattedLiteral": annotation.formatted_literal,
+    }
+    return {facet: value for facet, value in facets.items() if value is not None} or ""
+
+
+def _mention(name: str, expected: Json) -> Annotation:
+    if expected is None or expected == {}:
+        raise _states_nothing(name)
+    if isinstance(expected, dict) and any(_facet(key) in _FACETS for key in expected):
+        return _faceted(name, expected)
+    return Annotation(name, expected)
+
+
+def _faceted(name: str, written: dict[str, Json]) -> Annotation:
+    facets: dict[str, Json] = {}
+    for key, value in written.items():
+        if _facet(key) not in _FACETS or _facet(key) in facets:
+            remedy = "Use literal, canonical and formattedLiteral, each at most once."
+            raise InputError(f"{name} has {key!r} among its facets. {remedy}")
+        facets[_facet(key)] = value
+    if all(value is None for value in facets.values()):
+        raise _states_nothing(name)
+    literal, canonical, formatted = map(facets.get, _FACETS)
+    return Annotation(
+        name, literal=_words(name, literal), canonical=canonical, formatted_literal=_words(name, formatted)
+    )
+
+
+def _facet(key: str) -> str:
+    return key.lower().replace("_", "")
+
+
+def _words(name: str, literal: Json) -> str | None:
+    if literal is None or isinstance(literal, str):
+        return literal
+    if type(literal) is int:
+        return str(literal)
+    raise InputError(f"the literal of {name} is not text. Put the words in quotes.")
+
+
+def _states_nothing(name: str) -> InputError:
+    return InputError(f'{name} has no expected value. Give one, or "" to accept any, or remove the entity.')

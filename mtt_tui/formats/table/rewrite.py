@@ -1,0 +1,98 @@
+"""Changing cells or dropping rows of a delimited truth file, and no other byte of it."""
+
+import json
+import re
+from collections.abc import Container, Mapping
+from contextlib import suppress
+
+from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
+from mtt_tui.formats.table.delimited import Row, quote
+from mtt_tui.formats.table.header import recognise
+from mtt_tui.formats.table.tsv import split_table
+from mtt_tui.model.cases import Case
+from mtt_tui.model.errors import InputError
+
+_MEMBER_NAME = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*+")\s*:\s*')
+
+
+def editable_cells(case: Case) -> dict[str, str]:
+    """By column. Two cases that agree in these are the same to a truth TSV."""
+    annotation = format_annotation(case.entities)
+    return {"transcription": case.text, "annotation": annotation, "intent": case.intent or ""}
+
+
+def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> str:
+    """The file's raw text with the row at each line changed from the first case to the second."""
+    header, delimiter, rows = split_table(file)
+    columns = recognise(header.cells)
+    pieces, done = [], 0
+    for row in rows:
+        if row.line in changes:
+            cells = _changed_cells(row, columns, *changes[row.line], file)
+            pieces += [file.raw[done : row.offset], _rewritten(row, cells, delimiter)]
+            done = row.offset + len(delimiter.join(row.written))
+    return "".join(pieces) + file.raw[done:]
+
+
+def without_rows(file: TextFile, lines: Container[int]) -> str:
+    """The file's raw text, less the rows that start at these lines."""
+    rows = list(split_table(file)[2])
+    edges = [*(row.offset for row in rows), len(file.raw)]
+    kept = (
+        file.raw[row.offset : end] for row, end in zip(rows, edges[1:], strict=True) if row.line not in lines
+    )
+    return file.raw[: edges[0]] + "".join(kept)
+
+
+def _changed_cells(row: Row, columns: dict[str, int], old: Case, new: Case, file: TextFile) -> dict[int, str]:
+    before, cells = editable_cells(old), {}
+    for column, cell in editable_cells(new).items():
+        if cell == before[column]:
+            continue
+        if column not in columns:
+            raise InputError(f"there is no {column} column to hold the edit. Add one.", file.path, row.line)
+        index = columns[column]
+        restyle = column == "annotation" and index < len(row.cells)
+        cells[index] = _in_style_of(row.cells[index], cell) if restyle else cell
+    return cells
+
+
+def _rewritten(row: Row, cells: dict[int, str], delimiter: str) -> str:
+    written = [*row.written, *[""] * (max(cells, default=0) + 1 - len(row.written))]
+    for index, cell in cells.items():
+        old = row.cells[index] if index < len(row.cells) else ""
+        was_quoted = written[index].lstrip(" ") != old.lstrip(" ")
+        special = r'[\t\r\n]|^ *"' if delimiter == "\t" else rf'[{delimiter}"\r\n]|^ '
+        padding = written[index].partition('"')[0] if was_quoted else ""
+        written[index] = padding + quote(cell) if was_quoted or re.search(special, cell) else cell
+    return delimiter.join(written)
+
+
+def _in_style_of(old: str, new: str) -> str:
+    """The annotation `new`, with the spacing of `old` and its very text for the entities that stay."""
+    with suppress(InputError, ValueError):
+        written = {_meaning(member): member for member in _members(old)}
+        comma, colon = (",", ":") if '":' in old and '": ' not in old else (", ", ": ")
+        members = [
+            written.get(_meaning(member))
+            or json.dumps(json.loads(f"{{{member}}}"), ensure_ascii=False, separators=(comma, colon))[1:-1]
+            for member in _members(new)
+        ]
+        styled = f"{{{comma.join(members)}}}"
+        if format_annotation(parse_annotation(styled)) == new:
+            return styled
+    return new
+
+
+def _members(cell: str) -> list[str]:
+    """Each `"name": value` of a JSON object, as it is written."""
+    members, end = [], 0
+    while name := _MEMBER_NAME.match(cell, end):
+        _, end = json.JSONDecoder().raw_decode(cell, name.end())
+        members.append(cell[name.start(1) : end])
+    return members
+
+
+def _meaning(member: str) -> str:
+    return format_annotation(parse_annotation(f"{{{member}}}"))

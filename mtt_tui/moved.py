@@ -1,0 +1,135 @@
+"""Where released names live now. Importing one from its old place goes on working."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import Any
+
+MODULES = {
+    "cli.compare_core": "cli.test_core",
+    "cli.detach": "cli.plain_run",
+    "config.file": "config.options",
+    "config.newest": "config.folders",
+    "engines.http_nlu.offsets": "engines.http_nlu.answer",
+    "experiments.attempts": "experiments.running.attempts",
+    "experiments.comparison_files": "experiments.results.files",
+    "experiments.conclusions": "experiments.results.conclusions",
+    "experiments.conductor": "experiments.running.cells",
+    "experiments.core": "experiments.core.subject",
+    "experiments.core_files": "experiments.core.files",
+    "experiments.core_folder": "experiments.core.folder",
+    "experiments.core_study": "experiments.core.study",
+    "experiments.core_training": "experiments.core.training",
+    "experiments.lead": "experiments.results.standings",
+    "experiments.nlu": "experiments.nlu.subject",
+    "experiments.nlu_files": "experiments.nlu.files",
+    "experiments.nlu_study": "experiments.nlu.study",
+    "experiments.pooled_training": "experiments.nlu.pooling",
+    "experiments.pooling": "experiments.nlu.pooling",
+    "experiments.rasa_figures": "experiments.nlu.subject",
+    "experiments.resources": "experiments.subject",
+    "experiments.run_folders": "experiments.nlu.files",
+    "experiments.slots": "experiments.running.slots",
+    "experiments.standings": "experiments.results.standings",
+    "experiments.worker": "experiments.running.worker",
+    "formats.adjmap_rewrite": "formats.adjmap",
+    "formats.annotation": "formats.table.annotation",
+    "formats.audio_folder": "formats.audio.folder",
+    "formats.backups": "formats.files",
+    "formats.bot": "formats.rasa.project",
+    "formats.delimited": "formats.table.delimited",
+    "formats.domain": "formats.rasa.domain",
+    "formats.known_tsv": "formats.table.known",
+    "formats.rasa_data": "formats.rasa.data",
+    "formats.rasa_json": "formats.rasa.json_data",
+    "formats.rasa_json_writer": "formats.rasa.json_data",
+    "formats.rasa_markdown": "formats.rasa.markdown",
+    "formats.rasa_markdown_writer": "formats.rasa.markdown",
+    "formats.rasa_markup": "formats.rasa.markup",
+    "formats.rasa_yaml": "formats.rasa.yaml_reader",
+    "formats.rasa_yaml_writer": "formats.rasa.yaml_writer",
+    "formats.strict_json": "formats.syntax.strict_json",
+    "formats.toml": "formats.syntax.toml",
+    "formats.trsx": "formats.mix.trsx",
+    "formats.trsx_rewrite": "formats.mix.rewrite",
+    "formats.trsx_sentence": "formats.mix.sentence",
+    "formats.truth_header": "formats.table.header",
+    "formats.truth_rewrite": "formats.table.rewrite",
+    "formats.truth_table": "formats.table.rows",
+    "formats.truth_tsv": "formats.table.tsv",
+    "formats.truth_xlsx": "formats.table.xlsx",
+    "formats.typed_json": "formats.syntax.strict_json",
+    "formats.wav": "formats.audio.wav",
+    "formats.yaml_nodes": "formats.syntax.yaml_nodes",
+    "reports.rasa.wording": "reports.headline",
+    "reports.score_line": "reports.headline",
+    "reports.story_steps": "reports.transcript",
+    "runs.raw_entities": "runs.store",
+    "scoring.rasa_view.evaluation": "scoring.rasa_view.report",
+    "text.tokens": "text.normalise",
+    "triage.accept": "triage.editing.accept",
+    "triage.editor": "triage.editing.editor",
+    "triage.edits": "triage.editing.edits",
+    "triage.export": "triage.editing.export",
+    "triage.journal": "triage.editing.journal",
+    "triage.known": "triage.editing.known",
+    "triage.outcome": "triage.editing.edits",
+    "triage.plain_words": "text.words",
+    "triage.rule_hints": "triage.editing.rule_hints",
+    "triage.save_plan": "triage.editing.save_plan",
+    "triage.saving": "triage.editing.saving",
+    "ui.widgets.tab_line": "ui.widgets.bars",
+}
+
+NAMES: dict[str, dict[str, Any]] = {
+    "cli.compare_core": {"execute": "cli.test_core:compare_models"},
+    "cli.experiment": {"execute": "cli.test_nlu:run_experiment"},
+    "experiments.running.cells": {"Conductor": "experiments.running.cells:CellRunner"},
+    "runs.scored": {"News": "runs.scored:NewAnswers"},
+    "ui.widgets.truth_preview": {"Look": "ui.widgets.truth_preview:StartText"},
+    "engines.local_nlu.intent_features": {"Floats": "engines.local_nlu.sentences:Floats"},
+}
+"""By old module: `module:name`, or a function that stands in for one whose work is now done otherwise."""
+
+
+def _now(place: str) -> Any:
+    module, _, name = place.partition(":")
+    found = import_module(f"mtt_tui.{module}")
+    return getattr(found, name) if name else found
+
+
+class OldPlaces(SourceFileLoader):
+    """Finds and loads the modules of the two tables."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        old = name.removeprefix("mtt_tui.")
+        if old == name or not (old in MODULES or old in NAMES):
+            return None
+        spec = PathFinder.find_spec(name, path) or ModuleSpec(name, None)
+        spec.loader = cls(name, spec.origin or "")
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        old = self.name.removeprefix("mtt_tui.")
+
+        def moved(name: str) -> Any:
+            if (found := NAMES.get(old, {}).get(name)) is not None:
+                return _now(found) if isinstance(found, str) else found
+            # A module that became a package. Its own sub-modules are for the import system to find.
+            if (
+                old in MODULES
+                and name[0] != "_"
+                and not PathFinder.find_spec(name, vars(module).get("__path__", []))
+            ):
+                return _now(f"{MODULES[old]}:{name}")
+            raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
+
+        if self.path:
+            super().exec_module(module)
+        elif old not in NAMES:
+            # The very same module, so that patching a name through either path has its effect.
+            sys.modules[self.name] = _now(MODULES[old])
+        vars(module)["__getattr__"] = moved

@@ -1,0 +1,1 @@
+"""Correcting a run's truth, and saving that to the user's files."""

@@ -1,0 +1,258 @@
+"""Correcting a run's truth, rules and known marks, with no engine call and no change to `run.db`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from pathlib import Path
+
+from mtt_tui.formats.adjmap import has_rule, parse_adjmap, with_rule
+from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
+from mtt_tui.model.answers import Prediction
+from mtt_tui.model.cases import Case
+from mtt_tui.model.errors import InputError
+from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.runs.collector import collector_paused
+from mtt_tui.runs.marks import Mark
+from mtt_tui.runs.revisable import Rescoring
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.runs.stages import heard_speech
+from mtt_tui.text.display import counted
+from mtt_tui.triage.asked import require_utterances
+from mtt_tui.triage.editing.accept import Acceptor
+from mtt_tui.triage.editing.edits import Edits, Outcome
+from mtt_tui.triage.editing.journal import Entry, Journal
+from mtt_tui.triage.editing.rule_hints import suggest_rule
+from mtt_tui.triage.editing.save_plan import SavePlan, write_plan
+from mtt_tui.triage.editing.saving import Saver
+
+__all__ = ["Editor", "Outcome", "RulePreview", "SavePlan"]
+
+
+@dataclass(frozen=True, slots=True)
+class RulePreview:
+    fixed: tuple[int, ...]
+    broken: tuple[int, ...]
+    changed: tuple[int, ...]
+    """Every position whose verdict would differ, the fixed and the broken among them."""
+    rescoring: Rescoring = field(repr=False, compare=False)
+
+
+class Editor:
+    """Replays the run's journal over it, in place. A method that raises `InputError` has made no edit."""
+
+    def __init__(self, run: ScoredRun, truth: Path | None = None) -> None:
+        """`truth` is the local file to save to, for a run that was made elsewhere."""
+        self.run = run
+        self.truth = (truth or run.record.spec.truth).absolute()
+        self._edits = Edits(run.as_run_cases, self.truth)
+        self._journal = Journal(run.folder, run.record.started, self._edits.take)
+        self._acceptor = Acceptor(run)
+        self._saver = Saver(run, self._edits, self.truth)
+        self._rules_shown: list[str] = []
+        self._ways_back: dict[str, Rescoring] = {}
+        """To each earlier adjudication map, so that undoing a rule need not judge every case again."""
+        self._journal.catch_up()
+        self._show()
+
+    @property
+    def count(self) -> int:
+        """The label and rule edits in force."""
+        return sum(step.kind != "marks" for step in self._edits.steps)
+
+    @property
+    def unsaved(self) -> int:
+        """The rows, rules and marks that the files do not hold yet."""
+        return self._saver.unsaved()
+
+    @property
+    def edited(self) -> set[int]:
+        return set(self._edits.in_force.cases)
+
+    @property
+    def as_run_pass_rate(self) -> float | None:
+        return self.run.as_run_pass_rate
+
+    def answers_old_text(self, position: int) -> bool:
+        """Whether NLU's answer is to a transcription that has been edited since."""
+        run, answers = self.run, self.run.answers[position]
+        reworded = run.cases[position].text != run.as_run_cases[position].text
+        return reworded and isinstance(answers.nlu, Prediction) and not heard_speech(answers, run.record.spec)
+
+    def accept_intent(self, position: int) -> Outcome:
+        require_utterances(self.run)
+        case = self._acceptor.intent(position, self.run.cases[position])
+        return self._change_row(position, case, f"intent set to {case.intent}")
+
+    def accept_entity(self, position: int, index: int) -> Outcome:
+        """`index` is into the verdict's entities."""
+        require_utterances(self.run)
+        old = self.run.cases[position]
+        case = self._acceptor.entity(position, old, index)
+        pair = self.run.judge_as(position, old).entities[index]
+        done = "removed" if pair.got is None else "replaced" if pair.expected else "added"
+        return self._change_row(position, case, f"{pair.name} {done}")
+
+    def accept_all(self, position: int) -> Outcome:
+        require_utterances(self.run)
+        case = self._acceptor.everything(position, self.run.cases[position])
+        return self._change_row(position, case, "the engine's answer accepted")
+
+    def edit_row(self, position: int, text: str, intent: str | None, annotation_cell: str) -> Outcome:
+        require_utterances(self.run)
+        old = self.run.cases[position]
+        case = _typed_row(old, text, intent or "", annotation_cell)
+        return Outcome("Nothing changed.") if case == old else self._change_row(position, case, "row edited")
+
+    def suggest_rule(self, position: int) -> str:
+        require_utterances(self.run)
+        return suggest_rule(self.run, position)
+
+    def preview_rule(self, line: str) -> RulePreview:
+        """The slow half of `add_rule`. It changes nothing, so it can run in a thread."""
+        adjmap = self._adjmap_with(line.strip())
+        try:
+            rescoring = self.run.rescore(adjmap)
+        except InputError as error:
+            raise InputError(_sentence(error.problem.message)) from None
+        old, new = rescoring.old_verdicts, rescoring.changes
+        fixed = tuple(p for p in new if _passes(new[p]) and not _passes(old[p]))
+        broken = tuple(p for p in new if _passes(old[p]) and not _passes(new[p]))
+        return RulePreview(fixed, broken, tuple(new), rescoring)
+
+    def add_rule(self, line: str, preview: RulePreview | None = None) -> Outcome:
+        rule = line.strip()
+        if preview is None or preview.rescoring.rules.options.adjmap != self._adjmap_with(rule):
+            preview = self.preview_rule(rule)
+        entry = {"kind": "rule", "title": f"the rule {rule}", "rule": rule}
+        changed = self._commit(entry, lambda: self._edits.in_force.rules, preview.rescoring)
+        return Outcome(f"Rule added: {len(preview.fixed):,} fixed, {len(preview.broken):,} broken.", changed)
+
+    def mark_known(self, positions: Iterable[int], note: str) -> Outcome:
+        """Positions that did not fail are passed over."""
+        answers = {position: self.run.wrong_answer(position) for position in positions}
+        marks = {
+            position: Mark(answer, " ".join(note.split())) for position, answer in answers.items() if answer
+        }
+        if not marks:
+            raise InputError("Only a case with a wrong answer can be marked as known.")
+        title = f"{counted(len(marks), 'failure')} marked as known"
+        return Outcome(f"{title}.", self._commit({"kind": "marks", "title": title, "marks": marks}))
+
+    def unmark_known(self, positions: Iterable[int]) -> Outcome:
+        marks = {position: None for position in positions if self.run.mark(position)}
+        if not marks:
+            raise InputError("There is no known mark to remove.")
+        title = f"{counted(len(marks), 'known mark')} removed"
+        return Outcome(f"{title}.", self._commit({"kind": "marks", "title": title, "marks": marks}))
+
+    def undo(self) -> Outcome:
+        steps = self._edits.steps
+        if not steps:
+            raise InputError("There is nothing to undo.")
+        title = steps[-1].title
+        return Outcome(f"Undone: {title}.", self._commit({"kind": "undo"}, lambda: steps[-1:]))
+
+    def plan_save(self) -> SavePlan:
+        """Reads the files and writes nothing."""
+        with collector_paused():
+            return self._saver.plan()
+
+    def save(self, plan: SavePlan) -> Outcome:
+        with self._journal.writing() as append:
+            try:
+                message = write_plan(plan, append)
+            finally:
+                changed = self._show()
+        return Outcome(message, changed)
+
+    def _change_row(self, position: int, case: Case, what: str) -> Outcome:
+        # Judged first, so that a row on which a rule backtracks never reaches the journal.
+        self.run.judge_as(position, case)
+        title = f"line {case.line}, {what}"
+        entry = {"kind": "row", "title": title, "cases": {position: case}}
+        changed = self._commit(entry, lambda: [self._edits.case(position)])
+        return Outcome(f"{_sentence(title)}. {self._standing(position)}".strip(), changed)
+
+    def _standing(self, position: int) -> str:
+        verdict = self.run.verdicts[position]
+        if self.answers_old_text(position):
+            return "NLU's answer is to the old text: save and run again to test the new one."
+        if verdict is None or verdict.status is Status.SERVER_FAILED:
+            return ""
+        return "It passes." if verdict.status is Status.PASSED else "It fails."
+
+    def _commit(
+        self, entry: Entry, basis: Callable[[], Iterable[object]] = list, rescoring: Rescoring | None = None
+    ) -> tuple[int, ...]:
+        """Refuses if another window has changed `basis`, which is what the edit was decided on."""
+        before = list(basis())
+        try:
+            with self._journal.writing() as append:
+                if list(basis()) != before:
+                    raise InputError("Another mtt window has just edited this. Look again, then repeat it.")
+                append(entry)
+        finally:
+            changed = self._show(rescoring)
+        return changed
+
+    def _show(self, rescoring: Rescoring | None = None) -> tuple[int, ...]:
+        """Bring the run in line with the journal."""
+        run, edits = self.run, self._edits
+        changed, edits.touched = edits.touched, set()
+        changed |= run.revise({p: edits.case(p) for p in changed if edits.case(p) is not run.cases[p]})
+        if edits.in_force.rules != self._rules_shown:
+            adjmap = reduce(with_rule, edits.in_force.rules, run.record.spec.scoring.adjmap)
+            if rescoring is None or rescoring.rules.options.adjmap != adjmap:
+                rescoring = self._ways_back.pop(adjmap, None) or run.rescore(adjmap)
+            changed |= self._adopt(rescoring)
+            self._rules_shown = list(edits.in_force.rules)
+        run.edit_marks({p: edits.in_force.marks.get(p, run.stored_marks.marks.get(p)) for p in changed})
+        return tuple(sorted(changed))
+
+    def _adopt(self, rescoring: Rescoring) -> set[int]:
+        run = self.run
+        rules, verdicts = run.rules, list(run.verdicts)
+        changed = run.adopt(rescoring)
+        undone = {position: verdict for position in changed if (verdict := verdicts[position])}
+        self._ways_back[rules.options.adjmap] = Rescoring(run.rules, list(run.verdicts), rules, undone)
+        return changed
+
+    def _adjmap_with(self, rule: str) -> str:
+        require_utterances(self.run)
+        parsed, adjmap = parse_adjmap(rule), self.run.rules.options.adjmap
+        if parsed.problems:
+            raise InputError(_sentence(parsed.problems[0].message))
+        if [each.source for each in parsed.rules] != [rule]:
+            raise InputError("Write one rule, as s/PATTERN/REPLACEMENT/FLAGS;")
+        if has_rule(adjmap, rule):
+            raise InputError("This rule is already in force.")
+        return with_rule(adjmap, rule)
+
+
+def _typed_row(old: Case, text: str, intent: str, annotation_cell: str) -> Case:
+    if not text.strip() and not old.audio:
+        raise InputError("A row needs a transcription.")
+    try:
+        entities = parse_annotation(annotation_cell)
+    except InputError as error:
+        raise InputError(_sentence(error.problem.message)) from None
+    if entities and text == old.text:
+        # A cell holds no offsets, so the annotations that it leaves as they were keep theirs.
+        kept = list(old.entities or ())
+        cells = [format_annotation([annotation]) for annotation in kept]
+        typed = list(entities)
+        for index, annotation in enumerate(entities):
+            if (cell := format_annotation([annotation])) in cells:
+                typed[index] = kept.pop(cells.index(cell))
+                cells.remove(cell)
+        unchanged = format_annotation(entities) == format_annotation(old.entities)
+        entities = old.entities if unchanged else tuple(typed)
+    return replace(old, text=text, intent=intent.strip() or None, entities=entities)
+
+
+def _passes(verdict: Verdict | None) -> bool:
+    return verdict is not None and verdict.status is Status.PASSED
+
+
+def _sentence(message: str) -> str:
+    return message[:1].upper() + message[1:]

@@ -1,0 +1,65 @@
+"""Writing some of a run's cases as a truth file or as Rasa training data."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from mtt_tui.formats.entity_offsets import with_offsets
+from mtt_tui.formats.files import create_file
+from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml, is_writable
+from mtt_tui.formats.table.tsv import format_truth
+from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.errors import InputError
+from mtt_tui.model.verdicts import Kind
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import counted
+from mtt_tui.triage.asked import require_utterances
+from mtt_tui.triage.editing.edits import Outcome
+
+
+def export_cases(run: ScoredRun, positions: Iterable[int], path: Path) -> Outcome:
+    """The suffix picks the format. The cases are written with their edits, and never over a file."""
+    require_utterances(run)
+    chosen, suffix = list(positions), path.suffix.lower()
+    if not chosen:
+        raise InputError("There are no cases to export.")
+    if suffix == ".tsv":
+        text, written, remarks = format_truth(run.cases[position] for position in chosen), len(chosen), ""
+    elif suffix in (".yml", ".yaml"):
+        text, written, remarks = _training_data(run, chosen)
+    else:
+        raise InputError("End the name with .tsv for a truth file, or .yml for Rasa training data.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        created = create_file(path, text.encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}. Choose another place.", path) from None
+    if not created:
+        raise InputError("this file exists. Choose another name.", path)
+    return Outcome(f"Wrote {counted(written, 'case')} to {path}.{remarks}")
+
+
+def _training_data(run: ScoredRun, positions: list[int]) -> tuple[str, int, str]:
+    cases = [case for case in (_with_offsets(run, position) for position in positions) if is_writable(case)]
+    if not cases:
+        raise InputError("None of these cases has both words and an intent. Export them as .tsv.")
+    remarks = ""
+    if unmarked := sum(any(entity.start is None for entity in case.entities or ()) for case in cases):
+        remarks += f" {counted(unmarked, 'row')} could not be fully annotated: mark those entities by hand."
+    if left_out := len(positions) - len(cases):
+        remarks += f" Left out {counted(left_out, 'row')} with no intent, or with text that Rasa cannot hold."
+    return format_rasa_yaml(cases), len(cases), remarks
+
+
+def _with_offsets(run: ScoredRun, position: int) -> Case:
+    hint = partial(_matched_words, run, position)
+    return with_offsets(run.cases[position], run.rules.language, hint, run.rules.value_text)
+
+
+def _matched_words(run: ScoredRun, position: int, annotation: Annotation) -> str:
+    """Where the truth gives only a value, the words in which the engine found that value."""
+    verdict = run.verdicts[position]
+    for pair in verdict.entities if verdict else ():
+        if pair.expected is annotation and pair.got and pair.kind in (Kind.MATCH, Kind.WRONG_ENTITY):
+            return pair.got.literal
+    return ""

@@ -1,0 +1,98 @@
+"""What a save would write, and writing it."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rapidfuzz.distance import Levenshtein
+
+from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.files import keep_backup, read_bytes, write_atomically
+from mtt_tui.formats.table.delimited import LINE
+from mtt_tui.model.errors import InputError
+from mtt_tui.triage.editing.journal import Entry
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    path: Path
+    before: list[str]
+    """Every line, without its end. For a TSV made of another format: that TSV without the edits."""
+    after: list[str]
+    diff: list[str]
+    """The changed lines, behind `-` and `+`, each group under `@@ line N`."""
+    created: bool
+    old: bytes | None = field(repr=False)
+    new: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SavePart:
+    change: FileChange | None
+    """`None` where the file already holds the edits."""
+    record: Entry
+    """What the journal is told once it does."""
+
+
+@dataclass(frozen=True, slots=True)
+class SavePlan:
+    files: list[FileChange]
+    note: str
+    parts: list[SavePart] = field(repr=False)
+
+
+def file_change(path: Path, file: TextFile | None, raw: str, shown_before: str = "") -> FileChange | None:
+    """`file` is what `path` holds, if it exists."""
+    if raw == (file.raw if file else ""):
+        return None
+    before, after = _lines(file.raw if file else shown_before), _lines(raw)
+    old = file.encode(file.raw) if file else None
+    new = file.encode(raw) if file else raw.encode("utf-8", "backslashreplace")
+    return FileChange(path, before, after, _diff(before, after), file is None, old, new)
+
+
+def write_plan(plan: SavePlan, record: Callable[[Entry], None]) -> str:
+    """Every file is checked and backed up before any is written. Returns the message for the user."""
+    for change in plan.files:
+        _check(change)
+    backups = [keep_backup(change.path, change.old) for change in plan.files if change.old is not None]
+    written: list[str] = []
+    for part in plan.parts:
+        try:
+            if part.change:
+                write_atomically(part.change.path, part.change.new)
+                written.append(part.change.path.name)
+            record(part.record)
+        except (InputError, OSError) as error:
+            done = f"Only {', '.join(written)} was saved." if written else "Nothing was saved."
+            raise InputError(f"{done} {error}") from None
+    if not written:
+        return "Nothing to save."
+    kept = f" Backup in {backups[0].parent}." if backups else ""
+    return f"Saved {', '.join(written)}.{kept}"
+
+
+def _check(change: FileChange) -> None:
+    path = change.path
+    if (read_bytes(path) if path.exists() else None) != change.old:
+        raise InputError(
+            "this file changed meanwhile, so nothing was saved. Save again to see it anew.", path
+        )
+    # Replacing a file takes no permission on the file itself, so its owner's wish is checked here.
+    if not os.access(path.resolve().parent, os.W_OK) or not (change.created or os.access(path, os.W_OK)):
+        raise InputError("this file or its folder is read-only, so nothing was saved. Allow writing.", path)
+
+
+def _lines(text: str) -> list[str]:
+    return [line[1] for line in LINE.finditer(text) if line[0]]
+
+
+def _diff(before: list[str], after: list[str]) -> list[str]:
+    diff = []
+    for tag, start, end, new_start, new_end in Levenshtein.opcodes(before, after, score_hint=32).as_list():
+        if tag != "equal":
+            diff.append(f"@@ line {start + 1}")
+            diff += [f"-{line}" for line in before[start:end]]
+            diff += [f"+{line}" for line in after[new_start:new_end]]
+    return diff

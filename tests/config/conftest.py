@@ -1,0 +1,3 @@
+from tests.engines.mix.conftest import mix
+
+__all__ = ["mix"]

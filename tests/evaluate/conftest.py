@@ -1,3 +1,0 @@
-from tests.rasa.conftest import no_token, stand_in
-
-__all__ = ["no_token", "stand_in"]

@@ -1,3 +1,0 @@
-from tests.speech.fixtures import whisper_model
-
-__all__ = ["whisper_model"]
