@@ -68,6 +68,7 @@ MODULES = {
     "reports.story_steps": "reports.transcript",
     "runs.raw_entities": "runs.store",
     "scoring.rasa_view.evaluation": "scoring.rasa_view.report",
+    "scoring.spans": "text.spans",
     "text.tokens": "text.normalise",
     "triage.accept": "triage.editing.accept",
     "triage.editor": "triage.editing.editor",
@@ -90,6 +91,11 @@ NAMES: dict[str, dict[str, Any]] = {
     "runs.scored": {"News": "runs.scored:NewAnswers"},
     "ui.widgets.truth_preview": {"Look": "ui.widgets.truth_preview:StartText"},
     "engines.local_nlu.intent_features": {"Floats": "engines.local_nlu.sentences:Floats"},
+    "triage.asked": {"is_clean_pass": lambda verdict: verdict.is_pass, "rate": "scoring.tally:rate"},
+    "reports.case_text": {"earns_credit": lambda verdict: verdict.is_pass},
+    "engines.base": {"entity_value": lambda entity: entity.value_or_literal},
+    "formats.stories.turns": {"entity_value": lambda entity: entity.value_or_literal},
+    "triage.unseen": {"expected_words": lambda annotation: annotation.words},
 }
 """By old module: `module:name`, or a function that stands in for one whose work is now done otherwise."""
 

@@ -7,8 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, print_table, result_console
-from mtt_tui.model.answers import Mode, Transcript
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.answers import Transcript
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.headline import engine_names, score_line
 from mtt_tui.reports.side_by_side import side_by_side
@@ -74,9 +73,9 @@ def _answers_table(diff: RunDiff, pairs: Sequence[Pair]) -> Table:
 def _answer(run: ScoredRun, position: int) -> dict[object, str]:
     """Its parts in words. Right parts have the same key in both runs, however the engines put them."""
     verdict, heard = run.verdicts[position], run.answers[position].asr
-    if verdict is None or verdict.status is Status.SERVER_FAILED or verdict.asr_error:
+    if verdict is None or not verdict.is_answered:
         return {None: f"no answer: {verdict.error}" if verdict else outcome(run, position)}
-    if verdict.mode is Mode.STORIES:
+    if verdict.mode.uses_bot:
         return {None: outcome(run, position)}
     parts: dict[object, str] = {heard.text: f"heard “{heard.text}”"} if isinstance(heard, Transcript) else {}
     for line in side_by_side(run.cases[position], verdict, run.rules):

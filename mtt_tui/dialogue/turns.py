@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mtt_tui.engines.base import InterpretedTurn, entity_value
+from mtt_tui.engines.base import InterpretedTurn
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Annotation, base_intent
 from mtt_tui.model.stories import UserTurn
@@ -39,7 +39,7 @@ def rasa_accepts(turn: UserTurn, parse: Prediction) -> bool:
     """This steers the rest of the replay. It is not the turn's verdict, which looks at roles too."""
     if turn.intent not in (parse.intent, parse.intent and base_intent(parse.intent)):
         return False
-    expected = {(e.name, str(entity_value(e)), e.start, e.end) for e in turn.entities}
+    expected = {(e.name, str(e.value_or_literal), e.start, e.end) for e in turn.entities}
     found = {(e.name, str(e.value), e.start, e.end) for e in parse.entities}
     if any(entity.start is None for entity in turn.entities):
         return {mention[:2] for mention in expected} == {mention[:2] for mention in found}

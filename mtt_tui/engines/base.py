@@ -9,7 +9,7 @@ from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.settings import Setting, read_settings
 from mtt_tui.model.answers import ActionChoice, Prediction, Reading, Transcript
 from mtt_tui.model.audio import Clip
-from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Bot, Dataset
 from mtt_tui.model.stories import Domain, Step, UserTurn
 
@@ -109,11 +109,6 @@ class InterpretedTurn(UserTurn):
 
     confidence: float | None = None
     ranking: tuple[Reading, ...] = ()
-
-
-def entity_value(entity: Annotation) -> Json:
-    """What an entity of a story's turn is worth to the bot."""
-    return next((value for value in (entity.canonical, entity.value) if value is not None), entity.literal)
 
 
 class DialogueEngine(Engine):

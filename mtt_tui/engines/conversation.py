@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mtt_tui.engines.base import entity_value
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.stories import Domain, Slot, Step, StoryEvent
 
@@ -60,7 +59,7 @@ def slots_from_entities(entities: Sequence[Annotation], domain: Domain) -> list[
     return [
         StoryEvent("slot", name, values if slot.type == "list" else values[-1])
         for name, slot in domain.slots.items()
-        if (values := [entity_value(entity) for entity in entities if _fills(entity, slot)])
+        if (values := [entity.value_or_literal for entity in entities if _fills(entity, slot)])
     ]
 
 

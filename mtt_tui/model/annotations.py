@@ -37,3 +37,24 @@ class Annotation:
     @property
     def label(self) -> str:
         return entity_label(self.name, self.group, self.role)
+
+    @property
+    def stated_value(self) -> Json:
+        """`value`, else `canonical`. `""` accepts any; `None` leaves it to the words."""
+        return self.canonical if self.value is None else self.value
+
+    @property
+    def value_or_literal(self) -> Json:
+        """What Rasa takes for its value, and puts in a slot."""
+        return self.literal if self.stated_value is None else self.stated_value
+
+    @property
+    def spellings(self) -> list[str]:
+        """The texts that may stand for it in a sentence, the likeliest first."""
+        forms = (self.literal, self.formatted_literal, self.stated_value)
+        return [str(form) for form in forms if form != "" and isinstance(form, str | int | float)]
+
+    @property
+    def words(self) -> str:
+        """The literal, else a plain value; `""` for a structure, and where any value will do."""
+        return next(iter(self.spellings), "")

@@ -168,6 +168,25 @@ class Mode(StrEnum):
         return self in (Mode.NLU, Mode.ASR_NLU)
 
     @property
+    def uses_bot(self) -> bool:
+        """Whether each case is a conversation, whose steps are put to a dialogue engine."""
+        return self is Mode.STORIES
+
+    @property
+    def is_editable(self) -> bool:
+        """Whether its cases are rows that the app can rewrite and export."""
+        return not self.uses_bot
+
+    @property
+    def nouns(self) -> tuple[str, str]:
+        """What one case is called, and several."""
+        return ("story", "stories") if self.uses_bot else ("case", "cases")
+
+    def engine_title(self, role: str) -> str:
+        """What its `nlu` or `asr` engine is called. A bot is recorded under `nlu`."""
+        return "Bot" if self.uses_bot else role.upper()
+
+    @property
     def title_text(self) -> str:
         return {"nlu": "NLU only", "asr+nlu": "ASR+NLU", "asr": "ASR only", "stories": "Stories"}[self]
 

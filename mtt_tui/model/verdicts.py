@@ -102,13 +102,27 @@ class Verdict:
     """For a story: one for each step that was scored, in order."""
 
     @property
+    def is_pass(self) -> bool:
+        """Whether it counts towards the pass rate, which a pass on the transcription alone does not."""
+        return self.status is Status.PASSED and not self.asr_fallback
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether every engine answered, rightly or not."""
+        return self.status is not Status.SERVER_FAILED and not self.asr_error
+
+    @property
+    def passed_on_fallback(self) -> bool:
+        return self.status is Status.PASSED and self.asr_fallback
+
+    @property
     def first_wrong_step(self) -> "StepVerdict | None":
         return next((step for step in self.steps if not step.right), None)
 
     @property
     def utterances(self) -> "tuple[Verdict, ...]":
         """The verdicts that hold intents and entities: a story's interpreted turns, else this one."""
-        if self.mode is not Mode.STORIES:
+        if not self.mode.uses_bot:
             return (self,)
         return tuple(step.nlu for step in self.steps if step.nlu)
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from mtt_tui.model.answers import Mode, NoAnswer, Transcript
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.answers import NoAnswer, Transcript
 from mtt_tui.reports.side_by_side import ABSENT, Line, side_by_side
 from mtt_tui.reports.transcript import first_wrong_facts
 from mtt_tui.runs.scored import ScoredRun
@@ -34,19 +33,14 @@ def case_as_text(run: ScoredRun, position: int) -> str:
 
 def outcome(run: ScoredRun, position: int) -> str:
     """`passed`, or what went wrong, on one line."""
-    verdict = run.verdicts[position]
-    if verdict is None or run.is_unasked(position):
+    verdict = run.asked_verdict(position)
+    if verdict is None:
         return "not asked yet"
     if verdict.passed_with_warnings:
         return f"passed after {UNLIKELY_INTENT}"
-    if verdict.status is Status.PASSED:
-        return "ASR gave no words; passes only on the transcription" if verdict.asr_fallback else "passed"
-    return mismatch_summary(run.cases[position], verdict)
-
-
-def earns_credit(verdict: Verdict) -> bool:
-    """Whether the case counts towards the pass rate."""
-    return verdict.status is Status.PASSED and not verdict.asr_fallback
+    if verdict.passed_on_fallback:
+        return "ASR gave no words; passes only on the transcription"
+    return "passed" if verdict.is_pass else mismatch_summary(run.cases[position], verdict)
 
 
 def hearing(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
@@ -66,12 +60,7 @@ def _background(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
         yield "audio", f"{case.audio}, speaker {case.speaker}" if case.speaker else case.audio
     if position in run.known:
         yield "known", run.known[position] or "yes"
-    for role, info in (
-        ("ASR", record.asr),
-        ("Bot" if record.spec.mode is Mode.STORIES else "NLU", record.nlu),
-    ):
-        if info:
-            yield role, info.label
+    yield from ((role, info.label) for role, info in reversed(record.engines.items()))
     yield "run", f"{run.folder.name}, {record.started}"
 
 

@@ -5,13 +5,14 @@ from functools import partial
 
 from rich.text import Text
 
+from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
+from mtt_tui.model.summary import Overview, Summary
 from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.metrics import flattened
 from mtt_tui.reports.styled import QUIET, SIGNS
 from mtt_tui.text.display import counted, percent
 
-Summary = dict[str, Json]
 _WORDS = {Status.PASSED: "passed", Status.FAILED: "failed", Status.SERVER_FAILED: "unanswered"}
 
 
@@ -21,19 +22,18 @@ def engine_names(summary: Summary) -> str:
 
 def engine_roles(summary: Summary) -> list[tuple[str, str]]:
     """Each engine's label, behind `NLU`, `ASR` or, for stories, `Bot`."""
-    stories = summary["mode"] == "stories"
-    return [("Bot" if stories else role.upper(), name) for role, name in summary["engines"].items() if name]
+    mode = Mode(summary["mode"])
+    return [(mode.engine_title(role), name) for role, name in summary["engines"].items() if name]
 
 
 def rate_names(summary: Summary) -> dict[str, str]:
     """The names of the headline rates that apply to the run's mode, by their dotted keys."""
-    names = {"pass_rate": "pass"}
-    stories = summary["mode"] == "stories"
-    if stories:
+    mode, names = Mode(summary["mode"]), {"pass_rate": "pass"}
+    if mode.uses_bot:
         names["actions.accuracy"] = "actions"
-    if summary["intent"]["count"] if stories else summary["mode"] != "asr":
+    if mode.uses_nlu or summary["intent"]["count"]:
         names |= {"intent.accuracy": "intent", "entities.f1": "entity F1"}
-    if summary["mode"] in ("asr", "asr+nlu"):
+    if mode.uses_asr:
         names["word_error_rate"] = "CER" if summary["error_rate_unit"] == "character" else "WER"
     return names
 
@@ -43,14 +43,14 @@ def rates(summary: Summary) -> list[tuple[str, str]]:
     return [(name, percent(figures[key])) for key, name in rate_names(summary).items()]
 
 
-def interval_line(overview: Summary) -> str:
+def interval_line(overview: Overview) -> str:
     found = ((name, overview["intervals"][key]) for key, name in rate_names(overview).items())
     return "  ".join(
         f"{name} {percent(ends['low']).rstrip('%')}-{percent(ends['high'])}" for name, ends in found if ends
     )
 
 
-def untested_lines(overview: Summary, most: int | None = None) -> list[str]:
+def untested_lines(overview: Overview, most: int | None = None) -> list[str]:
     """The domain's names that no story expects, up to `most` of each kind."""
     lines = []
     for kind, figures in (overview["coverage"] or {}).items():
@@ -61,7 +61,7 @@ def untested_lines(overview: Summary, most: int | None = None) -> list[str]:
 
 
 def count_cases(mode: str, count: int) -> str:
-    return counted(count, "story", "stories") if mode == "stories" else counted(count, "case")
+    return counted(count, *Mode(mode).nouns)
 
 
 def caveats(summary: Summary) -> list[str]:
@@ -100,7 +100,7 @@ def caveats(summary: Summary) -> list[str]:
     return notes
 
 
-def _training_caveat(overlap: Summary | None) -> list[str]:
+def _training_caveat(overlap: dict[str, Json] | None) -> list[str]:
     if not overlap or not overlap["count"]:
         return []
     if overlap["memory_only"]:

@@ -6,7 +6,7 @@ from html import escape
 
 from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Status
-from mtt_tui.reports.case_text import case_as_text, earns_credit, outcome
+from mtt_tui.reports.case_text import case_as_text, outcome
 from mtt_tui.reports.headline import caveats, engine_names
 from mtt_tui.reports.overview import Findings
 from mtt_tui.runs.scored import ScoredRun
@@ -40,9 +40,9 @@ def junit_xml(findings: Findings) -> Iterator[str]:
 def _element(run: ScoredRun, position: int) -> str | None:
     """`error` where an engine gave no answer, `failure` where it gave a wrong one, `None` for a pass."""
     verdict = run.verdicts[position]
-    if verdict is None or verdict.status is Status.SERVER_FAILED or verdict.asr_error:
+    if verdict is None or not verdict.is_answered:
         return "error"
-    if earns_credit(verdict):
+    if verdict.is_pass:
         return None
     return "skipped" if position in run.known else "failure"
 

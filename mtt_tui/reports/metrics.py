@@ -44,7 +44,7 @@ def flattened(figures: Mapping[str, Json], prefix: str = "") -> dict[str, Json]:
 
 def _metrics() -> Metrics:
     # With no cases, every count is 0 and every rate is null.
-    totals = Tally().summary()
+    totals = dict(Tally().summary())
     main = {key: totals[key] for key in ("pass_rate", "transactions", "intent", "entities")}
     empty = {
         **totals,

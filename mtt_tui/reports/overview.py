@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
+from mtt_tui.model.summary import Overview
 from mtt_tui.reports.rasa.of_run import view_of_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rasa_view import RasaView
-from mtt_tui.triage.asked import rate
+from mtt_tui.scoring.tally import rate
 from mtt_tui.triage.causes import Cause, find_causes
 from mtt_tui.triage.coverage import coverage
 from mtt_tui.triage.intervals import intervals
@@ -19,7 +19,6 @@ from mtt_tui.triage.unseen import value_overlap
 
 MOST_CAUSES = 20
 
-Overview = dict[str, Json]
 GateCheck = Callable[[ScoredRun, Overview], list[Json]]
 
 
@@ -39,20 +38,24 @@ class Findings:
 def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = True) -> Findings:
     """Without `analyse`, the slow search for causes and suspects is left out, and their keys are `null`."""
     causes, suspects = (find_causes(run), find_suspects(run)) if analyse else ([], {})
-    rasa = view_of_run(run) if run.record.options.rasa_view and run.rules.mode is not Mode.STORIES else None
-    overview = {
-        **run.summary(),
-        **({"rasa": rasa.summary()} if rasa else {}),
+    rasa = view_of_run(run) if run.record.options.rasa_view and run.rules.mode.uses_nlu else None
+    overview: Overview = {
+        **run.summary(),  # type: ignore[typeddict-item]  # mypy asks for the optional key too.
         "intervals": {
-            key: ends and {"low": ends[0], "high": ends[1]} for key, ends in intervals(run).items()
+            key: {"low": ends[0], "high": ends[1]} if ends else None for key, ends in intervals(run).items()
         },
         "perfect_text": on_perfect_text(run),
         "value_overlap": value_overlap(run),
         "coverage": _coverage_json(run),
         "causes": [cause_json(run, cause) for cause in causes[:MOST_CAUSES]] if analyse else None,
         "suspects": {"count": len(suspects), "lines": lines_of(run, sorted(suspects))} if analyse else None,
+        "gates": [],
     }
-    return Findings(run, {**overview, "gates": gates(run, overview) if gates else []}, causes, suspects, rasa)
+    if rasa:
+        overview["rasa"] = rasa.summary()
+    if gates:
+        overview["gates"] = gates(run, overview)
+    return Findings(run, overview, causes, suspects, rasa)
 
 
 def _coverage_json(run: ScoredRun) -> dict[str, Json] | None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.formats.table.delimited import quote
-from mtt_tui.model.answers import Entity, Mode, NoAnswer, Prediction, StepAnswer, Transcript
+from mtt_tui.model.answers import Entity, NoAnswer, Prediction, StepAnswer, Transcript
 from mtt_tui.model.cases import Json
 from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import StepVerdict, Verdict
@@ -39,7 +39,7 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def results_tsv(run: ScoredRun) -> Iterator[str]:
-    if run.record.spec.mode is Mode.STORIES:
+    if run.record.spec.mode.uses_bot:
         yield from _story_rows(run, _STEP_COLUMNS.split())
         return
     yield _BYTE_ORDER_MARK + _row(_ANSWER_COLUMNS.split() + _fold_column(run))
@@ -50,7 +50,7 @@ def results_tsv(run: ScoredRun) -> Iterator[str]:
 
 def scored_tsv(findings: Findings) -> Iterator[str]:
     run = findings.run
-    if run.record.spec.mode is Mode.STORIES:
+    if run.record.spec.mode.uses_bot:
         yield from _story_rows(run, [*_STEP_COLUMNS.split(), *_STEP_VERDICT_COLUMNS.split()])
         return
     yield _BYTE_ORDER_MARK + _row([*_ANSWER_COLUMNS.split(), *_VERDICT_COLUMNS.split(), *_fold_column(run)])

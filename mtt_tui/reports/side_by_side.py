@@ -118,7 +118,7 @@ def _expected(annotation: Annotation | None) -> str:
     if accepts_any(annotation):
         return "any value"
     words = annotation.formatted_literal if annotation.literal is None else annotation.literal
-    return _words_and_value(words, annotation.canonical if annotation.value is None else annotation.value)
+    return _words_and_value(words, annotation.stated_value)
 
 
 def _words_and_value(words: str | None, value: Json) -> str:

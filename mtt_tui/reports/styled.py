@@ -20,5 +20,4 @@ def sign(verdict: Verdict | None) -> Text:
     if verdict is None:
         return Text("·", QUIET)
     # A pass on the transcription earns nothing, so it must not look like one.
-    fell_back = verdict.asr_fallback and verdict.status is Status.PASSED
-    return Text(*SIGNS[Status.SERVER_FAILED if fell_back else verdict.status])
+    return Text(*SIGNS[Status.SERVER_FAILED if verdict.passed_on_fallback else verdict.status])

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.headline import rate_names
@@ -90,7 +89,7 @@ def _confusions(found: Findings) -> View:
 
 
 def _confidence(found: Findings) -> View:
-    if found.run.rules.mode is Mode.STORIES:
+    if found.run.rules.mode.uses_bot:
         return View([], [], "Confidence bands do not apply to stories.")
     bins = confidence_bins(found.run)
     rows = []
@@ -131,7 +130,7 @@ def _causes(found: Findings) -> View:
 
 
 def _suspects(found: Findings) -> View:
-    if found.run.rules.mode is Mode.STORIES:
+    if found.run.rules.mode.uses_bot:
         return View([], [], "Suspect labels are not looked for in stories.")
     cases = found.run.cases
     rows = [

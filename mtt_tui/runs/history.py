@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.summary import Overview
 from mtt_tui.runs.database import FILE_NAME, holds_run
 from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.nesting import MANIFEST_NAME, is_experiment
@@ -25,7 +25,7 @@ _ALIASES = ("latest", "previous")
 class PastRun:
     folder: Path
     record: RunRecord
-    summary: dict[str, Json] | None
+    summary: Overview | None
     live: bool
 
     @property

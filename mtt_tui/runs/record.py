@@ -29,6 +29,12 @@ class RunRecord:
     """Positions of the cases that were also training samples; `None` if the training data is unknown."""
 
     @property
+    def engines(self) -> dict[str, EngineInfo]:
+        """Those in use, by title: `NLU`, `ASR` or `Bot`."""
+        roles = {"nlu": self.nlu, "asr": self.asr}
+        return {self.spec.mode.engine_title(role): info for role, info in roles.items() if info}
+
+    @property
     def skipped_rows(self) -> int:
         return len({(problem.path, problem.line) for problem in self.problems if problem.level == "error"})
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mtt_tui.model.answers import Answers, Mode
+from mtt_tui.model.answers import Answers
 from mtt_tui.model.cases import Case, Json
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.summary import Summary
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.marks import StoredMarks, load_marks
@@ -71,7 +72,7 @@ class ScoredRun(RevisableRun):
     @property
     def domain(self) -> Mapping[str, list[str]] | None:
         """The names of a story run's `intents` and `actions`, once its writer has stored them."""
-        if self._domain is None and self.record.spec.mode is Mode.STORIES:
+        if self._domain is None:
             self._domain = self.store.load("domain")
         return self._domain
 
@@ -87,6 +88,10 @@ class ScoredRun(RevisableRun):
 
     def is_unasked(self, position: int) -> bool:
         return position in self._unasked
+
+    def asked_verdict(self, position: int) -> Verdict | None:
+        """`None` for a case that is still to come, or that a stopped run did not reach."""
+        return None if position in self._unasked else self.verdicts[position]
 
     def read_news(self, *, ended: bool = False) -> NewAnswers:
         """The slow half of catching up. It changes nothing, so it can run in a thread."""
@@ -114,7 +119,7 @@ class ScoredRun(RevisableRun):
         for position, (answers, verdict) in news.changes.items():
             self._put(position, self.cases[position], answers, self._verdict_in_force(position, news))
             if verdict:
-                self._as_run_passes[position] = verdict.status is Status.PASSED and not verdict.asr_fallback
+                self._as_run_passes[position] = verdict.is_pass
             else:
                 self._as_run_passes.pop(position, None)
             if next_stage(self.as_run_cases[position], answers, self.record.spec):
@@ -124,17 +129,17 @@ class ScoredRun(RevisableRun):
         if news.marks and news.marks != self.stored_marks:
             self.take_marks(news.marks)
 
-    def summary(self) -> dict[str, Json]:
+    def summary(self) -> Summary:
         """The content of `overview.json`. While the run is live it covers the cases judged so far."""
         record = self.record
         engines = {"nlu": record.nlu, "asr": record.asr}
         totals = self._tally.summary()
-        return {
+        summary: Summary = {
             "format": SUMMARY_FORMAT,
             "run": str(self.folder),
             "mode": record.spec.mode.value,
-            "engines": {role: info and info.label for role, info in engines.items()},
-            **totals,
+            "engines": {role: info.label if info else None for role, info in engines.items()},
+            **totals,  # type: ignore[typeddict-item]  # mypy asks for the optional key too.
             "known": {
                 "failures": len(self.known),
                 "new_failures": totals["transactions"]["failed"] - len(self.known),
@@ -148,19 +153,22 @@ class ScoredRun(RevisableRun):
             "rules": self.rules.describe(),
             "engine_notes": [note for info in engines.values() if info for note in info.notes],
             "warnings": dict((+self._warnings).most_common(20)),
-            "models": {r: i and {"model": i.model, "version": i.version} for r, i in engines.items()},
+            "models": {
+                r: {"model": i.model, "version": i.version} if i else None for r, i in engines.items()
+            },
             "truth": str(record.spec.truth),
             "excluded_only": record.spec.excluded_only,
             "started": record.started,
             "git_commit": record.git_commit,
-            **self._experiment,
         }
+        if self._experiment:
+            summary["experiment"] = self._experiment
+        return summary
 
     @cached_property
-    def _experiment(self) -> dict[str, Json]:
+    def _experiment(self) -> Json:
         """A pooled run's figures by fold, as they stood when the cross-validation ended."""
-        figures = self.store.load("experiment")
-        return {"experiment": figures} if figures else {}
+        return self.store.load("experiment")
 
     def _judge(self, position: int, answers: Answers, live: bool) -> Verdict | None:
         case = self.as_run_cases[position]
@@ -180,7 +188,7 @@ class ScoredRun(RevisableRun):
     def _training_overlap(self) -> dict[str, Json] | None:
         if self.record.in_training is None:
             return None
-        others = (self._unseen_tally if self.in_training else self._tally).summary()
+        others = dict((self._unseen_tally if self.in_training else self._tally).summary())
         return {
             "count": len(self.in_training),
             "memory_only": len(self.in_training) == len(self.cases),

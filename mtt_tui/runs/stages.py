@@ -1,13 +1,13 @@
 """Which question comes next for a case."""
 
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.model.answers import Answers, Mode, Stage, Transcript
+from mtt_tui.model.answers import Answers, Stage, Transcript
 from mtt_tui.model.cases import Case
 
 
 def next_stage(case: Case, answers: Answers, spec: RunSpec) -> Stage | None:
     """`None` once every engine has been asked, whatever came of it."""
-    if spec.mode is Mode.STORIES:
+    if spec.mode.uses_bot:
         return None if answers.action else Stage.ACTION
     if spec.mode.uses_asr and answers.asr is None:
         return Stage.ASR

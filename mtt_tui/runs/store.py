@@ -11,6 +11,7 @@ from typing import Any
 from mtt_tui.model.answers import Answer, Answers, NoAnswer, Stage
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.summary import Overview
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import FILE_NAME, SCHEMA, connect, explained_errors
 from mtt_tui.runs.record import Activity, RunRecord, Training
@@ -81,9 +82,9 @@ class RunStore:
         with self._decoding():
             return codec.decode_activity(text) if text else Activity()
 
-    def summary(self) -> dict[str, Json] | None:
+    def summary(self) -> Overview | None:
         """The summary as it stood when the last writer ended, if one ended in good order."""
-        summary: dict[str, Json] | None = self.load("summary")
+        summary: Overview | None = self.load("summary")
         return summary
 
     def training(self) -> Training | None:

@@ -7,8 +7,8 @@ from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.verdicts import EntityVerdict, Kind
 from mtt_tui.scoring.assignment import Pair, best_pairs
 from mtt_tui.scoring.rules import Rules, chain_labels
-from mtt_tui.scoring.spans import Locator, overlap
 from mtt_tui.scoring.values import accepts_any, found_value, found_words, same_value, values_agree
+from mtt_tui.text.spans import Locator, overlap
 
 Mention = list[Entity]
 """One span and name, as each extractor that found it reports it."""
@@ -137,11 +137,9 @@ def _right_words_or_value(annotation: Annotation, entity: Entity, rules: Rules) 
         for wanted in (annotation.literal, annotation.formatted_literal)
     ):
         return True
-    return values_agree(annotation, entity, rules) or any(
-        same_value(wanted, got, rules)
-        for wanted in (annotation.value, annotation.canonical)
-        if wanted not in (None, "")
-        for got in (found_value(entity), words)
+    value = annotation.stated_value
+    return values_agree(annotation, entity, rules) or (
+        value not in (None, "") and any(same_value(value, got, rules) for got in (found_value(entity), words))
     )
 
 

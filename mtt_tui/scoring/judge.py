@@ -23,7 +23,7 @@ def judge(case: Case, answers: Answers, rules: Rules) -> Verdict:
         reason = answers.action.reason if answers.action else NOT_ASKED
         return Verdict(Status.SERVER_FAILED, error=reason, mode=Mode.STORIES)
     words, error, fallback = None, None, False
-    if mode is not Mode.NLU:
+    if mode.uses_asr:
         if answers.asr is None:
             return Verdict(Status.SERVER_FAILED, error=NOT_ASKED, mode=mode)
         if isinstance(answers.asr, Transcript):

@@ -121,7 +121,7 @@ class Rules:
         if self.adjmap.problems:
             numbers = ", ".join(str(problem.line) for problem in self.adjmap.problems)
             lines.append(f"Adjudication map: unreadable and left out, line {numbers}")
-        if self.mode is Mode.STORIES:
+        if self.mode.uses_bot:
             return [*lines, *_STORY_RULES, *self._describe_options()]
         lines.append(self._describe_text())
         if self.mode.uses_nlu:

@@ -29,9 +29,7 @@ def _step_verdicts(story: Story, replay: Replay, rules: Rules) -> Iterator[StepV
             turn, parse = turn + 1, answer.nlu if answer else None
             if parse:
                 nlu = judge_turn(step, parse, rules)
-                yield StepVerdict(
-                    index, turn, "nlu", nlu.status is Status.PASSED, step.intent, nlu.intent, nlu
-                )
+                yield StepVerdict(index, turn, "nlu", nlu.is_pass, step.intent, nlu.intent, nlu)
         elif isinstance(step, BotAction) and answer and answer.choice:
             got, warned = _action_taken(step, answer.choice, parse), answer.after == UNLIKELY_INTENT
             if step.is_text or not got.startswith(_RESPONSE) or base_intent(got) != base_intent(step.name):

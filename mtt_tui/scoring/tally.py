@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.summary import Totals
 from mtt_tui.model.verdicts import Kind, Status, Verdict
 from mtt_tui.scoring.values import accepts_any
 
@@ -26,22 +26,22 @@ class Tally:
         """Take back an earlier `add` of the same case and verdict."""
         self._count(case, verdict, -1)
 
-    def summary(self) -> dict[str, Json]:
+    def summary(self) -> Totals:
         counts, count = self._counts, self._statuses.total()
         scored_passes = counts["clean_passes"] - counts["empty_passes"]
         return {
-            "pass_rate": _rate(counts["clean_passes"], count),
-            "top_1_pass_rate": _rate(counts["clean_passes"] - counts["runner_up_passes"], count),
+            "pass_rate": rate(counts["clean_passes"], count),
+            "top_1_pass_rate": rate(counts["clean_passes"] - counts["runner_up_passes"], count),
             "transactions": {"count": count, **{status.value: self._statuses[status] for status in Status}},
             "intent": self._intent_rates(),
             "entities": self._entity_rates(),
             "actions": {
                 "count": counts["actions"],
-                "accuracy": _rate(counts["right_actions"], counts["actions"]),
+                "accuracy": rate(counts["right_actions"], counts["actions"]),
             },
             "stories": {"with_warnings": counts["with_warnings"]},
             "unchecked_responses": counts["unchecked_responses"],
-            "word_error_rate": _rate(counts["word_errors"], counts["words"]),
+            "word_error_rate": rate(counts["word_errors"], counts["words"]),
             "asr_fallbacks": counts["asr_fallbacks"],
             "asr_errors": counts["asr_errors"],
             "blame": {"asr": counts["asr"], "nlu": counts["nlu"]},
@@ -53,14 +53,13 @@ class Tally:
                 "annotations": counts["no_annotation"],
                 "found_entities": self._kinds[Kind.UNSCORED],
             },
-            "scored_pass_rate": _rate(scored_passes, count - counts["no_labels"]),
+            "scored_pass_rate": rate(scored_passes, count - counts["no_labels"]),
         }
 
     def _count(self, case: Case, verdict: Verdict, step: int) -> None:
         counts = self._counts
         self._statuses[verdict.status] += step
-        clean_pass = verdict.status is Status.PASSED and not verdict.asr_fallback
-        if clean_pass:
+        if verdict.is_pass:
             counts["clean_passes"] += step
             if any(each.rank > 1 for each in verdict.utterances):
                 counts["runner_up_passes"] += step
@@ -72,8 +71,8 @@ class Tally:
         if verdict.blame:
             counts[verdict.blame] += step
         if verdict.mode.uses_nlu:
-            self._count_labels(case, verdict, clean_pass, step)
-        elif verdict.mode is Mode.STORIES:
+            self._count_labels(case, verdict, step)
+        elif verdict.mode.uses_bot:
             self._count_story(verdict, step)
         if verdict.asr_fallback:
             counts["asr_fallbacks"] += step
@@ -86,7 +85,7 @@ class Tally:
         counts["right_actions"] += step * sum(action.right for action in actions)
         counts["with_warnings"] += step * verdict.passed_with_warnings
         counts["unchecked_responses"] += step * verdict.passed_without_response
-        if verdict.status is Status.PASSED and not verdict.steps:
+        if verdict.is_pass and not verdict.steps:
             counts["no_labels"] += step
             counts["empty_passes"] += step
 
@@ -100,7 +99,7 @@ class Tally:
         for entity in verdict.entities:
             self._kinds[entity.kind] += step
 
-    def _count_labels(self, case: Case, verdict: Verdict, clean_pass: bool, step: int) -> None:
+    def _count_labels(self, case: Case, verdict: Verdict, step: int) -> None:
         """What the truth leaves unchecked."""
         counts = self._counts
         # An answered case's verdict leaves out the ignored entities.
@@ -114,7 +113,7 @@ class Tally:
             counts["no_intent"] += step
             if case.entities is None:
                 counts["no_labels"] += step
-                counts["empty_passes"] += step * clean_pass
+                counts["empty_passes"] += step * verdict.is_pass
 
     def _intent_rates(self) -> dict[str, Json]:
         expected: Counter[str] = Counter()
@@ -129,9 +128,9 @@ class Tally:
         f1 = {name: 2 * right[name] / (expected[name] + found[name]) for name in classes}
         total = expected.total()
         return {
-            "accuracy": _rate(sum(right.values()), total),
-            "macro_f1": _rate(sum(f1.values()), len(classes)),
-            "weighted_f1": _rate(sum(f1[name] * expected[name] for name in classes), total),
+            "accuracy": rate(sum(right.values()), total),
+            "macro_f1": rate(sum(f1.values()), len(classes)),
+            "weighted_f1": rate(sum(f1[name] * expected[name] for name in classes), total),
             "count": total,
         }
 
@@ -140,12 +139,12 @@ class Tally:
         right, wrong = kinds[Kind.MATCH], sum(kinds[kind] for kind in _WRONG_KINDS)
         found, expected = right + wrong + kinds[Kind.EXTRA], right + wrong + kinds[Kind.MISSING]
         return {
-            "precision": _rate(right, found),
-            "recall": _rate(right, expected),
-            "f1": _rate(2 * right, found + expected),
+            "precision": rate(right, found),
+            "recall": rate(right, expected),
+            "f1": rate(2 * right, found + expected),
             "kinds": {kind.value: kinds[kind] for kind in Kind if kind is not Kind.UNSCORED},
         }
 
 
-def _rate(part: float, whole: int) -> float | None:
+def rate(part: float, whole: float) -> float | None:
     return part / whole if whole else None

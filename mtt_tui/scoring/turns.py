@@ -8,8 +8,8 @@ from mtt_tui.model.stories import UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
 from mtt_tui.scoring.readings import chosen_reading
 from mtt_tui.scoring.rules import Rules
-from mtt_tui.scoring.spans import Locator
 from mtt_tui.scoring.values import found_value
+from mtt_tui.text.spans import Locator
 
 
 def turn_case(turn: UserTurn) -> Case:
@@ -48,7 +48,7 @@ def _exactly(pair: EntityVerdict, prediction: Prediction, locator: Locator, rule
         return pair
     if got.start is not None and locator.marked(expected) not in (None, (got.start, got.end)):
         return replace(pair, kind=Kind.WRONG_SPAN)
-    wanted = _as_text(expected.value if expected.canonical is None else expected.canonical, rules)
+    wanted = _as_text(expected.stated_value, rules)
     place = (got.start, got.end, got.name)
     twins = [e for e in prediction.entities if got.start is not None and (e.start, e.end, e.name) == place]
     other = next((each for each in (got, *twins) if _as_text(found_value(each), rules) != wanted), None)

@@ -26,12 +26,7 @@ def found_words(entity: Entity) -> str:
 
 def accepts_any(annotation: Annotation) -> bool:
     """Whether the annotation asks only that the entity be found."""
-    return (
-        not annotation.literal
-        and annotation.value in (None, "")
-        and annotation.canonical in (None, "")
-        and not annotation.formatted_literal
-    )
+    return not (annotation.literal or annotation.formatted_literal) and annotation.stated_value in (None, "")
 
 
 def values_agree(annotation: Annotation, entity: Entity, rules: Rules) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
@@ -31,13 +30,5 @@ def rated(run: ScoredRun) -> Iterator[tuple[int, Verdict]]:
 
 def require_utterances(run: ScoredRun) -> None:
     """For whatever rewrites or exports rows of a truth file."""
-    if run.record.spec.mode is Mode.STORIES:
+    if not run.rules.mode.is_editable:
         raise InputError("Stories are edited in their file. Change it there, then run again.")
-
-
-def is_clean_pass(verdict: Verdict) -> bool:
-    return verdict.status is Status.PASSED and not verdict.asr_fallback
-
-
-def rate(part: float, whole: float) -> float | None:
-    return part / whole if whole else None

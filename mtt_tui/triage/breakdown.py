@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.verdicts import Kind, Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.asked import Positions, asked, is_clean_pass, rate, rated
+from mtt_tui.scoring.tally import rate
+from mtt_tui.triage.asked import Positions, asked, rated
 
 NO_INTENT = "(no intent)"
 NO_ENTITY = "(none)"
@@ -60,7 +60,7 @@ class _Mark(NamedTuple):
 
 def by_intent(run: ScoredRun) -> list[Row]:
     """A row's cases are those that expect the intent; if none does, those that got it."""
-    if run.rules.mode is Mode.STORIES:
+    if run.rules.mode.uses_bot:
         return _label_rows(list(_intent_pairs(run)), run)
     if not run.rules.mode.uses_nlu:
         return []
@@ -199,7 +199,7 @@ def _row(name: str, marks: list[_Mark], verdicts: dict[int, Verdict]) -> Row:
     right = sum(mark.right for mark in marks)
     positions = tuple(dict.fromkeys(mark.position for mark in marks if mark.listed))
     own = [verdicts[position] for position in positions]
-    passed = sum(map(is_clean_pass, own))
+    passed = sum(verdict.is_pass for verdict in own)
     words = [verdict.words for verdict in own if verdict.words]
     understood = (each for verdict in own if not verdict.asr_fallback for each in verdict.utterances)
     intents = [each.intent_right for each in understood if each.intent_right is not None]

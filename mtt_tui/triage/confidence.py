@@ -4,11 +4,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mtt_tui.model.answers import Mode, Prediction
+from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import base_intent
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rules import Rules
-from mtt_tui.triage.asked import Positions, rate, rated
+from mtt_tui.scoring.tally import rate
+from mtt_tui.triage.asked import Positions, rated
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +66,6 @@ def is_intent(expected: str, got: str | None, rules: Rules) -> bool:
 
 
 def _top_intents(run: ScoredRun) -> Iterator[tuple[int, float, bool]]:
-    if run.rules.mode is Mode.STORIES:
-        return
     for position, verdict in rated(run):
         expected, answer = run.cases[position].intent, run.answers[position].nlu
         if expected and isinstance(answer, Prediction) and answer.confidence is not None:

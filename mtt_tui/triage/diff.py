@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from mtt_tui.model.answers import Mode, Transcript
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.stories import BotAction, Step, UserTurn
-from mtt_tui.model.verdicts import Status
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 
@@ -134,9 +133,7 @@ def pair_cases(before: Sequence[Case], after: Sequence[Case]) -> list[Pair]:
 def outcome(run: ScoredRun, position: int) -> bool | None:
     """Whether the case counts towards the pass rate; `None` if an engine gave no answer."""
     verdict = run.verdicts[position]
-    if verdict is None or verdict.status is Status.SERVER_FAILED or verdict.asr_error:
-        return None
-    return verdict.status is Status.PASSED and not verdict.asr_fallback
+    return verdict.is_pass if verdict and verdict.is_answered else None
 
 
 def mcnemar(fixed: int, regressed: int) -> float:
@@ -218,7 +215,7 @@ def _caveats(
         notes.append(f"The modes differ: {old.mode.title_text}, then {new.mode.title_text}.")
     elif before.rules.describe() != after.rules.describe() or old.scoring.adjmap != new.scoring.adjmap:
         notes.append("The scoring rules differ, so a change may not be the engine's.")
-    if old.mode is new.mode is Mode.STORIES and _is_end_to_end(before) != _is_end_to_end(after):
+    if old.mode is new.mode and new.mode.uses_bot and _is_end_to_end(before) != _is_end_to_end(after):
         notes.append("Only one of the runs checked NLU, so a change may not be the bot's.")
     if relabelled:
         notes.append(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from mtt_tui.model.answers import Mode
-from mtt_tui.model.verdicts import Kind, Status, Verdict
+from mtt_tui.model.verdicts import Kind, Verdict
 from mtt_tui.runs.scored import ScoredRun
 
 Interval = tuple[float, float]
@@ -24,7 +24,7 @@ def intervals(run: ScoredRun) -> dict[str, Interval | None]:
     judged = [verdict for verdict in run.verdicts if verdict]
     understood = [verdict for verdict in judged if not verdict.asr_fallback]
     found = (
-        wilson(sum(verdict.status is Status.PASSED for verdict in understood), len(judged)),
+        wilson(sum(verdict.is_pass for verdict in judged), len(judged)),
         _intent_interval(understood, run.rules.mode),
         pooled_share([_f1_parts(verdict) for verdict in understood if verdict.entities or verdict.steps]),
         pooled_error_rate([(each.words.total, each.words.length) for each in judged if each.words]),
@@ -69,7 +69,7 @@ def pooled_error_rate(counts: Counts) -> Interval | None:
 
 
 def _intent_interval(verdicts: Sequence[Verdict], mode: Mode) -> Interval | None:
-    if mode is Mode.STORIES:
+    if mode.uses_bot:
         return pooled_share([_intent_hits(verdict.utterances) for verdict in verdicts], 1)
     return wilson(*_intent_hits(verdicts))
 

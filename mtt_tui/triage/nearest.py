@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Status
 
@@ -53,11 +52,7 @@ class Nearest:
 
     @property
     def _samples(self) -> tuple[Case, ...]:
-        return (
-            self._run.training.samples
-            if self._run.training and self._run.rules.mode is not Mode.STORIES
-            else ()
-        )
+        return self._run.training.samples if self._run.training and self._run.rules.mode.uses_nlu else ()
 
     @cached_property
     def _matches(self) -> _Matches:

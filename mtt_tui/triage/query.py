@@ -41,8 +41,8 @@ def _actions(run: ScoredRun, position: int) -> Iterable[str | None]:
 
 
 def _statuses(run: ScoredRun, position: int) -> Iterable[str | None]:
-    verdict = run.verdicts[position]
-    if verdict is None or run.is_unasked(position):
+    verdict = run.asked_verdict(position)
+    if verdict is None:
         return ("waiting",)
     names = [verdict.status.value]
     if verdict.status is Status.SERVER_FAILED or verdict.error:
@@ -120,10 +120,8 @@ class Query:
 
 def is_failure(run: ScoredRun, position: int) -> bool:
     """Whether the case was asked and does not count towards the pass rate."""
-    verdict = run.verdicts[position]
-    if verdict is None or run.is_unasked(position):
-        return False
-    return verdict.status is not Status.PASSED or verdict.asr_fallback
+    verdict = run.asked_verdict(position)
+    return verdict is not None and not verdict.is_pass
 
 
 def parse_terms(text: str) -> list[Term]:

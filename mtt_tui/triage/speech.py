@@ -14,8 +14,8 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.stages import heard_speech
 from mtt_tui.scoring.readings import chosen_reading
 from mtt_tui.scoring.rules import Rules
-from mtt_tui.triage.asked import Positions, asked, is_clean_pass, rate
-from mtt_tui.triage.unseen import expected_words
+from mtt_tui.scoring.tally import rate
+from mtt_tui.triage.asked import Positions, asked
 
 Slip = tuple[str, str]
 """A stretch of words as said and as heard. One side is `""` where words were dropped or added."""
@@ -73,7 +73,7 @@ def responsible(
     explained = intent_right is not False
     for entity in entities:
         if entity.kind.is_error:
-            wanted = set(rules.value_text(expected_words(entity.expected)).split() if entity.expected else ())
+            wanted = set(rules.value_text(entity.expected.words).split() if entity.expected else ())
             got = set(rules.value_text(entity.got.literal).split() if entity.got else ())
             own = [slip for slip in slips if wanted & set(slip[0].split()) or got & set(slip[1].split())]
             touching |= dict.fromkeys(own, entity.name)
@@ -97,7 +97,7 @@ def on_perfect_text(run: ScoredRun) -> dict[str, Json] | None:
         reading = chosen_reading(run.cases[position], answer, run.rules)
         counts["cases"] += 1
         counts["passes"] += reading.passed
-        counts["heard_passes"] += is_clean_pass(verdict)
+        counts["heard_passes"] += verdict.is_pass
         if verdict.intent_right is not None and not verdict.asr_fallback:
             counts["intents"] += 1
             counts["right"] += bool(reading.intent_right)

@@ -6,15 +6,8 @@ from collections.abc import Callable
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.verdicts import Kind
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.asked import rate, rated
-
-
-def expected_words(annotation: Annotation) -> str:
-    """The literal, else a plain value; `""` for a structure, and where any value will do."""
-    for form in (annotation.literal, annotation.formatted_literal, annotation.value, annotation.canonical):
-        if form != "" and isinstance(form, str | int | float):
-            return str(form)
-    return ""
+from mtt_tui.scoring.tally import rate
+from mtt_tui.triage.asked import rated
 
 
 def never_seen(run: ScoredRun) -> Callable[[Annotation], bool] | None:
@@ -23,12 +16,10 @@ def never_seen(run: ScoredRun) -> Callable[[Annotation], bool] | None:
         return None
     forms = set(run.training.listed)
     for sample in run.training.samples:
-        for each in sample.entities or ():
-            facets = (each.literal, each.formatted_literal, each.value, each.canonical)
-            forms.update(str(form) for form in facets if isinstance(form, str | int | float))
+        forms.update(form for each in sample.entities or () for form in each.spellings)
     compared = run.rules.value_text
     seen = set(map(compared, forms))
-    return lambda annotation: bool(words := expected_words(annotation)) and compared(words) not in seen
+    return lambda annotation: bool(annotation.words) and compared(annotation.words) not in seen
 
 
 def value_overlap(run: ScoredRun) -> dict[str, Json] | None:
@@ -40,7 +31,7 @@ def value_overlap(run: ScoredRun) -> dict[str, Json] | None:
     matched: Counter[bool] = Counter()
     for _, verdict in rated(run):
         for entity in verdict.entities:
-            if entity.expected and expected_words(entity.expected):
+            if entity.expected and entity.expected.words:
                 new = is_new(entity.expected)
                 expected[new] += 1
                 matched[new] += entity.kind is Kind.MATCH

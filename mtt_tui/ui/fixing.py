@@ -5,7 +5,6 @@ from pathlib import Path
 
 from textual.binding import Binding
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.case_text import case_as_text
@@ -39,7 +38,7 @@ class Fixer:
         self._run, self._editor = cases.desk.run, cases.desk.editor
 
     def offers(self, name: str) -> bool:
-        if self._run.record.spec.mode is Mode.STORIES and name in ("accept", "edit", "rule", "export"):
+        if not self._run.rules.mode.is_editable and name in ("accept", "edit", "rule", "export"):
             return False
         return name != "save" or bool(self._editor.unsaved)
 

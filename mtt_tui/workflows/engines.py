@@ -9,7 +9,6 @@ from mtt_tui.dialogue.runner import StoryRunner
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine, Progress
 from mtt_tui.engines.registry import asr_engine, dialogue_engine, nlu_engine
 from mtt_tui.engines.settings import unknown_settings
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.dataset import Bot, Dataset
 from mtt_tui.runs.runner import Runner
 from mtt_tui.text.secrets import redact
@@ -51,7 +50,7 @@ async def open_engines(
     spec: RunSpec, training: Dataset | None, progress: Progress, bot: Bot | None = None
 ) -> AsyncIterator[Engines]:
     context = EngineContext(spec.scoring.language, training, progress, bot)
-    if spec.mode is Mode.STORIES:
+    if spec.mode.uses_bot:
         async with _open_bot(spec, context) as dialogue:
             yield Engines(None, None, dialogue)
         return

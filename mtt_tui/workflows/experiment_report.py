@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,8 +17,9 @@ from mtt_tui.experiments.nlu.study import NluStudy
 from mtt_tui.experiments.results import conclusions
 from mtt_tui.experiments.status import Status
 from mtt_tui.formats.files import write_atomically
+from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import Problem
-from mtt_tui.reports.overview import Findings, Overview, findings
+from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.scored import SUMMARY_FORMAT, ScoredRun
 from mtt_tui.triage.editing.known import store_known
@@ -35,7 +37,7 @@ class ExperimentResult:
     pooled: Findings | None = None
 
     @property
-    def overview(self) -> Overview:
+    def overview(self) -> Mapping[str, Json]:
         if self.pooled:
             return self.pooled.overview
         experiment = self.experiment
@@ -103,7 +105,7 @@ def report_experiment(folder: Path, options: RunOptions) -> tuple[ExperimentResu
     return result, problems
 
 
-def _report_pooled(run: ScoredRun, figures: Overview, gates: Gates) -> Findings:
+def _report_pooled(run: ScoredRun, figures: dict[str, Json], gates: Gates) -> Findings:
     run.store.save("experiment", figures)
     store_known(run)
     found = findings(run, gates.results)

@@ -11,8 +11,8 @@ from typing import Literal
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.summary import Overview
 from mtt_tui.reports.metrics import METRICS, Metrics, Unit, flattened
-from mtt_tui.reports.overview import Overview
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun

@@ -78,7 +78,7 @@ def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> Ru
 
 def load_truth(path: Path, mode: Mode | None) -> Dataset | StorySet:
     """Where no mode says which, a file or folder with both stories and NLU data counts as NLU data."""
-    is_stories = mode is Mode.STORIES if mode else holds_stories(path) and not holds_nlu(path)
+    is_stories = mode.uses_bot if mode else holds_stories(path) and not holds_nlu(path)
     return load_stories(path) if is_stories else load_dataset(path)
 
 

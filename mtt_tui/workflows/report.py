@@ -23,7 +23,7 @@ def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Prob
         raise InputError("This is a file, or another run's folder. Give --out a folder of its own.", out)
     run = ScoredRun.load(folder)
     gates.require_comparable(run.cases, folder)
-    as_run = (run.store.summary() or {}).get("gates", [])
+    as_run = stored.get("gates", []) if (stored := run.store.summary()) else []
     found = findings(run, gates.results if options.has_gates else lambda *_: as_run)
     if out is None and (run.live or not os.access(folder, os.W_OK)):
         cause = "the run is still going" if run.live else "the folder is read-only"

@@ -10,7 +10,7 @@ from mtt_tui.config.layers import layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import Engine, EngineInfo
-from mtt_tui.model.answers import Answers, Mode, NoAnswer, Prediction, Stage
+from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
 from mtt_tui.runs.lock import writing_lock
@@ -58,12 +58,11 @@ class Resume(AskingJob):
                 self.report(folder, listener)
                 return
             spec = respecified(record, self.flags)
-            stories = spec.mode is Mode.STORIES
-            training = load_training(spec) if _learns(spec) and not stories else None
-            bot = load_training_bot(spec) if stories else None
+            bot = load_training_bot(spec) if spec.mode.uses_bot else None
+            training = load_training(spec) if _learns(spec) else None
             async with open_engines(spec, training, listener.progressed, bot) as engines:
                 nlu, asr = (
-                    self._same("dialogue" if stories else "NLU", record.nlu, engines.nlu_or_bot),
+                    self._same("dialogue" if engines.bot else "NLU", record.nlu, engines.nlu_or_bot),
                     self._same("ASR", record.asr, engines.asr),
                 )
                 run.store.save("record", replace(record, nlu=nlu, asr=asr))
@@ -131,7 +130,7 @@ def unstored_secrets(record: RunRecord, flags: RunOptions) -> RunOptions:
 
 
 def _learns(spec: RunSpec) -> bool:
-    return any(engine and engine.kind == "local" for engine in (spec.nlu, spec.asr))
+    return not spec.mode.uses_bot and any(each and each.kind == "local" for each in (spec.nlu, spec.asr))
 
 
 def _without_errors(answers: Answers) -> Answers:

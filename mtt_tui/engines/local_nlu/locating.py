@@ -9,6 +9,7 @@ from mtt_tui.engines.local_nlu.phrases import Words, covering, phrase_of
 from mtt_tui.engines.local_nlu.predefined import GRAMMARS, grammar_of_value
 from mtt_tui.engines.local_nlu.values import Values, lineage, stated_value
 from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.text.spans import starts_of
 from mtt_tui.text.words import Token
 
 Range = tuple[int, int]
@@ -111,11 +112,9 @@ def _ranges(words: Words, longest: int) -> Iterator[Range]:
             yield start, start + length
 
 
-def _occurrences(phrase: str, words: Words) -> Iterator[Range]:
+def _occurrences(phrase: str, words: Words) -> list[Range]:
     wanted = phrase.split(" ")
-    for start, word in enumerate(words):
-        if word == wanted[0] and list(words[start : start + len(wanted)]) == wanted:
-            yield start, start + len(wanted)
+    return [(start, start + len(wanted)) for start in starts_of(wanted, words)]
 
 
 def _shortened(phrase: str, words: Words) -> Iterator[Range]:

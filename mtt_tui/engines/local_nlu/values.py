@@ -22,8 +22,7 @@ def lineage(chain: str, is_a: Mapping[str, str]) -> list[str]:
 
 def stated_value(annotation: Annotation) -> Json:
     """The value that a sample gives, with a structure's dotted fields nested; `None` if it gives none."""
-    value = annotation.value if annotation.canonical in (None, "") else annotation.canonical
-    return None if value == "" else _nested(value)
+    return None if annotation.stated_value == "" else _nested(annotation.stated_value)
 
 
 def _nested(value: Json) -> Json:

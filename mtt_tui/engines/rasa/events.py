@@ -2,7 +2,7 @@
 
 import math
 
-from mtt_tui.engines.base import InterpretedTurn, entity_value
+from mtt_tui.engines.base import InterpretedTurn
 from mtt_tui.model.answers import ActionChoice, Reading
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.errors import EngineError
@@ -44,7 +44,7 @@ def _user_event(turn: UserTurn) -> dict[str, Json]:
 def _entity(entity: Annotation) -> dict[str, Json]:
     optional = {"start": entity.start, "end": entity.end, "role": entity.role, "group": entity.group}
     stated = {key: value for key, value in optional.items() if value is not None}
-    return {"entity": entity.name, "value": entity_value(entity), **stated}
+    return {"entity": entity.name, "value": entity.value_or_literal, **stated}
 
 
 def _other_event(event: StoryEvent, rasa_1: bool) -> dict[str, Json]:

@@ -92,7 +92,7 @@ class CoreSubject:
         store.save("domain", outcome.domain)
         run = ScoredRun.load(folder)
         right = {
-            case.key: verdict.status is Status.PASSED
+            case.key: verdict.is_pass
             for case, verdict in zip(run.cases, run.verdicts, strict=True)
             if verdict and verdict.status is not Status.SERVER_FAILED
         }

@@ -118,14 +118,13 @@ def _nearest(cases: Sequence[Case], folds: Sequence[str]) -> Iterator[tuple[str,
 
 def _values_of_several_folds(run: ScoredRun) -> set[str]:
     """Whichever fold tests one of these, its model has met it in another."""
-    forms = [(form, fold) for case, fold in zip(run.cases, run.parts, strict=True) for form in _forms(case)]
+    forms = [
+        (form, fold)
+        for case, fold in zip(run.cases, run.parts, strict=True)
+        for entity in case.entities or ()
+        for form in entity.spellings
+    ]
     folds: defaultdict[str, set[str]] = defaultdict(set)
     for form, fold in forms:
         folds[run.rules.value_text(form)].add(fold)
     return {form for form, _ in forms if len(folds[run.rules.value_text(form)]) > 1}
-
-
-def _forms(case: Case) -> Iterator[str]:
-    for each in case.entities or ():
-        facets = (each.literal, each.formatted_literal, each.value, each.canonical)
-        yield from (str(form) for form in facets if isinstance(form, str | int | float))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from mtt_tui.formats.rasa.domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, BUILT_IN_SLOTS
-from mtt_tui.formats.stories.turns import FILLED, entity_value
+from mtt_tui.formats.stories.turns import FILLED
 from mtt_tui.model.cases import Annotation, Json, base_intent
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import Problem
@@ -112,7 +112,7 @@ def _states(story: Story, domain: Domain | None, with_text: bool) -> Iterator[ob
             yield step.intent, frozenset(e.label for e in step.entities), step.text if with_text else None
             for entity in step.entities:
                 slots |= {
-                    name: _feature(name, entity_value(entity), domain) for name in _fills(entity, domain)
+                    name: _feature(name, entity.value_or_literal, domain) for name in _fills(entity, domain)
                 }
         elif isinstance(step, BotAction):
             yield step.name, loop, frozenset(pair for pair in slots.items() if pair[1] is not None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, product
 
 from mtt_tui.formats.stories.blocks import Alternatives, Block, Checkpoint
-from mtt_tui.formats.stories.turns import FILLED, entity_value
+from mtt_tui.formats.stories.turns import FILLED
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import LISTEN, BotAction, Rule, Step, Story, StoryEvent, UserTurn
@@ -151,7 +151,7 @@ def _slots_after(steps: Sequence[Step]) -> dict[str | None, Json]:
     slots: dict[str | None, Json] = {}
     for step in steps:
         if isinstance(step, UserTurn):
-            slots.update((entity.name, entity_value(entity)) for entity in step.entities)
+            slots.update((entity.name, entity.value_or_literal) for entity in step.entities)
         elif isinstance(step, StoryEvent) and step.kind == "slot":
             slots[step.name] = FILLED if step.bare else step.value
         elif isinstance(step, StoryEvent) and step.kind in ("restart", "reset_slots"):

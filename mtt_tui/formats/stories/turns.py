@@ -35,7 +35,3 @@ def json_object(written: str | None) -> dict[str, Json]:
     if not isinstance(value, dict):
         raise InputError('this is not a JSON object. Write {"name": "value"}.')
     return value
-
-
-def entity_value(entity: Annotation) -> Json:
-    return next((value for value in (entity.value, entity.canonical) if value is not None), entity.literal)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mtt_tui.formats.rasa.yaml_writer import marked_up, yaml_document, yaml_flow, yaml_name
 from mtt_tui.formats.stories.paths import is_listen
-from mtt_tui.formats.stories.turns import FILLED, entity_value
+from mtt_tui.formats.stories.turns import FILLED
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import InputError
@@ -102,7 +102,7 @@ def _yaml_turn(turn: UserTurn) -> Iterator[str]:
     elif turn.entities:
         yield "entities:"
         for entity in turn.entities:
-            yield f"- {yaml_name(entity.name)}: {yaml_flow(entity_value(entity))}"
+            yield f"- {yaml_name(entity.name)}: {yaml_flow(entity.value_or_literal)}"
             details = (("role", entity.role), ("group", entity.group))
             yield from (f"  {key}: {yaml_name(value)}" for key, value in details if value)
 
@@ -154,7 +154,7 @@ def _markdown_event(event: StoryEvent) -> str:
 def _by_name(entities: Iterable[Annotation]) -> dict[str, Json]:
     values: dict[str, list[Json]] = {}
     for entity in entities:
-        values.setdefault(entity.name, []).append(entity_value(entity))
+        values.setdefault(entity.name, []).append(entity.value_or_literal)
     return {
         name: found if len(found) > 1 or isinstance(found[0], list) else found[0]
         for name, found in values.items()

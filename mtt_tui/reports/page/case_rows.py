@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Json
 from mtt_tui.model.verdicts import Status, Verdict
-from mtt_tui.reports.case_text import earns_credit, hearing, outcome
+from mtt_tui.reports.case_text import hearing, outcome
 from mtt_tui.reports.marks import Mark, expected_marks, found_marks
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.side_by_side import side_by_side, sign_of
@@ -52,7 +52,7 @@ def _row(findings: Findings, position: int, shared: _Shared) -> list[Json]:
         _confidence(verdict),
         [shared[line] for line in side_by_side(case, verdict, run.rules)] if verdict else [],
         [shared[fact] for fact in _facts(findings, position)],
-        _marks(expected_marks(case.text, entities), shared),
+        _marks(expected_marks(case.text, entities, run.rules.language), shared),
         _marks(found_marks(entities), shared),
         answer.text if isinstance(answer, Prediction) and answer.text != case.text else 0,
     ]
@@ -61,7 +61,7 @@ def _row(findings: Findings, position: int, shared: _Shared) -> list[Json]:
 def _state(verdict: Verdict | None) -> str:
     if verdict is None or verdict.status is Status.SERVER_FAILED:
         return "unanswered"
-    return "passed" if earns_credit(verdict) else "failed" if verdict.status is Status.FAILED else "fallback"
+    return "passed" if verdict.is_pass else "failed" if verdict.status is Status.FAILED else "fallback"
 
 
 def _confidence(verdict: Verdict | None) -> float | None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.reports.headline import count_cases
 from mtt_tui.reports.overview import Findings
 from mtt_tui.runs.scored import ScoredRun
@@ -84,7 +83,7 @@ def confidence_columns(run: ScoredRun) -> list[Column]:
 def bar_charts(run: ScoredRun) -> list[Chart]:
     lowest = "F1, lowest first, with how often the truth expects each."
     frequent = "Expected → got, most frequent first."
-    noun = "time" if run.rules.mode is Mode.STORIES else "case"
+    noun = "time" if run.rules.mode.uses_bot else "case"
     return [
         Chart("actions", "Weakest actions", lowest, _weakest("Action", by_action(run))),
         Chart("action-confusions", "Action confusions", frequent, _confusions(action_confusions(run), noun)),

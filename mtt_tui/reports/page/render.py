@@ -9,10 +9,10 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
+from mtt_tui.model.summary import Overview
 from mtt_tui.reports import headline
-from mtt_tui.reports.overview import Findings, Overview
+from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.page.case_rows import page_data
 from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns
 from mtt_tui.runs.scored import ScoredRun
@@ -97,7 +97,7 @@ def _rates(overview: Overview) -> Iterator[tuple[str, str, str]]:
 def _parts(run: ScoredRun, overview: Overview) -> Iterator[dict[str, Json]]:
     """The segments of the bar under the rates."""
     counts, start = overview["transactions"], 0.0
-    fallbacks = sum(bool(v and v.asr_fallback and v.status == "passed") for v in run.verdicts)
+    fallbacks = sum(verdict.passed_on_fallback for verdict in run.verdicts if verdict)
     known = f", {len(run.known):,} of them known" if run.known else ""
     for tone, sign, count, word in (
         ("good", "✓", counts["passed"] - fallbacks, "passed"),
@@ -113,13 +113,9 @@ def _parts(run: ScoredRun, overview: Overview) -> Iterator[dict[str, Json]]:
 
 def _provenance(run: ScoredRun) -> Iterator[tuple[str, str | None]]:
     record = run.record
-    for role, info in (
-        ("Bot" if record.spec.mode is Mode.STORIES else "NLU", record.nlu),
-        ("ASR", record.asr),
-    ):
-        if info:
-            yield f"{role} model", info.model
-            yield f"{role} version", info.version
+    for role, info in record.engines.items():
+        yield f"{role} model", info.model
+        yield f"{role} version", info.version
     yield "Run", run.folder.name
     yield "Command", record.command
     yield "Git commit", record.git_commit

@@ -35,8 +35,8 @@ def _chosen(choice: Choice) -> Entry:
 
 
 def _annotation(annotation: Annotation, text: str) -> Entry:
-    stated = (value for value in (annotation.canonical, annotation.value) if value not in (None, ""))
-    return _mention(annotation, next(stated, text[annotation.start : annotation.end]))
+    value = annotation.stated_value
+    return _mention(annotation, text[annotation.start : annotation.end] if value in (None, "") else value)
 
 
 def _entity(entity: Entity) -> Entry:

@@ -42,7 +42,7 @@ def write_story_files(run: ScoredRun, out: Path, format: StoryFormat, options: R
 def _story_lists(run: ScoredRun, format: StoryFormat, options: RasaFileOptions) -> Iterator[tuple[str, str]]:
     verdicts = {position: verdict for position, verdict in enumerate(run.verdicts) if verdict}
     failed = {p: verdict for p, verdict in verdicts.items() if verdict.status is Status.FAILED}
-    passed = {p: verdict for p, verdict in verdicts.items() if verdict.status is Status.PASSED}
+    passed = {p: verdict for p, verdict in verdicts.items() if verdict.is_pass}
     warned = {p: verdict for p, verdict in passed.items() if verdict.passed_with_warnings}
     unanswered = len(run.cases) - len(failed) - len(passed)
     no_failure = "All stories passed"
@@ -85,9 +85,7 @@ def _entity_error(entity: EntityVerdict) -> str:
     found = f"{entity.got_name}={shown_value(found_value(got))}" if got else ""
     if expected is None:
         return f"extra {found}"
-    wanted = (
-        f"{entity.name}={shown_value(expected.value if expected.canonical is None else expected.canonical)}"
-    )
+    wanted = f"{entity.name}={shown_value(expected.stated_value)}"
     if got is None:
         return f"missed {wanted}"
     return f"{wanted} taken for {found}" + (f" in “{got.literal}”" if entity.kind is Kind.WRONG_SPAN else "")

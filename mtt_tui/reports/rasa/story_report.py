@@ -24,7 +24,7 @@ def story_report(run: ScoredRun) -> dict[str, Json]:
     pairs = [pair for position in answered for pair in _action_pairs(run, position)]
     if run.record.spec.e2e:
         pairs += [pair for position in answered for pair in _turn_pairs(run, position)]
-    correct = [v for v in answered.values() if v.status is Status.PASSED and not v.passed_without_response]
+    correct = [v for v in answered.values() if v.is_pass and not v.passed_without_response]
     conversations = {
         "accuracy": len(correct) / len(answered) if answered else None,
         "correct": len(correct),
@@ -67,8 +67,7 @@ def _entity_pairs(turn: UserTurn, parse: Prediction) -> Iterator[Pair]:
     expected: _Labels = {}
     found: _Labels = {}
     for each in turn.entities:
-        words = each.literal or ""
-        label = _markup(words, each.name, words if each.canonical is None else each.canonical)
+        label = _markup(each.literal or "", each.name, each.value_or_literal)
         expected.setdefault((each.start or 0, each.end or 0), []).append(label)
     for got in parse.entities:
         label = _markup(got.literal, got.name, found_value(got))

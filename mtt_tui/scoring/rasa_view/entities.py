@@ -8,8 +8,8 @@ from mtt_tui.model.cases import Case
 from mtt_tui.scoring.rasa_view.report import NO_ENTITY, Evaluation, Example, label_report
 from mtt_tui.scoring.rasa_view.tokens import mention_on, placed_annotations, placed_entities, tokens_of
 from mtt_tui.scoring.rules import Rules
-from mtt_tui.scoring.spans import Locator
 from mtt_tui.scoring.values import values_agree
+from mtt_tui.text.spans import Locator
 
 PRETRAINED_EXTRACTORS = frozenset(
     ("DucklingEntityExtractor", "DucklingHTTPExtractor", "SpacyEntityExtractor")

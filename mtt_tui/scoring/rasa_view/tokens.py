@@ -8,8 +8,8 @@ import regex
 
 from mtt_tui.model.answers import Entity, Prediction
 from mtt_tui.model.cases import Annotation
-from mtt_tui.scoring.spans import Locator, Span
 from mtt_tui.scoring.values import found_words
+from mtt_tui.text.spans import Locator, Span
 
 Mention = TypeVar("Mention", Annotation, Entity)
 
@@ -25,7 +25,7 @@ def tokens_of(prediction: Prediction) -> Sequence[Span]:
 
 
 def placed_annotations(annotations: Sequence[Annotation], locator: Locator) -> tuple[Annotation, ...] | None:
-    return _placed(annotations, [locator.expected(one, _expected_words(one)) for one in annotations])
+    return _placed(annotations, [locator.expected(one, one.words) for one in annotations])
 
 
 def placed_entities(entities: Sequence[Entity], locator: Locator) -> tuple[Entity, ...] | None:
@@ -44,11 +44,6 @@ def mention_on(token: Span, mentions: Sequence[Mention]) -> Mention | None:
             if shared > most:
                 best, most = mention, shared
     return best
-
-
-def _expected_words(annotation: Annotation) -> str:
-    stated = (annotation.literal, annotation.value, annotation.formatted_literal, annotation.canonical)
-    return next((str(words) for words in stated if words != "" and isinstance(words, str | int | float)), "")
 
 
 def _placed(mentions: Sequence[Mention], places: Sequence[list[Span]]) -> tuple[Mention, ...] | None:

@@ -9,7 +9,6 @@ from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.values import field_diffs, found_value, found_words, same_value, values_agree
 from mtt_tui.triage.causes.model import Fault, Symptom
 from mtt_tui.triage.causes.wording import NEVER_SEEN, instead, quoted
-from mtt_tui.triage.unseen import expected_words
 
 _FACETS = ("value", "literal", "canonical", "formattedLiteral")
 
@@ -20,7 +19,7 @@ def entity_fault(
     expected, got, name = entity.expected, entity.got, entity.name
     if got is None:
         assert expected
-        words = expected_words(expected)
+        words = expected.words
         note = "" if is_new is None else NEVER_SEEN if is_new(expected) else "Seen in training"
         return Fault(position, Symptom("entity_missed", (name,)), words and quoted(words), note=note)
     if expected is None:
@@ -29,7 +28,7 @@ def entity_fault(
         symptom = Symptom("entity_confused", (name, entity.got_name or ""))
         return Fault(position, symptom, quoted(found_words(got)))
     if entity.kind is Kind.WRONG_SPAN:
-        wanted, found = expected_words(expected), found_words(got)
+        wanted, found = expected.words, found_words(got)
         narrower = _edge_words(name, rules.value_text(wanted), rules.value_text(found))
         return Fault(position, Symptom("wrong_span", (name,)), instead(found, wanted), narrower)
     return _value_fault(position, name, expected, got, rules)
@@ -40,7 +39,7 @@ def hidden_value_fault(position: int, entity: EntityVerdict, rules: Rules) -> Fa
     expected, got = entity.expected, entity.got
     if entity.kind is not Kind.WRONG_ENTITY or not expected or not got:
         return None
-    if not isinstance(got.value, dict) or not isinstance(expected.value or expected.canonical, dict):
+    if not isinstance(got.value, dict) or not isinstance(expected.stated_value, dict):
         return None
     return (
         None

@@ -4,7 +4,7 @@ from collections import Counter
 
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rules import utterances_of
-from mtt_tui.triage.asked import asked, is_clean_pass
+from mtt_tui.triage.asked import asked
 from mtt_tui.triage.causes.faults import FaultFinder
 from mtt_tui.triage.causes.grouping import group_faults
 from mtt_tui.triage.causes.model import Cause
@@ -15,7 +15,7 @@ from mtt_tui.triage.causes.wording import WORDINGS, details, sentence
 def find_causes(run: ScoredRun) -> list[Cause]:
     """Every failure is in at least one. A case with two faults is in two, and among the fixes of neither."""
     verdicts = dict(asked(run))
-    failures = [position for position, verdict in verdicts.items() if not is_clean_pass(verdict)]
+    failures = [position for position, verdict in verdicts.items() if not verdict.is_pass]
     if not failures:
         return []
     finder = FaultFinder(run, verdicts)

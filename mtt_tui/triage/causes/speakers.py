@@ -7,7 +7,6 @@ from math import exp, lgamma
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import percent
-from mtt_tui.triage.asked import is_clean_pass
 from mtt_tui.triage.causes.model import Cause, Symptom
 from mtt_tui.triage.causes.wording import WORDINGS, sentence
 
@@ -24,7 +23,7 @@ def speaker_causes(
         return
     failures: dict[str, list[int]] = defaultdict(list)
     for position, verdict in verdicts.items():
-        if not is_clean_pass(verdict):
+        if not verdict.is_pass:
             failures[run.cases[position].speaker].append(position)
     all_failed, level = sum(map(len, failures.values())), SIGNIFICANCE / len(spoken)
     for speaker, positions in failures.items():

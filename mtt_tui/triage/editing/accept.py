@@ -57,7 +57,7 @@ class Acceptor:
     def everything(self, position: int, case: Case) -> Case:
         verdict, heard = self._run.verdicts[position], self._run.answers[position].asr
         if verdict and verdict.status is Status.PASSED:
-            raise InputError("This case already passes.")
+            raise InputError("This case already passes." if verdict.is_pass else "NLU is already right here.")
         if verdict and verdict.mode is Mode.ASR and isinstance(heard, Transcript):
             return replace(case, text=heard.text)
         if self._judged(position, case)[0].intent_right is False:

@@ -10,7 +10,7 @@ from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.verdicts import Status
 from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.marks import Mark
 from mtt_tui.runs.revisable import Rescoring
@@ -115,8 +115,9 @@ class Editor:
         except InputError as error:
             raise InputError(_sentence(error.problem.message)) from None
         old, new = rescoring.old_verdicts, rescoring.changes
-        fixed = tuple(p for p in new if _passes(new[p]) and not _passes(old[p]))
-        broken = tuple(p for p in new if _passes(old[p]) and not _passes(new[p]))
+        flipped = [p for p in new if (before := old[p]) and before.is_pass != new[p].is_pass]
+        fixed = tuple(p for p in flipped if new[p].is_pass)
+        broken = tuple(p for p in flipped if not new[p].is_pass)
         return RulePreview(fixed, broken, tuple(new), rescoring)
 
     def add_rule(self, line: str, preview: RulePreview | None = None) -> Outcome:
@@ -179,7 +180,9 @@ class Editor:
             return "NLU's answer is to the old text: save and run again to test the new one."
         if verdict is None or verdict.status is Status.SERVER_FAILED:
             return ""
-        return "It passes." if verdict.status is Status.PASSED else "It fails."
+        if verdict.passed_on_fallback:
+            return "It passes only on the transcription, which earns no credit."
+        return "It passes." if verdict.is_pass else "It fails."
 
     def _commit(
         self, entry: Entry, basis: Callable[[], Iterable[object]] = list, rescoring: Rescoring | None = None
@@ -248,10 +251,6 @@ def _typed_row(old: Case, text: str, intent: str, annotation_cell: str) -> Case:
         unchanged = format_annotation(entities) == format_annotation(old.entities)
         entities = old.entities if unchanged else tuple(typed)
     return replace(old, text=text, intent=intent.strip() or None, entities=entities)
-
-
-def _passes(verdict: Verdict | None) -> bool:
-    return verdict is not None and verdict.status is Status.PASSED
 
 
 def _sentence(message: str) -> str:

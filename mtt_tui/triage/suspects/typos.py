@@ -43,7 +43,7 @@ def _findings(reason: str, positions: list[int]) -> Iterator[Finding]:
 
 
 def _value(annotation: Annotation) -> str | None:
-    value = annotation.value or annotation.canonical or annotation.literal
+    value = annotation.value_or_literal
     return value if isinstance(value, str) else None
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from mtt_tui.model.cases import Annotation
 from mtt_tui.model.verdicts import Kind
-from mtt_tui.text.normalise import tokenize
+from mtt_tui.text.spans import Locator, starts_of
 from mtt_tui.text.words import Words, plain_words
 from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion, SuspicionKind
 
@@ -115,7 +115,7 @@ class _Usage:
         self._taken[self._rows[row].intent].add(label)
         said = annotation.literal or annotation.value
         phrase = _phrase(said) if isinstance(said, str) else ()
-        starts = _starts(phrase, words)
+        starts = starts_of(phrase, words)
         if not starts:
             self._unplaced[row].append(annotation)
             return
@@ -142,23 +142,13 @@ class _Usage:
         )
 
 
-def _starts(phrase: Words, words: Words) -> list[int]:
-    if not phrase or phrase[0] not in words:
-        return []
-    first, length = phrase[0], len(phrase)
-    if words.count(first) == 1:
-        start = words.index(first)
-        return [start] if words[start : start + length] == phrase else []
-    return [i for i in range(len(words)) if words[i : i + length] == phrase]
-
-
 def _is_accounted_for(evidence: Evidence, found: _Bare) -> bool:
     """Whether the engine found the phrase in an entity that the row does expect."""
     verdict = evidence.verdicts.get(found.row)
     paired = (
         entity.got for entity in (verdict.entities if verdict else ()) if entity.expected and entity.got
     )
-    return any(_starts(found.phrase, _phrase(got.literal)) for got in paired)
+    return any(starts_of(found.phrase, _phrase(got.literal)) for got in paired)
 
 
 def _engines_label(evidence: Evidence, found: _Bare) -> str | None:
@@ -170,7 +160,5 @@ def _engines_label(evidence: Evidence, found: _Bare) -> str | None:
 
 
 def _as_written(text: str, phrase: Words) -> str:
-    tokens = tokenize(text)
-    for start in _starts(phrase, tuple(token.text for token in tokens)):
-        return text[tokens[start].start : tokens[start + len(phrase) - 1].end]
-    return " ".join(phrase)
+    words = " ".join(phrase)
+    return next((text[start:end] for start, end in Locator(text, text, "en").occurrences(words)), words)

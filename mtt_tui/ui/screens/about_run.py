@@ -16,17 +16,16 @@ def about_run(run: ScoredRun) -> RenderableType:
     record, summary = run.record, run.summary()
     facts: list[Fact] = []
     if summary["intent"]["count"] or summary["entities"]["f1"] is not None:
-        for name, label in (("intent", "intents"), ("entities", "entities")):
-            rates = {k: v for k, v in summary[name].items() if v is None or isinstance(v, float)}
+        for label, figures in (("intents", summary["intent"]), ("entities", summary["entities"])):
+            rates = {k: v for k, v in figures.items() if v is None or isinstance(v, float)}
             words = (
                 f"{key.replace('_', ' ').replace('f1', 'F1')} {percent(rate)}" for key, rate in rates.items()
             )
             facts.append((label, Text(" · ".join(words))))
     facts += [("caveat", plain(f"! {note}", WARN)) for note in caveats(summary)]
     facts.append(("", ""))
-    for role, info in (("NLU", record.nlu), ("ASR", record.asr)):
-        if info:
-            facts.append((role, plain(" · ".join(filter(None, (info.label, info.version, info.model))))))
+    for role, info in record.engines.items():
+        facts.append((role, plain(" · ".join(filter(None, (info.label, info.version, info.model))))))
     facts.append(("rules", Text("\n").join(map(plain, summary["rules"]))))
     particulars = {
         "truth": record.spec.truth,

@@ -96,7 +96,9 @@ class CompareScreen(Screen[None]):
             sides.add_column(heading, ratio=1, overflow="fold")
         sides.add_row(_answer(self._runs[0], change.before), _answer(self._runs[1], change.after))
         self.pane.set_title(f"{self.rows.cursor + 1:,} of {self.rows.count:,}")
-        self.pane.update(Group(expected_in_place(run.cases[position], run.verdicts[position]), sides))
+        self.pane.update(
+            Group(expected_in_place(run.cases[position], run.verdicts[position], run.rules.language), sides)
+        )
 
     def _compare(self) -> RenderableType:
         runs = sorted(map(ScoredRun.load, self._folders), key=lambda run: run.record.started)

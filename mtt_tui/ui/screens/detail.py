@@ -44,7 +44,7 @@ class DetailScreen(PageScreen):
     def redraw(self) -> None:
         run, position = self.cases.run, self.cases.position
         assert position is not None
-        verdict = None if run.is_unasked(position) else run.verdicts[position]
+        verdict = run.asked_verdict(position)
         status = verdict.status.replace("server_failed", "unanswered") if verdict else "no answer yet"
         if verdict and verdict.asr_fallback:
             status += " on the transcription"

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent
@@ -24,7 +23,7 @@ Value = int | float | str | None
 def tabs_for(run: ScoredRun) -> dict[str, Tabulate]:
     """The tabs that have something to say about this run."""
     mode = run.record.spec.mode
-    stories = mode is Mode.STORIES
+    stories = mode.uses_bot
     nlu = mode.uses_nlu or (stories and run.record.spec.e2e)
     speakers = len({case.speaker for case in run.cases}) > 1
     tabs = [
@@ -135,7 +134,7 @@ def by_speaker(desk: Desk) -> Table:
 
 def confusions(desk: Desk) -> Table:
     both = [("intent", breakdown.confusions(desk.run)), ("entity", breakdown.entity_confusions(desk.run))]
-    if desk.run.record.spec.mode is Mode.STORIES:
+    if desk.run.record.spec.mode.uses_bot:
         both.insert(0, ("action", breakdown.action_confusions(desk.run)))
     groups = [
         _group(

@@ -32,8 +32,8 @@ Fact = tuple[str, RenderableType]
 
 def case_detail(desk: Desk, position: int, width: int, *, brief: bool) -> RenderableType:
     run = desk.run
-    case, verdict, answers = run.cases[position], run.verdicts[position], run.answers[position]
-    if verdict is None or run.is_unasked(position):
+    case, verdict, answers = run.cases[position], run.asked_verdict(position), run.answers[position]
+    if verdict is None:
         waiting = "still to come" if run.live else "not asked: the run was stopped first"
         return labelled([("said", plain(case.text)), ("answer", Text(waiting, QUIET))])
     if case.story:
@@ -77,7 +77,10 @@ def labelled(facts: list[Fact]) -> Table:
 
 def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact]:
     answers, spoken = run.answers[position], run.record.spec.mode.uses_asr
-    yield "said" if spoken else "expected", expected_in_place(run.cases[position], verdict)
+    yield (
+        "said" if spoken else "expected",
+        expected_in_place(run.cases[position], verdict, run.rules.language),
+    )
     found = found_in_place(answers.nlu, verdict) if isinstance(answers.nlu, Prediction) else None
     if isinstance(answers.asr, Transcript) and answers.asr.text.strip():
         yield "heard", found or plain(answers.asr.text)

@@ -104,17 +104,17 @@ def _name_of(case: Case) -> str:
 
 
 def _state(desk: Desk, position: int) -> tuple[Text, Text]:
-    run, verdict = desk.run, desk.run.verdicts[position]
+    run, verdict = desk.run, desk.run.asked_verdict(position)
     if run.live and (stage := run.activity.asking.get(position)):
         return Text("…", ACCENT), Text(_DOING[stage], ACCENT)
-    if verdict is None or run.is_unasked(position):
+    if verdict is None:
         return sign(None), Text("waiting" if run.live else "not asked", QUIET)
     mark, note = sign(verdict), Text()
     if position in desk.editor.edited:
         note.append("edited ", ACCENT)
     elif position in desk.suspects:
         note.append("? ", f"bold {WARN}")
-    if not is_failure(run, position):
+    if verdict.is_pass:
         return mark, note.append_text(plain(verdict.intent or "", QUIET))
     mismatch = mismatch_summary(run.cases[position], verdict) or "passed on the transcription"
     if position in run.known:

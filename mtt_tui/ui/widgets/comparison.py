@@ -62,7 +62,7 @@ def _entity_rows(entity: EntityVerdict, rules: Rules, brief: bool) -> Iterator[R
 
 def _fields(entity: EntityVerdict, rules: Rules) -> list[Row]:
     expected, got = entity.expected, entity.got
-    wanted = _leaves(_expected_value(expected)) if expected else {}
+    wanted = _leaves(expected.stated_value) if expected else {}
     found = _leaves(found_value(got)) if got else {}
     if expected and got and wanted:
         diffs = [(d.path, d.expected, d.got, d.equal) for d in field_diffs(expected, got, rules)]
@@ -80,12 +80,8 @@ def _fields(entity: EntityVerdict, rules: Rules) -> list[Row]:
     ]
 
 
-def _expected_value(annotation: Annotation) -> Json:
-    return annotation.canonical if annotation.value is None else annotation.value
-
-
 def _expected(annotation: Annotation, *, spelt_out: bool) -> Text:
-    value = _expected_value(annotation)
+    value = annotation.stated_value
     words = annotation.literal if annotation.literal is not None else annotation.formatted_literal
     if value == "" and words is None:
         return Text("any value", f"italic {QUIET}")

@@ -11,9 +11,9 @@ from mtt_tui.reports.marks import Mark, expected_marks, found_marks
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 
 
-def expected_in_place(case: Case, verdict: Verdict | None) -> Text:
+def expected_in_place(case: Case, verdict: Verdict | None, language: str = "en") -> Text:
     entities = verdict.entities if verdict else ()
-    return _marked(case.text, expected_marks(case.text, entities))
+    return _marked(case.text, expected_marks(case.text, entities, language))
 
 
 def found_in_place(prediction: Prediction, verdict: Verdict) -> Text:

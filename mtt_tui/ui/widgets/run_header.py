@@ -5,8 +5,8 @@ from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.widgets import Static
 
-from mtt_tui.model.answers import Mode
-from mtt_tui.reports.headline import Summary, caveats, engine_names, score_line
+from mtt_tui.model.summary import Summary
+from mtt_tui.reports.headline import caveats, engine_names, score_line
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, percent
@@ -53,11 +53,10 @@ def _edits(desk: Desk, summary: Summary) -> Text:
 def _progress(run: ScoredRun, width: int) -> Text:
     total, activity = len(run.cases), run.activity
     done = total - run.unasked
-    noun = ("story", "stories") if run.record.spec.mode is Mode.STORIES else ("case", "cases")
     if not run.live:
         if run.unasked:
             return Text(f"stopped at {done:,}/{total:,}", f"bold {WARN}")
-        return Text(f"{counted(total, *noun)} · finished", QUIET)
+        return Text(f"{counted(total, *run.rules.mode.nouns)} · finished", QUIET)
     line = Text.assemble(progress_bar(done / total, width // 7), f" {done:,}/{total:,}")
     if activity.paused:
         line.append("  paused", f"bold {WARN}")

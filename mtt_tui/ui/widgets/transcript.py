@@ -67,7 +67,11 @@ def _user_turn(run: ScoredRun, turn: UserTurn, verdict: StepVerdict | None) -> I
         values = ", ".join(f"{entity.label}={shown_value(entity.value)}" for entity in turn.entities)
         said = Text.assemble(plain(f"/{turn.intent}", ACCENT), plain(f"  {values}", QUIET))
     else:
-        words = expected_in_place(case, verdict.nlu) if verdict and verdict.nlu else sample_in_place(case)
+        words = (
+            expected_in_place(case, verdict.nlu, run.rules.language)
+            if verdict and verdict.nlu
+            else sample_in_place(case)
+        )
         said = Text.assemble(words, plain(f"  {turn.intent or ''}", QUIET))
     yield _line(verdict, "user", said)
     if verdict and verdict.nlu and not verdict.right:

@@ -207,3 +207,13 @@ def test_a_read_only_run_carries_on_in_the_state_folder(editor, monkeypatch):
     editor.accept_all(2)
     assert Editor(ScoredRun.load(editor.run.folder)).edited == {1, 2}
     assert Path("run/edits.jsonl").read_bytes() == came_with
+
+
+def test_a_rule_does_not_fix_a_case_that_asr_did_not_hear(mtt, bench):
+    bench.truth(("a grey one", "buy", {"colour": "gray"}))
+    script = {"a grey one": {"intent": "buy", "entities": [["colour", "grey"]]}}
+    editor = start(mtt, bench, script, "--mode", "asr+nlu", "--asr-engine", bench.asr({"1.wav": {}}))
+    assert editor.add_rule("s/grey/gray/").message == "Rule added: 0 fixed, 0 broken."
+    assert editor.run.summary()["pass_rate"] == 0
+    editor.undo()
+    assert "only on the transcription" in editor.accept_all(0).message

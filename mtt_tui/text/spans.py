@@ -1,6 +1,7 @@
-"""Finding an entity's words in the text that NLU was given, which may not be the truth's text."""
+"""Finding an entity's words in a text: the truth's own, or the one that NLU was given."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from mtt_tui.model.answers import Entity
@@ -30,29 +31,39 @@ class Locator:
         """Everywhere that `words` may be. Nowhere if they were misheard."""
         if span := self.marked(annotation):
             return [span]
-        spans = self._occurrences(words)
+        spans = self.occurrences(words)
         if not spans and annotation.literal and self._shift is not None:
             # A literal may be part of a word: "Oslo" in "Oslo's".
             return [match.span() for match in re.finditer(re.escape(words), self._text, re.IGNORECASE)]
         return spans
 
+    def likeliest(self, annotation: Annotation, hint: str = "") -> list[Span]:
+        """Where the first of its spellings that occurs is. `hint` is the words of an engine that found it."""
+        literals = (annotation.literal, annotation.formatted_literal, hint)
+        places = (self.expected(annotation, words) for words in (*literals, *annotation.spellings) if words)
+        return [span] if (span := self.marked(annotation)) else next(filter(None, places), [])
+
     def found(self, entity: Entity) -> list[Span]:
         if entity.start is None or entity.end is None:
-            return self._occurrences(entity.literal)
+            return self.occurrences(entity.literal)
         return [(entity.start, entity.end)]
 
     @cached_property
     def _tokens(self) -> list[Token]:
         return tokenize(self._text, self._language)
 
-    def _occurrences(self, words: str) -> list[Span]:
-        wanted = [token.text for token in tokenize(words, self._language)]
-        if not wanted:
-            return []
-        tokens, size = self._tokens, len(wanted)
-        texts = [token.text for token in tokens]
-        starts = (index for index in range(len(texts)) if texts[index : index + size] == wanted)
-        return [(tokens[index].start, tokens[index + size - 1].end) for index in starts]
+    def occurrences(self, words: str) -> list[Span]:
+        """As whole words, compared as scoring compares them: `4` is in "four", and not in "3.4"."""
+        wanted, tokens = [token.text for token in tokenize(words, self._language)], self._tokens
+        starts = starts_of(wanted, [token.text for token in tokens])
+        return [(tokens[start].start, tokens[start + len(wanted) - 1].end) for start in starts]
+
+
+def starts_of(phrase: Sequence[str], words: Sequence[str]) -> list[int]:
+    if not phrase or phrase[0] not in words:
+        return []
+    first, wanted = phrase[0], list(phrase)
+    return [i for i, word in enumerate(words) if word == first and list(words[i : i + len(wanted)]) == wanted]
 
 
 def overlap(one: Span, other: Span) -> bool:

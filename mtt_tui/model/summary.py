@@ -1,0 +1,67 @@
+"""The keys of `overview.json`."""
+
+from typing import NotRequired, TypedDict
+
+from mtt_tui.model.annotations import Json
+
+Rate = float | None
+"""From 0 to 1; `None` where nothing was counted."""
+Counts = dict[str, int]
+
+
+class Totals(TypedDict):
+    """What follows from the verdicts alone."""
+
+    pass_rate: Rate
+    top_1_pass_rate: Rate
+    transactions: Counts
+    intent: dict[str, Json]
+    entities: dict[str, Json]
+    actions: dict[str, Json]
+    stories: Counts
+    unchecked_responses: int
+    word_error_rate: Rate
+    asr_fallbacks: int
+    asr_errors: int
+    blame: Counts
+    under_threshold: int
+    any_value_entities: int
+    unscored: Counts
+    scored_pass_rate: Rate
+
+
+class Summary(Totals):
+    """What a run says of itself at any moment."""
+
+    format: int
+    run: str
+    mode: str
+    engines: dict[str, str | None]
+    known: Counts
+    error_rate_unit: str
+    not_asked: int
+    skipped_rows: int
+    training_overlap: dict[str, Json] | None
+    limit: int | None
+    rules: list[str]
+    engine_notes: list[str]
+    warnings: Counts
+    models: dict[str, dict[str, str | None] | None]
+    truth: str
+    excluded_only: bool
+    started: str
+    git_commit: str | None
+    experiment: NotRequired[dict[str, Json]]
+
+
+class Overview(Summary):
+    """With what triage found once the asking had ended."""
+
+    rasa: NotRequired[dict[str, Json]]
+    intervals: dict[str, dict[str, float] | None]
+    perfect_text: dict[str, Json] | None
+    value_overlap: dict[str, Json] | None
+    coverage: dict[str, Json] | None
+    causes: list[dict[str, Json]] | None
+    suspects: dict[str, Json] | None
+    gates: list[dict[str, Json]]
