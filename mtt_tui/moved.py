@@ -41,6 +41,7 @@ MODULES = {
     "formats.bot": "formats.rasa.project",
     "formats.delimited": "formats.table.delimited",
     "formats.domain": "formats.rasa.domain",
+    "formats.halves": "formats.load",
     "formats.known_tsv": "formats.table.known",
     "formats.rasa_data": "formats.rasa.data",
     "formats.rasa_json": "formats.rasa.json_data",
@@ -51,6 +52,7 @@ MODULES = {
     "formats.rasa_yaml": "formats.rasa.yaml_reader",
     "formats.rasa_yaml_writer": "formats.rasa.yaml_writer",
     "formats.strict_json": "formats.syntax.strict_json",
+    "formats.suffixes": "formats.registry",
     "formats.toml": "formats.syntax.toml",
     "formats.trsx": "formats.mix.trsx",
     "formats.trsx_rewrite": "formats.mix.rewrite",
@@ -96,6 +98,7 @@ NAMES: dict[str, dict[str, Any]] = {
     "engines.base": {"entity_value": lambda entity: entity.value_or_literal},
     "formats.stories.turns": {"entity_value": lambda entity: entity.value_or_literal},
     "triage.unseen": {"expected_words": lambda annotation: annotation.words},
+    "formats.load": {"holds_nlu": "formats.rasa.load:holds_nlu"},
 }
 """By old module: `module:name`, or a function that stands in for one whose work is now done otherwise."""
 

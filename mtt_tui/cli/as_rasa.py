@@ -13,6 +13,7 @@ from mtt_tui.cli.run_options import (
 )
 
 if TYPE_CHECKING:
+    from mtt_tui.config.options import RunOptions
     from mtt_tui.reports.overview import Findings
     from mtt_tui.reports.rasa import RasaFileOptions
     from mtt_tui.workflows.run import AskingJob
@@ -59,3 +60,15 @@ def rasa_status(found: "Findings") -> int:
 
     status = exit_status(found.overview)
     return 0 if status == 1 and not found.overview["gates"] else status
+
+
+def options_of_test(args: argparse.Namespace, **own: object) -> "RunOptions":
+    """`--fail-on-prediction-errors` adds to the other gates, also to those of `mtt.toml`."""
+    from mtt_tui.config.layers import with_early_defaults
+    from mtt_tui.config.options import options_from
+
+    given = vars(args) | {"out": None} | own
+    if args.fail_on_prediction_errors:
+        others = with_early_defaults(options_from(given)).fail_over
+        given["fail_over"] = fail_over(argparse.Namespace(**vars(args) | {"fail_over": others}))
+    return options_from(given)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mtt_tui.cli.run_options import add_group
 from mtt_tui.text.display import counted, visible
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="the domain to check stories against (default: the nearest)",
     )
+    add_group(parser, "input files")
     parser.add_argument("--json", action="store_true", help="print the counts and problems as JSON")
 
 

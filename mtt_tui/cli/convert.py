@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from mtt_tui.cli.run_options import add_group
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -27,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--canonical", action="store_true", help="add values from the file's dictionaries or synonyms"
     )
     parser.add_argument("--force", action="store_true", help="replace the output if it exists")
+    add_group(parser, "input files")
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mtt_tui.cli.run_options import add_message_options
+from mtt_tui.cli.run_options import add_group, add_message_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="the folder to write in (default: train_test_split)",
     )
+    add_group(nlu, "input files")
     for level in (parser, split, nlu):
         add_message_options(level)
 

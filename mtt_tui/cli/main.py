@@ -53,10 +53,12 @@ def run_command(name: str, parser: argparse.ArgumentParser, arguments: list[str]
     args = parser.parse_args(arguments)
 
     from mtt_tui.cli.output import print_error
-    from mtt_tui.model.errors import MttError
+    from mtt_tui.formats.decoding import assumed_encoding
+    from mtt_tui.model.errors import MttError, os_error_words
 
     try:
-        status: int = command.execute(args)
+        with assumed_encoding(getattr(args, "encoding", None)):
+            status: int = command.execute(args)
         sys.stdout.flush()
     except MttError as error:
         print_error(str(error))
@@ -68,7 +70,7 @@ def run_command(name: str, parser: argparse.ArgumentParser, arguments: list[str]
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
-        print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        print_error(os_error_words(error))
         return 2
     return status
 

@@ -55,15 +55,7 @@ def chosen_engine(args: argparse.Namespace) -> str | None:
 
 
 def story_run_options(args: argparse.Namespace, **settled: object) -> "RunOptions":
-    from mtt_tui.config.options import options_from
-
-    own = {
-        "truth": args.stories,
-        "limit": args.max_stories,
-        "out": None,
-        "fail_over": as_rasa.fail_over(args),
-    }
-    return options_from(vars(args) | own | settled)
+    return as_rasa.options_of_test(args, **{"truth": args.stories, "limit": args.max_stories} | settled)
 
 
 def compare_models(args: argparse.Namespace) -> int:

@@ -95,19 +95,12 @@ def pipeline_configs(args: argparse.Namespace) -> list[Path]:
 
 
 def nlu_run_options(args: argparse.Namespace) -> "RunOptions":
-    from mtt_tui.config.options import options_from
     from mtt_tui.model.errors import InputError
 
     configs = [path for path in args.config or () if _is_engine_config(path)]
     if len(configs) > 1:
         raise InputError("-c takes one mtt.toml or Mix config.json. Leave this one out.", configs[1])
-    own = {
-        "truth": args.nlu,
-        "config": next(iter(configs), None),
-        "out": None,
-        "fail_over": as_rasa.fail_over(args),
-    }
-    return options_from(vars(args) | own)
+    return as_rasa.options_of_test(args, truth=args.nlu, config=next(iter(configs), None))
 
 
 def _is_engine_config(path: Path) -> bool:

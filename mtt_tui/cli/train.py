@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mtt_tui.cli.run_options import add_message_options, positive, whole
+from mtt_tui.cli.run_options import add_group, add_message_options, positive, whole
 
 if TYPE_CHECKING:
     from mtt_tui.workflows.core_train import CoreTraining
@@ -45,7 +45,7 @@ def _add_nlu_options(nlu: argparse.ArgumentParser) -> None:
     nlu.add_argument("-d", "--domain", metavar="FILE", help="accepted as in Rasa, and not needed")
     nlu.add_argument("--rasa", metavar="PATH", help=_RASA_HELP)
     nlu.add_argument("--language", metavar="CODE", help="default: the training file's, else English")
-    _add_destination(nlu)
+    _add_files(nlu)
     nlu.set_defaults(train=_train_nlu)
 
 
@@ -57,7 +57,7 @@ def _add_core_options(core: argparse.ArgumentParser) -> None:
     add("-c", "--config", type=Path, nargs="+", action="extend", metavar="FILE", help=configs)
     add("--rasa", metavar="PATH", help=_RASA_HELP)
     add("--augmentation", type=whole, metavar="N", help="how much Rasa glues stories together (default: 50)")
-    _add_destination(core)
+    _add_files(core)
     add = core.add_argument_group("with several configs").add_argument
     add("--runs", type=positive, metavar="N", help="draws of the stories (default: 3)")
     shares = "shares of the stories to leave out (default: 0 25 50 75)"
@@ -68,7 +68,7 @@ def _add_core_options(core: argparse.ArgumentParser) -> None:
     core.set_defaults(train=_train_core)
 
 
-def _add_destination(parser: argparse.ArgumentParser) -> None:
+def _add_files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out",
         type=Path,
@@ -78,6 +78,7 @@ def _add_destination(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--fixed-model-name", metavar="NAME", help="default: a name with the date and time")
     parser.add_argument("--force", action="store_true", help="replace a file of that name")
+    add_group(parser, "input files")
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -5,16 +5,10 @@ from pathlib import Path
 
 from mtt_tui.config.folders import newest_file
 from mtt_tui.config.layers import Layers, Role
+from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import register_url_secrets
-
-_SHARED_FLAGS = ("concurrency", "rate_limit", "timeout", "retries", "ca_file", "proxy")
-_OWN_FLAGS = {
-    ("nlu", "rasa"): ("model", "rasa"),
-    ("asr", "mix"): ("adapt_speakers",),
-    ("asr", "local"): ("scheduler",),
-}
 
 
 def choose_engine(role: Role, layers: Layers) -> EngineSpec:
@@ -30,9 +24,8 @@ def choose_engine(role: Role, layers: Layers) -> EngineSpec:
         engine = replace(engine, target=str(model.absolute()))
     elif model and engine.kind != "rasa":
         raise InputError(f'The engine "{engine.title}" takes no --model. Leave one of the two out.')
-    flags = {
-        flag: getattr(options, flag) for flag in (*_SHARED_FLAGS, *_OWN_FLAGS.get((role, engine.kind), ()))
-    }
+    own = ("*", f"{role}.{engine.kind}")
+    flags = {name: getattr(options, name) for name, option in OPTIONS.items() if option.setting_of in own}
     given = {flag: _as_setting(flag, value) for flag, value in flags.items() if value is not None}
     return replace(engine, settings={**engine.settings, **given})
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from mtt_tui.config.mix_config import is_mix_config, read_mix_config
+from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.config.options import ConfigFile, RunOptions
 from mtt_tui.config.project_file import find_project_file, read_project_file
 from mtt_tui.config.spec import EngineSpec
@@ -29,19 +30,28 @@ class Layers:
 
 
 def layered(flags: RunOptions) -> Layers:
+    layers = _own_layers(flags)
+    if not flags.config and (path := mix_config_beside(flags.truth)) and _leaves_room_for_mix(layers):
+        mix = read_mix_config(path)
+        return Layers(_over(layers.options, mix), (*layers.files, mix))
+    return layers
+
+
+def with_early_defaults(flags: RunOptions) -> RunOptions:
+    """The flags, with what the files say of the options that are needed before the truth is read."""
+    settled = _own_layers(flags).options
+    return replace(flags, **{name: getattr(settled, name) for name in OPTIONS if OPTIONS[name].early})
+
+
+def _own_layers(flags: RunOptions) -> Layers:
     project_path = flags.project or find_project_file(flags.truth)
     flags = replace(flags, project=project_path)
-    project = [read_project_file(project_path)] if project_path and project_path.is_file() else []
+    files = [read_project_file(project_path)] if project_path and project_path.is_file() else []
     if flags.config:
         # The project file still lends its named engines, but not its defaults.
         chosen = read_config(flags.config)
-        others = [file for file in project if not file.path.samefile(chosen.path)]
-        return Layers(_over(flags, chosen), (chosen, *others))
-    layers = Layers(_over(flags, project[0]) if project else flags, tuple(project))
-    if (path := mix_config_beside(flags.truth)) and _leaves_room_for_mix(layers):
-        mix = read_mix_config(path)
-        return Layers(_over(layers.options, mix), (*project, mix))
-    return layers
+        files = [chosen, *(file for file in files if not file.path.samefile(chosen.path))]
+    return Layers(_over(flags, files[0]) if files else flags, tuple(files))
 
 
 def read_config(path: Path) -> ConfigFile:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from difflib import get_close_matches
 from pathlib import Path
 
 from mtt_tui.config.options import ConfigFile, RunOptions
@@ -14,6 +13,7 @@ from mtt_tui.formats.syntax.strict_json import parse_json
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.text.display import did_you_mean
 from mtt_tui.text.secrets import register_secret, register_url_secrets
 
 Table = dict[str, Json]
@@ -155,7 +155,7 @@ def read_mix_config(path: Path) -> ConfigFile:
         defaults,
         nlu_engines={ENGINE: _engine({**shared, **nlu, "url": urls.get("nlu")}, path)},
         asr_engines={ENGINE: _engine({**shared, **asr, "url": urls.get("asr")}, path)},
-        problems=tuple(keys.problems),
+        problems=(*read_text(path).warnings, *keys.problems),
     )
 
 
@@ -171,8 +171,9 @@ class _Keys:
         for written, given in section.items():
             key = _OTHER_SPELLINGS.get(written, written)
             if key not in readers:
-                near = "".join(f" Did you mean `{name}`?" for name in get_close_matches(key, readers, 1))
-                self._warn(f"The key `{prefix}{written}` is unknown, and ignored.{near}")
+                self._warn(
+                    f"The key `{prefix}{written}` is unknown, and ignored.{did_you_mean(key, readers)}"
+                )
             elif given not in (None, ""):
                 value = self._value(readers[key], given, prefix + written, _CAPS.get(key))
                 if values.setdefault(key, value) != value:

@@ -1,19 +1,18 @@
-"""What the user asked for, on the command line or in the app. `None` leaves the choice to the defaults."""
+"""What the user asked for, by flags, a config file or the app. `None` leaves the choice to the defaults."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from mtt_tui.config.option_table import LIST, MODE, OPTIONS, PATH, Kind
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.model.answers import Mode
-from mtt_tui.model.errors import Problem
+from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.secrets import redact
 
-PATH_OPTIONS = frozenset(
-    ("truth", "train", "model", "audio", "adjmap", "out", "config", "project", "rasa", "ca_file", "domain")
-)
-_REPEATED_OPTIONS = frozenset(("ignore_entities", "fail_under", "fail_over", "baseline"))
+PATH_OPTIONS = frozenset(name for name, option in OPTIONS.items() if option.kind is PATH)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +58,7 @@ class RunOptions:
     e2e: bool | None = None
     """Whether stories test NLU too. By default they do if any turn has a text."""
     domain: Path | None = None
+    encoding: str | None = None
 
     @property
     def has_gates(self) -> bool:
@@ -83,14 +83,25 @@ class RunOptions:
 
 def options_from(values: Mapping[str, Any]) -> RunOptions:
     """From plain values, as argparse and JSON give them. Other names are passed over."""
-    given = {f.name: value for f in fields(RunOptions) if (value := values.get(f.name)) is not None}
-    for name in given.keys() & PATH_OPTIONS:
-        given[name] = Path(given[name])
-    if "mode" in given:
-        given["mode"] = Mode(given["mode"])
-    for name in given.keys() & _REPEATED_OPTIONS:
-        given[name] = tuple(given[name])
-    return RunOptions(**given)
+    given = {name: values[name] for name in OPTIONS if values.get(name) is not None}
+    return RunOptions(**{name: _typed(OPTIONS[name].kind, value) for name, value in given.items()})
+
+
+def checked_options(values: Mapping[str, Any], where: str = "", file: Path | None = None) -> RunOptions:
+    """From values as a person gives them, in a file or to the API. One text stands for a list of one."""
+    given = {name: value for name, value in values.items() if value is not None}
+    for name, value in given.items():
+        kind = OPTIONS[name].kind
+        given[name] = [value] if kind is LIST and not isinstance(value, list | tuple) else value
+        if not kind.accepts(given[name]):
+            raise InputError(f"`{name}`{where} must be {kind.wanted}.", file)
+    return options_from(given)
+
+
+def _typed(kind: Kind, value: Any) -> Any:
+    if kind is LIST:
+        return tuple(map(os.fspath, value))
+    return Path(value) if kind is PATH else Mode(value.lower()) if kind is MODE else value
 
 
 @dataclass(frozen=True, slots=True)

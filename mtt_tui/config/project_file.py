@@ -1,42 +1,24 @@
 """`mtt.toml`: named engines, and defaults for the run options."""
 
-from collections.abc import Callable, Iterator
-from difflib import get_close_matches
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.config.options import ConfigFile, RunOptions
+from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.config.options import PATH_OPTIONS, ConfigFile, RunOptions, checked_options
 from mtt_tui.config.spec import EngineSpec
+from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.toml import read_toml
-from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.text.display import did_you_mean
 
 FILE_NAME = "mtt.toml"
 FORMAT = 1
 
 
-def _is_number(value: Json) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-_Rule = tuple[str, Callable[[Json], bool]]
-_TEXT: _Rule = ("text in quotes", lambda value: isinstance(value, str))
-_SWITCH: _Rule = ("true or false", lambda value: isinstance(value, bool))
-_COUNT: _Rule = ("a whole number from 1 up", lambda value: type(value) is int and value >= 1)
-_RUN_PATHS = ("train", "model", "audio", "adjmap", "rasa")
-_RUN_RULES: dict[str, _Rule] = {
-    "mode": ('"nlu", "asr+nlu" or "asr"', lambda value: str(value).lower() in UTTERANCE_MODES),
-    "threshold": ("a number from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1),
-    "n_best": ("a whole number, 0 for all", lambda value: type(value) is int and value >= 0),
-    "ignore_entities": (
-        "a list of names",
-        lambda v: isinstance(v, list) and all(isinstance(n, str) for n in v),
-    ),
-    **dict.fromkeys(("nlu_engine", "asr_engine", "language", "reject_intent", *_RUN_PATHS), _TEXT),
-    **dict.fromkeys(("strict", "cer", "blame"), _SWITCH),
-    **dict.fromkeys(("channel", "concurrency"), _COUNT),
-}
+_RUN_KEYS = [name for name, option in OPTIONS.items() if option.in_file]
 _ENGINE_PATHS = ("ca_file", "model", "rasa")
 
 
@@ -54,24 +36,23 @@ def read_project_file(path: Path) -> ConfigFile:
         )
     run, nlu, asr = (_table(data, name, path) for name in ("run", "nlu", "asr"))
     problems = [
+        *read_text(path).warnings,
         *_unknown(data, ["format", "run", "nlu", "asr"], "", path),
-        *_unknown(run, [*_RUN_RULES], "run.", path),
+        *_unknown(run, _RUN_KEYS, "run.", path),
     ]
     return ConfigFile(path, _defaults(run, path), _engines(nlu, path), _engines(asr, path), tuple(problems))
 
 
 def _defaults(run: dict[str, Json], path: Path) -> RunOptions:
-    options: dict[str, Any] = {}
-    for name in run.keys() & _RUN_RULES.keys():
-        wanted, accepts = _RUN_RULES[name]
-        if not accepts(run[name]):
-            raise InputError(f"`{name}` under [run] must be {wanted}.", path)
-        options[name] = _from(path, run[name]) if name in _RUN_PATHS else run[name]
-    if "mode" in options:
-        options["mode"] = Mode(options["mode"].lower())
-    if "ignore_entities" in options:
-        options["ignore_entities"] = tuple(options["ignore_entities"])
-    return RunOptions(**options)
+    given = {name: value for name, value in run.items() if name in _RUN_KEYS}
+    options = checked_options(given, " under [run]", path)
+    paths: dict[str, Any] = {name: _from(path, given[name]) for name in given.keys() & PATH_OPTIONS}
+    if options.baseline:
+        # A baseline may be a name, such as `latest`.
+        paths["baseline"] = tuple(
+            str(at) if (at := _from(path, each)).exists() else each for each in options.baseline
+        )
+    return replace(options, **paths)
 
 
 def _engines(tables: dict[str, Json], path: Path) -> dict[str, EngineSpec]:
@@ -105,5 +86,6 @@ def _from(config: Path, relative: str) -> Path:
 def _unknown(table: dict[str, Json], known: list[str], prefix: str, path: Path) -> Iterator[Problem]:
     for name in table:
         if name not in known:
-            hint = "".join(f" Did you mean `{prefix}{close}`?" for close in get_close_matches(name, known, 1))
-            yield Problem("warning", f"`{prefix}{name}` is unknown, and ignored.{hint}", str(path))
+            fault = "is for the command line only" if prefix and name in OPTIONS else "is unknown"
+            hint = did_you_mean(name, known, prefix)
+            yield Problem("warning", f"`{prefix}{name}` {fault}, and ignored.{hint}", str(path))

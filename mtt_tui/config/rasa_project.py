@@ -7,6 +7,7 @@ from mtt_tui.config.folders import newest_file
 from mtt_tui.config.layers import layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.formats.rasa.project import find_test_stories
+from mtt_tui.formats.registry import FORMATS
 from mtt_tui.formats.stories import holds_stories
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError
@@ -62,5 +63,6 @@ def with_story_defaults(flags: RunOptions) -> RunOptions:
 
 def _with_training(flags: RunOptions, truth: Path) -> RunOptions:
     """A Mix project brings its own training data."""
-    is_mix = truth.suffix.lower() in (".trsx", ".xml", ".zip") or (truth.parent / "project.trsx").is_file()
-    return replace(flags, train=DATA) if DATA.is_dir() and not is_mix else flags
+    suffixes = {".zip", *(suffix for each in FORMATS if each.has_excluded for suffix in each.suffixes)}
+    is_project = truth.suffix.lower() in suffixes or (truth.parent / "project.trsx").is_file()
+    return replace(flags, train=DATA) if DATA.is_dir() and not is_project else flags

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mtt_tui.config.folders import state_folder
+from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.config.options import RunOptions, options_from
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.errors import InputError
@@ -13,7 +14,7 @@ from mtt_tui.text.secrets import MASK
 
 FORMAT = 1
 MOST_FILES = 200
-_CHOICES = ("mode", "excluded_only", "nlu_engine", "asr_engine", "train", "model", "audio")
+_CHOICES = [name for name, option in OPTIONS.items() if option.remembered]
 
 
 def recent_files() -> list[Path]:

@@ -1,6 +1,8 @@
 """Settles every choice that the user left open."""
 
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers
@@ -8,6 +10,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import RunSpec, ScoringOptions
 from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.registry import format_of
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.stories import UserTurn
@@ -16,59 +19,46 @@ from mtt_tui.model.stories import UserTurn
 def resolve(layers: Layers, truth: Dataset) -> RunSpec:
     options = layers.options
     mode = options.mode or Mode.NLU
-    adjmap = options.adjmap or _beside(truth.path, "mappings.adjmap")
-    return RunSpec(
-        truth=truth.path.absolute(),
-        mode=mode,
+    return replace(
+        _spec(options, truth.path, truth.language),
         nlu=choose_engine("nlu", layers) if mode.uses_nlu else None,
         asr=choose_engine("asr", layers) if mode.uses_asr else None,
-        scoring=scoring_options(options, truth.language, adjmap),
-        excluded_only=bool(options.excluded_only),
         train=_absolute(options.train or default_training(truth)),
         audio=audio_folder(options, truth).absolute() if mode.uses_asr else None,
-        adjmap=_absolute(adjmap),
-        channel=options.channel,
-        limit=options.limit,
-        blame=options.blame is not False,
-        use_asr_results=options.use_asr_results is not False,
     )
 
 
 def resolve_stories(layers: Layers, truth: StorySet) -> RunSpec:
     """The engine that is chosen for NLU stands for the whole bot."""
-    options = layers.options
-    adjmap = options.adjmap or _beside(truth.path, "mappings.adjmap")
     has_text = any(
         isinstance(step, UserTurn) and step.text for story in truth.stories for step in story.steps
     )
-    return RunSpec(
-        truth=truth.path.absolute(),
-        mode=Mode.STORIES,
-        nlu=choose_engine("nlu", layers),
-        scoring=scoring_options(options, None, adjmap),
-        train=_absolute(options.train),
-        adjmap=_absolute(adjmap),
-        limit=options.limit,
-        e2e=has_text if options.e2e is None else options.e2e,
-        domain=_absolute(options.domain),
-    )
+    options = replace(layers.options, mode=Mode.STORIES, audio=None, excluded_only=None)
+    spec = _spec(options.over(RunOptions(e2e=has_text)), truth.path, None)
+    return replace(spec, nlu=choose_engine("nlu", layers))
+
+
+def _spec(options: RunOptions, truth: Path, language: str | None) -> RunSpec:
+    options = replace(options, truth=truth, adjmap=options.adjmap or _beside(truth, "mappings.adjmap"))
+    return RunSpec(**_given(options, RunSpec), scoring=scoring_options(options, language, options.adjmap))
+
+
+def _given(options: RunOptions, record: type) -> dict[str, Any]:
+    """An option fills the field of its own name."""
+    values = {each.name: getattr(options, each.name, None) for each in fields(record)}
+    return {n: v.absolute() if isinstance(v, Path) else v for n, v in values.items() if v not in (None, "")}
 
 
 def scoring_options(options: RunOptions, language: str | None, adjmap: Path | None) -> ScoringOptions:
-    return ScoringOptions(
-        strict=bool(options.strict),
-        cer=bool(options.cer),
-        language=options.language or language,
-        adjmap=read_text(adjmap).text if adjmap else "",
-        threshold=options.threshold,
-        reject_intent=options.reject_intent or ScoringOptions().reject_intent,
-        ignore_entities=options.ignore_entities or (),
-        n_best=1 if options.n_best is None else options.n_best,
-    )
+    settled: dict[str, Any] = {
+        "language": options.language or language,
+        "adjmap": read_text(adjmap).text if adjmap else "",
+    }
+    return ScoringOptions(**_given(options, ScoringOptions) | settled)
 
 
 def default_training(truth: Dataset) -> Path | None:
-    return truth.path if truth.format == "trsx" else _beside(truth.path, "project.trsx")
+    return truth.path if format_of(truth).has_excluded else _beside(truth.path, "project.trsx")
 
 
 def audio_folder(options: RunOptions, truth: Dataset) -> Path:

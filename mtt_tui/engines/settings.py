@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.config.variables import expand_variables
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
+from mtt_tui.text.display import did_you_mean
 from mtt_tui.text.secrets import register_secret, register_url_secrets
 
 _TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "a table"}
@@ -63,8 +63,7 @@ def unknown_settings(given: Mapping[str, Json], declared: Sequence[Setting]) -> 
     """A sentence for each setting that the engine does not take."""
     names = [setting.name for setting in (*COMMON_SETTINGS, *declared)]
     return [
-        f"The setting `{name}` is unknown, and ignored."
-        + "".join(f" Did you mean `{close}`?" for close in get_close_matches(name, names, 1))
+        f"The setting `{name}` is unknown, and ignored.{did_you_mean(name, names)}"
         for name in given
         if name not in names
     ]

@@ -19,14 +19,17 @@ def write_document(path: Path, content: object) -> None:
 
 
 def read_document(path: Path, decode: Callable[[Any], T]) -> T:
-    try:
-        document = json.loads(path.read_bytes())
+    with codec.readable("The experiment is damaged. Restore a copy, or run again.", path):
+        document = json.loads(_content(path))
         if (version := document["format"]) > FORMAT:
             raise InputError(
                 f"This experiment has format {version}, and this mtt reads up to {FORMAT}. Upgrade mtt.", path
             )
         return decode(document["content"])
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}. Restore a copy, or run again.", path) from None
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError("The experiment is damaged. Restore a copy, or run again.", path) from None

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from mtt_tui.config.options import RunOptions, options_from
+from mtt_tui.config.options import RunOptions
 from mtt_tui.experiments.documents import read_document, write_document
 from mtt_tui.model.cases import Json
+from mtt_tui.runs.codec import each, reader, stored_options
 from mtt_tui.runs.nesting import MANIFEST_NAME
 
 Kind = Literal["cross-validation", "comparison"]
@@ -59,9 +60,6 @@ class Manifest:
         return read_document(folder / MANIFEST_NAME, _manifest)
 
 
-def _manifest(data: dict[str, Any]) -> Manifest:
-    data["data"] = Path(data["data"])
-    data["cells"] = tuple(Cell(**cell) for cell in data["cells"])
-    data["options"] = options_from(data["options"])
-    data["notes"] = tuple(data.get("notes", ()))
-    return Manifest(**data)
+_manifest = reader(
+    Manifest, {"subject": "nlu"}, data=Path, cells=each(reader(Cell)), options=stored_options, notes=tuple
+)

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from mtt_tui.experiments.documents import read_document, write_document
 from mtt_tui.model.cases import Json
+from mtt_tui.runs.codec import by_name, reader
 
 FILE_NAME = "status.json"
 
@@ -46,6 +47,4 @@ class Status:
         return read_document(path, _status) if path.exists() else Status()
 
 
-def _status(data: dict[str, Any]) -> Status:
-    cells = {name: CellStatus(**cell) for name, cell in data["cells"].items()}
-    return Status(cells, data["conclusion"], data["figures"])
+_status = reader(Status, cells=by_name(reader(CellStatus, {"state": "waiting"})))

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from mtt_tui.engines.base import Progress
 from mtt_tui.experiments.documents import read_document, write_document
 from mtt_tui.experiments.manifest import Cell
+from mtt_tui.runs.codec import reader
 
 _MEASURE_NAME = "measure.json"
 _RASA_BYTES, _BASELINE_BYTES = 3 * 2**30, 2**29
@@ -27,7 +28,7 @@ class Measure:
 
     @staticmethod
     def load(folder: Path) -> "Measure":
-        return read_document(folder / _MEASURE_NAME, lambda data: Measure(**data))
+        return read_document(folder / _MEASURE_NAME, reader(Measure))
 
 
 class Work(Protocol):

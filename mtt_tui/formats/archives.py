@@ -7,10 +7,12 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-from mtt_tui.formats.decoding import decode
-from mtt_tui.formats.files import check_size
+from mtt_tui.formats.decoding import TextFile, decode
+from mtt_tui.formats.files import check_size, read_bytes
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
+
+ZIP_MARK = b"PK\x03\x04"
 
 
 def read_archive(data: bytes, path: Path) -> Dataset:
@@ -23,7 +25,15 @@ def read_archive(data: bytes, path: Path) -> Dataset:
 
     from mtt_tui.formats.mix.trsx import read_trsx
 
-    return replace(read_trsx(decode(project, path)), digest=digest)
+    dataset = read_trsx(file := decode(project, path))
+    return replace(dataset, digest=digest, problems=file.warnings + dataset.problems)
+
+
+def text_in(path: Path) -> TextFile | None:
+    """The file, or the project in a Mix export. `None` for a workbook."""
+    data = read_bytes(path)
+    content = project_in(data, path) if data.startswith(ZIP_MARK) else data
+    return None if content is None else decode(content, path)
 
 
 def project_in(data: bytes, path: Path) -> bytes | None:

@@ -1,28 +1,28 @@
 """The one path from bytes to text, for every format: encodings, byte-order marks and line ends."""
 
-import codecs
 import hashlib
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from mtt_tui.formats.files import read_bytes
-from mtt_tui.model.errors import InputError
+from mtt_tui.model.errors import InputError, Problem
 
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["']([\w.-]+)""")
-# Accented letters and curly quotes in UTF-8: pairs that real Windows-1252 text does not hold.
-_TELLTALE_UTF8 = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]")
+# No detector tells code pages apart on a small file, so none is guessed but the commonest.
+_CODE_PAGE = "cp1252"
+_UNICODE = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+_ENCODINGS = (*_UNICODE, "ascii", _CODE_PAGE)
+_MARKS = {"\ufeff".encode(name): name for name in _UNICODE}
+_assumed: ContextVar[str | None] = ContextVar("encoding", default=None)
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
+_WORD = re.compile(r"[A-Za-z\x80-\uffff]+")
+NOT_UNICODE = "this file is not Unicode, so it was read as Windows-1252"
 MAX_LINES = 5_000_000
-_SAMPLE_BYTES = 2**20
-_SAVE_AS_UTF8 = "Save the file as UTF-8."
+_NAME_IT = "Name the file's encoding with --encoding, or save it as UTF-8."
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,7 @@ class TextFile:
     bom: bytes
     digest: str
     """SHA-256 of the file's bytes."""
+    warnings: tuple[Problem, ...] = ()
 
     @property
     def text(self) -> str:
@@ -51,8 +52,18 @@ class TextFile:
         try:
             return self.bom + raw.encode(self.encoding)
         except UnicodeEncodeError as error:
-            message = f"{raw[error.start]!r} cannot be written in {self.encoding}. {_SAVE_AS_UTF8}"
+            message = f"{raw[error.start]!r} cannot be written in {self.encoding}. Save the file as UTF-8."
             raise InputError(message, self.path) from None
+
+
+@contextmanager
+def assumed_encoding(name: str | None) -> Iterator[None]:
+    """Meanwhile, in this task or thread, every file that is not Unicode is read in that encoding."""
+    token = _assumed.set(name)
+    try:
+        yield
+    finally:
+        _assumed.reset(token)
 
 
 def read_text(path: Path) -> TextFile:
@@ -60,21 +71,41 @@ def read_text(path: Path) -> TextFile:
 
 
 def decode(data: bytes, path: Path) -> TextFile:
-    bom, encoding = next(((mark, name) for mark, name in _MARKS if data.startswith(mark)), (b"", ""))
-    body = data[len(bom) :]
-    encoding = encoding or _detect_encoding(body, path)
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False)
+    bom = max((mark for mark in _MARKS if data.startswith(mark)), key=len, default=b"")
+    encoding = _MARKS.get(bom) or (found["encoding"] or "ascii").replace("ascii", "utf-8")
+    named = _named_encoding(data) if encoding == _CODE_PAGE else None
+    encoding = named or encoding
     try:
-        raw = body.decode(encoding)
+        raw = data[len(bom) :].decode(encoding)
     except UnicodeDecodeError as error:
-        line = body[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise InputError(f"this line is not valid {encoding} text. {_SAVE_AS_UTF8}", path, line) from None
+        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise InputError(f"this line is not valid {encoding} text. {_NAME_IT}", path, line) from None
     except (LookupError, UnicodeError):
-        raise InputError(f"the encoding {encoding} is not known. {_SAVE_AS_UTF8}", path, 1) from None
+        raise InputError(f"the encoding {encoding} is not known. {_NAME_IT}", path, 1) from None
     if "\0" in raw:
-        raise _not_text(path)
+        raise InputError("this is not a text file. Save it as UTF-8 text, or name another file.", path)
     if max(raw.count("\n"), raw.count("\r")) > MAX_LINES:
         raise InputError(f"holds more than the limit of {MAX_LINES:,} lines. Split it.", path)
-    return TextFile(path, raw, encoding, bom, hashlib.sha256(data).hexdigest())
+    warnings = _not_unicode(raw, path) if encoding == _CODE_PAGE and not named else ()
+    return TextFile(path, raw, encoding, bom, hashlib.sha256(data).hexdigest(), warnings)
+
+
+def _named_encoding(data: bytes) -> str | None:
+    """By the user, else by an XML declaration."""
+    return _assumed.get() or (declared[1].decode() if (declared := _XML_ENCODING.match(data)) else None)
+
+
+def _not_unicode(raw: str, path: Path) -> tuple[Problem, ...]:
+    found = list(islice((word for word in _WORD.finditer(raw) if not word[0].isascii()), 3))
+    if not found:
+        return ()
+    words = ", ".join(dict.fromkeys(f"“{word[0][:30]}”" for word in found))
+    remedy = "If that is wrong, name its encoding with --encoding, such as cp1250."
+    message = f"{NOT_UNICODE}: {words}. {remedy}"
+    return (Problem("warning", message, str(path), raw.count("\n", 0, found[0].start()) + 1),)
 
 
 def paste_remedy(text: str, line: int) -> str | None:
@@ -85,45 +116,3 @@ def paste_remedy(text: str, line: int) -> str | None:
     if any("\xa0" in each for each in lines):
         return "There is a no-break space on this line or the one before. Type an ordinary space."
     return None
-
-
-def _detect_encoding(body: bytes, path: Path) -> str:
-    if b"\0" in body:
-        return _unmarked_utf16(body, path)
-    if _is_utf8(body):
-        return "utf-8"
-    declared = _XML_ENCODING.match(body)
-    if declared and not declared[1].lower().startswith(b"utf"):
-        return declared[1].decode()
-    if _TELLTALE_UTF8.search(body):
-        return "utf-8"
-    if _is_another_script(body[:_SAMPLE_BYTES]):
-        raise InputError(f"the encoding is not UTF-8, UTF-16 or Windows-1252. {_SAVE_AS_UTF8}", path)
-    return "cp1252"
-
-
-def _unmarked_utf16(body: bytes, path: Path) -> str:
-    """Every format starts with ASCII, which UTF-16 pads with a zero byte on one side."""
-    if re.match(rb"(?:[^\0]\0){3}", body):
-        return "utf-16-le"
-    if re.match(rb"(?:\0[^\0]){3}", body):
-        return "utf-16-be"
-    raise _not_text(path)
-
-
-def _is_utf8(body: bytes) -> bool:
-    try:
-        body.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def _is_another_script(sample: bytes) -> bool:
-    """Western text has the odd accent; Cyrillic, Arabic or Chinese has whole words of high bytes."""
-    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
-    return 2 * sum(length for length in runs if length >= 4) > sum(runs)
-
-
-def _not_text(path: Path) -> InputError:
-    return InputError("this is not a text file. Save it as UTF-8 text, or name another file.", path)

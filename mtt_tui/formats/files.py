@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -97,3 +97,11 @@ def create_file(path: Path, content: bytes, mode: int = 0o666) -> bool:
             path.unlink()
         raise
     return True
+
+
+def files_below(folder: Path, suffixes: Container[str]) -> Iterator[Path]:
+    """At any depth and in order, leaving out hidden ones."""
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if path.suffix.lower() in suffixes and not hidden and path.is_file():
+            yield path

@@ -1,15 +1,15 @@
 """A truth or training file, whatever its format."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import Problem
 from mtt_tui.model.stories import Domain, Rule, Story, StoryFormat
 
-DataFormat = Literal["tsv", "trsx", "rasa-yaml", "rasa-markdown", "rasa-json"]
+DataFormat = str
+"""The name of an entry of `formats.registry`: `tsv`, `trsx`, `rasa-yaml`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +62,15 @@ class Dataset:
     originals: Mapping[str, Original] = field(default_factory=dict)
     """By `Case.key`, for Rasa data."""
 
+    def halves(self, train: Iterable[int], test: Iterable[int]) -> dict[str, "Dataset"]:
+        """The cases at these positions, by the names that Rasa gives their files."""
+        parts = {"training_data": train, "test_data": test}
+        return {name: replace(self, cases=tuple(self.cases[at] for at in parts[name])) for name in parts}
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.level == "error"]
+
 
 @dataclass(frozen=True, slots=True)
 class StorySet:
@@ -82,3 +91,12 @@ class Bot:
     domain: Domain
     stories: StorySet
     nlu: Dataset | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Halves:
+    """The files that hold a split."""
+
+    files: dict[str, str | bytes] = field(default_factory=dict)
+    """Name to content."""
+    notes: list[str] = field(default_factory=list)

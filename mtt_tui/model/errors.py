@@ -67,3 +67,7 @@ class EngineRefused(EngineError):
 
 class EngineUnusable(EngineError):
     """No request to this engine can succeed (it cannot start, or refuses the credentials): stop the run."""
+
+
+def os_error_words(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)

@@ -1,13 +1,18 @@
-"""The JSON inside `run.db`. Fields at their default are left out, so a new field needs no migration."""
+"""The JSON inside `run.db`. What it means never depends on a default of today's classes."""
 
 import json
-from dataclasses import fields
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import MISSING, fields
 from functools import cache, lru_cache
+from inspect import signature
+from itertools import starmap
 from pathlib import Path
 from sys import intern
-from typing import Any
+from typing import Any, TypeVar
 
-from mtt_tui.config.options import options_from
+from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.config.options import PATH_OPTIONS, RunOptions, options_from
 from mtt_tui.config.spec import EngineSpec, RunSpec, ScoringOptions
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.model.answers import (
@@ -24,19 +29,68 @@ from mtt_tui.model.answers import (
     Transcript,
 )
 from mtt_tui.model.cases import Annotation, Case, Json
-from mtt_tui.model.errors import Problem
+from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import BotAction, Step, Story, StoryEvent, UserTurn
 from mtt_tui.runs.record import Activity, RunRecord, Training
 from mtt_tui.text.secrets import redact
 
+T = TypeVar("T")
+Reader = Callable[[Any], T]
 _STEP_TYPES: dict[str, type] = {"user": UserTurn, "action": BotAction, "event": StoryEvent}
 _STEP_NAMES = {step_type: name for name, step_type in _STEP_TYPES.items()}
+
+
+def _nulls(names: str, **others: Any) -> dict[str, Any]:
+    return dict.fromkeys(names.split()) | others
+
+
+# What format 1 means by a field that is left out. Add to it for a new field, and never change it.
+_ABSENT: dict[type, dict[str, Any]] = {
+    RunRecord: _nulls("git_commit nlu asr in_training", command="", mtt_version="", truth_digest=""),
+    RunOptions: _nulls(" ".join(OPTIONS)),
+    RunSpec: _nulls("nlu asr train audio adjmap domain channel limit", mode=Mode.NLU, excluded_only=False)
+    | {"blame": True, "use_asr_results": True, "e2e": False},
+    ScoringOptions: _nulls("language threshold", strict=False, cer=False, adjmap="", ignore_entities=())
+    | {"reject_intent": "NO_INTENT", "n_best": 1},
+    Case: _nulls(
+        "intent entities story", speaker="", audio="", line=0, source="", occurrence=0, excluded=False
+    ),
+    Annotation: _nulls("value literal canonical formatted_literal start end role group chain"),
+    UserTurn: _nulls("text", entities=(), line=0),
+    BotAction: _nulls("", line=0, implied=False, is_text=False),
+    StoryEvent: _nulls("name value", line=0, bare=False),
+    Entity: _nulls("value start end formatted_literal role group confidence extractor", literal=""),
+    Prediction: _nulls("confidence tokens", entities=(), ranking=(), responses=(), warnings=()),
+    Transcript: _nulls("confidence handoff", alternatives=(), warnings=()),
+    StepAnswer: _nulls("nlu choice active_loop after"),
+    ActionChoice: _nulls("confidence policy", ranking=()),
+}
+# The spec is written in full, but for the engines and files that a run does not have.
+_LEFT_OUT = _ABSENT | {RunSpec: _nulls("nlu asr train audio adjmap domain"), ScoringOptions: {}}
+
+
+class LaterField(ValueError):
+    """A record holds what only a later mtt knows."""
+
+
+@contextmanager
+def readable(damaged: str, path: Path, line: int | None = None) -> Iterator[None]:
+    """Explains a failure to decode. `damaged` is the message, unless a later mtt is the cause."""
+    try:
+        yield
+    except LaterField as field:
+        raise InputError(f"A newer mtt wrote this, with `{field}`. Upgrade mtt.", path, line) from None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(damaged, path, line) from error
 
 
 @cache
 def _stored_fields(record_type: type) -> tuple[tuple[str, Any], ...]:
     # Raw answers, which take no part in comparisons, have a column of their own.
-    return tuple((field.name, field.default) for field in fields(record_type) if field.compare)
+    left_out = _LEFT_OUT.get(record_type, {})
+    return tuple(
+        (each.name, left_out.get(each.name, MISSING)) for each in fields(record_type) if each.compare
+    )
 
 
 def _plain(value: Any) -> Json:
@@ -50,106 +104,60 @@ def _plain(value: Any) -> Json:
     record_type: type = type(value)
     tag = {"step": _STEP_NAMES[record_type]} if record_type in _STEP_NAMES else {}
     return tag | {
-        name: item
-        for name, default in _stored_fields(record_type)
-        if (item := getattr(value, name)) != default
+        name: item for name, absent in _stored_fields(record_type) if (item := getattr(value, name)) != absent
     }
 
 
 encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
 
 
-def decode_case(text: str) -> Case:
-    return case_from(json.loads(text))
+def reader(
+    record_type: type[T], absent: Mapping[str, Any] | None = None, /, **parts: Reader[Any]
+) -> Reader[T]:
+    """Makes a record of its JSON. `parts` convert the fields that are more than plain values."""
+    pinned, convert = dict(absent or _ABSENT.get(record_type, {})), tuple(parts.items())
+
+    def read(data: dict[str, Any]) -> T:
+        for name, part in convert:
+            if (value := data.get(name)) is not None:
+                data[name] = part(value)
+        try:
+            return record_type(**pinned | data)
+        except TypeError:
+            _refuse_later(data, signature(record_type).parameters)
+            raise
+
+    return read
 
 
-def decode_training(text: str) -> Training:
-    data = json.loads(text)
-    return Training(tuple(map(case_from, data["samples"])), tuple(data.get("listed", ())))
+def each(read: Reader[T]) -> Reader[tuple[T, ...]]:
+    return lambda items: tuple(map(read, items))
 
 
-def case_from(data: dict[str, Any]) -> Case:
-    if "entities" in data:
-        data["entities"] = tuple(map(_annotation, data["entities"]))
-    if story := data.get("story"):
-        data["story"] = Story(**story | {"steps": tuple(map(_step, story["steps"]))})
-    return Case(**_interned(data, "text", "intent", "speaker", "source"))
+def by_name(read: Reader[T]) -> Reader[dict[str, T]]:
+    return lambda items: {name: read(item) for name, item in items.items()}
 
 
-def decode_answer(stage: Stage, text: str) -> Answer:
-    data = json.loads(text)
-    if "reason" in data:
-        return NoAnswer(**data)
-    if stage is Stage.ASR:
-        return Transcript(**_tupled(data, "alternatives", "warnings"))
-    if stage is Stage.ACTION:
-        return Replay(tuple(map(_step_answer, data["steps"])), tuple(data.get("warnings", ())))
-    return _prediction(data)
+def _refuse_later(names: Iterable[str], known: Container[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise LaterField(name)
+
+
+def stored_options(data: dict[str, Any]) -> RunOptions:
+    _refuse_later(data, OPTIONS)
+    return options_from(data)
+
+
+def _shared(value: Json) -> Json:
+    return intern(value) if type(value) is str else value
 
 
 def _step(data: dict[str, Any]) -> Step:
-    if "entities" in data:
-        data["entities"] = tuple(map(_annotation, data["entities"]))
-    step: Step = _STEP_TYPES[data.pop("step")](**data)
+    kind = data.pop("step")
+    _refuse_later([kind], _STEPS)
+    step: Step = _STEPS[kind](data)
     return step
-
-
-def _step_answer(data: dict[str, Any]) -> StepAnswer:
-    if "nlu" in data:
-        data["nlu"] = _prediction(data["nlu"])
-    if choice := data.get("choice"):
-        data["choice"] = ActionChoice(**choice | {"ranking": tuple(map(_reading, choice.get("ranking", ())))})
-    return StepAnswer(**data)
-
-
-def _prediction(data: dict[str, Any]) -> Prediction:
-    if "entities" in data:
-        data["entities"] = _entities(data["entities"])
-    if "ranking" in data:
-        data["ranking"] = tuple(map(_reading, data["ranking"]))
-    if "tokens" in data:
-        data["tokens"] = tuple(_span(*token) for token in data["tokens"])
-    if "responses" in data:
-        data["responses"] = tuple((name, _reading(reading)) for name, reading in data["responses"])
-    return Prediction(**_tupled(_interned(data, "text", "intent"), "warnings"))
-
-
-def decode_record(text: str) -> RunRecord:
-    return record_from(json.loads(text))
-
-
-def record_from(data: dict[str, Any]) -> RunRecord:
-    data = _tupled(data, "in_training")
-    data["spec"] = _spec(data["spec"])
-    data["options"] = options_from(data["options"])
-    data["problems"] = tuple(Problem(**problem) for problem in data.get("problems", ()))
-    for role in data.keys() & {"nlu", "asr"}:
-        data[role] = EngineInfo(**_tupled(data[role], "notes"))
-    return RunRecord(**data)
-
-
-def decode_activity(text: str) -> Activity:
-    data = json.loads(text)
-    data["asking"] = {int(position): Stage(stage) for position, stage in data["asking"].items()}
-    return Activity(**data)
-
-
-def _spec(data: dict[str, Any]) -> RunSpec:
-    data["mode"] = Mode(data.get("mode", Mode.NLU))
-    data["scoring"] = ScoringOptions(**_tupled(data["scoring"], "ignore_entities"))
-    for name in data.keys() & {"truth", "train", "audio", "adjmap", "domain"}:
-        data[name] = Path(data[name])
-    for role in data.keys() & {"nlu", "asr"}:
-        data[role] = EngineSpec(data[role]["kind"], data[role].get("target"), name=data[role].get("name"))
-    return RunSpec(**data)
-
-
-def _annotation(item: dict[str, Any]) -> Annotation:
-    return Annotation(**_interned(item, "name", "literal", "value"))
-
-
-def _entities(items: list[dict[str, Any]]) -> tuple[Entity, ...]:
-    return tuple(Entity(**_interned(item, "name", "literal", "value", "extractor")) for item in items)
 
 
 def _reading(item: list[Any]) -> Reading:
@@ -171,15 +179,64 @@ def _span(start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _interned(data: dict[str, Any], *names: str) -> dict[str, Any]:
-    for name in names:
-        if type(data.get(name)) is str:
-            data[name] = intern(data[name])
-    return data
+_annotations = each(reader(Annotation, name=intern, literal=intern, value=_shared))
+_entities = each(reader(Entity, name=intern, literal=intern, value=_shared, extractor=intern))
+_STEPS: dict[str, Reader[Any]] = {
+    name: reader(kind, entities=_annotations) for name, kind in _STEP_TYPES.items()
+}
+_story = reader(Story, steps=each(_step))
+case_from = reader(
+    Case, text=intern, intent=intern, speaker=intern, source=intern, entities=_annotations, story=_story
+)
+_prediction = reader(
+    Prediction,
+    text=intern,
+    intent=intern,
+    entities=_entities,
+    ranking=each(_reading),
+    tokens=lambda tokens: tuple(starmap(_span, tokens)),
+    responses=each(lambda pair: (pair[0], _reading(pair[1]))),
+    warnings=tuple,
+)
+_step_answer = reader(StepAnswer, nlu=_prediction, choice=reader(ActionChoice, ranking=each(_reading)))
+_ANSWERS: dict[Stage, Reader[Answer]] = {
+    Stage.ASR: reader(Transcript, alternatives=tuple, warnings=tuple),
+    Stage.ACTION: reader(Replay, steps=each(_step_answer), warnings=tuple),
+}
+_spec = reader(
+    RunSpec,
+    mode=Mode,
+    scoring=reader(ScoringOptions, ignore_entities=tuple),
+    **dict.fromkeys(("nlu", "asr"), reader(EngineSpec)),
+    **dict.fromkeys(PATH_OPTIONS, Path),
+)
+record_from = reader(
+    RunRecord,
+    spec=_spec,
+    options=stored_options,
+    problems=each(reader(Problem)),
+    in_training=tuple,
+    **dict.fromkeys(("nlu", "asr"), reader(EngineInfo, notes=tuple)),
+)
 
 
-def _tupled(data: dict[str, Any], *names: str) -> dict[str, Any]:
-    for name in names:
-        if name in data:
-            data[name] = tuple(data[name])
-    return data
+def decode_case(text: str) -> Case:
+    return case_from(json.loads(text))
+
+
+def decode_record(text: str) -> RunRecord:
+    return record_from(json.loads(text))
+
+
+def decode_answer(stage: Stage, text: str) -> Answer:
+    data = json.loads(text)
+    return reader(NoAnswer)(data) if "reason" in data else _ANSWERS.get(stage, _prediction)(data)
+
+
+def decode_training(text: str) -> Training:
+    return reader(Training, samples=each(case_from), listed=tuple)(json.loads(text))
+
+
+def decode_activity(text: str) -> Activity:
+    read = reader(Activity, asking=lambda stages: {int(at): Stage(stage) for at, stage in stages.items()})
+    return read(json.loads(text))

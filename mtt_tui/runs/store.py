@@ -3,14 +3,13 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from mtt_tui.model.answers import Answer, Answers, NoAnswer, Stage
 from mtt_tui.model.cases import Case, Json
-from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import FILE_NAME, SCHEMA, connect, explained_errors
@@ -134,15 +133,9 @@ class RunStore:
             query = "SELECT stage, coalesce(raw, data) FROM answers WHERE position = ? ORDER BY id"
             return {stage: json.loads(raw) for stage, raw in connection.execute(query, (position,))}
 
-    @contextmanager
-    def _decoding(self) -> Iterator[None]:
-        try:
-            yield
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise InputError(
-                "The run is damaged: a record cannot be read. Restore a copy, or run again.",
-                self.folder / FILE_NAME,
-            ) from error
+    def _decoding(self) -> AbstractContextManager[None]:
+        damaged = "The run is damaged: a record cannot be read. Restore a copy, or run again."
+        return codec.readable(damaged, self.folder / FILE_NAME)
 
     def _meta(self, name: str) -> str | None:
         with connect(self.folder) as connection:

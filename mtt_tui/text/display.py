@@ -1,5 +1,6 @@
 """Showing users' text in a terminal without letting it act on the terminal."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 _STAND_INS = {
@@ -48,3 +49,10 @@ def shown_path(path: Path) -> str:
     """Relative to the working directory where it lies below it."""
     path = path.absolute()
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def did_you_mean(name: str, known: Iterable[str], prefix: str = "") -> str:
+    """A sentence to add to a message, if one of the known names is near."""
+    from difflib import get_close_matches
+
+    return "".join(f" Did you mean `{prefix}{near}`?" for near in get_close_matches(name, known, 1))

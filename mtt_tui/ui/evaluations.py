@@ -8,6 +8,7 @@ from textual.app import App
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.experiments.request import DEFAULT_SEED, ExperimentRequest
+from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa import RasaFileOptions
 from mtt_tui.text.display import shown_path
@@ -16,6 +17,7 @@ from mtt_tui.ui.screens.form import Field, Form
 from mtt_tui.workflows.evaluate import EvaluateNlu
 from mtt_tui.workflows.experiment import Comparison, CrossValidation
 from mtt_tui.workflows.job import Job
+from mtt_tui.workflows.preview import in_force
 from mtt_tui.workflows.split import split_data
 
 _MENU = {
@@ -47,7 +49,8 @@ async def choose_evaluation(app: App[None], options: RunOptions) -> Job | None:
             )
             return await app.push_screen_wait(form)
         case "s":
-            await _split(app, data)
+            with assumed_encoding(in_force(options)[0].encoding):
+                await _split(app, data)
     return None
 
 

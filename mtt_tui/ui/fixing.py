@@ -11,7 +11,7 @@ from mtt_tui.reports.case_text import case_as_text
 from mtt_tui.scoring.values import found_value
 from mtt_tui.text.display import counted, visible
 from mtt_tui.triage.editing.edits import Outcome
-from mtt_tui.triage.editing.export import export_cases
+from mtt_tui.triage.editing.export import export_cases, export_hint
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog, PromptDialog
 from mtt_tui.ui.screens.fix_dialogs import CopiedDialog, NewFileDialog, RowForm, RuleDialog, SaveDialog
@@ -124,8 +124,7 @@ class Fixer:
 
     async def _export(self, position: int) -> Outcome | None:
         positions = list(self._cases.positions)
-        hint = "A name ending in .tsv makes a truth file; in .yml, Rasa training data."
-        dialog = NewFileDialog(f"Export {counted(len(positions), 'case')}", hint, "export.tsv")
+        dialog = NewFileDialog(f"Export {counted(len(positions), 'case')}", export_hint(), "export.tsv")
         name = await self._cases.app.push_screen_wait(dialog)
         return (
             await asyncio.to_thread(export_cases, self._run, positions, Path(name).expanduser())

@@ -9,8 +9,9 @@ from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio.folder import default_audio_folder, find_clip
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.lint import lint
-from mtt_tui.formats.load import holds_nlu, load_dataset
+from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.rasa.domain import is_domain_file, load_domain
+from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.rasa.project import find_domain, find_project
 from mtt_tui.formats.stories import holds_stories, load_stories
 from mtt_tui.formats.stories.lint import domain_faults, duplicates, unknown_names
@@ -181,10 +182,10 @@ def _in_order(problems: Iterable[Problem]) -> tuple[Problem, ...]:
 
 def _check_adjmap(path: Path) -> CheckReport:
     try:
-        adjmap = parse_adjmap(read_text(path).text, path)
+        adjmap = parse_adjmap((file := read_text(path)).text, path)
     except InputError as error:
         return CheckReport(problems=(error.problem,))
-    return CheckReport(problems=tuple(adjmap.problems), rules=len(adjmap.rules))
+    return CheckReport(problems=file.warnings + adjmap.problems, rules=len(adjmap.rules))
 
 
 def _suspects(dataset: Dataset) -> list[Problem]:

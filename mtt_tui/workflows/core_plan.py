@@ -25,6 +25,7 @@ from mtt_tui.reports.rasa.folder import require_results_folder
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.text.display import counted
 from mtt_tui.workflows.experiment_plan import refuse_gates, shared_record
+from mtt_tui.workflows.plan import listed_errors
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +87,7 @@ def _refuse_what_cannot_apply(options: RunOptions) -> None:
 def _test_stories(path: Path | None) -> StorySet:
     stories = load_stories(path or find_test_stories(Path()))
     if not stories.stories:
-        broken = "".join(f"\n{problem}" for problem in stories.problems[:20] if problem.level == "error")
+        broken = listed_errors(stories.problems)
         raise InputError(f"holds no story to test. Name them with --stories.{broken}", stories.path)
     return stories
 

@@ -4,9 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import DATA, with_rasa_defaults, with_story_defaults
 from mtt_tui.engines.base import DialogueEngine, NluEngine
+from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.answers import Mode, Prediction, Transcript
 from mtt_tui.model.errors import InputError
@@ -63,7 +65,7 @@ class EvaluateBot(_Evaluation):
 
     async def perform(self, listener: Listener) -> None:
         require_results_folder(self.out)
-        options = with_story_defaults(self.options)
+        options = with_early_defaults(with_story_defaults(self.options))
         self._for_nlu = _nlu_options(options)
         stories = prepare(_story_options(options), listener)
         nlu = self._prepare_nlu(stories.plan, listener)
@@ -87,7 +89,8 @@ class EvaluateBot(_Evaluation):
         try:
             if stories.bot and not learned:
                 raise InputError("the bot has no NLU data to learn from.")
-            truth = load_dataset(self.nlu_data or DATA)
+            with assumed_encoding(options.encoding):
+                truth = load_dataset(self.nlu_data or DATA)
         except InputError as error:
             self._skip_nlu(error, listener)
             return None
@@ -118,15 +121,15 @@ class _NluOfBot(NluEngine):
 
 
 def _story_options(options: RunOptions) -> RunOptions:
-    def own(gates: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        return tuple(gate for gate in gates or () if not gate.startswith(NLU_METRIC)) or None
+    def own(gates: tuple[str, ...] | None) -> tuple[str, ...]:
+        return tuple(gate for gate in gates or () if not gate.startswith(NLU_METRIC))
 
     return replace(options, fail_under=own(options.fail_under), fail_over=own(options.fail_over))
 
 
 def _nlu_options(options: RunOptions) -> RunOptions:
-    def own(gates: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        return tuple(g.removeprefix(NLU_METRIC) for g in gates or () if g.startswith(NLU_METRIC)) or None
+    def own(gates: tuple[str, ...] | None) -> tuple[str, ...]:
+        return tuple(g.removeprefix(NLU_METRIC) for g in gates or () if g.startswith(NLU_METRIC))
 
     gated = replace(options, fail_under=own(options.fail_under), fail_over=own(options.fail_over))
-    return replace(gated, mode=Mode.NLU, rasa_view=True, baseline=None, limit=None, e2e=None, domain=None)
+    return replace(gated, mode=Mode.NLU, rasa_view=True, baseline=(), limit=None, e2e=None, domain=None)

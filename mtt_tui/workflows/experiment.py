@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
+from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.pipelines import RasaAccess, require_trainable
 from mtt_tui.engines.rasa.installation import find_rasa
@@ -19,6 +20,7 @@ from mtt_tui.experiments.running.cells import CellRunner, default_jobs
 from mtt_tui.experiments.running.slots import in_thread
 from mtt_tui.experiments.status import Status
 from mtt_tui.experiments.subject import Subject
+from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
@@ -90,15 +92,19 @@ class _NewExperiment(ExperimentJob):
 
     async def perform(self, listener: Listener) -> None:
         listener.progressed("Reading the data", None)
-        gates = Gates.read(self.request.options)
-        request = replace(
-            self.request, options=replace(self.request.options, baseline=gates.baseline_folders)
-        )
-        plan = plan_experiment(self.kind, request, self.command)
+        refuse_gates(self.kind, self.request.options)
+        options = with_early_defaults(replace(self.request.options, truth=self.request.data))
+        if self.kind == "comparison":
+            # The gates of mtt.toml are for whatever has one result.
+            options = replace(options, fail_under=None, fail_over=None, baseline=None)
+        gates = Gates.read(options)
+        request = replace(self.request, options=replace(options, baseline=gates.baseline_folders))
+        with assumed_encoding(options.encoding):
+            plan = plan_experiment(self.kind, request, self.command)
         manifest, study = plan.manifest, plan.study
         listener.found_problems(study.record.problems)
         gates.require_comparable(study.data.cases)
-        access = rasa_access(replace(request.options, truth=request.data), request.swap_server_model)
+        access = rasa_access(request.options, request.swap_server_model)
         subject = _ready_subject(study, manifest, Status(), access, request.scheduler)
         with ExitStack() as stack:
             cluster = await connect_cluster(request.scheduler, stack, listener)
@@ -122,7 +128,8 @@ class CoreComparison(ExperimentJob):
 
     async def perform(self, listener: Listener) -> None:
         listener.progressed("Reading the stories", None)
-        manifest, study = plan_core_comparison(self.request, self.command)
+        with assumed_encoding(with_early_defaults(self.request.options).encoding):
+            manifest, study = plan_core_comparison(self.request, self.command)
         listener.found_problems(study.record.problems)
         subject = _ready_subject(study, manifest, Status(), rasa_access(self.request.options, False), None)
         await self.begin(manifest, study, subject, None, Gates(), listener)

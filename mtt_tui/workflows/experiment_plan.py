@@ -18,7 +18,6 @@ from mtt_tui.experiments.manifest import Kind, Manifest
 from mtt_tui.experiments.nlu.study import NluStudy
 from mtt_tui.experiments.nlu.subject import SCORE_NAME
 from mtt_tui.experiments.request import ExperimentRequest
-from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.dataset import Dataset, StorySet
@@ -27,6 +26,7 @@ from mtt_tui.reports.rasa.folder import require_results_folder
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.text.display import counted
 from mtt_tui.text.secrets import MASK
+from mtt_tui.workflows.plan import adjmap_warnings, listed_errors
 from mtt_tui.workflows.run import git_commit
 
 RASA_CONFIG = Path("config.yml")
@@ -139,9 +139,6 @@ def shared_record(data: Dataset | StorySet, options: RunOptions, command: str) -
     layers = _layers(options)
     spec = resolve(layers, data) if isinstance(data, Dataset) else resolve_stories(layers, data)
     spec = replace(spec, nlu=EngineSpec("experiment"), train=None)
-    for problem in parse_adjmap(spec.scoring.adjmap, spec.adjmap).problems:
-        if problem.level == "error":
-            raise InputError(problem.message, problem.path, problem.line, problem.column)
     return RunRecord(
         spec=spec,
         started=datetime.now().astimezone().isoformat(),
@@ -151,7 +148,7 @@ def shared_record(data: Dataset | StorySet, options: RunOptions, command: str) -
         mtt_version=__version__,
         git_commit=git_commit(spec.truth.parent),
         truth_digest=data.digest,
-        problems=data.problems + layers.problems,
+        problems=data.problems + layers.problems + adjmap_warnings(spec),
     )
 
 
@@ -165,8 +162,7 @@ def _design(
         design = designs.comparison(data.cases, configs, request.runs, request.percentages, request.seed)
         return design, f"Comparison of {', '.join(configs)}"
     except InputError as error:
-        broken = "".join(f"\n{problem}" for problem in data.problems[:20] if problem.level == "error")
-        raise InputError(f"{error}{broken}", request.data) from None
+        raise InputError(f"{error}{listed_errors(data.problems)}", request.data) from None
 
 
 def _data_notes(whole: Dataset, used: Dataset, record: RunRecord) -> list[str]:

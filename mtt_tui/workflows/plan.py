@@ -1,17 +1,20 @@
 """Reads and checks everything that a run needs, before any engine starts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mtt_tui.config.layers import layered
+from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.registry import engine_class
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio.folder import find_clip
-from mtt_tui.formats.load import holds_nlu, load_dataset, only_excluded
+from mtt_tui.formats.decoding import NOT_UNICODE, assumed_encoding, read_text
+from mtt_tui.formats.load import load_dataset, nothing_excluded, only_excluded
+from mtt_tui.formats.rasa.load import holds_nlu
+from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.stories import holds_stories, load_stories, story_cases
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case
@@ -50,16 +53,18 @@ def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> Ru
         raise InputError("No truth file was given. Name one: mtt run truth.tsv")
     if options.out:
         refuse_taken_folder(options.out)
-    truth = truth or load_truth(options.truth, options.mode)
-    if isinstance(truth, StorySet):
-        return _plan_stories(options, truth)
+    with assumed_encoding(with_early_defaults(options).encoding):
+        truth = truth or load_truth(options.truth, options.mode)
+        return _plan_stories(options, truth) if isinstance(truth, StorySet) else _plan_cases(options, truth)
+
+
+def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
     layers = layered(options)
     spec = resolve(layers, truth)
     cases = _cases_to_run(spec, truth)
-    _require_sound_adjmap(spec)
+    problems = truth.problems + layers.problems + adjmap_warnings(spec)
     if spec.mode.uses_asr:
         _require_audio(spec, truth, cases)
-    problems = truth.problems + layers.problems
     try:
         training = load_training(spec, truth)
     except InputError as error:
@@ -68,7 +73,7 @@ def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> Ru
             raise
         training, problems = None, (*problems, _training_warning(error.problem))
     if training and spec.train != spec.truth:
-        problems += tuple(_training_warning(p) for p in training.problems if p.level == "error")
+        problems += _of_training(training.problems)
     if training and training.language and not spec.scoring.language:
         spec = replace(spec, scoring=replace(spec.scoring, language=training.language))
     return RunPlan(
@@ -84,32 +89,32 @@ def load_truth(path: Path, mode: Mode | None) -> Dataset | StorySet:
 
 def _plan_stories(options: RunOptions, truth: StorySet) -> RunPlan:
     if options.excluded_only:
-        raise InputError("only a TRSX marks samples as excluded. Leave out -eo (excluded only).", truth.path)
+        raise nothing_excluded(truth.path)
     layers = layered(replace(options, mode=Mode.STORIES))
     spec = resolve_stories(layers, truth)
     assert spec.nlu
     engine_class("dialogue", spec.nlu)
     cases = story_cases(truth)[: spec.limit]
     if not cases:
-        errors = _listed_errors(truth.problems)
+        errors = listed_errors(truth.problems)
         cause = "no story could be read. Correct them:" if errors else "it has no stories. Add some."
         raise InputError(f"Nothing to test: {cause}{errors}", truth.path)
-    _require_sound_adjmap(spec)
-    problems = truth.problems + layers.problems + training_caveats(spec)
+    problems = truth.problems + layers.problems + adjmap_warnings(spec) + training_caveats(spec)
     if bot := load_training_bot(spec):
         found = (*bot.stories.problems, *(bot.nlu.problems if bot.nlu else ()))
-        problems += tuple(_training_warning(p) for p in found if p.level == "error" and p not in problems)
+        problems += _of_training(p for p in found if p not in problems)
     options = replace(options, project=layers.options.project)
     return RunPlan(spec, cases, None, truth.digest, problems, options, truth, bot)
 
 
-def _require_sound_adjmap(spec: RunSpec) -> None:
+def adjmap_warnings(spec: RunSpec) -> tuple[Problem, ...]:
+    """Raises for a rule that cannot be read."""
     for problem in parse_adjmap(spec.scoring.adjmap, spec.adjmap).problems:
-        if problem.level == "error":
-            raise InputError(problem.message, problem.path, problem.line, problem.column)
+        raise InputError(problem.message, problem.path, problem.line, problem.column)
+    return read_text(spec.adjmap).warnings if spec.adjmap else ()
 
 
-def _listed_errors(problems: Sequence[Problem]) -> str:
+def listed_errors(problems: Sequence[Problem]) -> str:
     return "".join(f"\n{problem}" for problem in problems[:20] if problem.level == "error")
 
 
@@ -141,7 +146,7 @@ def _must_learn(spec: RunSpec) -> bool:
 def _cases_to_run(spec: RunSpec, truth: Dataset) -> tuple[Case, ...]:
     cases = (only_excluded(truth) if spec.excluded_only else truth).cases[: spec.limit]
     if not cases:
-        errors = _listed_errors(truth.problems)
+        errors = listed_errors(truth.problems)
         cause = "no row could be read. Correct them:" if errors else "the file has no utterances. Add some."
         raise InputError(f"Nothing to test: {cause}{errors}", truth.path)
     if not spec.mode.uses_asr and all(case.intent is None and case.entities is None for case in cases):
@@ -153,10 +158,9 @@ def _cases_to_run(spec: RunSpec, truth: Dataset) -> tuple[Case, ...]:
 
 
 def _require_audio(spec: RunSpec, truth: Dataset, cases: tuple[Case, ...]) -> None:
-    if truth.format != "tsv":
-        kind = "A TRSX file" if truth.format == "trsx" else "Rasa data"
+    if not (own := format_of(truth)).has_audio:
         raise InputError(
-            f"{kind} names no audio, so it tests NLU only. To test ASR, make a truth TSV of it"
+            f"{own.title} names no audio, so it tests NLU only. To test ASR, make a truth TSV of it"
             " with `mtt convert` and fill in codedWvnm.",
             truth.path,
         )
@@ -170,6 +174,12 @@ def _require_audio(spec: RunSpec, truth: Dataset, cases: tuple[Case, ...]) -> No
             f" {spec.audio} has none of them. Give the audio folder with --audio DIR.",
             truth.path,
         )
+
+
+def _of_training(problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    """What changes what is learned: rows that are left out, and text that may be garbled."""
+    told = (problem for problem in problems if problem.level == "error" or NOT_UNICODE in problem.message)
+    return tuple(_training_warning(problem) if problem.level == "error" else problem for problem in told)
 
 
 def _training_warning(problem: Problem) -> Problem:

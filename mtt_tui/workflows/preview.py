@@ -7,6 +7,7 @@ from pathlib import Path
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
+from mtt_tui.formats.registry import format_of, formats_that_exclude
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import Story, UserTurn
@@ -37,17 +38,17 @@ class Preview:
 
     @property
     def why_no_asr(self) -> str | None:
-        if self.truth.format != "tsv":
-            return f"{'A TRSX file' if self.truth.format == 'trsx' else 'Rasa data'} names no audio"
+        if not (self.dataset and format_of(self.dataset).has_audio):
+            return f"{format_of(self.dataset).title if self.dataset else 'Rasa data'} names no audio"
         if not self.report.audio_named:
             return "No row names an audio file"
         return None if self.report.audio_found else "None of the clips is in the audio folder"
 
     @property
     def why_no_excluded(self) -> str | None:
-        if self.truth.format != "trsx":
-            return "Only a TRSX file has excluded samples"
-        return None if self.report.excluded else "This TRSX file excludes no sample"
+        if not (self.dataset and format_of(self.dataset).has_excluded):
+            return f"Only {formats_that_exclude()} has excluded samples"
+        return None if self.report.excluded else "This file excludes no sample"
 
 
 def read_preview(truth: Path, audio: Path | None) -> Preview:
@@ -73,7 +74,7 @@ def try_planning(options: RunOptions, truth: Dataset | StorySet) -> RunPlan | In
 def fitted(options: RunOptions, found: Preview) -> RunOptions:
     """Preselect excluded-only where there are excluded samples, since the others would only test memory."""
     if options.excluded_only is None and not found.why_no_excluded:
-        return replace(options, excluded_only=True)
+        return replace(options, excluded_only=in_force(options)[0].excluded_only is not False)
     return options
 
 

@@ -7,9 +7,11 @@ from typing import Literal
 
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import layered
+from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import Engine, EngineInfo
+from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
@@ -26,7 +28,7 @@ from mtt_tui.workflows.plan import load_training
 from mtt_tui.workflows.run import AskingJob
 from mtt_tui.workflows.stories import load_training_bot
 
-_MAY_HOLD_SECRETS = ("nlu_engine", "asr_engine", "proxy")
+_MAY_HOLD_SECRETS = [name for name, option in OPTIONS.items() if option.secret]
 
 Selection = Literal["unanswered", "errors", "failures"] | tuple[int, ...]
 """What has no answer; only what ended in an error; the wrong answers; or the cases at these positions."""
@@ -58,8 +60,9 @@ class Resume(AskingJob):
                 self.report(folder, listener)
                 return
             spec = respecified(record, self.flags)
-            bot = load_training_bot(spec) if spec.mode.uses_bot else None
-            training = load_training(spec) if _learns(spec) else None
+            with assumed_encoding(self.flags.encoding or record.options.encoding):
+                bot = load_training_bot(spec) if spec.mode.uses_bot else None
+                training = load_training(spec) if _learns(spec) else None
             async with open_engines(spec, training, listener.progressed, bot) as engines:
                 nlu, asr = (
                     self._same("dialogue" if engines.bot else "NLU", record.nlu, engines.nlu_or_bot),
@@ -110,7 +113,7 @@ def respecified(record: RunRecord, flags: RunOptions) -> RunSpec:
     options = flags.over(replace(stored, mode=record.spec.mode))
     for name in _MAY_HOLD_SECRETS:
         if MASK in (getattr(options, name) or ""):
-            flag = f"--{name.replace('_', '-')}"
+            flag = OPTIONS[name].flags[-1]
             raise InputError(f"This run's {flag} held a secret, which was not stored. Give {flag} again.")
     layers, spec = layered(options), record.spec
     return replace(

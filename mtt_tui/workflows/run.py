@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 from mtt_tui import __version__
+from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.formats.stories.lint import unknown_names
 from mtt_tui.model.dataset import Dataset
@@ -86,6 +87,7 @@ class Prepared:
 def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = None) -> Prepared:
     """Everything that can be found wrong before an engine starts."""
     listener.progressed("Reading the truth file", None)
+    options = with_early_defaults(options)
     gates = Gates.read(options)
     options = replace(options, baseline=gates.baseline_folders)
     if any(gate.metric.startswith("rasa.") for gate in gates.thresholds):

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from mtt_tui.experiments.sampling import Positions, split
 from mtt_tui.formats.files import write_atomically
-from mtt_tui.formats.halves import format_halves
-from mtt_tui.formats.load import load_dataset
+from mtt_tui.formats.load import format_halves, load_dataset
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
@@ -49,7 +48,7 @@ def split_data(path: Path, training_fraction: float, seed: int | None, out: Path
 def _require_cases(dataset: Dataset) -> None:
     if dataset.cases:
         return
-    if error := next((problem for problem in dataset.problems if problem.level == "error"), None):
+    for error in dataset.errors:
         raise InputError(f"no example could be read: {error.message}", error.path, error.line, error.column)
     raise InputError("there is no example to split. Name other data with --nlu.", dataset.path)
 

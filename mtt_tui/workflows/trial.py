@@ -13,6 +13,7 @@ from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, Engine, EngineContext, NluEngine, Progress
 from mtt_tui.engines.registry import engine_class
 from mtt_tui.formats.audio.wav import read_clip
+from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.answers import Answer, NoAnswer
 from mtt_tui.model.audio import Clip
@@ -61,11 +62,9 @@ def _engine(role: Role, options: RunOptions, progress: Progress) -> Engine:
     layers = layered(options)
     spec, training = choose_engine(role, layers), None
     if spec.kind == "local":
-        train = layers.options.train or (
-            default_training(load_dataset(options.truth)) if options.truth else None
-        )
-        training = load_training(
-            RunSpec(options.truth or Path(), nlu=spec if role == "nlu" else None, train=train)
-        )
+        with assumed_encoding(layers.options.encoding):
+            train = layers.options.train or (options.truth and default_training(load_dataset(options.truth)))
+            nlu = spec if role == "nlu" else None
+            training = load_training(RunSpec(options.truth or Path(), nlu=nlu, train=train))
     language = layers.options.language or (training.language if training else None)
     return engine_class(role, spec)(spec, EngineContext(language, training, progress))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from mtt_tui.model.errors import MttError
+from mtt_tui.model.errors import MttError, os_error_words
 from mtt_tui.text.secrets import redact
 from mtt_tui.workflows.background import Event, Failed, Opened, Progressed
 from mtt_tui.workflows.job import Job, Listener
@@ -28,7 +28,7 @@ class Worker(Listener):
         except MttError as error:
             self._send(Failed(redact(str(error)), error.exit_status, type(error).__name__))
         except OSError as error:
-            self._send(Failed(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2))
+            self._send(Failed(os_error_words(error), 2))
         except Exception as error:
             self._send(Failed(redact(f"mtt failed unexpectedly: {type(error).__name__}: {error}"), 3))
 

@@ -11,6 +11,7 @@ from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES
 from mtt_tui.experiments.documents import read_document, write_document
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.errors import InputError
+from mtt_tui.runs.codec import by_name, reader
 
 SIZES_NAME = "num_stories.json"
 _LEDGER_NAME = ".mtt-training.json"
@@ -61,7 +62,7 @@ def read_ledger(folder: Path) -> dict[str, Entry]:
     """By file. Empty for a folder that Rasa made."""
     if not (path := folder / _LEDGER_NAME).exists():
         return {}
-    return read_document(path, lambda data: {name: Entry(**entry) for name, entry in data.items()})
+    return read_document(path, by_name(reader(Entry)))
 
 
 def write_ledger(folder: Path, entries: Mapping[str, Entry]) -> None:

@@ -4,12 +4,11 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from mtt_tui.experiments.documents import read_document, write_document
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import EngineError
-from mtt_tui.runs import codec
+from mtt_tui.runs.codec import by_name, case_from, each, reader, record_from
 from mtt_tui.runs.record import RunRecord
 
 FILE_NAME = "core_study.json"
@@ -65,10 +64,6 @@ def _digest(path: Path) -> str:
         return ""
 
 
-def _study(stored: dict[str, Any]) -> CoreStudy:
-    stored["cases"] = tuple(map(codec.case_from, stored["cases"]))
-    stored["models"] = {
-        name: ModelFile(**model | {"path": Path(model["path"])}) for name, model in stored["models"].items()
-    }
-    stored["record"] = codec.record_from(stored["record"])
-    return CoreStudy(**stored)
+_study = reader(
+    CoreStudy, cases=each(case_from), models=by_name(reader(ModelFile, path=Path)), record=record_from
+)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from mtt_tui.engines.pipelines import Pipeline
 from mtt_tui.experiments.designs import Round
@@ -11,7 +10,7 @@ from mtt_tui.experiments.documents import read_document, write_document
 from mtt_tui.experiments.manifest import Cell
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Lexicon, Original
-from mtt_tui.runs import codec
+from mtt_tui.runs.codec import by_name, case_from, each, reader, record_from
 from mtt_tui.runs.record import RunRecord
 
 FILE_NAME = "nlu_study.json"
@@ -46,23 +45,16 @@ class NluStudy:
         return read_document(folder / FILE_NAME, _study)
 
 
-def _study(stored: dict[str, Any]) -> NluStudy:
-    return NluStudy(
-        _dataset(stored["data"]),
-        tuple(Pipeline(**pipeline) for pipeline in stored["pipelines"]),
-        tuple(
-            Round(tuple(each["test"]), {int(key): tuple(part) for key, part in each["training"].items()})
-            for each in stored["rounds"]
-        ),
-        codec.record_from(stored["record"]),
-    )
-
-
-def _dataset(data: dict[str, Any]) -> Dataset:
-    lexicon = data["lexicon"]
-    for table in ("lookups", "regexes"):
-        lexicon[table] = {name: tuple(items) for name, items in lexicon[table].items()}
-    data["path"], data["lexicon"] = Path(data["path"]), Lexicon(**lexicon)
-    data["cases"] = tuple(map(codec.case_from, data["cases"]))
-    data["originals"] = {key: Original(**original) for key, original in data["originals"].items()}
-    return Dataset(**data)
+_lexicon = reader(Lexicon, lookups=by_name(tuple), regexes=by_name(tuple))
+_dataset = reader(
+    Dataset,
+    path=Path,
+    cases=each(case_from),
+    lexicon=_lexicon,
+    problems=tuple,
+    originals=by_name(reader(Original)),
+)
+_round = reader(Round, test=tuple, training=lambda parts: {int(key): tuple(parts[key]) for key in parts})
+_study = reader(
+    NluStudy, data=_dataset, pipelines=each(reader(Pipeline)), rounds=each(_round), record=record_from
+)

@@ -1,10 +1,12 @@
 """Marking samples of a TRSX as excluded, and changing no other byte of it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from mtt_tui.formats.archives import text_in
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.mix.trsx import case_elements
+from mtt_tui.model.dataset import Dataset, Halves
 
 # lxml would write the file anew and tells no offsets. It has checked the syntax, so a scan is enough.
 _MARKUP = re.compile(
@@ -32,3 +34,10 @@ def _excluded(attributes: str) -> str:
             return f"{attributes[: found.start('value')]}true{attributes[found.end('value') :]}"
     written = attributes.rstrip()
     return f'{written} excluded="true"{attributes[len(written) :]}'
+
+
+def split_project(dataset: Dataset, train: Sequence[int], test: Sequence[int]) -> Halves:
+    file = text_in(dataset.path)
+    assert file
+    marked = with_excluded(file, (position for position in test if not dataset.cases[position].excluded))
+    return Halves({f"{dataset.path.stem.removesuffix('.trsx')}_split.trsx": file.encode(marked)})

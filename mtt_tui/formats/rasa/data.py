@@ -1,10 +1,9 @@
 """Gathers Rasa NLU data, from one file or several, into a dataset."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.decoding import TextFile, read_text
 from mtt_tui.formats.rasa.markup import parse_markup
 from mtt_tui.model.cases import Annotation, Case, Json, numbered
 from mtt_tui.model.dataset import DataFormat, Dataset, Lexicon, Original
@@ -75,12 +74,16 @@ class RasaData:
         places = (folder / relative for folder in self.file.absolute().parents)
         try:
             found = next((place for place in places if place.is_file()), Path(relative))
-            entries: Iterable[str] = read_text(found).text.split("\n")
+            file = read_text(found)
         except (InputError, OSError, ValueError):
             self.report("warning", f"the lookup file {written!r} cannot be read. Check its path.", line)
             return
-        for entry in entries:
+        self.warn_of(file)
+        for entry in file.text.split("\n"):
             self.add_item("lookup", name, entry.strip(), line)
+
+    def warn_of(self, file: TextFile) -> None:
+        self._problems += file.warnings
 
     def report(self, level: Literal["error", "warning"], message: str, line: int) -> None:
         self._problems.append(Problem(level, message, str(self.file), line or None))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, read_text
+from mtt_tui.formats.files import files_below
 from mtt_tui.model.cases import Json, base_intent
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import LISTEN, Domain, Slot
@@ -93,12 +94,7 @@ def domain_from_json(data: Json) -> Domain:
 
 
 def _domain_files(folder: Path) -> Iterator[TextFile]:
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if path.suffix.lower() in _SUFFIXES and not hidden and path.is_file():
-            file = read_text(path)
-            if _SECTION.search(file.text):
-                yield file
+    return (file for file in map(read_text, files_below(folder, _SUFFIXES)) if _SECTION.search(file.text))
 
 
 def _merge(merged: dict[str, Json], key: str, value: Json) -> None:

@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from mtt_tui.formats.load import holds_nlu, load_dataset
+from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.rasa.domain import load_domain
+from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.stories.finding import is_test_file, story_files
 from mtt_tui.formats.stories.load import Keep, load_stories
 from mtt_tui.model.dataset import Bot

@@ -26,7 +26,7 @@ def rasa_training_data(dataset: Dataset) -> str:
     """Data of any format as one file for Rasa to train on, without the excluded samples."""
     from mtt_tui.formats.entity_offsets import with_offsets
 
-    if dataset.format == "trsx":
+    if dataset.lexicon.dictionaries:
         dataset = with_canonical_values(dataset)
     language = language_code(dataset.language)
     cases = [with_offsets(case, language) for case in dataset.cases if not case.excluded]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, read_text
+from mtt_tui.formats.files import files_below
 from mtt_tui.formats.stories.markdown_reader import NLU_HEADING, Line, is_dialogue, is_turn, sections
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import StoryFormat
@@ -31,18 +32,8 @@ def holds_stories(path: Path) -> bool:
 
 
 def story_files(folder: Path) -> Iterator[TextFile]:
-    """At any depth, leaving out hidden ones."""
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if (
-            path.suffix.lower() in _BY_SUFFIX
-            and not hidden
-            and path.stem.lower() != "readme"
-            and path.is_file()
-        ):
-            file = read_text(path)
-            if _has_stories(file):
-                yield file
+    paths = (path for path in files_below(folder, _BY_SUFFIX) if path.stem.lower() != "readme")
+    return filter(_has_stories, map(read_text, paths))
 
 
 def story_format(file: TextFile) -> StoryFormat:

@@ -27,6 +27,7 @@ def load_stories(path: Path, keep: Keep | None = None, *, training: bool = False
     blocks = _blocks(files, problems)
     if not blocks and not problems:
         raise _no_stories(path)
+    problems += [warning for file in files for warning in file.warnings]
     if keep:
         blocks = [blocks[position] for position in sorted(keep(len(blocks)))]
     expansion = Expansion(blocks)

@@ -42,7 +42,7 @@ def known_path(truth: Path) -> Path:
 
 
 def read_known(file: TextFile) -> KnownFile:
-    known = KnownFile()
+    known = KnownFile(problems=list(file.warnings))
     if not file.raw.strip():
         return known
     start = _after_title(file)

@@ -2,16 +2,19 @@
 
 import json
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 
+from mtt_tui.formats.archives import text_in
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
 from mtt_tui.formats.table.delimited import Row, quote
 from mtt_tui.formats.table.header import recognise
-from mtt_tui.formats.table.tsv import split_table
+from mtt_tui.formats.table.tsv import format_truth, split_table
 from mtt_tui.model.cases import Case
+from mtt_tui.model.dataset import Dataset, Halves
 from mtt_tui.model.errors import InputError
+from mtt_tui.text.display import counted
 
 _MEMBER_NAME = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*+")\s*:\s*')
 
@@ -96,3 +99,17 @@ def _members(cell: str) -> list[str]:
 
 def _meaning(member: str) -> str:
     return format_annotation(parse_annotation(f"{{{member}}}"))
+
+
+def split_rows(dataset: Dataset, train: Sequence[int], test: Sequence[int]) -> Halves:
+    halves, file, notes = dataset.halves(train, test), text_in(dataset.path), []
+    if any(case.audio for case in dataset.cases):
+        notes.append("The clips were not copied. To run a half from audio, name their folder with --audio.")
+    if file is None:
+        notes.append("A workbook is split into TSV files, which hold only its truth columns.")
+        return Halves({f"{name}.tsv": format_truth(half.cases) for name, half in halves.items()}, notes)
+    if broken := {problem.line or 0 for problem in dataset.errors}:
+        notes.append(f"The training file holds the {counted(len(broken), 'row')} that could not be read.")
+    training, tested = ({case.line for case in half.cases} for half in halves.values())
+    dropped, suffix = zip(halves, (tested, training | broken), strict=True), dataset.path.suffix or ".tsv"
+    return Halves({name + suffix: file.encode(without_rows(file, lines)) for name, lines in dropped}, notes)

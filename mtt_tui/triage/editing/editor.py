@@ -6,6 +6,7 @@ from functools import reduce
 from pathlib import Path
 
 from mtt_tui.formats.adjmap import has_rule, parse_adjmap, with_rule
+from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case
@@ -155,7 +156,7 @@ class Editor:
 
     def plan_save(self) -> SavePlan:
         """Reads the files and writes nothing."""
-        with collector_paused():
+        with collector_paused(), assumed_encoding(self.run.record.options.encoding):
             return self._saver.plan()
 
     def save(self, plan: SavePlan) -> Outcome:

@@ -1,13 +1,12 @@
-"""Writing some of a run's cases as a truth file or as Rasa training data."""
+"""Writing some of a run's cases in any format that can be written."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from mtt_tui.formats.entity_offsets import with_offsets
 from mtt_tui.formats.files import create_file
-from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml, is_writable
-from mtt_tui.formats.table.tsv import format_truth
+from mtt_tui.formats.registry import FORMATS
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Kind
@@ -23,24 +22,31 @@ def export_cases(run: ScoredRun, positions: Iterable[int], path: Path) -> Outcom
     chosen, suffix = list(positions), path.suffix.lower()
     if not chosen:
         raise InputError("There are no cases to export.")
-    if suffix == ".tsv":
-        text, written, remarks = format_truth(run.cases[position] for position in chosen), len(chosen), ""
-    elif suffix in (".yml", ".yaml"):
-        text, written, remarks = _training_data(run, chosen)
-    else:
-        raise InputError("End the name with .tsv for a truth file, or .yml for Rasa training data.")
+    target = next((each for each in FORMATS if each.write and suffix in each.suffixes), None)
+    if not (target and target.write):
+        raise InputError(export_hint())
+    cases, remarks = [run.cases[position] for position in chosen], ""
+    if target.marks_words:
+        cases, remarks = _marked_cases(run, chosen, target.marks_words)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        created = create_file(path, text.encode("utf-8", "backslashreplace"))
+        created = create_file(path, target.write(cases).encode("utf-8", "backslashreplace"))
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}. Choose another place.", path) from None
     if not created:
         raise InputError("this file exists. Choose another name.", path)
-    return Outcome(f"Wrote {counted(written, 'case')} to {path}.{remarks}")
+    return Outcome(f"Wrote {counted(len(cases), 'case')} to {path}.{remarks}")
 
 
-def _training_data(run: ScoredRun, positions: list[int]) -> tuple[str, int, str]:
-    cases = [case for case in (_with_offsets(run, position) for position in positions) if is_writable(case)]
+def export_hint() -> str:
+    endings = (f"{each.suffixes[0]} ({each.title.removeprefix('A ')})" for each in FORMATS if each.write)
+    return f"End the name with {' or '.join(endings)}."
+
+
+def _marked_cases(
+    run: ScoredRun, positions: list[int], fits: Callable[[Case], bool]
+) -> tuple[list[Case], str]:
+    cases = [case for case in (_with_offsets(run, position) for position in positions) if fits(case)]
     if not cases:
         raise InputError("None of these cases has both words and an intent. Export them as .tsv.")
     remarks = ""
@@ -48,7 +54,7 @@ def _training_data(run: ScoredRun, positions: list[int]) -> tuple[str, int, str]
         remarks += f" {counted(unmarked, 'row')} could not be fully annotated: mark those entities by hand."
     if left_out := len(positions) - len(cases):
         remarks += f" Left out {counted(left_out, 'row')} with no intent, or with text that Rasa cannot hold."
-    return format_rasa_yaml(cases), len(cases), remarks
+    return cases, remarks
 
 
 def _with_offsets(run: ScoredRun, position: int) -> Case:

@@ -80,14 +80,12 @@ class Journal:
             self._lines += 1
 
     def _take_line(self, line: bytes) -> None:
-        try:
+        with codec.readable("this edit is damaged. Delete its line.", self.path, self._lines + 1):
             entry = json.loads(line)
             if entry["format"] > FORMAT:
                 raise InputError("a newer mtt wrote these edits. Upgrade mtt.", self.path, self._lines + 1)
             if entry["run"] == self._started:
                 self._take(entry)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise InputError("this edit is damaged. Delete its line.", self.path, self._lines + 1) from None
 
     def _append(self, file: FileIO, entry: Entry) -> None:
         line = (codec.encode({"format": FORMAT, "run": self._started, **entry}) + "\n").encode()

@@ -7,12 +7,14 @@ from itertools import chain, count
 from pathlib import Path
 
 from mtt_tui.formats.adjmap import has_rule, with_rule, without_rule
-from mtt_tui.formats.decoding import TextFile, decode, read_text
+from mtt_tui.formats.archives import ZIP_MARK
+from mtt_tui.formats.decoding import decode, read_text
 from mtt_tui.formats.files import read_bytes
 from mtt_tui.formats.load import load_dataset, only_excluded
+from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.table.known import KnownFile, format_known, known_path, read_known
-from mtt_tui.formats.table.rewrite import editable_cells, rewrite_rows
-from mtt_tui.formats.table.tsv import format_truth, read_truth
+from mtt_tui.formats.table.rewrite import editable_cells
+from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.model.cases import Case, Json, numbered
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
@@ -63,23 +65,30 @@ class Saver:
             return None, ""
         path = copy if copy and copy.exists() else self._truth
         dataset = load_dataset(path)
-        if dataset.format != "tsv" or (data := read_bytes(path)).startswith(b"PK\x03\x04"):
+        own = format_of(dataset)
+        if not own.rewrite or (data := read_bytes(path)).startswith(ZIP_MARK):
             return self._copy_part(dataset)
-        file, rows = decode(data, path), dataset.cases
-        changes = self._locate(positions, rows, path)
-        raw = rewrite_rows(file, {rows[index].line: (rows[index], case) for index, case in changes.items()})
-        _check_reads_back(replace(file, raw=raw), [changes.get(index, row) for index, row in enumerate(rows)])
+        file, rows = decode(data, path), self._rows(dataset)
+        changes = {
+            rows[at].line: (rows[at], case) for at, case in self._locate(positions, rows, path).items()
+        }
+        raw = own.rewrite(file, changes)
+        wanted = [changes[row.line][1] if row.line in changes else row for row in dataset.cases]
+        _check_reads_back(own.read(replace(file, raw=raw)), wanted)
         return self._part(file_change(path, file, raw), cases={p: self._run.cases[p] for p in positions}), ""
 
+    def _rows(self, dataset: Dataset) -> tuple[Case, ...]:
+        tested_part = self._run.record.spec.excluded_only and format_of(dataset).has_excluded
+        return numbered(only_excluded(dataset).cases) if tested_part else dataset.cases
+
     def _copy_part(self, dataset: Dataset) -> tuple[SavePart, str]:
-        excluded_only = self._run.record.spec.excluded_only
-        rows = numbered((only_excluded(dataset) if excluded_only else dataset).cases)
+        rows, excluded_only = self._rows(dataset), self._run.record.spec.excluded_only
         positions = sorted({*self._edits.in_force.cases, *self._edits.saved.cases})
         changes, path = self._locate(positions, rows, self._truth), _free_tsv_name(self._truth)
         raw = format_truth(changes.get(index, row) for index, row in enumerate(rows))
         held = counted(len(rows), "excluded sample" if excluded_only else "row")
         note = f"{self._truth.name} stays as it is. {path.name} gets its {held}: test that file from now on."
-        if broken := sum(problem.level == "error" for problem in dataset.problems):
+        if broken := len(dataset.errors):
             note += f" {counted(broken, 'row')} that cannot be read will be left out."
         change = file_change(path, None, raw, format_truth(rows))
         return self._part(change, cases={p: self._run.cases[p] for p in positions}, copy=str(path)), note
@@ -155,9 +164,9 @@ def _free_tsv_name(truth: Path) -> Path:
     return next(path for path in paths if not os.path.lexists(path))
 
 
-def _check_reads_back(file: TextFile, wanted: list[Case]) -> None:
+def _check_reads_back(read: Dataset, wanted: list[Case]) -> None:
     """Quotes or line breaks in an edit could make the reader see other rows than were meant."""
-    for want, row in zip(wanted, chain(read_truth(file).cases, [None]), strict=False):
+    for want, row in zip(wanted, chain(read.cases, [None]), strict=False):
         if (
             row is None
             or (want.text, want.intent) != (row.text, row.intent)
@@ -166,4 +175,4 @@ def _check_reads_back(file: TextFile, wanted: list[Case]) -> None:
             message = (
                 "this row would not read back as it was edited. Shorten it, or take out tabs and line breaks."
             )
-            raise InputError(message, file.path, want.line)
+            raise InputError(message, read.path, want.line)

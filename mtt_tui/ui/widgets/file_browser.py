@@ -7,7 +7,7 @@ from typing import Literal
 from rich.text import Text
 
 from mtt_tui.config.remembered import recent_files
-from mtt_tui.formats.suffixes import DATA_SUFFIXES
+from mtt_tui.formats.registry import DATA_SUFFIXES
 from mtt_tui.reports.styled import ACCENT, QUIET, plain
 from mtt_tui.text.display import shown_path
 from mtt_tui.ui.widgets.row_list import RowList

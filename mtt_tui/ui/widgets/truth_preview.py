@@ -12,6 +12,7 @@ from rich.text import Text
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.resolve import audio_folder, default_training
+from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
@@ -45,7 +46,8 @@ def look_at(options: RunOptions, known: Preview | None) -> StartText:
     body: RenderableType = lines(WELCOME, QUIET)
     if options.truth:
         try:
-            known = known or read_preview(options.truth, options.audio)
+            with assumed_encoding(in_force(options)[0].encoding):
+                known = known or read_preview(options.truth, options.audio)
         except InputError as error:
             body = lines(
                 f"✗ {replace(error.problem, path=shown_path(Path(error.problem.path or options.truth)))}", BAD

@@ -70,7 +70,8 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_file_reads_the_same_however_it_was_saved(form):
     dataset = load("truth.tsv", SAVED[form])
-    assert (labels(dataset), dataset.problems) == (EXPECTED, ())
+    assert labels(dataset) == EXPECTED
+    assert [problem.level for problem in dataset.problems] == (["warning"] if form == "cp1252" else [])
 
 
 @pytest.mark.parametrize("form", ["utf-8-sig", "utf-16", "cp1252", "crlf", "cr"])
@@ -130,8 +131,11 @@ def test_broken_rows_are_placed_and_hide_nothing():
         ("", "empty"),
         (b"RIFF\x24\0\0\0WAVE", "not a text file"),
         (b"PK\x03\x04 cut short", "zip file cannot be read"),
-        ((HEADER + "\t\tпривет мир\t{}\tx").encode("cp1251"), "Save the file as UTF-8"),
-        (CLEAN.encode() + b"\t\tcaf\xe9\t{}\tx", "t.tsv:5: this line is not valid utf-8"),
+        (
+            (HEADER + "\t\tšťastný\t{}\tx").encode("cp1250"),
+            "t.tsv:2: this line is not valid cp1252.*--encoding",
+        ),
+        (CLEAN.encode("utf-8-sig") + b"\t\tcaf\xe9\t{}\tx", "t.tsv:5: this line is not valid utf-8"),
     ],
 )
 def test_a_fault_of_the_whole_file_names_its_cause(content, cause):
