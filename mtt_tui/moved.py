@@ -1,11 +1,22 @@
 """Where released names live now. Importing one from its old place goes on working."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
+
+
+def _now(place: str) -> Any:
+    module, _, name = place.partition(":")
+    found = import_module(f"mtt_tui.{module}")
+    return getattr(found, name) if name else found
+
+
+def _tab(view: str) -> Callable[[Any], Any]:
+    return lambda desk: _now("ui.views.tables:tabulate")(view, desk)
+
 
 MODULES = {
     "cli.compare_core": "cli.test_core",
@@ -99,14 +110,28 @@ NAMES: dict[str, dict[str, Any]] = {
     "formats.stories.turns": {"entity_value": lambda entity: entity.value_or_literal},
     "triage.unseen": {"expected_words": lambda annotation: annotation.words},
     "formats.load": {"holds_nlu": "formats.rasa.load:holds_nlu"},
+    "reports.tables": {
+        "View": "reports.tables:Table",
+        "Row": "reports.tables:Values",
+        "VIEWS": "reports.views:VIEWS",
+    },
+    "triage.breakdown": {"Row": "triage.breakdown:Scores"},
+    "ui.widgets.comparison": {"Row": tuple},
+    "ui.views.tables": {
+        "causes": _tab("cause"),
+        "suspects": _tab("suspect"),
+        "intents": _tab("intent"),
+        "entities": _tab("entity"),
+        "actions": _tab("action"),
+        "untested": _tab("coverage"),
+        "by_speaker": _tab("speaker"),
+        "confusions": _tab("confusion"),
+        "confidence": _tab("confidence"),
+        "speech": _tab("words"),
+    },
+    "ui.widgets.transcript": {"MOST_RUNNERS_UP": "reports.transcript:MOST_RUNNERS_UP"},
 }
 """By old module: `module:name`, or a function that stands in for one whose work is now done otherwise."""
-
-
-def _now(place: str) -> Any:
-    module, _, name = place.partition(":")
-    found = import_module(f"mtt_tui.{module}")
-    return getattr(found, name) if name else found
 
 
 class OldPlaces(SourceFileLoader):

@@ -15,7 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from mtt_tui.cli.diff_text import print_diff
     from mtt_tui.cli.output import print_json, print_problems
-    from mtt_tui.model.errors import InputError
     from mtt_tui.runs.history import find_run
     from mtt_tui.runs.scored import ScoredRun
     from mtt_tui.triage.diff import diff_runs
@@ -28,9 +27,5 @@ def execute(args: argparse.Namespace) -> int:
         print_json(diff.as_json())
     elif diff.paired:
         print_diff(diff, everything=args.all)
-    if not diff.paired:
-        raise InputError(
-            "The runs have no case in common. Cases pair by text, clip and speaker: compare two runs of one"
-            " truth file."
-        )
+    diff.require_pairs()
     return 3 if diff.unanswered else 1 if diff.regressed else 0

@@ -5,7 +5,7 @@ import os
 import sys
 from importlib import import_module
 
-from mtt_tui import __version__
+from mtt_tui.version import __version__
 
 # Only the chosen command's module is imported, which keeps `mtt --help` quick.
 COMMANDS = {

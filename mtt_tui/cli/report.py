@@ -3,20 +3,18 @@
 import argparse
 from pathlib import Path
 
+from mtt_tui.cli import experiment
+from mtt_tui.cli.output import print_problems
+from mtt_tui.cli.report_text import print_matches, print_view
 from mtt_tui.cli.run_options import RUN_HELP, add_gate_options, run_options
+from mtt_tui.cli.summary import print_findings
+from mtt_tui.reports.views import VIEWS
+from mtt_tui.runs.history import find_run
+from mtt_tui.runs.nesting import is_experiment, run_within
+from mtt_tui.workflows.gates import exit_status
+from mtt_tui.workflows.report import report_again
 
-VIEW_NAMES = (
-    "intent",
-    "entity",
-    "speaker",
-    "confusion",
-    "confidence",
-    "words",
-    "cause",
-    "suspect",
-    "action",
-    "coverage",
-)
+VIEW_NAMES = tuple(VIEWS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,14 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli import experiment
-    from mtt_tui.cli.output import print_problems
-    from mtt_tui.cli.report_text import print_matches, print_view
-    from mtt_tui.cli.summary import print_findings
-    from mtt_tui.runs.history import find_run
-    from mtt_tui.runs.nesting import is_experiment, run_within
-    from mtt_tui.workflows.gates import exit_status
-    from mtt_tui.workflows.report import report_again
 
     folder, options = find_run(args.run), run_options(args)
     if is_experiment(folder) and not args.by and args.filter is None:

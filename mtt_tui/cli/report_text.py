@@ -8,11 +8,11 @@ from mtt_tui.cli.console import print_table, result_console
 from mtt_tui.cli.output import print_json
 from mtt_tui.cli.summary import print_cases, print_gates, some_lines
 from mtt_tui.model.cases import Json
+from mtt_tui.reports import tables
 from mtt_tui.reports.headline import count_cases, engine_names
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.styled import QUIET, plain
-from mtt_tui.reports.tables import VIEWS, View, case_rows
-from mtt_tui.text.display import percent
+from mtt_tui.reports.views import VIEWS
 from mtt_tui.triage.query import Query
 
 LISTING_FORMAT = 1
@@ -26,6 +26,8 @@ def print_view(found: Findings, name: str, *, as_json: bool) -> None:
     console = result_console()
     if view.rows:
         print_table(console, _table(view))
+        if view.headline:
+            console.print(plain(view.headline), soft_wrap=True)
     else:
         console.print(view.if_empty)
     _print_footer(console, found)
@@ -35,7 +37,7 @@ def print_matches(found: Findings, terms: str, *, as_json: bool) -> None:
     run = found.run
     positions = list(filter(Query(terms).matcher(run), range(len(run.cases))))
     if as_json:
-        _print_listing(found, filter=terms, cases=case_rows(found, positions))
+        _print_listing(found, filter=terms, cases=tables.case_rows(found, positions))
         return
     console = result_console()
     print_cases(console, run, positions)
@@ -55,21 +57,16 @@ def _print_footer(console: Console, found: Findings) -> None:
     print_gates(console, found)
 
 
-def _table(view: View) -> Table:
+def _table(view: tables.Table) -> Table:
     table = Table(box=None, pad_edge=False, header_style=QUIET)
     for key, heading in view.columns:
         figure = not isinstance(view.rows[0][key], str)
         table.add_column(heading, justify="right" if figure else "left", no_wrap=figure, overflow="fold")
-    for row in view.rows:
-        table.add_row(*(_cell(row, column.key) for column in view.columns))
+    for entry, row in zip(view.entries, view.rows, strict=True):
+        cells = [plain(tables.cell_text(row, column.key)) for column in view.columns]
+        # A row that ends in a sentence has room under it.
+        if entry.notes and isinstance(row[view.columns[-1].key], str):
+            notes = (plain(note, QUIET) for note in (*entry.notes, some_lines(row["lines"])))
+            cells[-1] = Text("\n").join([plain(cells[-1].plain, "bold"), *notes])
+        table.add_row(*cells)
     return table
-
-
-def _cell(row: dict[str, Json], key: str) -> Text:
-    value = row[key]
-    if key == "sentence":
-        notes = [*row["details"], row["advice"], some_lines(row["lines"])]
-        return Text("\n").join([plain(value, "bold"), *(plain(note, QUIET) for note in notes if note)])
-    if value is None or isinstance(value, float):
-        return Text(percent(value))
-    return plain(f"{value:,}" if isinstance(value, int) and key != "line" else value or "—")

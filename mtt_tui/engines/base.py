@@ -1,9 +1,13 @@
 """What an engine must offer. Ours and outsiders' are found the same way, by entry point."""
 
+import asyncio
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextvars import copy_context
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.settings import Setting, read_settings
@@ -13,6 +17,7 @@ from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Bot, Dataset
 from mtt_tui.model.stories import Domain, Step, UserTurn
 
+T = TypeVar("T")
 Progress = Callable[[str, float | None], None]
 """Takes what is going on ("Training the intent model") and the share done, if known. Safe from any thread."""
 
@@ -131,3 +136,18 @@ class DialogueEngine(Engine):
     @abstractmethod
     async def predict(self, history: Sequence[Step]) -> ActionChoice:
         """The next action. `history` holds the slot events of its entities too."""
+
+
+async def in_thread(call: Callable[[], T]) -> T:
+    """Like `asyncio.to_thread`, but a stopped job does not have to wait for the call as it exits."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(call())
+            except BaseException as error:
+                future.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
+    return await asyncio.wrap_future(future)

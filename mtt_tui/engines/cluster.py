@@ -3,9 +3,9 @@
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
-from mtt_tui import __version__
 from mtt_tui.engines.extras import require_extra
 from mtt_tui.model.errors import InputError
+from mtt_tui.version import __version__
 
 if TYPE_CHECKING:
     from distributed import Client

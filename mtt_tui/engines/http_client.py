@@ -15,7 +15,6 @@ from typing import Any
 
 import httpx
 
-from mtt_tui import __version__
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import (
     EngineError,
@@ -26,6 +25,7 @@ from mtt_tui.model.errors import (
     TransientEngineError,
 )
 from mtt_tui.text.secrets import redact, redact_json, register_secret, register_url_secrets
+from mtt_tui.version import __version__
 
 MOST_BYTES = 8 * 2**20
 SECONDS_TO_CONNECT = 5

@@ -1,13 +1,16 @@
 """Finds engines by entry point, importing only the one that is asked for."""
 
+import re
 from importlib.metadata import entry_points
 from typing import Literal, cast
 
 from mtt_tui.config.layers import Role
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine
+from mtt_tui.engines.function import FunctionNlu
 from mtt_tui.model.errors import InputError
 
+_FUNCTION = re.compile(r"[\w.]+:(?:[^\W\d][\w.]*|<.+>)")
 _BASES: dict[str, type] = {"nlu": NluEngine, "asr": AsrEngine, "dialogue": DialogueEngine}
 
 
@@ -28,6 +31,8 @@ def dialogue_engine(spec: EngineSpec, context: EngineContext) -> DialogueEngine:
 
 
 def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Engine]:
+    if role == "nlu" and _FUNCTION.fullmatch(spec.kind):
+        return FunctionNlu
     found = entry_points(group=f"mtt.{role}_engines", name=spec.kind)
     if not found:
         choices = ", ".join(installed_engines(role))
@@ -50,6 +55,6 @@ def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Eng
 def _why_missing(role: str, spec: EngineSpec) -> str:
     if role != "dialogue":
         return f'There is no {role.upper()} engine named "{spec.kind}".'
-    if spec.kind in installed_engines("nlu"):
+    if spec.kind in installed_engines("nlu") or _FUNCTION.fullmatch(spec.kind):
         return f'The engine "{spec.title}" only interprets text, so it cannot be tested on stories.'
     return f'There is no dialogue engine named "{spec.kind}".'

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from mtt_tui import __version__
 from mtt_tui.engines.base import EngineInfo, Progress, no_progress
 from mtt_tui.engines.pipelines import Pipeline, RasaAccess, require_trainable
 from mtt_tui.engines.rasa.warm import Job, WarmTrainer
 from mtt_tui.model.answers import NoAnswer, Prediction
 from mtt_tui.model.dataset import Bot, Dataset
+from mtt_tui.version import __version__
 
 T = TypeVar("T")
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from mtt_tui.model.answers import NoAnswer, Transcript
-from mtt_tui.reports.side_by_side import ABSENT, Line, side_by_side
+from mtt_tui.reports.shown import ABSENT
+from mtt_tui.reports.side_by_side import Line, side_by_side
 from mtt_tui.reports.transcript import first_wrong_facts
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary

@@ -23,11 +23,11 @@ def out_json(findings: Findings) -> Iterator[str]:
     judged = (position for position, verdict in enumerate(findings.run.verdicts) if verdict)
     yield f'{{"format": {FORMAT}, "cases": ['
     for index, position in enumerate(judged):
-        yield (",\n" if index else "\n") + encode(_case_json(findings, position))
+        yield (",\n" if index else "\n") + encode(case_json(findings, position))
     yield "\n]}\n"
 
 
-def _case_json(findings: Findings, position: int) -> dict[str, Json]:
+def case_json(findings: Findings, position: int) -> dict[str, Json]:
     run = findings.run
     case, verdict, heard = run.cases[position], run.verdicts[position], run.answers[position].asr
     assert verdict

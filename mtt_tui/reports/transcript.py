@@ -1,12 +1,42 @@
 """A story's steps with the bot's answers, in the words that the screens and the reports share."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from mtt_tui.model.answers import Replay, StepAnswer
-from mtt_tui.model.stories import Step
-from mtt_tui.model.verdicts import StepVerdict
-from mtt_tui.reports.side_by_side import shown_value
+from mtt_tui.model.answers import ActionChoice, Replay, StepAnswer
+from mtt_tui.model.stories import BotAction, Step, Story, StoryEvent, UserTurn
+from mtt_tui.model.verdicts import StepVerdict, Verdict
+from mtt_tui.reports.shown import shown_value
 from mtt_tui.runs.scored import ScoredRun
+
+MOST_RUNNERS_UP = 3
+
+
+class ShownStep(NamedTuple):
+    turn: int
+    step: Step
+    verdict: StepVerdict | None
+    answer: StepAnswer | None
+
+
+def shown_steps(story: Story, verdict: Verdict | None, replay: object = None) -> Iterator[ShownStep]:
+    """A listen that the story does not write out is shown only where something happened there."""
+    judged = {step.index: step for step in verdict.steps} if verdict else {}
+    answers, turn = {step.index: step for step in replay.steps} if isinstance(replay, Replay) else {}, 0
+    for index, step in enumerate(story.steps):
+        turn, result, answer = turn + isinstance(step, UserTurn), judged.get(index), answers.get(index)
+        eventful = (result and (result.warned or not result.right)) or (answer and answer.after)
+        if eventful or not (isinstance(step, BotAction) and step.implied):
+            yield ShownStep(turn, step, result, answer)
+
+
+def event_words(event: StoryEvent) -> tuple[str, str]:
+    """What it is about, and what happens."""
+    if event.kind == "slot":
+        return "slot", f"{event.name} is set" if event.bare else f"{event.name}={shown_value(event.value)}"
+    if event.kind == "active_loop":
+        return "form", f"{event.name} starts" if event.name else "ends"
+    return event.kind, event.name or ""
 
 
 def scored_steps(run: ScoredRun, position: int) -> Iterator[tuple[Step, StepAnswer, StepVerdict]]:
@@ -19,21 +49,23 @@ def scored_steps(run: ScoredRun, position: int) -> Iterator[tuple[Step, StepAnsw
 
 
 def first_wrong_facts(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
-    """What the bot went on, where it first chose a wrong action."""
     wrong = (answer for _, answer, step in scored_steps(run, position) if answer.choice and not step.right)
-    answer = next(wrong, None)
-    if answer is None or answer.choice is None:
-        return
-    choice = answer.choice
-    others = (each for each in choice.ranking if each.intent != choice.action)
+    yield from decision_facts(answer).items() if (answer := next(wrong, None)) else ()
+
+
+def decision_facts(answer: StepAnswer) -> dict[str, str]:
+    """What the bot went on when it chose an action."""
+    choice = answer.choice or ActionChoice("")
+    others = [each for each in choice.ranking if each.intent != choice.action and each.confidence != 0]
     slots = (f"{name}={shown_value(value)}" for name, value in answer.slots.items() if value is not None)
     facts = {
         "policy": choice.policy and _with_confidence(choice.policy, choice.confidence),
-        "runners-up": ", ".join(_with_confidence(each.intent, each.confidence) for each in others),
+        "runners-up": ", ".join(_with_confidence(r.intent, r.confidence) for r in others[:MOST_RUNNERS_UP]),
         "form": answer.active_loop,
         "slots": ", ".join(slots),
+        "tried": answer.after,
     }
-    yield from ((label, fact) for label, fact in facts.items() if fact)
+    return {label: fact for label, fact in facts.items() if fact}
 
 
 def _with_confidence(name: str, confidence: float | None) -> str:

@@ -22,8 +22,14 @@ def collector_paused() -> Iterator[None]:
 
 @contextmanager
 def long_lived_objects() -> Iterator[None]:
-    """No later pass walks what is made here. It is still freed once nothing refers to it."""
+    """No later pass walks what is made here, until `free_long_lived`."""
     with collector_paused():
         yield
         if gc.get_count()[0] > _MANY_OBJECTS:
             gc.freeze()
+
+
+def free_long_lived() -> None:
+    """Once a run has been dropped: what was spared with it may hold it in a cycle."""
+    gc.unfreeze()
+    gc.collect()

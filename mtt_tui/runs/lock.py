@@ -3,6 +3,7 @@
 import fcntl
 import os
 import signal
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,7 +20,9 @@ def writing_lock(folder: Path) -> Iterator[None]:
     descriptor = _acquire(path)
     try:
         os.ftruncate(descriptor, 0)
-        os.write(descriptor, f"{os.getpid()}@{os.uname().nodename}".encode())
+        # Only in the main thread does a signal stop the job. Elsewhere it would end the caller's program.
+        if threading.current_thread() is threading.main_thread():
+            os.write(descriptor, f"{os.getpid()}@{os.uname().nodename}".encode())
         yield
     finally:
         path.unlink(missing_ok=True)
@@ -35,7 +38,7 @@ def is_live(folder: Path) -> bool:
 
 
 def stop_writer(folder: Path) -> bool:
-    """Ask the process that writes the run to stop. False if it is another user's or on another machine."""
+    """Ask the process that writes the run to stop. False if that is not in our power."""
     with suppress(OSError, ValueError):
         pid, _, host = (folder / FILE_NAME).read_text().partition("@")
         if host == os.uname().nodename and int(pid) > 1 and is_live(folder):

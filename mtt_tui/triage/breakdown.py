@@ -19,7 +19,7 @@ _Pair = tuple[int, str, str | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class Scores:
     """`support`, `predicted` and their rates count labels; the rest describe the cases at `positions`."""
 
     name: str
@@ -58,7 +58,7 @@ class _Mark(NamedTuple):
     right: int = 0
 
 
-def by_intent(run: ScoredRun) -> list[Row]:
+def by_intent(run: ScoredRun) -> list[Scores]:
     """A row's cases are those that expect the intent; if none does, those that got it."""
     if run.rules.mode.uses_bot:
         return _label_rows(list(_intent_pairs(run)), run)
@@ -77,19 +77,19 @@ def by_intent(run: ScoredRun) -> list[Row]:
     return _rows(marks, verdicts)
 
 
-def by_action(run: ScoredRun) -> list[Row]:
+def by_action(run: ScoredRun) -> list[Scores]:
     """A row's stories are those that expect the action; if none does, those that got it."""
     return _label_rows(list(_action_pairs(run)), run)
 
 
-def by_entity(run: ScoredRun) -> list[Row]:
+def by_entity(run: ScoredRun) -> list[Scores]:
     """A row's cases are those in which the entity was expected or found."""
     verdicts = dict(asked(run))
     marks = [mark for position, verdict in verdicts.items() for mark in _entity_marks(position, verdict)]
     return _rows(marks, verdicts)
 
 
-def by_speaker(run: ScoredRun) -> list[Row]:
+def by_speaker(run: ScoredRun) -> list[Scores]:
     """Precision, recall and F1 are those of the speaker's entities. Empty if the truth names no speaker."""
     if not any(case.speaker for case in run.cases):
         return []
@@ -142,7 +142,7 @@ def _action_pairs(run: ScoredRun) -> Iterator[_Pair]:
             yield position, step.expected or "", step.expected if step.right else step.got
 
 
-def _label_rows(pairs: list[_Pair], run: ScoredRun) -> list[Row]:
+def _label_rows(pairs: list[_Pair], run: ScoredRun) -> list[Scores]:
     expected_names = {expected for _, expected, _ in pairs}
     marks = [mark for pair in pairs for mark in _pair_marks(*pair, expected_names)]
     return _rows(marks, dict(asked(run)))
@@ -185,7 +185,7 @@ def _entity_marks(position: int, verdict: Verdict) -> Iterator[_Mark]:
                 yield _Mark(entity.got_name or entity.name, position, predicted=1)
 
 
-def _rows(marks: Iterable[_Mark], verdicts: dict[int, Verdict]) -> list[Row]:
+def _rows(marks: Iterable[_Mark], verdicts: dict[int, Verdict]) -> list[Scores]:
     """One row for each name, in their order."""
     by_name: defaultdict[str, list[_Mark]] = defaultdict(list)
     for mark in marks:
@@ -193,7 +193,7 @@ def _rows(marks: Iterable[_Mark], verdicts: dict[int, Verdict]) -> list[Row]:
     return [_row(name, by_name[name], verdicts) for name in sorted(by_name)]
 
 
-def _row(name: str, marks: list[_Mark], verdicts: dict[int, Verdict]) -> Row:
+def _row(name: str, marks: list[_Mark], verdicts: dict[int, Verdict]) -> Scores:
     support = sum(mark.support for mark in marks)
     predicted = sum(mark.predicted for mark in marks)
     right = sum(mark.right for mark in marks)
@@ -203,7 +203,7 @@ def _row(name: str, marks: list[_Mark], verdicts: dict[int, Verdict]) -> Row:
     words = [verdict.words for verdict in own if verdict.words]
     understood = (each for verdict in own if not verdict.asr_fallback for each in verdict.utterances)
     intents = [each.intent_right for each in understood if each.intent_right is not None]
-    return Row(
+    return Scores(
         name,
         support,
         predicted,

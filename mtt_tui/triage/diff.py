@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from mtt_tui.model.answers import Mode, Transcript
 from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import BotAction, Step, UserTurn
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
@@ -58,6 +59,11 @@ class RunDiff:
             return f"{counts}: this could be chance (p = {p_value:.2g})."
         p_text = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
         return f"{counts}: {'better' if fixed > regressed else 'worse'}, and unlikely by chance ({p_text})."
+
+    def require_pairs(self) -> None:
+        if not self.paired:
+            remedy = "Cases pair by text, clip and speaker: compare two runs of one truth file."
+            raise InputError(f"The runs have no case in common. {remedy}")
 
     def as_json(self) -> dict[str, Json]:
         groups = {name: getattr(self, name) for name in ("fixed", "regressed", "changed", "unanswered")}

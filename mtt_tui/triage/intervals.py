@@ -97,6 +97,7 @@ def _ratio(counts: Counts) -> tuple[float, float]:
 
 
 def _student(cases: int) -> float:
-    """Student's 97.5% point by Fisher's expansion: a variance taken from few cases is itself unsure."""
-    freedom = max(cases - 1, 1)
-    return _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
+    """Student's 97.5% point: a variance taken from few cases is itself unsure."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(cases - 1, 1), 0.975))

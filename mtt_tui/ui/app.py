@@ -16,6 +16,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.runs.collector import free_long_lived
 from mtt_tui.text.display import shown_path, visible
 from mtt_tui.text.secrets import redact
 from mtt_tui.ui.messages import JobStarted, RunChosen
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from mtt_tui.workflows.background import BackgroundJob
 
 SECONDS_TO_STOP = 10
+SECONDS_BEFORE_FREEING = 0.5
 
 
 class MttApp(App[None]):
@@ -89,6 +91,10 @@ class MttApp(App[None]):
 
     def on_run_chosen(self, event: RunChosen) -> None:
         self.push_screen(screen_for(event.folder))
+
+    def on_run_closed(self) -> None:
+        # In a message of our own, since the last one that was handled keeps its sender alive.
+        self.set_timer(SECONDS_BEFORE_FREEING, lambda: self.call_later(free_long_lived))
 
     def action_more_keys(self) -> None:
         for bar in self.screen.query(KeyBar):

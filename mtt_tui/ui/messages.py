@@ -18,3 +18,7 @@ class JobStarted(Message):
 @dataclass
 class RunChosen(Message):
     folder: Path
+
+
+class RunClosed(Message):
+    pass

@@ -4,12 +4,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import mtt_tui
-
 
 def sample_folder() -> Path:
     """Inside the package when installed from a wheel; beside it in a checkout."""
-    package = Path(mtt_tui.__file__).parent
+    package = Path(__file__).parent.parent
     return package / "sample_data" if (package / "sample_data").is_dir() else package.parent / "sample_data"
 
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
+from mtt_tui.engines.base import in_thread
 from mtt_tui.engines.pipelines import RasaAccess, require_trainable
 from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.experiments.core.study import CoreStudy
@@ -17,7 +18,6 @@ from mtt_tui.experiments.nlu.pooling import discard_pooled_run
 from mtt_tui.experiments.nlu.subject import NluSubject
 from mtt_tui.experiments.request import ExperimentRequest
 from mtt_tui.experiments.running.cells import CellRunner, default_jobs
-from mtt_tui.experiments.running.slots import in_thread
 from mtt_tui.experiments.status import Status
 from mtt_tui.experiments.subject import Subject
 from mtt_tui.formats.decoding import assumed_encoding

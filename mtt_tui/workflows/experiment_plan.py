@@ -6,7 +6,6 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlencode
 
-from mtt_tui import __version__
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers, layered
 from mtt_tui.config.options import RunOptions
@@ -26,6 +25,7 @@ from mtt_tui.reports.rasa.folder import require_results_folder
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.text.display import counted
 from mtt_tui.text.secrets import MASK
+from mtt_tui.version import __version__
 from mtt_tui.workflows.plan import adjmap_warnings, listed_errors
 from mtt_tui.workflows.run import git_commit
 

@@ -23,14 +23,18 @@ def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Prob
         raise InputError("This is a file, or another run's folder. Give --out a folder of its own.", out)
     run = ScoredRun.load(folder)
     gates.require_comparable(run.cases, folder)
-    as_run = stored.get("gates", []) if (stored := run.store.summary()) else []
-    found = findings(run, gates.results if options.has_gates else lambda *_: as_run)
+    found = findings(run, gates.results) if options.has_gates else findings_as_run(run)
     if out is None and (run.live or not os.access(folder, os.W_OK)):
         cause = "the run is still going" if run.live else "the folder is read-only"
         message = f"No reports were written, since {cause}. Name another folder with --out DIR."
         return found, [*edits_left_out(run), Problem("warning", message, shown_path(folder))]
     write_reports(found, out or folder)
     return found, edits_left_out(run)
+
+
+def findings_as_run(run: ScoredRun) -> Findings:
+    """With the results that its gates had when it ended."""
+    return findings(run, lambda *_: stored.get("gates", []) if (stored := run.store.summary()) else [])
 
 
 def edits_left_out(run: ScoredRun) -> list[Problem]:

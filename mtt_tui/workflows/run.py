@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from mtt_tui import __version__
 from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.formats.stories.lint import unknown_names
@@ -27,6 +26,7 @@ from mtt_tui.runs.store import RunStore
 from mtt_tui.text.secrets import redact
 from mtt_tui.triage.editing.known import store_known
 from mtt_tui.triage.nearest import store_nearest
+from mtt_tui.version import __version__
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
@@ -106,7 +106,7 @@ class NewRun(AskingJob):
 
     async def perform(self, listener: Listener) -> None:
         prepared = prepare(self.options, listener)
-        plan = prepared.plan
+        plan = self.adapted(prepared.plan)
         # The folder is made last, so that an engine that cannot start leaves no empty run behind.
         async with open_engines(plan.spec, plan.training, listener.progressed, plan.bot) as engines:
             await self.carry_out(prepared, engines, listener)
@@ -131,6 +131,10 @@ class NewRun(AskingJob):
             self.created(store, plan)
             tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
             await self.ask_and_report(engines.runner(plan.spec), tasks, folder, listener)
+
+    def adapted(self, plan: RunPlan) -> RunPlan:
+        """The plan that the engines are started from."""
+        return plan
 
     def created(self, store: RunStore, plan: RunPlan) -> None:
         """The run exists, and nothing has been asked yet."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.cli.report import VIEW_NAMES
-from mtt_tui.reports.tables import VIEWS
+from mtt_tui.reports.views import VIEWS
 
 
 @pytest.fixture

@@ -62,3 +62,9 @@ def test_each_interval_holds_its_own_rate(bench, mtt):
     assert (found["pass_rate"], found["intent.accuracy"]) == (wilson(1, 3), wilson(1, 2))
     assert found["entities.f1"] == pooled_share([(2, 2), (0, 1)])
     assert found["word_error_rate"][0] < overview["word_error_rate"] == 1.6 < found["word_error_rate"][1]
+
+
+@pytest.mark.parametrize(("cases", "t"), [(2, 12.706), (3, 4.303), (11, 2.228), (1001, 1.962)])
+def test_few_cases_widen_an_interval_by_students_t(cases, t):
+    """The points are those of any printed table."""
+    assert pooled_share([(1, 2)] * cases) == pytest.approx(wilson(cases / 2, cases, t), abs=1e-4)

@@ -1,4 +1,6 @@
 import subprocess
+import threading
+import weakref
 from pathlib import Path
 
 import pytest
@@ -233,3 +235,26 @@ def test_copying_sends_osc_52_promises_nothing_and_offers_a_file(tmux, run):
     tmux.sees("Saved in")
     assert "cancel trip 0" in Path("line-3.txt").read_text()
     assert b"\x1b]52;c;" in Path("sent").read_bytes()
+
+
+async def test_a_view_can_be_drawn_while_it_is_worked_out(run, monkeypatch):
+    go_on = threading.Event()
+    monkeypatch.setattr("mtt_tui.reports.tables.find_causes", lambda run: go_on.wait(30) and [])
+    async with using(run_folder=run) as user:
+        await user.sees("finished")
+        await user.press("t")
+        await user.sees("Working it out")
+        await user.pilot.resize_terminal(100, 30)
+        go_on.set()
+        await user.sees("No case failed")
+
+
+async def test_a_run_is_freed_when_its_screen_closes(run, monkeypatch):
+    monkeypatch.setattr("mtt_tui.runs.collector._MANY_OBJECTS", 0)
+    async with using(run_folder=run) as user:
+        await user.sees("finished")
+        opened = weakref.ref(user.app.screen.run)
+        await user.press("t")
+        await user.sees("fixes")
+        await user.press("b", "b")
+        await user.until(lambda: opened() is None, "the run freed", seconds=20)

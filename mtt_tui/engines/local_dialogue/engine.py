@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from mtt_tui import __version__
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import DialogueEngine, EngineContext, EngineInfo
 from mtt_tui.engines.local_dialogue.model import DialogueModel
@@ -26,6 +25,7 @@ from mtt_tui.model.cases import base_intent
 from mtt_tui.model.dataset import Bot
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import Step
+from mtt_tui.version import __version__
 
 NOTE = "The actions are the built-in baseline's. These are not your Rasa policies, which may choose others."
 

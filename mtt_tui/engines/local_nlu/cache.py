@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
-from mtt_tui import __version__
 from mtt_tui.config.folders import cache_folder
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.local_nlu.model_file import SUFFIX, PackedModel, load_model, pack_model
@@ -16,6 +15,7 @@ from mtt_tui.engines.local_nlu.training import train_model, usable_samples
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
+from mtt_tui.version import __version__
 
 MODELS_KEPT = 50
 

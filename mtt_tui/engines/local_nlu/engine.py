@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from mtt_tui import __version__
 from mtt_tui.engines.base import EngineInfo, NluEngine
 from mtt_tui.engines.local_nlu.settings import TrainingSettings
 from mtt_tui.engines.settings import Setting
@@ -14,6 +13,7 @@ from mtt_tui.formats.decoding import read_text
 from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
+from mtt_tui.version import __version__
 
 if TYPE_CHECKING:
     from mtt_tui.engines.local_nlu.model import NluModel

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtt_tui import __version__
 from mtt_tui.engines import training
 from mtt_tui.engines.base import Progress
 from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES, Pipeline, RasaAccess
@@ -14,6 +13,7 @@ from mtt_tui.experiments.manifest import Cell
 from mtt_tui.experiments.subject import bytes_to_train, use_one_thread
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.dataset import Bot
+from mtt_tui.version import __version__
 
 
 @dataclass(frozen=True, slots=True)

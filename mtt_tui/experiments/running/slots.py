@@ -1,25 +1,19 @@
 """Where a cell's work is done: a thread, a process, or a Dask cluster. A slot takes one cell at a time."""
 
-import asyncio
 import os
 import pickle
 import signal
 import socket
 import subprocess
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-from mtt_tui.engines.base import Progress
+from mtt_tui.engines.base import Progress, in_thread
 from mtt_tui.experiments.running.attempts import Failure, Step, attempt, attempt_once
 from mtt_tui.experiments.subject import Work
 from mtt_tui.runs.child_process import start_child
-
-T = TypeVar("T")
 
 ATTEMPTS = 3
 SECONDS_TO_LEAVE = 15
@@ -127,18 +121,3 @@ class _Worker:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
-
-
-async def in_thread(call: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, but a stopped job does not have to wait for the call as it exits."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(call())
-            except BaseException as error:
-                future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)

@@ -1,23 +1,13 @@
 """What the page's bars and columns stand for. Each has the positions of the cases that it opens."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from mtt_tui.reports.headline import count_cases
 from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.tables import Entry, Suspects, Table, cell_text
+from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent
-from mtt_tui.triage.breakdown import (
-    Confusion,
-    Row,
-    action_confusions,
-    by_action,
-    by_entity,
-    by_intent,
-    confusions,
-)
-from mtt_tui.triage.confidence import confidence_bins
-from mtt_tui.triage.speech import WordError, word_errors_by_frequency
 
 MOST_CAUSES = 100
 MOST_BARS = 8
@@ -58,79 +48,97 @@ class Column:
 
 
 def cause_bars(findings: Findings) -> list[Bar]:
-    causes = findings.causes[:MOST_CAUSES]
-    most = max((cause.fixes for cause in causes), default=0) or 1
+    causes = VIEWS["cause"](findings).entries[:MOST_CAUSES]
+    most, nouns = (
+        max((each.values["fixes"] for each in causes), default=0) or 1,
+        findings.run.rules.mode.nouns,
+    )
     return [
         Bar(
-            cause.sentence,
-            cause.fixes / most,
-            f"fixes {cause.fixes:,}",
-            cause.positions,
-            title=cause.sentence,
-            hints=(*cause.details, cause.advice),
-            under=f"of {count_cases(findings.run.rules.mode, len(cause.positions))}",
+            title,
+            values["fixes"] / most,
+            f"fixes {values['fixes']:,}",
+            cases,
+            title,
+            notes,
+            f"of {counted(len(cases), *nouns)}",
         )
-        for cause in causes
+        for title, values, cases, notes, _ in causes
     ]
 
 
 def confidence_columns(run: ScoredRun) -> list[Column]:
-    bins = confidence_bins(run)
-    columns = [Column(b.low, b.high, len(b.right), len(b.wrong), b.right + b.wrong) for b in bins]
-    return columns if any(column.positions for column in columns) else []
-
-
-def bar_charts(run: ScoredRun) -> list[Chart]:
-    lowest = "F1, lowest first, with how often the truth expects each."
-    frequent = "Expected → got, most frequent first."
-    noun = "time" if run.rules.mode.uses_bot else "case"
     return [
-        Chart("actions", "Weakest actions", lowest, _weakest("Action", by_action(run))),
-        Chart("action-confusions", "Action confusions", frequent, _confusions(action_confusions(run), noun)),
-        Chart("intents", "Weakest intents", lowest, _weakest("Intent", by_intent(run))),
-        Chart("entities", "Weakest entities", lowest, _weakest("Entity", by_entity(run))),
-        Chart("confusions", "Intent confusions", frequent, _confusions(confusions(run), noun)),
-        Chart("words", "Word errors", "Said → heard, most frequent first.", _word_errors(run)),
+        Column(values["threshold"], values["high"], values["right"], values["wrong"], cases)
+        for _, values, cases, _, _ in VIEWS["confidence"].of(run).entries
     ]
 
 
-def _weakest(kind: str, rows: Iterable[Row]) -> list[Bar]:
+def bar_charts(run: ScoredRun, suspects: Suspects | None = None) -> list[Chart]:
+    """One or more for each view that has no section of its own."""
+    views = {name: view for name, view in VIEWS.items() if name not in _OWN_SECTIONS and view.applies(run)}
+    return [
+        chart
+        for name, view in views.items()
+        for chart in _CHARTS.get(name, _any_view)(view.title, view.of(run, suspects), run)
+    ]
+
+
+def _any_view(title: str, table: Table, run: ScoredRun) -> Iterator[Chart]:
+    shown = table.entries[:MOST_BARS]
+    most, bars = max((len(entry.positions) for entry in shown), default=0) or 1, []
+    for name, values, cases, _, _ in shown:
+        cells = {heading: cell_text(values, key) for key, heading in table.columns}
+        facts = " · ".join(f"{heading} {cell}" for heading, cell in cells.items() if cell not in name)
+        bars.append(
+            Bar(name, len(cases) / most, counted(len(cases), *run.rules.mode.nouns), cases, name, [facts])
+        )
+    first = f"The first {MOST_BARS} of {len(table.entries):,}." if table.entries[MOST_BARS:] else ""
+    yield Chart(title.lower(), title, f"{table.headline} {first}".strip(), bars)
+
+
+def _weakest(title: str, table: Table, run: ScoredRun) -> Iterator[Chart]:
     """A label that nobody expects always scores 0, so it would crowd out those that can be improved."""
-    scored = [(row.f1, row) for row in rows if row.support and row.f1 is not None and row.f1 < 1]
-    scored.sort(key=lambda pair: (pair[0], -pair[1].support))
-    return [
-        Bar(f"{row.name} ({row.support:,})", f1, percent(f1), row.positions, f"{kind} {row.name}")
-        for f1, row in scored[:MOST_BARS]
+    scored = [entry for entry in table.entries if entry.values["support"] and entry.values["f1"] < 1]
+    scored.sort(key=lambda entry: (entry.values["f1"], -entry.values["support"], entry.title))
+    bars = [
+        Bar(f"{name} ({values['support']:,})", values["f1"], percent(values["f1"]), cases, name)
+        for name, values, cases, _, _ in scored[:MOST_BARS]
     ]
+    hint = "F1, lowest first, with how often the truth expects each."
+    yield Chart(title.lower(), f"Weakest {title.lower()}", hint, bars)
 
 
-def _confusions(cells: Sequence[Confusion], noun: str) -> list[Bar]:
-    return [
-        Bar(
-            f"{cell.expected} → {cell.got}",
-            cell.count / cells[0].count,
-            counted(cell.count, noun),
-            cell.positions,
-            f"{cell.expected} taken for {cell.got}",
-        )
-        for cell in cells[:MOST_BARS]
-    ]
+def _confusions(title: str, table: Table, run: ScoredRun) -> Iterator[Chart]:
+    for kind, name in (
+        ("action", "action-confusions"),
+        ("intent", "confusions"),
+        ("entity", "entity-confusions"),
+    ):
+        cells = [entry for entry in table.entries if entry.values["kind"] == kind]
+        noun = "case" if kind == "intent" and run.rules.mode.uses_nlu else "time"
+        bars = [
+            _counted(cell, "{expected} → {got}".format(**cell.values), cells[0], noun)
+            for cell in cells[:MOST_BARS]
+        ]
+        yield Chart(name, f"{kind.capitalize()} confusions", "Expected → got, most frequent first.", bars)
 
 
-def _word_errors(run: ScoredRun) -> list[Bar]:
-    errors = word_errors_by_frequency(run)[:MOST_BARS]
-    return [
-        Bar(
-            _slip(error),
-            error.count / errors[0].count,
-            counted(error.count, "time"),
-            error.positions,
-            f"Word error {_slip(error)}",
-            hints=[f"may have failed {counted(error.mattered, 'case')}"] if error.mattered else [],
-        )
-        for error in errors
-    ]
+def _word_errors(title: str, table: Table, run: ScoredRun) -> Iterator[Chart]:
+    bars = []
+    for error in table.entries[:MOST_BARS]:
+        hints = [f"may have failed {counted(failed, 'case')}"] if (failed := error.values["mattered"]) else []
+        bars.append(replace(_counted(error, error.title, table.entries[0], "time"), hints=hints))
+    yield Chart("words", "Word errors", "Said → heard, most frequent first.", bars)
 
 
-def _slip(error: WordError) -> str:
-    return " → ".join(f"“{words}”" if words else "nothing" for words in (error.said, error.heard))
+def _counted(entry: Entry, label: str, largest: Entry, noun: str) -> Bar:
+    count = entry.values["count"]
+    return Bar(label, count / largest.values["count"], counted(count, noun), entry.positions, entry.title)
+
+
+_OWN_SECTIONS = ("cause", "confidence", "coverage")
+_CHARTS = dict.fromkeys(("action", "intent", "entity"), _weakest) | {
+    "confusion": _confusions,
+    "words": _word_errors,
+}

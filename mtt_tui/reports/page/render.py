@@ -58,7 +58,7 @@ def report_html(findings: Findings) -> Iterator[str]:
         cause_count=len(findings.causes),
         columns=columns,
         tallest=max((max(column.right, column.wrong) for column in columns), default=0),
-        charts=bar_charts(run),
+        charts=bar_charts(run, lambda: findings.suspects),
         provenance=list(_provenance(run)),
         group=group,
         # A generator, read at the end of the page, when every link has named its group.

@@ -12,7 +12,7 @@ from mtt_tui.reports.overview import findings
 from mtt_tui.reports.rasa.files import RasaFileOptions, json_text
 from mtt_tui.reports.rasa.folder import replace_files
 from mtt_tui.reports.rasa.story_report import action_report, story_report
-from mtt_tui.reports.side_by_side import shown_value
+from mtt_tui.reports.shown import shown_value
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.stories import UNLIKELY_INTENT
 from mtt_tui.scoring.values import found_value

@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.ui.desk import Desk
-from mtt_tui.ui.messages import RunChosen
+from mtt_tui.ui.messages import RunChosen, RunClosed
 from mtt_tui.ui.screens.about_run import about_run
 from mtt_tui.ui.screens.compare import CompareScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog
@@ -88,6 +88,9 @@ class RunScreen(RunControl):
         self.cases.enter()
         self.run_changed(())
         self.refresh_bindings()
+
+    def on_unmount(self) -> None:
+        self.app.post_message(RunClosed())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.run is None or isinstance(self.focused, Input):

@@ -59,7 +59,7 @@ class SteeringScreen(Screen[None]):
         if self.job:
             self.job.order("stop")
         elif not stop_writer(self.folder):
-            self.notify("Another user or machine is running this. Stop it there.")
+            self.notify("Another user, machine or program is running this. Stop it there.")
 
     def action_detach(self) -> None:
         assert self.job

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from itertools import pairwise, zip_longest
+from typing import Any, ClassVar, cast
 
 from rich.console import Group as Stack
 from rich.console import RenderableType
@@ -131,7 +132,7 @@ class GroupsView(Vertical):
 
     def action_order(self) -> None:
         following = 0 if self._order is None else self._order + 1
-        self._order = following if following < len(self._table.columns) else None
+        self._order = following if following < len(self._groups[0].sort_keys) else None
         self._arrange(keep_cursor=False)
 
     def action_filter(self) -> None:
@@ -153,7 +154,8 @@ class GroupsView(Vertical):
             column = self._table.columns[order]
             known = [group for group in groups if group.sort_keys[order] is not None]
             known.sort(
-                key=lambda g: g.sort_keys[order] or 0, reverse=bool(column.width) and not column.ascending
+                key=lambda g: cast(Any, g.sort_keys[order]),
+                reverse=bool(column.width) and not column.ascending,
             )
             groups = known + [group for group in groups if group.sort_keys[order] is None]
         self._groups = groups
@@ -202,9 +204,11 @@ class GroupsView(Vertical):
 
     def _laid_out(self, cells: Sequence[Text], width: int) -> Text:
         columns = self._table.columns
-        room = width - sum(column.width + 1 for column in columns)
+        # Text stands a little apart from a figure on its left.
+        gaps = [" " * (1 + bool(left.width and not right.width)) for left, right in pairwise(columns)]
+        room = width - sum(column.width for column in columns) - len("".join(gaps)) - 1
         share = room // max(sum(not column.width for column in columns), 1)
         fitted = (
             cell(text, c.width or share, right=bool(c.width)) for text, c in zip(cells, columns, strict=True)
         )
-        return Text(" ").join(fitted)
+        return Text().join(Text.assemble(text, gap) for text, gap in zip_longest(fitted, gaps, fillvalue=""))

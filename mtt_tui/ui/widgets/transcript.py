@@ -8,17 +8,17 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from mtt_tui.model.answers import Replay, StepAnswer
+from mtt_tui.model.answers import StepAnswer
 from mtt_tui.model.cases import Case
-from mtt_tui.model.stories import LISTEN, BotAction, Step, StoryEvent, UserTurn
+from mtt_tui.model.stories import LISTEN, BotAction, StoryEvent, UserTurn
 from mtt_tui.model.verdicts import StepVerdict
-from mtt_tui.reports.side_by_side import shown_value
+from mtt_tui.reports.shown import shown_value
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
+from mtt_tui.reports.transcript import decision_facts, event_words, shown_steps
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.ui.widgets.comparison import comparison
 from mtt_tui.ui.widgets.marked_text import expected_in_place, sample_in_place
 
-MOST_RUNNERS_UP = 3
 _INDENT = 7
 
 
@@ -31,34 +31,21 @@ class Conversation:
 
 
 def transcript(run: ScoredRun, position: int) -> Conversation:
-    story, verdict, replay = run.cases[position].story, run.verdicts[position], run.answers[position].action
+    story, verdict = run.cases[position].story, run.verdicts[position]
     assert story
-    judged = {step.index: step for step in verdict.steps} if verdict else {}
-    answers = {step.index: step for step in replay.steps} if isinstance(replay, Replay) else {}
-    wrong = verdict.first_wrong_step if verdict else None
-    turns = (
-        i for i, step in enumerate(story.steps) if wrong and i <= wrong.index and isinstance(step, UserTurn)
-    )
-    cut = max(turns, default=0)
-    result = Conversation([], [])
-    for index, step in enumerate(story.steps):
-        part = result.lead_up if index < cut else result.rest
-        part += _step(run, step, judged.get(index), answers.get(index))
+    wrong, result = verdict.first_wrong_step if verdict else None, Conversation([], [])
+    for turn, step, judged, answer in shown_steps(story, verdict, run.answers[position].action):
+        part = result.lead_up if wrong and turn < wrong.turn else result.rest
+        if isinstance(step, StoryEvent):
+            part.append(_line(None, "", plain(" ".join(event_words(step)), QUIET)))
+        elif isinstance(step, UserTurn):
+            part += _user_turn(run, step, judged)
+        elif judged and answer and not judged.right:
+            part += _wrong_action(step, judged, answer)
+        else:
+            after = plain(f"  after {answer.after}", WARN) if answer and answer.after else Text()
+            part.append(_line(judged, "bot", Text.assemble(plain(step.name), after)))
     return result
-
-
-def _step(
-    run: ScoredRun, step: Step, verdict: StepVerdict | None, answer: StepAnswer | None
-) -> Iterator[RenderableType]:
-    if isinstance(step, StoryEvent):
-        yield _line(None, "", plain(_event(step), QUIET))
-    elif isinstance(step, UserTurn):
-        yield from _user_turn(run, step, verdict)
-    elif verdict and not verdict.right:
-        yield from _wrong_action(step, verdict, answer)
-    elif not step.implied or (answer and answer.after):
-        after = plain(f"  after {answer.after}", WARN) if answer and answer.after else Text()
-        yield _line(verdict, "bot", Text.assemble(plain(step.name), after))
 
 
 def _user_turn(run: ScoredRun, turn: UserTurn, verdict: StepVerdict | None) -> Iterator[RenderableType]:
@@ -78,40 +65,21 @@ def _user_turn(run: ScoredRun, turn: UserTurn, verdict: StepVerdict | None) -> I
         yield Padding(comparison(case, verdict.nlu, run.rules, brief=True), (0, 0, 0, _INDENT))
 
 
-def _wrong_action(
-    step: BotAction, verdict: StepVerdict, answer: StepAnswer | None
-) -> Iterator[RenderableType]:
-    choice = answer.choice if answer else None
+def _wrong_action(step: BotAction, verdict: StepVerdict, answer: StepAnswer) -> Iterator[RenderableType]:
     expected = "should have waited for the user" if step.name == LISTEN else f"expected {step.name}"
     yield _line(verdict, "bot", plain(expected, "bold"))
-    got = Text.assemble(plain(verdict.got or "nothing", f"bold {BAD}"))
-    if choice and choice.confidence is not None:
-        got.append(f" {choice.confidence:.2f}", QUIET)
-    facts = {
-        "predicted": got.append_text(plain(f" by {choice.policy}" if choice and choice.policy else "", QUIET))
-    }
-    if choice and (others := [r for r in choice.ranking[1:] if r.confidence][:MOST_RUNNERS_UP]):
-        facts["runners-up"] = plain(" · ".join(f"{other.intent} {other.confidence:.2f}" for other in others))
-    if answer:
-        slots = [f"{name}={shown_value(value)}" for name, value in answer.slots.items()]
-        form = f"; in {answer.active_loop}" if answer.active_loop else ""
-        facts["slots"] = plain((", ".join(slots) or "none set") + form)
-        if answer.after:
-            facts["asked after"] = plain(answer.after, WARN)
     table = Table.grid(padding=(0, 1, 0, 0))
     table.add_column(style=QUIET, no_wrap=True)
     table.add_column(overflow="fold")
+    got, facts = plain(verdict.got or "nothing", f"bold {BAD}"), decision_facts(answer)
+    if answer.choice and answer.choice.confidence is not None:
+        got.append(f" {answer.choice.confidence:.2f}", QUIET)
+    if answer.choice and facts.pop("policy", None):
+        got.append_text(plain(f" by {answer.choice.policy}", QUIET))
+    table.add_row("predicted", got)
     for label, fact in facts.items():
-        table.add_row(label, fact)
+        table.add_row(label, plain(fact))
     yield Padding(table, (0, 0, 0, _INDENT))
-
-
-def _event(event: StoryEvent) -> str:
-    if event.kind == "slot":
-        return f"slot {event.name} is set" if event.bare else f"slot {event.name}={shown_value(event.value)}"
-    if event.kind == "active_loop":
-        return f"form {event.name} starts" if event.name else "the form ends"
-    return " ".join(filter(None, (event.kind, event.name)))
 
 
 def _line(verdict: StepVerdict | None, speaker: str, content: Text) -> Table:

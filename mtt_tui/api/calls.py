@@ -1,0 +1,168 @@
+"""Running, opening, comparing and checking, as a guest in the caller's process."""
+
+import asyncio
+import gc
+import inspect
+import os
+import sys
+import threading
+from collections.abc import Awaitable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from mtt_tui.api.results import Check, Diff, Run
+from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.config.options import checked_options
+from mtt_tui.engines.function import Function
+from mtt_tui.formats.decoding import assumed_encoding
+from mtt_tui.model.errors import InputError, MttError, os_error_words
+from mtt_tui.runs.history import find_run
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import did_you_mean
+from mtt_tui.triage.diff import diff_runs
+from mtt_tui.workflows.check import check_file
+from mtt_tui.workflows.job import Listener
+from mtt_tui.workflows.plan import RunPlan
+from mtt_tui.workflows.report import findings_as_run
+from mtt_tui.workflows.run import NewRun
+
+Place = str | os.PathLike[str]
+
+
+def run(truth: Place, **options: Any) -> Run:
+    """Test `truth`, as `mtt run` does. Any run option is a keyword, and `nlu_engine` may be a function."""
+    job = _ThreadedRun(truth, options)
+    try:
+        return job.outcome.result()
+    except KeyboardInterrupt:
+        job.interrupt().result()
+        raise
+
+
+async def run_async(truth: Place, **options: Any) -> Run:
+    """As `run`, but the caller's loop goes on meanwhile, and an async engine runs in it."""
+    job = _ThreadedRun(truth, options, asyncio.get_running_loop())
+    try:
+        return await asyncio.wrap_future(job.outcome)
+    except asyncio.CancelledError:
+        await asyncio.wrap_future(job.interrupt())
+        raise
+
+
+def open_run(run: Place = "latest") -> Run:
+    """A run's folder, `latest` or `previous`. Nothing is written, and no engine is asked."""
+    with _as_guest():
+        return Run(findings_as_run(_load(run)))
+
+
+def diff(before: Place, after: Place) -> Diff:
+    """What was fixed and what regressed between two runs, as `mtt diff` tells it."""
+    with _as_guest():
+        found = diff_runs(_load(before), _load(after))
+    found.require_pairs()
+    return Diff(found.as_json())
+
+
+def check(
+    file: Place, *, audio: Place | None = None, domain: Place | None = None, encoding: str | None = None
+) -> Check:
+    """Read and lint a file, as `mtt check` does. An unreadable file is a problem, not an exception."""
+    options = checked_options({"truth": file, "audio": audio, "domain": domain, "encoding": encoding})
+    with _as_guest(), assumed_encoding(options.encoding):
+        report = check_file(Path(file), options.audio, options.domain)
+    return Check(report.as_json(), report.problems)
+
+
+def _load(run: Place) -> ScoredRun:
+    return ScoredRun.load(find_run(os.fspath(run)))
+
+
+@contextmanager
+def _as_guest() -> Iterator[None]:
+    """Errors are mtt's own, and the caller's garbage is not left frozen with a large run."""
+    frozen_before = gc.get_freeze_count()
+    try:
+        yield
+    except OSError as error:
+        raise InputError(os_error_words(error)) from error
+    finally:
+        if not frozen_before:
+            gc.unfreeze()
+
+
+class _ThreadedRun(NewRun):
+    """Starts at once, in a thread and a loop of its own, so that it needs no signal of the caller's."""
+
+    def __init__(
+        self, truth: Place, given: dict[str, Any], home: asyncio.AbstractEventLoop | None = None
+    ) -> None:
+        for name in given.keys() - OPTIONS.keys():
+            raise InputError(f"`{name}` is not a run option.{did_you_mean(name, OPTIONS)}")
+        self._function: Function | None = None
+        if callable(function := given.get("nlu_engine")):
+            self._function = _awaited_in(home, function) if home else function
+            given = given | {"nlu_engine": _name_of(function)}
+        super().__init__(checked_options(given | {"truth": truth}))
+        self.command = f"mtt_tui.run({os.fspath(truth)!r}{', ...' if given else ''})"
+        self._loop = asyncio.new_event_loop()
+        self.outcome: Future[Run] = Future()
+        self.outcome.set_running_or_notify_cancel()
+        threading.Thread(target=copy_context().run, args=[self._work], name="mtt run", daemon=True).start()
+
+    def adapted(self, plan: RunPlan) -> RunPlan:
+        if not (self._function and plan.spec.nlu):
+            return plan
+        engine = replace(plan.spec.nlu, settings={**plan.spec.nlu.settings, "function": self._function})
+        return replace(plan, spec=replace(plan.spec, nlu=engine))
+
+    def interrupt(self) -> Future[None]:
+        """Done once the answers so far and their reports are written."""
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self.stop)
+        ended: Future[None] = Future()
+        ended.set_running_or_notify_cancel()
+        self.outcome.add_done_callback(lambda _: ended.set_result(None))
+        return ended
+
+    def _work(self) -> None:
+        try:
+            with _as_guest():
+                self.run_to_end(Listener(), self._loop)
+                if self.result is None:
+                    raise MttError("The run was stopped before it began.")
+                done = Run(self.result)
+            self.outcome.set_result(done)
+        except BaseException as error:
+            self.outcome.set_exception(error)
+
+
+def _name_of(function: Function) -> str:
+    """As `--nlu-engine` names it; in angle brackets if that would not find it, as with a lambda."""
+    named = function if hasattr(function, "__qualname__") else type(function)
+    module, name = named.__module__ or "builtins", named.__name__
+    return (
+        f"{module}:{name}"
+        if getattr(sys.modules.get(module), name, None) is function
+        else f"{module}:<{name.strip('<>')}>"
+    )
+
+
+def _awaited_in(loop: asyncio.AbstractEventLoop, function: Function) -> Function:
+    """The caller's clients and locks belong to the caller's loop."""
+
+    async def wait_for(answer: Awaitable[Any]) -> Any:
+        return await answer
+
+    async def there(answer: Awaitable[Any]) -> Any:
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(wait_for(answer), loop))
+
+    @wraps(function)
+    def call(text: str) -> Any:
+        return there(answer) if inspect.isawaitable(answer := function(text)) else answer
+
+    return call

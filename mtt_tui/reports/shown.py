@@ -1,0 +1,49 @@
+"""Entities and their values in a few words."""
+
+import json
+from collections.abc import Iterator
+
+from mtt_tui.model.answers import Entity
+from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.scoring.values import accepts_any
+
+ABSENT = "—"
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def shown_annotation(annotation: Annotation, *, whole: bool = True) -> str:
+    """Its words and its value. A structure is left out, unless `whole`."""
+    words = annotation.formatted_literal if annotation.literal is None else annotation.literal
+    return "any value" if accepts_any(annotation) else _words_and_value(words, annotation.stated_value, whole)
+
+
+def shown_entity(entity: Entity, *, whole: bool = True) -> str:
+    return _words_and_value(entity.literal or None, entity.value, whole)
+
+
+def _words_and_value(words: str | None, value: Json, whole: bool) -> str:
+    if value in (None, "") or (isinstance(value, dict) and not whole):
+        return f"“{words or ''}”" if words or whole else ""
+    return shown_value(value) if words in (None, value) else f"“{words}” → {shown_value(value)}"
+
+
+def shown_value(value: Json) -> str:
+    if isinstance(value, dict) and value:
+        return ", ".join(_leaves(value))
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return ABSENT if value is None else value if isinstance(value, str) else _encode(value)
+
+
+def _leaves(structure: dict[str, Json]) -> Iterator[str]:
+    """Each field by the last part of its path: `DAY 4` for `nuance_CALENDAR.….nuance_DAY`."""
+    for name, value in structure.items():
+        if isinstance(value, dict) and len(structure) == 1:
+            yield shown_value(value)
+        else:
+            short = name.rpartition(".")[2].removeprefix("nuance_")
+            yield (
+                f"{short} ({shown_value(value)})"
+                if isinstance(value, dict)
+                else f"{short} {shown_value(value)}"
+            )

@@ -1,0 +1,192 @@
+"""Every view of a run, once: the app's tabs, `mtt report --by`, the page and the API all draw these."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from typing import Any
+
+from mtt_tui.reports.overview import cause_json
+from mtt_tui.reports.tables import Entry, Source, Values, ViewSpec
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import counted, percent
+from mtt_tui.triage import breakdown
+from mtt_tui.triage.confidence import at_threshold, confidence_bins
+from mtt_tui.triage.coverage import coverage
+from mtt_tui.triage.speech import on_perfect_text, word_errors_by_frequency
+
+_Scoring = Callable[[ScoredRun], list[breakdown.Scores]]
+
+
+def _values(record: Any) -> Values:
+    return {each.name: getattr(record, each.name) for each in fields(record) if each.name != "positions"}
+
+
+def _causes(source: Source) -> Iterator[Entry]:
+    for cause in source.causes():
+        known = sum(position in source.run.known for position in cause.positions)
+        values, notes = cause_json(source.run, cause), (*cause.details, cause.advice)
+        in_tab = {"sentence": f"{cause.sentence}  ({known:,} known)"} if known else {}
+        yield Entry(cause.sentence, values, cause.positions, notes, in_tab)
+
+
+def _suspects(source: Source) -> Iterator[Entry]:
+    for position, suspicions in source.suspects().items():
+        case = source.run.cases[position]
+        for each in suspicions:
+            values = {"line": case.line, "transcription": case.text, "kind": each.kind.value}
+            yield Entry(f"line {case.line}: {each.reason}", values | {"reason": each.reason}, (position,))
+
+
+def _worst_first(scores: _Scoring) -> Callable[[Source], list[Entry]]:
+    return lambda source: [
+        Entry(row.name, _values(row), row.positions)
+        for row in sorted(scores(source.run), key=lambda row: -row.failed)
+    ]
+
+
+def _labels(title: str, noun: str, applies: Callable[[ScoredRun], bool], scores: _Scoring) -> ViewSpec:
+    columns = "name, support, precision, recall, f1=F1, cases, failed"
+    in_tab = f"name={noun}, support, predicted=found, failed, precision, recall, f1=F1"
+    return ViewSpec(title, applies, columns, _worst_first(scores), f"No {noun} was scored.", in_tab=in_tab)
+
+
+def _confusions(source: Source) -> Iterator[Entry]:
+    for kind, confusions in (
+        ("action", breakdown.action_confusions),
+        ("intent", breakdown.confusions),
+        ("entity", breakdown.entity_confusions),
+    ):
+        for cell in confusions(source.run):
+            yield Entry(
+                f"{cell.expected} taken for {cell.got}", {"kind": kind, **_values(cell)}, cell.positions
+            )
+
+
+def _reached(run: ScoredRun) -> dict[str, dict[str, tuple[int, ...]]]:
+    return {"intent": found.intents, "action": found.actions} if (found := coverage(run)) else {}
+
+
+def _coverage(source: Source) -> list[Entry]:
+    untested = {"stories": "! none"}
+    entries = (
+        Entry(
+            name,
+            {"kind": kind, "name": name, "stories": len(stories)},
+            stories,
+            (),
+            {} if stories else untested,
+        )
+        for kind, names in _reached(source.run).items()
+        for name, stories in names.items()
+    )
+    return sorted(entries, key=lambda entry: len(entry.positions))
+
+
+def _untested_line(run: ScoredRun) -> str:
+    missed = [
+        f"{sum(not stories for stories in names.values()):,} of {counted(len(names), kind)}"
+        for kind, names in _reached(run).items()
+    ]
+    return f"No test reaches {' and '.join(missed)}." if missed else ""
+
+
+def _confidence(source: Source) -> Iterator[Entry]:
+    bins = confidence_bins(source.run)
+    for band in bins if any(band.right or band.wrong for band in bins) else ():
+        effect = at_threshold(source.run, band.low)
+        values = {"band": f"{band.low:.1f}-{band.high:.1f}", "threshold": band.low, "high": band.high}
+        values |= {"right": len(band.right), "wrong": len(band.wrong)}
+        values |= {"coverage": effect.coverage, "precision": effect.precision}
+        notes = (
+            f"A threshold of {band.low:.1f} would",
+            f"  accept {len(effect.accepted_right):,} right and {len(effect.accepted_wrong):,} wrong:"
+            f" {percent(effect.coverage)} of all, {percent(effect.precision)} right",
+            f"  reject {len(effect.rejected_right):,} right and {len(effect.rejected_wrong):,} wrong",
+        )
+        name = f"{band.low:.1f} to {band.high:.1f}"
+        yield Entry(f"confidence {name}", values, sorted(band.right + band.wrong), notes, {"band": name})
+
+
+def _words(source: Source) -> Iterator[Entry]:
+    for error in word_errors_by_frequency(source.run):
+        slip = " → ".join(f"“{words}”" if words else "nothing" for words in (error.said, error.heard))
+        yield Entry(slip, _values(error), error.positions)
+
+
+def _perfect_text_line(run: ScoredRun) -> str:
+    if not (rates := on_perfect_text(run)):
+        return ""
+    return (
+        f"pass {percent(rates['end_to_end_pass_rate'])} as heard,"
+        f" {percent(rates['pass_rate'])} on perfect text"
+        f" · intent {percent(rates['end_to_end_intent_accuracy'])}, {percent(rates['intent_accuracy'])}"
+    )
+
+
+def _scores_nlu(run: ScoredRun) -> bool:
+    return run.rules.mode.uses_nlu or (run.rules.mode.uses_bot and run.record.spec.e2e)
+
+
+VIEWS = {
+    "cause": ViewSpec(
+        "Causes",
+        lambda run: True,
+        "count=cases, fixes=would pass, sentence=cause",
+        _causes,
+        "No case failed.",
+        in_tab="fixes, count=cases, sentence=cause (fixes: cases that would pass without it)",
+    ),
+    "suspect": ViewSpec(
+        "Suspects",
+        lambda run: run.rules.mode.uses_nlu,
+        "line, transcription, reason",
+        _suspects,
+        "No row of the truth looks wrong.",
+        in_tab="line, reason=why the truth file may be wrong",
+    ),
+    "action": _labels("Actions", "action", lambda run: run.rules.mode.uses_bot, breakdown.by_action),
+    "intent": _labels("Intents", "intent", _scores_nlu, breakdown.by_intent),
+    "entity": _labels("Entities", "entity", _scores_nlu, breakdown.by_entity),
+    "confusion": ViewSpec(
+        "Confusions",
+        lambda run: run.rules.mode.uses_nlu or run.rules.mode.uses_bot,
+        "kind, expected, got, count, share",
+        _confusions,
+        "Nothing was taken for anything else.",
+        in_tab="expected, got=taken for, kind, count, share",
+    ),
+    "coverage": ViewSpec(
+        "Coverage",
+        lambda run: run.rules.mode.uses_bot,
+        "kind, name, stories",
+        _coverage,
+        "The bot's domain is not known.",
+        _untested_line,
+        in_tab="name, kind, stories",
+    ),
+    "confidence": ViewSpec(
+        "Confidence",
+        lambda run: run.rules.mode.uses_nlu,
+        "band=confidence, right, wrong, coverage=accepted from here up, precision=right of those",
+        _confidence,
+        "No scored intent has a confidence.",
+        in_tab="band=confidence, right, wrong",
+    ),
+    "speaker": ViewSpec(
+        "Speakers",
+        lambda run: len({case.speaker for case in run.cases}) > 1,
+        "name, cases, failed, pass_rate=pass, intent_accuracy=intent, f1=entity F1, word_error_rate=WER",
+        _worst_first(breakdown.by_speaker),
+        "The truth file names no speaker.",
+        in_tab="name=speaker, cases, pass_rate=pass, word_error_rate=WER, intent_accuracy=intent,"
+        " precision=ent. P, recall=ent. R, f1=ent. F1, support",
+    ),
+    "words": ViewSpec(
+        "Speech",
+        lambda run: run.rules.mode.uses_asr,
+        "said, heard, count, mattered",
+        _words,
+        "No word was misheard.",
+        _perfect_text_line,
+        in_tab="said, heard, count=times, mattered=broke NLU",
+    ),
+}
