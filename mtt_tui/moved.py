@@ -21,9 +21,20 @@ def _tab(view: str) -> Callable[[Any], Any]:
 MODULES = {
     "cli.compare_core": "cli.test_core",
     "cli.detach": "cli.plain_run",
+    "cli.diff_text": "cli.diff",
+    "cli.experiment_summary": "cli.experiment",
+    "cli.report_text": "cli.report",
     "config.file": "config.options",
     "config.newest": "config.folders",
+    "dialogue.runner": "dialogue.replay",
+    "dialogue.slash": "dialogue.turns",
     "engines.http_nlu.offsets": "engines.http_nlu.answer",
+    "engines.local_dialogue.training": "engines.local_dialogue.model",
+    "engines.local_nlu.settings": "engines.local_nlu.config",
+    "engines.local_nlu.tagger_features": "engines.local_nlu.tagger",
+    "engines.rasa.borrowing": "engines.rasa.trainer",
+    "engines.rasa.events": "engines.rasa.bot",
+    "engines.rasa.training_data": "engines.rasa.nlu_training",
     "experiments.attempts": "experiments.running.attempts",
     "experiments.comparison_files": "experiments.results.files",
     "experiments.conclusions": "experiments.results.conclusions",
@@ -40,6 +51,7 @@ MODULES = {
     "experiments.pooled_training": "experiments.nlu.pooling",
     "experiments.pooling": "experiments.nlu.pooling",
     "experiments.rasa_figures": "experiments.nlu.subject",
+    "experiments.request": "experiments.manifest",
     "experiments.resources": "experiments.subject",
     "experiments.run_folders": "experiments.nlu.files",
     "experiments.slots": "experiments.running.slots",
@@ -62,6 +74,7 @@ MODULES = {
     "formats.rasa_markup": "formats.rasa.markup",
     "formats.rasa_yaml": "formats.rasa.yaml_reader",
     "formats.rasa_yaml_writer": "formats.rasa.yaml_writer",
+    "formats.stories.turns": "formats.stories.blocks",
     "formats.strict_json": "formats.syntax.strict_json",
     "formats.suffixes": "formats.registry",
     "formats.toml": "formats.syntax.toml",
@@ -76,14 +89,22 @@ MODULES = {
     "formats.typed_json": "formats.syntax.strict_json",
     "formats.wav": "formats.audio.wav",
     "formats.yaml_nodes": "formats.syntax.yaml_nodes",
+    "reports.curves": "experiments.results.files",
+    "reports.rasa.shapes": "reports.rasa.files",
     "reports.rasa.wording": "reports.headline",
     "reports.score_line": "reports.headline",
     "reports.story_steps": "reports.transcript",
+    "reports.write": "workflows.report",
+    "runs.nesting": "runs.history",
     "runs.raw_entities": "runs.store",
+    "runs.vocabulary": "runs.revisable",
     "scoring.rasa_view.evaluation": "scoring.rasa_view.report",
+    "scoring.rasa_view.tokens": "scoring.rasa_view.entities",
     "scoring.spans": "text.spans",
+    "scoring.turns": "scoring.stories",
     "text.tokens": "text.normalise",
     "triage.accept": "triage.editing.accept",
+    "triage.causes.speakers": "triage.causes.ranking",
     "triage.editor": "triage.editing.editor",
     "triage.edits": "triage.editing.edits",
     "triage.export": "triage.editing.export",
@@ -94,44 +115,34 @@ MODULES = {
     "triage.rule_hints": "triage.editing.rule_hints",
     "triage.save_plan": "triage.editing.save_plan",
     "triage.saving": "triage.editing.saving",
+    "ui.screens.engine_form": "ui.screens.engines",
     "ui.widgets.tab_line": "ui.widgets.bars",
 }
+
+_TABS = {"causes": "cause", "suspects": "suspect", "intents": "intent", "entities": "entity"}
+_TABS |= {"actions": "action", "untested": "coverage", "by_speaker": "speaker", "speech": "words"}
+_TABS |= {"confusions": "confusion", "confidence": "confidence"}
 
 NAMES: dict[str, dict[str, Any]] = {
     "cli.compare_core": {"execute": "cli.test_core:compare_models"},
     "cli.experiment": {"execute": "cli.test_nlu:run_experiment"},
-    "experiments.running.cells": {"Conductor": "experiments.running.cells:CellRunner"},
-    "runs.scored": {"News": "runs.scored:NewAnswers"},
-    "ui.widgets.truth_preview": {"Look": "ui.widgets.truth_preview:StartText"},
-    "engines.local_nlu.intent_features": {"Floats": "engines.local_nlu.sentences:Floats"},
-    "triage.asked": {"is_clean_pass": lambda verdict: verdict.is_pass, "rate": "scoring.tally:rate"},
-    "reports.case_text": {"earns_credit": lambda verdict: verdict.is_pass},
     "engines.base": {"entity_value": lambda entity: entity.value_or_literal},
-    "formats.stories.turns": {"entity_value": lambda entity: entity.value_or_literal},
-    "triage.unseen": {"expected_words": lambda annotation: annotation.words},
+    "engines.local_nlu.intent_features": {"Floats": "engines.local_nlu.sentences:Floats"},
+    "experiments.running.cells": {"Conductor": ":CellRunner"},
     "formats.load": {"holds_nlu": "formats.rasa.load:holds_nlu"},
-    "reports.tables": {
-        "View": "reports.tables:Table",
-        "Row": "reports.tables:Values",
-        "VIEWS": "reports.views:VIEWS",
-    },
-    "triage.breakdown": {"Row": "triage.breakdown:Scores"},
+    "formats.stories.turns": {"entity_value": lambda entity: entity.value_or_literal},
+    "reports.case_text": {"earns_credit": lambda verdict: verdict.is_pass},
+    "reports.tables": {"View": ":Table", "Row": ":Values", "VIEWS": "reports.views:VIEWS"},
+    "runs.scored": {"News": ":NewAnswers"},
+    "triage.asked": {"is_clean_pass": lambda verdict: verdict.is_pass, "rate": "scoring.tally:rate"},
+    "triage.breakdown": {"Row": ":Scores"},
+    "triage.unseen": {"expected_words": lambda annotation: annotation.words},
+    "ui.views.tables": {name: _tab(view) for name, view in _TABS.items()},
     "ui.widgets.comparison": {"Row": tuple},
-    "ui.views.tables": {
-        "causes": _tab("cause"),
-        "suspects": _tab("suspect"),
-        "intents": _tab("intent"),
-        "entities": _tab("entity"),
-        "actions": _tab("action"),
-        "untested": _tab("coverage"),
-        "by_speaker": _tab("speaker"),
-        "confusions": _tab("confusion"),
-        "confidence": _tab("confidence"),
-        "speech": _tab("words"),
-    },
     "ui.widgets.transcript": {"MOST_RUNNERS_UP": "reports.transcript:MOST_RUNNERS_UP"},
+    "ui.widgets.truth_preview": {"Look": ":StartText"},
 }
-"""By old module: `module:name`, or a function that stands in for one whose work is now done otherwise."""
+"""By old module: `module:name`, `:name` in the same module, or what stands in for it."""
 
 
 class OldPlaces(SourceFileLoader):
@@ -151,13 +162,10 @@ class OldPlaces(SourceFileLoader):
 
         def moved(name: str) -> Any:
             if (found := NAMES.get(old, {}).get(name)) is not None:
-                return _now(found) if isinstance(found, str) else found
-            # A module that became a package. Its own sub-modules are for the import system to find.
-            if (
-                old in MODULES
-                and name[0] != "_"
-                and not PathFinder.find_spec(name, vars(module).get("__path__", []))
-            ):
+                return _now(old + found if found[0] == ":" else found) if isinstance(found, str) else found
+            # Where a module became a package, its sub-modules are for the import system to find.
+            is_below = PathFinder.find_spec(name, vars(module).get("__path__", []))
+            if old in MODULES and not (is_below or name.startswith("__")):
                 return _now(f"{MODULES[old]}:{name}")
             raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
 

@@ -2,8 +2,8 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from mtt_tui.cli.plain_run import run_job
 from mtt_tui.cli.run_options import (
     add_engine_options,
     add_gate_options,
@@ -11,12 +11,12 @@ from mtt_tui.cli.run_options import (
     add_output_options,
     add_scoring_options,
 )
-
-if TYPE_CHECKING:
-    from mtt_tui.config.options import RunOptions
-    from mtt_tui.reports.overview import Findings
-    from mtt_tui.reports.rasa import RasaFileOptions
-    from mtt_tui.workflows.run import AskingJob
+from mtt_tui.config.layers import with_early_defaults
+from mtt_tui.config.options import RunOptions, options_from
+from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.rasa import RasaFileOptions
+from mtt_tui.workflows.gates import exit_status
+from mtt_tui.workflows.run import AskingJob
 
 NO_FAILURES = "transactions.failed=0"
 
@@ -37,8 +37,7 @@ def add_shared_options(parser: argparse.ArgumentParser, *, several_models: bool 
     add_output_options(parser)
 
 
-def file_options(args: argparse.Namespace) -> "RasaFileOptions":
-    from mtt_tui.reports.rasa import RasaFileOptions
+def file_options(args: argparse.Namespace) -> RasaFileOptions:
 
     return RasaFileOptions(args.successes, not args.no_errors, not args.no_plot, args.histogram, args.confmat)
 
@@ -47,25 +46,21 @@ def fail_over(args: argparse.Namespace) -> list[str] | None:
     return [*(args.fail_over or ()), *([NO_FAILURES] if args.fail_on_prediction_errors else ())] or None
 
 
-def evaluate(job: "AskingJob", args: argparse.Namespace) -> int:
-    from mtt_tui.cli.plain_run import run_job
+def evaluate(job: AskingJob, args: argparse.Namespace) -> int:
 
     status = run_job(job, args)
     return rasa_status(job.result) if job.result else status
 
 
-def rasa_status(found: "Findings") -> int:
+def rasa_status(found: Findings) -> int:
     """As in Rasa, wrong predictions alone are no failure."""
-    from mtt_tui.workflows.gates import exit_status
 
     status = exit_status(found.overview)
     return 0 if status == 1 and not found.overview["gates"] else status
 
 
-def options_of_test(args: argparse.Namespace, **own: object) -> "RunOptions":
+def options_of_test(args: argparse.Namespace, **own: object) -> RunOptions:
     """`--fail-on-prediction-errors` adds to the other gates, also to those of `mtt.toml`."""
-    from mtt_tui.config.layers import with_early_defaults
-    from mtt_tui.config.options import options_from
 
     given = vars(args) | {"out": None} | own
     if args.fail_on_prediction_errors:

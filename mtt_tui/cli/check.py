@@ -3,13 +3,12 @@
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from mtt_tui.cli.run_options import add_group
+from mtt_tui.cli.output import print_json, print_problems
+from mtt_tui.cli.run_options import add_group, add_option
+from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.text.display import counted, visible
-
-if TYPE_CHECKING:
-    from mtt_tui.workflows.check import CheckReport
+from mtt_tui.workflows.check import CheckReport, check_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,22 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a truth file, TRSX or .adjmap; Rasa NLU data, stories or domain; or a bot's folder",
     )
-    parser.add_argument(
-        "--audio", type=Path, metavar="DIR", help="the clips (default: audio/, or the file's own folder)"
-    )
-    parser.add_argument(
-        "--domain",
-        type=Path,
-        metavar="PATH",
-        help="the domain to check stories against (default: the nearest)",
-    )
+    add_option(parser, OPTIONS["audio"], type=Path)
+    add_option(parser, OPTIONS["domain"], type=Path, help="to check stories against (default: the nearest)")
     add_group(parser, "input files")
     parser.add_argument("--json", action="store_true", help="print the counts and problems as JSON")
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.output import print_json, print_problems
-    from mtt_tui.workflows.check import check_file
 
     report = check_file(args.file, args.audio, args.domain)
     if args.json:
@@ -45,7 +35,7 @@ def execute(args: argparse.Namespace) -> int:
     return 2 if report.errors else 0
 
 
-def _summary(report: "CheckReport") -> Iterator[str]:
+def _summary(report: CheckReport) -> Iterator[str]:
     if report.cases:
         yield counted(report.cases, "case")
         yield counted(report.intents, "intent")

@@ -3,7 +3,10 @@
 import argparse
 from pathlib import Path
 
-from mtt_tui.cli.run_options import add_group
+from mtt_tui.cli.output import print_problems
+from mtt_tui.cli.run_options import add_group, add_option
+from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.workflows.convert import convert
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="a file or folder (default: <name>.tsv beside the input)",
     )
-    parser.add_argument(
-        "-eo", "--excluded-utts-only", action="store_true", help='only TRSX samples with excluded="true"'
-    )
+    add_option(parser, OPTIONS["excluded_only"], dest="excluded_utts_only", default=False)
     parser.add_argument(
         "--canonical", action="store_true", help="add values from the file's dictionaries or synonyms"
     )
@@ -33,8 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.output import print_problems
-    from mtt_tui.workflows.convert import convert
 
     conversion = convert(
         args.input,

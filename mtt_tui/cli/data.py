@@ -3,7 +3,11 @@
 import argparse
 from pathlib import Path
 
+from mtt_tui.cli.output import print_note
 from mtt_tui.cli.run_options import add_group, add_message_options
+from mtt_tui.cli.verbose import is_quiet, print_problems_as_asked
+from mtt_tui.text.display import counted, visible
+from mtt_tui.workflows.split import split_data
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,10 +48,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.output import print_note
-    from mtt_tui.cli.verbose import is_quiet, print_problems_as_asked
-    from mtt_tui.text.display import counted, visible
-    from mtt_tui.workflows.split import split_data
 
     result = split_data(args.nlu, args.training_fraction, args.random_seed, args.out)
     print_problems_as_asked(result.problems, args)

@@ -1,9 +1,15 @@
 """`mtt demo`: the app on a scratch copy of the bundled sample."""
 
 import argparse
+import os
+from contextlib import chdir
+from pathlib import Path
 
 from mtt_tui.cli import app
+from mtt_tui.cli.output import print_note
 from mtt_tui.cli.run_options import add_run_options
+from mtt_tui.config.options import PATH_OPTIONS
+from mtt_tui.workflows.demo import copy_sample
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,13 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    import os
-    from contextlib import chdir
-    from pathlib import Path
-
-    from mtt_tui.cli.output import print_note
-    from mtt_tui.config.options import PATH_OPTIONS
-    from mtt_tui.workflows.demo import copy_sample
 
     folder = copy_sample(args.folder and Path(args.folder))
     for name in PATH_OPTIONS:

@@ -1,8 +1,25 @@
 """`mtt diff`: what was fixed and what regressed between two runs."""
 
 import argparse
+from collections.abc import Sequence
 
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from mtt_tui.cli.console import print_caveats, print_more, print_rows, print_table, result_console
+from mtt_tui.cli.output import print_json, print_problems
 from mtt_tui.cli.run_options import RUN_HELP
+from mtt_tui.reports.case_text import answer_parts
+from mtt_tui.reports.headline import engine_names, score_line
+from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
+from mtt_tui.runs.history import find_run
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import shown_path
+from mtt_tui.triage.diff import Pair, RunDiff, diff_runs
+from mtt_tui.workflows.report import edits_left_out
+
+MOST_CASES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,12 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.diff_text import print_diff
-    from mtt_tui.cli.output import print_json, print_problems
-    from mtt_tui.runs.history import find_run
-    from mtt_tui.runs.scored import ScoredRun
-    from mtt_tui.triage.diff import diff_runs
-    from mtt_tui.workflows.report import edits_left_out
 
     folders = find_run(args.before), find_run(args.after)
     diff = diff_runs(*map(ScoredRun.load, folders))
@@ -29,3 +40,58 @@ def execute(args: argparse.Namespace) -> int:
         print_diff(diff, everything=args.all)
     diff.require_pairs()
     return 3 if diff.unanswered else 1 if diff.regressed else 0
+
+
+def print_diff(diff: RunDiff, *, everything: bool) -> None:
+    console, most = result_console(), None if everything else MOST_CASES
+    groups = (
+        ("Regressed", BAD, diff.regressed),
+        ("Fixed", GOOD, diff.fixed),
+        ("Failing in another way", WARN, diff.changed),
+        ("Unanswered", WARN, diff.unanswered),
+    )
+    for title, colour, pairs in groups:
+        if pairs:
+            console.print(plain(f"{title}: {len(pairs):,}", f"bold {colour}"))
+            print_table(console, _answers_table(diff, pairs[:most]))
+            _end_group(console, len(pairs) - len(pairs[:most]))
+    for title, run, positions in (("Added", diff.after, diff.added), ("Removed", diff.before, diff.removed)):
+        if positions:
+            console.print(plain(f"{title}: {len(positions):,}", "bold"))
+            cases = [run.cases[position] for position in positions[:most]]
+            print_rows(console, [(plain(f"line {case.line}", QUIET), plain(case.text)) for case in cases])
+            _end_group(console, len(positions) - len(cases))
+    for name, run in (("A", diff.before), ("B", diff.after)):
+        summary = run.summary()
+        console.print(plain(f"{name}  {shown_path(run.folder)} · {engine_names(summary)}"), soft_wrap=True)
+        console.print(Text("   ") + score_line(summary), soft_wrap=True)
+    console.print(plain(diff.verdict_sentence, "bold"), soft_wrap=True)
+    print_caveats(console, diff.caveats)
+
+
+def _end_group(console: Console, hidden: int) -> None:
+    print_more(console, hidden, "--all lists them")
+    console.print()
+
+
+def _answers_table(diff: RunDiff, pairs: Sequence[Pair]) -> Table:
+    table = Table(box=None, pad_edge=False, expand=True, header_style=QUIET)
+    table.add_column("line", justify="right", no_wrap=True, style=QUIET)
+    for heading in ("text", "A", "B"):
+        table.add_column(heading, ratio=1, overflow="fold")
+    for old, new in pairs:
+        case = diff.after.cases[new]
+        before, after = answer_parts(diff.before, old), answer_parts(diff.after, new)
+        # The parts on which the runs agree are left out, unless that would leave nothing.
+        shared = before.keys() & after.keys() if before.keys() != after.keys() else set()
+        table.add_row(
+            str(case.line),
+            plain(case.text),
+            _cell(diff.before, old, [text for key, text in before.items() if key not in shared]),
+            _cell(diff.after, new, [text for key, text in after.items() if key not in shared]),
+        )
+    return table
+
+
+def _cell(run: ScoredRun, position: int, parts: Sequence[str]) -> Text:
+    return sign(run.verdicts[position]) + " " + Text("\n  ").join(map(plain, parts or ["nothing more"]))

@@ -1,18 +1,26 @@
-"""Performing, resuming and reporting on a cross-validation or a comparison."""
+"""Performing, resuming and printing a cross-validation or a comparison."""
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from rich.console import Console
+from rich.text import Text
+
+from mtt_tui.cli.console import print_caveats, print_rows, result_console
+from mtt_tui.cli.output import print_json, print_note, print_problems
+from mtt_tui.cli.plain_run import perform, resume_command, run_detached
 from mtt_tui.cli.run_options import run_options
-
-if TYPE_CHECKING:
-    from mtt_tui.workflows.experiment import ExperimentJob
+from mtt_tui.cli.summary import print_findings
+from mtt_tui.cli.verbose import listener_for
+from mtt_tui.experiments.experiment import Experiment, Point, Rank
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.styled import BAD, QUIET, plain
+from mtt_tui.text.display import counted, percent, shown_path
+from mtt_tui.workflows.experiment import ExperimentJob, ResumeExperiment
+from mtt_tui.workflows.experiment_report import ExperimentResult, report_experiment
 
 
 def resume(folder: Path, args: argparse.Namespace) -> int:
-    from mtt_tui.model.errors import InputError
-    from mtt_tui.workflows.experiment import ResumeExperiment
 
     if args.line or args.selection == "failures":
         raise InputError(
@@ -31,9 +39,6 @@ def resume(folder: Path, args: argparse.Namespace) -> int:
 
 
 def report(folder: Path, args: argparse.Namespace) -> int:
-    from mtt_tui.cli.experiment_summary import print_experiment
-    from mtt_tui.cli.output import print_problems
-    from mtt_tui.workflows.experiment_report import report_experiment
 
     options = run_options(args)
     result, problems = report_experiment(folder, options)
@@ -42,11 +47,7 @@ def report(folder: Path, args: argparse.Namespace) -> int:
     return result.exit_status if options.has_gates else 0
 
 
-def perform_experiment(job: "ExperimentJob", args: argparse.Namespace) -> int:
-    from mtt_tui.cli.experiment_summary import print_experiment
-    from mtt_tui.cli.output import print_note
-    from mtt_tui.cli.plain_run import perform, resume_command, run_detached
-    from mtt_tui.cli.verbose import listener_for
+def perform_experiment(job: ExperimentJob, args: argparse.Namespace) -> int:
 
     if args.detach:
         return run_detached(job, as_json=args.json)
@@ -56,3 +57,68 @@ def perform_experiment(job: "ExperimentJob", args: argparse.Namespace) -> int:
     if not job.result.experiment.finished:
         print_note(f"To try again what failed: {resume_command(job.result.experiment.folder)}")
     return job.result.exit_status
+
+
+def print_experiment(result: ExperimentResult, *, as_json: bool) -> None:
+    if as_json:
+        print_json(result.overview)
+        return
+    console, experiment = result_console(), result.experiment
+    if result.pooled:
+        print_findings(result.pooled, as_json=False)
+        console.print()
+    seed = "" if result.manifest.seed is None else f" · seed {result.manifest.seed}"
+    console.print(plain(f"{experiment.title} · {experiment.data.name}{seed}", "bold"))
+    if not any(cell.train_size for cell in experiment.cells):
+        _print_models(console, experiment)
+    elif experiment.kind == "comparison":
+        _print_standings(console, experiment)
+    if to_come := sum(cell.state in ("waiting", "running") for cell in experiment.cells):
+        state = "Still going" if experiment.live else "Not finished"
+        verb = "train" if result.manifest.subject == "nlu" else "test"
+        print_caveats(
+            console, [f"{state}: {counted(to_come, 'model')} of {len(experiment.cells)} to {verb}."]
+        )
+    for sentence in experiment.conclusion:
+        for line in sentence.splitlines():
+            console.print(plain(line), soft_wrap=True)
+    if not result.pooled:
+        console.print(Text.assemble(("Run  ", QUIET), plain(shown_path(experiment.folder))), soft_wrap=True)
+
+
+def _print_standings(console: Console, experiment: Experiment) -> None:
+    ranks = experiment.ranking
+    curves = {rank.config: {p.train_size: p for p in experiment.curves[rank.config]} for rank in ranks}
+    sizes = sorted({size for curve in curves.values() for size in curve})
+    console.print(plain(f"{experiment.score_name}: mean ± sd over the runs, by training size", QUIET))
+    head = [Text(name, QUIET) for name in ("", "config", *(f"{size:,}" for size in sizes), "engine")]
+    rows = [
+        [
+            _place(place, rank),
+            plain(rank.config),
+            *(_point(curves[rank.config].get(size)) for size in sizes),
+            plain(rank.engine),
+        ]
+        for place, rank in enumerate(ranks, 1)
+    ]
+    print_rows(console, [head, *rows])
+    console.print()
+
+
+def _print_models(console: Console, experiment: Experiment) -> None:
+    """Those that were named one by one have neither runs nor a known training size."""
+    head = [Text(name, QUIET) for name in ("", "model", experiment.score_name, "engine")]
+    rows = [
+        [_place(place, rank), plain(rank.config), Text(percent(rank.mean)), plain(rank.engine)]
+        for place, rank in enumerate(experiment.ranking, 1)
+    ]
+    print_rows(console, [head, *rows])
+    console.print()
+
+
+def _place(place: int, rank: Rank) -> Text:
+    return Text("✗ failed", BAD) if rank.failed else Text("" if rank.mean is None else str(place))
+
+
+def _point(point: Point | None) -> Text:
+    return Text(f"{percent(point.mean)} ± {point.sd * 100:.1f}" if point else "–")

@@ -4,7 +4,13 @@ import argparse
 from pathlib import Path
 
 from mtt_tui.cli.app import has_terminal
+from mtt_tui.cli.output import print_problems
 from mtt_tui.cli.run_options import RUN_HELP
+from mtt_tui.config.options import RunOptions
+from mtt_tui.model.errors import InputError
+from mtt_tui.runs.history import find_run, is_experiment
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.runs.store import RunStore
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,10 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.model.errors import InputError
-    from mtt_tui.runs.history import find_run
-    from mtt_tui.runs.nesting import is_experiment
-    from mtt_tui.runs.store import RunStore
 
     folder, truth = find_run(args.run), Path(args.truth) if args.truth else None
     if truth and not truth.exists():
@@ -26,7 +28,6 @@ def execute(args: argparse.Namespace) -> int:
     if not has_terminal():
         _print(folder)
         return 0
-    from mtt_tui.config.options import RunOptions
     from mtt_tui.ui.app import MttApp
 
     # A run that cannot be read is refused here, with a message and a status, not inside the app.
@@ -36,13 +37,10 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _print(folder: Path) -> None:
-    from mtt_tui.cli.experiment_summary import print_experiment
-    from mtt_tui.cli.output import print_problems
+    from mtt_tui.cli.experiment import print_experiment
     from mtt_tui.cli.summary import print_summary
     from mtt_tui.experiments.experiment import Experiment
     from mtt_tui.experiments.manifest import Manifest
-    from mtt_tui.runs.nesting import is_experiment
-    from mtt_tui.runs.scored import ScoredRun
     from mtt_tui.workflows.experiment_report import ExperimentResult
     from mtt_tui.workflows.report import edits_left_out
 

@@ -3,18 +3,28 @@
 import argparse
 from pathlib import Path
 
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
 from mtt_tui.cli import experiment
-from mtt_tui.cli.output import print_problems
-from mtt_tui.cli.report_text import print_matches, print_view
+from mtt_tui.cli.console import print_table, result_console
+from mtt_tui.cli.output import print_json, print_problems
 from mtt_tui.cli.run_options import RUN_HELP, add_gate_options, run_options
-from mtt_tui.cli.summary import print_findings
+from mtt_tui.cli.summary import print_cases, print_findings, print_gates, some_lines
+from mtt_tui.model.cases import Json
+from mtt_tui.reports import tables
+from mtt_tui.reports.headline import count_cases, engine_names
+from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.reports.views import VIEWS
-from mtt_tui.runs.history import find_run
-from mtt_tui.runs.nesting import is_experiment, run_within
+from mtt_tui.runs.history import find_run, is_experiment, run_within
+from mtt_tui.triage.query import Query
 from mtt_tui.workflows.gates import exit_status
 from mtt_tui.workflows.report import report_again
 
 VIEW_NAMES = tuple(VIEWS)
+LISTING_FORMAT = 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,3 +51,57 @@ def execute(args: argparse.Namespace) -> int:
     else:
         print_findings(found, as_json=args.json)
     return exit_status(found.overview) if options.has_gates else 0
+
+
+def print_view(found: Findings, name: str, *, as_json: bool) -> None:
+    view = VIEWS[name](found)
+    if as_json:
+        _print_listing(found, by=name, rows=view.rows)
+        return
+    console = result_console()
+    if view.rows:
+        print_table(console, _table(view))
+        if view.headline:
+            console.print(plain(view.headline), soft_wrap=True)
+    else:
+        console.print(view.if_empty)
+    _print_footer(console, found)
+
+
+def print_matches(found: Findings, terms: str, *, as_json: bool) -> None:
+    run = found.run
+    positions = list(filter(Query(terms).matcher(run), range(len(run.cases))))
+    if as_json:
+        _print_listing(found, filter=terms, cases=tables.case_rows(found, positions))
+        return
+    console = result_console()
+    print_cases(console, run, positions)
+    console.print(f"{len(positions):,} of {count_cases(run.record.spec.mode, len(run.cases))}")
+    _print_footer(console, found)
+
+
+def _print_listing(found: Findings, **content: Json) -> None:
+    print_json(
+        {"format": LISTING_FORMAT, **{k: found.overview[k] for k in ("run", "engines", "gates")}, **content}
+    )
+
+
+def _print_footer(console: Console, found: Findings) -> None:
+    about = f"{found.run.record.spec.truth.name} · {engine_names(found.overview)}"
+    console.print(plain(about, QUIET), soft_wrap=True)
+    print_gates(console, found)
+
+
+def _table(view: tables.Table) -> Table:
+    table = Table(box=None, pad_edge=False, header_style=QUIET)
+    for key, heading in view.columns:
+        figure = not isinstance(view.rows[0][key], str)
+        table.add_column(heading, justify="right" if figure else "left", no_wrap=figure, overflow="fold")
+    for entry, row in zip(view.entries, view.rows, strict=True):
+        cells = [plain(tables.cell_text(row, column.key)) for column in view.columns]
+        # A row that ends in a sentence has room under it.
+        if entry.notes and isinstance(row[view.columns[-1].key], str):
+            notes = (plain(note, QUIET) for note in (*entry.notes, some_lines(row["lines"])))
+            cells[-1] = Text("\n").join([plain(cells[-1].plain, "bold"), *notes])
+        table.add_row(*cells)
+    return table

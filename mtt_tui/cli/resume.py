@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from mtt_tui.cli import experiment
+from mtt_tui.cli.plain_run import run_job
 from mtt_tui.cli.run_options import (
     RUN_HELP,
     add_engine_options,
@@ -11,6 +13,10 @@ from mtt_tui.cli.run_options import (
     positive,
     run_options,
 )
+from mtt_tui.model.errors import InputError
+from mtt_tui.runs.history import experiment_of, find_run
+from mtt_tui.runs.store import RunStore
+from mtt_tui.workflows.resume import Resume, Selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,11 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli import experiment
-    from mtt_tui.cli.plain_run import run_job
-    from mtt_tui.runs.history import find_run
-    from mtt_tui.runs.nesting import experiment_of
-    from mtt_tui.workflows.resume import Resume, Selection
 
     folder = find_run(args.run)
     if whole := experiment_of(folder):
@@ -47,8 +48,6 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _positions(folder: Path, lines: list[int]) -> tuple[int, ...]:
-    from mtt_tui.model.errors import InputError
-    from mtt_tui.runs.store import RunStore
 
     cases = RunStore(folder).cases()
     if absent := set(lines) - {case.line for case in cases}:

@@ -2,12 +2,15 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mtt_tui.cli import as_rasa, test_core, test_nlu
-
-if TYPE_CHECKING:
-    from mtt_tui.workflows.evaluate import EvaluateBot
+from mtt_tui.cli.output import print_json
+from mtt_tui.cli.plain_run import perform, run_detached, suggest_resuming
+from mtt_tui.cli.summary import print_findings
+from mtt_tui.cli.verbose import listener_for, log_as_asked
+from mtt_tui.model.answers import Mode
+from mtt_tui.workflows.evaluate import EvaluateBot
 
 KINDS = {
     "nlu": (test_nlu, "Test a model on NLU data, cross-validate a pipeline, or compare several."),
@@ -42,7 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.verbose import log_as_asked
 
     log_as_asked(args)
     status: int = args.test(args)
@@ -50,9 +52,6 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _test_whole_bot(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.plain_run import perform, run_detached
-    from mtt_tui.cli.verbose import listener_for
-    from mtt_tui.workflows.evaluate import EvaluateBot
 
     options = test_core.story_run_options(args, e2e=True, nlu_engine=test_core.chosen_engine(args))
     job = EvaluateBot(options, args.nlu, as_rasa.file_options(args), args.out)
@@ -66,11 +65,7 @@ def _test_whole_bot(args: argparse.Namespace) -> int:
     return next((status for status in (2, 3, 1) if status in statuses), 0)
 
 
-def _print_results(job: "EvaluateBot", *, as_json: bool) -> None:
-    from mtt_tui.cli.output import print_json
-    from mtt_tui.cli.plain_run import suggest_resuming
-    from mtt_tui.cli.summary import print_findings
-    from mtt_tui.model.answers import Mode
+def _print_results(job: EvaluateBot, *, as_json: bool) -> None:
 
     stories, nlu = job.results.get(Mode.STORIES), job.results.get(Mode.NLU)
     if stories and as_json:

@@ -2,14 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mtt_tui.cli import as_rasa
 from mtt_tui.cli.experiment import perform_experiment
 from mtt_tui.cli.run_options import LANGUAGE_HELP, positive
-
-if TYPE_CHECKING:
-    from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import stories_for_core
+from mtt_tui.model.errors import InputError
+from mtt_tui.workflows.evaluate import EvaluateStories
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,13 +32,11 @@ def add_story_options(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.config.rasa_project import stories_for_core
 
     args.stories = args.stories or stories_for_core()
     args.nlu_engine = chosen_engine(args)
     if args.evaluate_model_directory or len(args.model or ()) > 1:
         return compare_models(args)
-    from mtt_tui.workflows.evaluate import EvaluateStories
 
     model = args.model[0] if args.model else None
     options = story_run_options(args, model=model, e2e=args.e2e)
@@ -46,7 +44,6 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def chosen_engine(args: argparse.Namespace) -> str | None:
-    from mtt_tui.model.errors import InputError
 
     if args.url and args.nlu_engine:
         raise InputError("--url and --nlu-engine both say which bot to test. Give one of them.")
@@ -54,12 +51,11 @@ def chosen_engine(args: argparse.Namespace) -> str | None:
     return engine
 
 
-def story_run_options(args: argparse.Namespace, **settled: object) -> "RunOptions":
+def story_run_options(args: argparse.Namespace, **settled: object) -> RunOptions:
     return as_rasa.options_of_test(args, **{"truth": args.stories, "limit": args.max_stories} | settled)
 
 
 def compare_models(args: argparse.Namespace) -> int:
-    from mtt_tui.model.errors import InputError
     from mtt_tui.workflows.core_plan import CoreRequest
     from mtt_tui.workflows.experiment import CoreComparison
 

@@ -2,17 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mtt_tui.cli import as_rasa
-from mtt_tui.cli.run_options import (
-    add_case_options,
-    positive,
-    whole,
-)
-
-if TYPE_CHECKING:
-    from mtt_tui.config.options import RunOptions
+from mtt_tui.cli.output import print_note
+from mtt_tui.cli.run_options import add_case_options, positive, whole
+from mtt_tui.config.mix_config import is_mix_config
+from mtt_tui.config.options import RunOptions
+from mtt_tui.model.errors import InputError
+from mtt_tui.workflows.evaluate import EvaluateNlu
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
@@ -94,8 +91,7 @@ def pipeline_configs(args: argparse.Namespace) -> list[Path]:
     return [path for path in args.config or () if not _is_engine_config(path)]
 
 
-def nlu_run_options(args: argparse.Namespace) -> "RunOptions":
-    from mtt_tui.model.errors import InputError
+def nlu_run_options(args: argparse.Namespace) -> RunOptions:
 
     configs = [path for path in args.config or () if _is_engine_config(path)]
     if len(configs) > 1:
@@ -104,16 +100,12 @@ def nlu_run_options(args: argparse.Namespace) -> "RunOptions":
 
 
 def _is_engine_config(path: Path) -> bool:
-    from mtt_tui.config.mix_config import is_mix_config
 
     suffix = path.suffix.lower()
     return suffix == ".toml" or (suffix == ".json" and is_mix_config(path))
 
 
 def _evaluate(args: argparse.Namespace, pipelines: list[Path]) -> int:
-    from mtt_tui.cli.output import print_note
-    from mtt_tui.model.errors import InputError
-    from mtt_tui.workflows.evaluate import EvaluateNlu
 
     if pipelines:
         if not pipelines[0].exists():
@@ -127,7 +119,7 @@ def _evaluate(args: argparse.Namespace, pipelines: list[Path]) -> int:
 
 def run_experiment(args: argparse.Namespace) -> int:
     from mtt_tui.cli.experiment import perform_experiment
-    from mtt_tui.experiments.request import DEFAULT_SEED
+    from mtt_tui.experiments.manifest import DEFAULT_SEED
     from mtt_tui.workflows.experiment import Comparison, CrossValidation, ExperimentRequest
 
     configs = tuple(pipeline_configs(args))

@@ -5,7 +5,13 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mtt_tui.cli.output import print_note
 from mtt_tui.cli.run_options import add_group, add_message_options, positive, whole
+from mtt_tui.cli.verbose import is_quiet, listener_for, log_as_asked, print_problems_as_asked
+from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipeline, load_pipelines
+from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.text.display import counted
+from mtt_tui.workflows.train import Destination, train_nlu, train_rasa_nlu
 
 if TYPE_CHECKING:
     from mtt_tui.workflows.core_train import CoreTraining
@@ -82,7 +88,6 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.verbose import log_as_asked
 
     log_as_asked(args)
     status: int = args.train(args)
@@ -90,13 +95,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _train_nlu(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.output import print_note
-    from mtt_tui.cli.verbose import print_problems_as_asked
-    from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipeline
     from mtt_tui.formats.load import load_dataset
-    from mtt_tui.model.errors import InputError, Problem
-    from mtt_tui.text.display import counted
-    from mtt_tui.workflows.train import Destination, train_nlu, train_rasa_nlu
 
     if not args.nlu.exists():
         raise InputError("no such file or folder. Name the training data with --nlu.", args.nlu)
@@ -123,12 +122,7 @@ def _train_nlu(args: argparse.Namespace) -> int:
 
 
 def _train_core(args: argparse.Namespace) -> int:
-    from mtt_tui.cli.output import print_note
-    from mtt_tui.cli.verbose import print_problems_as_asked
-    from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipelines
-    from mtt_tui.model.errors import InputError
     from mtt_tui.workflows.core_train import CoreTraining, read_bot, train_one
-    from mtt_tui.workflows.train import Destination
 
     pipelines = load_pipelines(args.config) if args.config else [DEFAULT_PIPELINE]
     _check_engine(args, {pipeline.kind for pipeline in pipelines})
@@ -156,10 +150,7 @@ def _train_core(args: argparse.Namespace) -> int:
 
 
 def _train_to_compare(request: "CoreTraining", args: argparse.Namespace) -> int:
-    from mtt_tui.cli.output import print_note
     from mtt_tui.cli.plain_run import perform
-    from mtt_tui.cli.verbose import listener_for
-    from mtt_tui.text.display import counted
     from mtt_tui.workflows.core_train import ComparisonTraining
 
     perform(job := ComparisonTraining(request), listener_for(args))
@@ -172,8 +163,6 @@ def _train_to_compare(request: "CoreTraining", args: argparse.Namespace) -> int:
 
 
 def _check_engine(args: argparse.Namespace, kinds: Collection[str]) -> None:
-    from mtt_tui.cli.output import print_note
-    from mtt_tui.model.errors import InputError
 
     if "rasa" not in kinds and args.rasa:
         raise InputError("--rasa is for training a Rasa config. Name one with --config.")
@@ -183,8 +172,6 @@ def _check_engine(args: argparse.Namespace, kinds: Collection[str]) -> None:
 
 def _announcer(args: argparse.Namespace) -> Callable[[str, float | None], None]:
     """Prints each activity once, and a download at each tenth."""
-    from mtt_tui.cli.output import print_note
-    from mtt_tui.cli.verbose import is_quiet
 
     announced = set()
 

@@ -195,11 +195,7 @@ class _Keys:
 
 
 def _document(path: Path) -> Table:
-    text = read_text(path).text
-    try:
-        document = parse_json(text)
-    except InputError as error:
-        raise InputError(error.problem.message, path, error.problem.line, error.problem.column) from None
+    document = parse_json(read_text(path).text, path)
     document = document if isinstance(document, dict) else {}
     for section in (document, document.get("credentials")):
         secret = section.get("client_secret") if isinstance(section, dict) else None

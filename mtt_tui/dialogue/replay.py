@@ -7,14 +7,25 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Protocol, TypeVar
 
+from mtt_tui.config.spec import RunSpec
 from mtt_tui.dialogue import turns
-from mtt_tui.dialogue.slash import read_slash_message
+from mtt_tui.dialogue.turns import read_slash_message
 from mtt_tui.engines.base import DialogueEngine
 from mtt_tui.engines.conversation import REJECTED, Conversation, slot_value, slots_from_entities
-from mtt_tui.model.answers import ActionChoice, NoAnswer, Prediction, Replay, StepAnswer
+from mtt_tui.model.answers import (
+    ActionChoice,
+    Answer,
+    Answers,
+    NoAnswer,
+    Prediction,
+    Replay,
+    Stage,
+    StepAnswer,
+)
 from mtt_tui.model.cases import base_intent
 from mtt_tui.model.stories import LISTEN, BotAction, Step, Story, StoryEvent, UserTurn
 from mtt_tui.runs.gate import Gate
+from mtt_tui.runs.runner import Runner, Task
 
 A = TypeVar("A")
 
@@ -166,3 +177,17 @@ async def replay_all(stories: Sequence[Story], bot: DialogueEngine, e2e: bool) -
         await asyncio.sleep(0)
         answers.append(await replay(story, bot, e2e, gate.ask))
     return answers
+
+
+class StoryRunner(Runner):
+    def __init__(self, spec: RunSpec, bot: DialogueEngine) -> None:
+        super().__init__(spec, None, None)
+        self._bot, self._gate = bot, Gate(bot)
+
+    @property
+    def concurrency(self) -> int:
+        return self._gate.concurrency
+
+    async def ask(self, stage: Stage, task: Task, answers: Answers) -> Answer:
+        assert task.case.story
+        return await replay(task.case.story, self._bot, self._spec.e2e, self._gate.ask)

@@ -1,11 +1,16 @@
 """What a user turn leaves in a conversation's history, by the rules of Rasa's own evaluator."""
 
+import json
+import re
 from dataclasses import replace
 
 from mtt_tui.engines.base import InterpretedTurn
-from mtt_tui.model.answers import Prediction
+from mtt_tui.model.answers import Entity, Prediction
 from mtt_tui.model.cases import Annotation, base_intent
 from mtt_tui.model.stories import UserTurn
+
+EXTRACTOR = "RegexInterpreter"
+_MESSAGE = re.compile(r"/(?P<intent>[^{@]+)(?:@(?P<confidence>\d*\.?\d+))?(?P<entities>\{.+)?", re.DOTALL)
 
 
 def as_told(turn: UserTurn) -> UserTurn:
@@ -44,3 +49,24 @@ def rasa_accepts(turn: UserTurn, parse: Prediction) -> bool:
     if any(entity.start is None for entity in turn.entities):
         return {mention[:2] for mention in expected} == {mention[:2] for mention in found}
     return expected == found
+
+
+def read_slash_message(text: str) -> Prediction | None:
+    """`/inform{"vehicle": "car"}`, else `None`. As in Rasa, each entity spans the whole JSON object."""
+    text = text.strip()
+    if not (found := _MESSAGE.match(text)):
+        return None
+    start, end = found.span("entities")
+    try:
+        values = json.loads(found["entities"] or "{}")
+    except (ValueError, RecursionError):
+        values, warnings = {}, ["its entities are not valid JSON, so none were read"]
+    else:
+        warnings = []
+    entities = tuple(
+        Entity(name, text[start:end], value, start, end, extractor=EXTRACTOR)
+        for name, given in values.items()
+        for value in (given if isinstance(given, list) else [given])
+    )
+    confidence = min(float(found["confidence"] or 1), 1.0)
+    return Prediction(text, found["intent"].strip(), confidence, entities, warnings=tuple(warnings))

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from mtt_tui.engines.local_dialogue.settings import DialogueSettings
-from mtt_tui.engines.local_nlu.config import read_dialogue_config, read_local_config
-from mtt_tui.engines.local_nlu.settings import TrainingSettings
+from mtt_tui.engines.local_nlu.config import TrainingSettings, read_dialogue_config, read_local_config
 from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields

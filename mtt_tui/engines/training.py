@@ -57,8 +57,8 @@ def train_core(
         return with_rasa(
             access, lambda trainer: train_policies(trainer, pipeline, bot, augmentation), progress
         )
+    from mtt_tui.engines.local_dialogue.model import train_dialogue
     from mtt_tui.engines.local_dialogue.model_file import save_dialogue_model
-    from mtt_tui.engines.local_dialogue.training import train_dialogue
 
     progress("Training the dialogue model", None)
     content = save_dialogue_model(train_dialogue(bot, pipeline.dialogue_settings()))

@@ -12,9 +12,8 @@ from mtt_tui.experiments.status import CellStatus, Status
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.database import holds_run
-from mtt_tui.runs.history import experiment_folders
+from mtt_tui.runs.history import POOLED_NAME, experiment_folders
 from mtt_tui.runs.lock import is_live
-from mtt_tui.runs.nesting import POOLED_NAME
 
 __all__ = ["CellState", "Experiment", "Point", "Rank", "past_experiments"]
 

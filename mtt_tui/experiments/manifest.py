@@ -1,18 +1,22 @@
-"""What an experiment sets out to do. It is written once, and says nothing of what a cell trains."""
+"""What is asked of an experiment, and its manifest: written once, with nothing of what a cell trains."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.experiments.documents import read_document, write_document
 from mtt_tui.model.cases import Json
 from mtt_tui.runs.codec import each, reader, stored_options
-from mtt_tui.runs.nesting import MANIFEST_NAME
+from mtt_tui.runs.history import MANIFEST_NAME
 
 Kind = Literal["cross-validation", "comparison"]
 SubjectName = Literal["nlu", "core"]
+if TYPE_CHECKING:
+    from mtt_tui.reports.rasa import RasaFileOptions
+
+DEFAULT_SEED = 42
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,3 +67,24 @@ class Manifest:
 _manifest = reader(
     Manifest, {"subject": "nlu"}, data=Path, cells=each(reader(Cell)), options=stored_options, notes=tuple
 )
+
+
+@dataclass(frozen=True, slots=True)
+class ExperimentRequest:
+    data: Path
+    configs: tuple[Path, ...] = ()
+    """Files, or folders of them."""
+    folds: int = 5
+    runs: int = 3
+    percentages: tuple[int, ...] = (0, 25, 50, 75)
+    """Of the training data to leave out."""
+    seed: int = DEFAULT_SEED
+    jobs: int | None = None
+    """How many cells at a time. `None` uses every core."""
+    scheduler: str | None = None
+    swap_server_model: bool = False
+    out: Path | None = None
+    """Where Rasa's files go. `None` writes none."""
+    files: "RasaFileOptions | None" = None
+    options: RunOptions = field(default_factory=RunOptions)
+    """The engine, scoring and gate options."""

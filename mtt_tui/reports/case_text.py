@@ -70,3 +70,17 @@ def _compared(line: Line) -> str:
     if line.sign == "·" and line.got == ABSENT and not note:
         return f"· {line.name}: {line.expected}"
     return f"{line.sign or '   '} {line.name}: expected {line.expected}; got {line.got}{note}"
+
+
+def answer_parts(run: ScoredRun, position: int) -> dict[object, str]:
+    """Its parts in words. Right parts have the same key in both runs, however the engines put them."""
+    verdict, heard = run.verdicts[position], run.answers[position].asr
+    if verdict is None or not verdict.is_answered:
+        return {None: f"no answer: {verdict.error}" if verdict else outcome(run, position)}
+    if verdict.mode.uses_bot:
+        return {None: outcome(run, position)}
+    parts: dict[object, str] = {heard.text: f"heard “{heard.text}”"} if isinstance(heard, Transcript) else {}
+    for line in side_by_side(run.cases[position], verdict, run.rules):
+        if line.sign:
+            parts[(line.name, line.expected) if line.sign == "✓" else line] = f"{line.name}: {line.got}"
+    return parts

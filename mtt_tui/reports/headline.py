@@ -9,8 +9,8 @@ from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.model.summary import Overview, Summary
 from mtt_tui.model.verdicts import Status
-from mtt_tui.reports.metrics import flattened
 from mtt_tui.reports.styled import QUIET, SIGNS
+from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, percent
 
 _WORDS = {Status.PASSED: "passed", Status.FAILED: "failed", Status.SERVER_FAILED: "unanswered"}
@@ -125,6 +125,7 @@ def score_line(summary: Summary, *, worded: bool = False) -> Text:
 
 
 def rasa_lines(view: Mapping[str, Json]) -> Iterator[str]:
+    """The summary's key `rasa`, in words."""
     yield "Rasa's view: fallbacks undone, entities per token, F1 weighted"
     if view["intent"] is None:
         yield "no intent report: as in Rasa, it needs two intents or more"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from enum import Enum, auto
 
-from mtt_tui.model.cases import Json
 from mtt_tui.scoring.rasa_view import rasa_view
 from mtt_tui.scoring.tally import Tally
+from mtt_tui.scoring.values import flattened
 from mtt_tui.triage.intervals import INTERVAL_KEYS
 
 
@@ -33,13 +33,6 @@ class _Metrics(dict[str, Unit]):
         if key not in self:
             raise KeyError(key)
         return Unit.COUNT if key in _RASA_COUNTS else Unit.SHARE
-
-
-def flattened(figures: Mapping[str, Json], prefix: str = "") -> dict[str, Json]:
-    flat: dict[str, Json] = {}
-    for name, value in figures.items():
-        flat |= flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
-    return flat
 
 
 def _metrics() -> Metrics:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from mtt_tui.formats.table.annotation import format_annotation
+from mtt_tui.formats.table.annotation import by_label, format_annotation
 from mtt_tui.formats.table.delimited import quote
 from mtt_tui.model.answers import Entity, NoAnswer, Prediction, StepAnswer, Transcript
 from mtt_tui.model.cases import Json
@@ -130,12 +130,7 @@ def _answer_cells(run: ScoredRun, position: int) -> list[Json]:
 
 def _entities(entities: Iterable[Entity]) -> str:
     """In the form of a truth file's annotation."""
-    mentions: dict[str, list[Json]] = {}
-    for entity in entities:
-        mentions.setdefault(entity.label, []).append(found_value(entity))
-    return _encode(
-        {name: got if len(got) > 1 or isinstance(got[0], list) else got[0] for name, got in mentions.items()}
-    )
+    return _encode(by_label((entity.label, found_value(entity)) for entity in entities))
 
 
 def _verdict_cells(findings: Findings, position: int, verdict: Verdict) -> list[Json]:

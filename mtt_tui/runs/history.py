@@ -1,4 +1,4 @@
-"""Where runs live, and finding earlier ones."""
+"""Where runs live, alone or in an experiment's folder, and finding earlier ones."""
 
 import itertools
 import json
@@ -13,12 +13,13 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview
 from mtt_tui.runs.database import FILE_NAME, holds_run
 from mtt_tui.runs.lock import is_live
-from mtt_tui.runs.nesting import MANIFEST_NAME, is_experiment
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.runs.store import RunStore
 
 RUNS_FOLDER = Path(".mtt/runs")
 _ALIASES = ("latest", "previous")
+MANIFEST_NAME = "experiment.json"
+POOLED_NAME = "pooled"
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,3 +119,25 @@ def _read_runs() -> Iterator[PastRun]:
             yield PastRun(store.folder, store.record(), store.summary(), is_live(store.folder))
         except InputError:
             continue
+
+
+def is_experiment(folder: Path) -> bool:
+    return (folder / MANIFEST_NAME).is_file() and not holds_run(folder)
+
+
+def experiment_of(folder: Path) -> Path | None:
+    """The experiment that `folder` is, or is a run of."""
+    return next(filter(is_experiment, (folder, folder.absolute().parent)), None)
+
+
+def run_within(folder: Path) -> Path:
+    """Where one run is needed, a cross-validation stands for its pooled run."""
+    if not is_experiment(folder):
+        return folder
+    if not holds_run(folder / POOLED_NAME):
+        raise InputError(
+            "This is a comparison, or a cross-validation that is not finished, so it has no single run."
+            " Name one of the runs in its folder.",
+            folder,
+        )
+    return folder / POOLED_NAME

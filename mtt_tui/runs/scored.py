@@ -10,9 +10,9 @@ from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.summary import Summary
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.collector import long_lived_objects
+from mtt_tui.runs.history import run_within
 from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.marks import StoredMarks, load_marks
-from mtt_tui.runs.nesting import run_within
 from mtt_tui.runs.record import Activity, Training
 from mtt_tui.runs.revisable import RevisableRun
 from mtt_tui.runs.stages import next_stage

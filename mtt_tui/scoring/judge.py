@@ -1,6 +1,6 @@
 """A verdict, as a pure function of a case, its answers and the rules."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from mtt_tui.model.answers import Answers, Mode, Prediction, Replay, Transcript
 from mtt_tui.model.cases import Case
@@ -35,34 +35,20 @@ def judge(case: Case, answers: Answers, rules: Rules) -> Verdict:
     if mode is Mode.ASR:
         status = Status.SERVER_FAILED if words is None else Status.FAILED if words.total else Status.PASSED
         return Verdict(status, words=words, error=error, mode=mode, asr_error=asr_error)
+    of_speech: dict[str, Any] = {
+        "words": words,
+        "asr_fallback": fallback,
+        "mode": mode,
+        "asr_error": asr_error,
+    }
     if not isinstance(prediction, Prediction):
-        reason = prediction.reason if prediction else NOT_ASKED
         return Verdict(
-            Status.SERVER_FAILED,
-            words=words,
-            asr_fallback=fallback,
-            error=reason,
-            mode=mode,
-            asr_error=asr_error,
+            Status.SERVER_FAILED, error=prediction.reason if prediction else NOT_ASKED, **of_speech
         )
     reading = chosen_reading(case, prediction, rules)
-    passed = reading.passed
-    return Verdict(
-        Status.PASSED if passed else Status.FAILED,
-        intent=reading.intent,
-        confidence=reading.confidence,
-        intent_right=reading.intent_right,
-        entities=reading.entities,
-        words=words,
-        asr_fallback=fallback,
-        blame=None if passed or mode is Mode.NLU else "nlu" if fallback else _blame(case, answers, rules),
-        error=error,
-        mode=mode,
-        asr_error=asr_error,
-        intent_classes=reading.classes,
-        rejection=reading.rejection,
-        rank=reading.rank,
-    )
+    if mode.uses_asr and not reading.passed:
+        of_speech["blame"] = "nlu" if fallback else _blame(case, answers, rules)
+    return reading.verdict(error=error, **of_speech)
 
 
 def passes_nlu(case: Case, prediction: Prediction, rules: Rules) -> bool:

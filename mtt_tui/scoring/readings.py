@@ -1,10 +1,11 @@
 """Which reading of an NLU answer is judged: the confidence threshold and n-best scoring."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case, base_intent
-from mtt_tui.model.verdicts import EntityVerdict, Rejection
+from mtt_tui.model.verdicts import EntityVerdict, Rejection, Status, Verdict
 from mtt_tui.scoring.entities import pair_entities
 from mtt_tui.scoring.rules import Rules
 
@@ -26,6 +27,19 @@ class JudgedReading:
     @property
     def passed(self) -> bool:
         return self.intent_right is not False and not any(each.kind.is_error for each in self.entities)
+
+    def verdict(self, **of_speech: Any) -> Verdict:
+        return Verdict(
+            Status.PASSED if self.passed else Status.FAILED,
+            self.intent,
+            self.confidence,
+            self.intent_right,
+            self.entities,
+            intent_classes=self.classes,
+            rejection=self.rejection,
+            rank=self.rank,
+            **of_speech,
+        )
 
 
 def chosen_reading(case: Case, prediction: Prediction, rules: Rules) -> JudgedReading:
@@ -74,10 +88,14 @@ def _intent_classes(case: Case, intent: str | None, rules: Rules) -> tuple[str, 
     if not case.intent:
         return None
     expected = rules.intent_name(case.intent)
-    if not intent:
-        return expected, None
-    got = rules.intent_name(intent)
-    # The map sees the base alone too, since a rule may rewrite the slash or match only whole names.
-    if expected in (got, base_intent(got)) or expected == rules.intent_name(base_intent(intent)):
+    if is_intent(case.intent, intent, rules):
         return expected, expected
-    return expected, rules.intent_class(got)
+    return expected, rules.intent_class(rules.intent_name(intent)) if intent else None
+
+
+def is_intent(expected: str, got: str | None, rules: Rules) -> bool:
+    """The map sees the base alone too, since a rule may rewrite the slash or match only whole names."""
+    if not got:
+        return False
+    name = rules.intent_name(got)
+    return rules.intent_name(expected) in (name, base_intent(name), rules.intent_name(base_intent(got)))

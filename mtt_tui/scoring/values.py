@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
 from mtt_tui.model.answers import Entity
@@ -109,3 +109,10 @@ def _sizes(value: str | float, rules: Rules) -> set[Decimal]:
     """The numbers that a value can be read as: as it stands, and after the text rules ("four")."""
     forms = (value.strip(), rules.value_text(value)) if isinstance(value, str) else (repr(value),)
     return {Decimal(form) for form in forms if _NUMBER.fullmatch(form)}
+
+
+def flattened(figures: Mapping[str, Json], prefix: str = "") -> dict[str, Json]:
+    flat: dict[str, Json] = {}
+    for name, value in figures.items():
+        flat |= flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
+    return flat

@@ -92,7 +92,7 @@ def _plain_number(word: str, language: str) -> str:
 
 
 def plain_words(text: str) -> Words:
-    """Case folded and without sentence punctuation. Number words stay words."""
+    """Case folded, without sentence punctuation or digits for number words: quick enough for every edit."""
     return tuple(chain.from_iterable(map(_chunk_words, text.split())))
 
 

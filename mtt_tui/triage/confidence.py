@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mtt_tui.model.answers import Prediction
-from mtt_tui.model.cases import base_intent
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.rules import Rules
+from mtt_tui.scoring.readings import is_intent
 from mtt_tui.scoring.tally import rate
 from mtt_tui.triage.asked import Positions, rated
 
@@ -55,14 +54,6 @@ def at_threshold(run: ScoredRun, threshold: float) -> ThresholdEffect:
     return ThresholdEffect(
         accepted_right, accepted_wrong, rejected_right, rejected_wrong, precision, coverage
     )
-
-
-def is_intent(expected: str, got: str | None, rules: Rules) -> bool:
-    """Whether `got` would be right, where it is not the intent that was judged."""
-    if not got:
-        return False
-    name = rules.intent_name(got)
-    return rules.intent_name(expected) in (name, base_intent(name), rules.intent_name(base_intent(got)))
 
 
 def _top_intents(run: ScoredRun) -> Iterator[tuple[int, float, bool]]:

@@ -6,7 +6,6 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from mtt_tui.model.answers import Mode, Transcript
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import BotAction, Step, UserTurn
@@ -193,19 +192,8 @@ def _same_truth(old: Case, new: Case) -> bool:
 
 
 def _wrong_answer(run: ScoredRun, position: int) -> object:
-    """What is wrong in a failed case's answer, without its confidence or the parts that are right."""
-    verdict, heard = run.verdicts[position], run.answers[position].asr
-    assert verdict
-    if verdict.steps:
-        return run.wrong_answer(position)
-    if verdict.mode is Mode.ASR and isinstance(heard, Transcript):
-        return heard.text.casefold().split()
-    errors = sorted(
-        repr((each.kind, each.name, each.got_name, each.got and (each.got.literal, each.got.value)))
-        for each in verdict.entities
-        if each.kind.is_error
-    )
-    return verdict.asr_fallback, verdict.intent_right is False and verdict.intent, errors
+    verdict = run.verdicts[position]
+    return verdict and verdict.asr_fallback, run.wrong_answer(position)
 
 
 def _is_end_to_end(run: ScoredRun) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from textual.app import App
 
 from mtt_tui.config.options import RunOptions
-from mtt_tui.experiments.request import DEFAULT_SEED, ExperimentRequest
+from mtt_tui.experiments.manifest import DEFAULT_SEED, ExperimentRequest
 from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa import RasaFileOptions

@@ -14,8 +14,7 @@ from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES, Pipeline, RasaAccess, r
 from mtt_tui.experiments import designs, sampling
 from mtt_tui.experiments.core.folder import Entry, model_files, read_ledger, write_ledger, write_sizes
 from mtt_tui.experiments.core.training import TrainingSubject, TrainingWork
-from mtt_tui.experiments.manifest import Cell
-from mtt_tui.experiments.request import DEFAULT_SEED
+from mtt_tui.experiments.manifest import DEFAULT_SEED, Cell
 from mtt_tui.experiments.running.cells import CellRunner, default_jobs
 from mtt_tui.experiments.status import Status
 from mtt_tui.formats.files import write_atomically

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.dialogue.runner import StoryRunner
+from mtt_tui.dialogue.replay import StoryRunner
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine, Progress
 from mtt_tui.engines.registry import asr_engine, dialogue_engine, nlu_engine
 from mtt_tui.engines.settings import unknown_settings

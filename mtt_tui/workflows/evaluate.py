@@ -67,7 +67,7 @@ class EvaluateBot(_Evaluation):
         require_results_folder(self.out)
         options = with_early_defaults(with_story_defaults(self.options))
         self._for_nlu = _nlu_options(options)
-        stories = prepare(_story_options(options), listener)
+        stories = prepare(_own_gates(options, of_nlu=False), listener)
         nlu = self._prepare_nlu(stories.plan, listener)
         async with open_engines(stories.plan.spec, None, listener.progressed, stories.plan.bot) as engines:
             assert engines.bot
@@ -120,16 +120,14 @@ class _NluOfBot(NluEngine):
         return await self._bot.interpret(text)
 
 
-def _story_options(options: RunOptions) -> RunOptions:
-    def own(gates: tuple[str, ...] | None) -> tuple[str, ...]:
-        return tuple(gate for gate in gates or () if not gate.startswith(NLU_METRIC))
-
-    return replace(options, fail_under=own(options.fail_under), fail_over=own(options.fail_over))
+def _own_gates(options: RunOptions, *, of_nlu: bool) -> RunOptions:
+    under, over = (
+        tuple(gate.removeprefix(NLU_METRIC) for gate in gates or () if gate.startswith(NLU_METRIC) == of_nlu)
+        for gates in (options.fail_under, options.fail_over)
+    )
+    return replace(options, fail_under=under, fail_over=over)
 
 
 def _nlu_options(options: RunOptions) -> RunOptions:
-    def own(gates: tuple[str, ...] | None) -> tuple[str, ...]:
-        return tuple(g.removeprefix(NLU_METRIC) for g in gates or () if g.startswith(NLU_METRIC))
-
-    gated = replace(options, fail_under=own(options.fail_under), fail_over=own(options.fail_over))
+    gated = _own_gates(options, of_nlu=True)
     return replace(gated, mode=Mode.NLU, rasa_view=True, baseline=(), limit=None, e2e=None, domain=None)

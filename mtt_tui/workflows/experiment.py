@@ -13,10 +13,9 @@ from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.experiments.core.study import CoreStudy
 from mtt_tui.experiments.core.subject import CoreSubject
 from mtt_tui.experiments.experiment import Experiment
-from mtt_tui.experiments.manifest import Kind, Manifest
+from mtt_tui.experiments.manifest import ExperimentRequest, Kind, Manifest
 from mtt_tui.experiments.nlu.pooling import discard_pooled_run
 from mtt_tui.experiments.nlu.subject import NluSubject
-from mtt_tui.experiments.request import ExperimentRequest
 from mtt_tui.experiments.running.cells import CellRunner, default_jobs
 from mtt_tui.experiments.status import Status
 from mtt_tui.experiments.subject import Subject

@@ -13,10 +13,9 @@ from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, Pipeline, RasaAccess, load_pipelines
 from mtt_tui.experiments import designs
-from mtt_tui.experiments.manifest import Kind, Manifest
+from mtt_tui.experiments.manifest import ExperimentRequest, Kind, Manifest
 from mtt_tui.experiments.nlu.study import NluStudy
 from mtt_tui.experiments.nlu.subject import SCORE_NAME
-from mtt_tui.experiments.request import ExperimentRequest
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.dataset import Dataset, StorySet

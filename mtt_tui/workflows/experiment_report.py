@@ -20,12 +20,11 @@ from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings, findings
-from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.scored import SUMMARY_FORMAT, ScoredRun
 from mtt_tui.triage.editing.known import store_known
 from mtt_tui.workflows.experiment_plan import refuse_gates
 from mtt_tui.workflows.gates import Gates
-from mtt_tui.workflows.report import report_again
+from mtt_tui.workflows.report import report_again, write_reports
 
 Study = NluStudy | CoreStudy
 

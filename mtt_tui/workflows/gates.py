@@ -12,10 +12,11 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview
-from mtt_tui.reports.metrics import METRICS, Metrics, Unit, flattened
+from mtt_tui.reports.metrics import METRICS, Metrics, Unit
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.triage.diff import diff_runs, outcome, pair_cases
 

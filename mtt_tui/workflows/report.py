@@ -1,13 +1,19 @@
-"""Writing a stored run's reports again."""
+"""Writing a run's reports, when it ends and again later."""
 
+import json
 import os
 from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.reports.junit import junit_xml
+from mtt_tui.reports.out_json import out_json
 from mtt_tui.reports.overview import Findings, findings
-from mtt_tui.reports.write import write_reports
+from mtt_tui.reports.page.render import report_html
+from mtt_tui.reports.results_tsv import results_tsv, scored_tsv
+from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
@@ -51,3 +57,17 @@ def edits_left_out(run: ScoredRun) -> list[Problem]:
         " To include edits, save them in `mtt open` and run again."
     )
     return [Problem("warning", message, shown_path(run.folder))]
+
+
+@collector_paused()
+def write_reports(findings: Findings, folder: Path) -> None:
+    reports = {
+        "overview.json": json.dumps(findings.overview, indent=2, allow_nan=False) + "\n",
+        "out.json": out_json(findings),
+        "results.tsv": results_tsv(findings.run),
+        "results.nuanscored.tsv": scored_tsv(findings),
+        "junit.xml": junit_xml(findings),
+        "report.html": report_html(findings),
+    }
+    for name, content in reports.items():
+        write_atomically(folder / name, content)

@@ -15,7 +15,6 @@ from mtt_tui.formats.stories.lint import unknown_names
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.rasa.of_run import write_requested_files
-from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.log import run_log
@@ -31,6 +30,7 @@ from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
+from mtt_tui.workflows.report import write_reports
 from mtt_tui.workflows.stories import store_names, write_requested_story_files
 
 log = logging.getLogger(__name__)

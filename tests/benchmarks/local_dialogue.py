@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 from mtt_tui.dialogue.replay import replay_all
 from mtt_tui.engines.local_dialogue.engine import LocalBot
+from mtt_tui.engines.local_dialogue.model import decisions, train_dialogue
 from mtt_tui.engines.local_dialogue.rules import compile_rules, first_applying
 from mtt_tui.engines.local_dialogue.settings import DialogueSettings
-from mtt_tui.engines.local_dialogue.training import decisions, train_dialogue
 from mtt_tui.formats.rasa.project import load_bot
 from mtt_tui.formats.stories.load import load_stories
 from mtt_tui.model.cases import base_intent

@@ -13,11 +13,11 @@ from mtt_tui.engines.base import EngineInfo
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.answers import Entity, Prediction, Stage
 from mtt_tui.reports.overview import findings
-from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.record import Activity, RunRecord
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
 from mtt_tui.runs.writer import AnswerWriter
+from mtt_tui.workflows.report import write_reports
 from tests.benchmarks.large_set import TRAINING
 from tests.benchmarks.targets import Figure, report
 from tests.reports.browser import opened

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.dialogue.slash import read_slash_message
+from mtt_tui.dialogue.turns import read_slash_message
 from mtt_tui.runs.scored import ScoredRun
 from tests.dialogue.conftest import parsed, scores
 

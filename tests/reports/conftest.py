@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.reports.overview import findings
-from mtt_tui.reports.write import write_reports
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.workflows.report import write_reports
 
 
 @pytest.fixture

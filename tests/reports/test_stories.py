@@ -8,9 +8,10 @@ import pytest
 from mtt_tui.cli.report import VIEW_NAMES
 from mtt_tui.model.answers import NoAnswer
 from mtt_tui.model.errors import InputError
-from mtt_tui.reports.metrics import METRICS, flattened
+from mtt_tui.reports.metrics import METRICS
 from mtt_tui.reports.rasa import RasaFileOptions
 from mtt_tui.reports.rasa.stories import write_story_files
+from mtt_tui.scoring.values import flattened
 from mtt_tui.triage.breakdown import action_confusions, by_action, by_entity, by_intent
 from mtt_tui.triage.causes import find_causes
 from mtt_tui.triage.editing.editor import Editor

@@ -7,7 +7,7 @@ from mtt_tui.model.answers import Entity, NoAnswer, Prediction, Reading
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.reports.rasa import RasaFileOptions, write_rasa_files
 from mtt_tui.scoring.rasa_view import label_report, rasa_view
-from mtt_tui.scoring.rasa_view.tokens import tokens_of
+from mtt_tui.scoring.rasa_view.entities import tokens_of
 
 
 def found(text, words, name="city", **more):

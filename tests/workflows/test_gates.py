@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.reports.metrics import METRICS, flattened
+from mtt_tui.reports.metrics import METRICS
+from mtt_tui.scoring.values import flattened
 from tests.paths import SAMPLE
 
 RIGHT, WRONG, DOWN = {"intent": "yes"}, {"intent": "no"}, {"error": "503"}

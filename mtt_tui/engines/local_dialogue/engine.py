@@ -9,14 +9,13 @@ from typing import Self
 
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import DialogueEngine, EngineContext, EngineInfo
-from mtt_tui.engines.local_dialogue.model import DialogueModel
+from mtt_tui.engines.local_dialogue.model import DialogueModel, train_dialogue
 from mtt_tui.engines.local_dialogue.model_file import (
     dialogue_model_at,
     load_dialogue_model,
     save_dialogue_model,
 )
 from mtt_tui.engines.local_dialogue.settings import DialogueSettings
-from mtt_tui.engines.local_dialogue.training import train_dialogue
 from mtt_tui.engines.local_nlu.config import read_dialogue_config
 from mtt_tui.engines.local_nlu.engine import LocalNlu
 from mtt_tui.formats.decoding import read_text

@@ -1,15 +1,17 @@
 """A trained dialogue model, and the order in which its policies are asked."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from mtt_tui.engines.local_dialogue.classifier import Classifier
-from mtt_tui.engines.local_dialogue.rules import RuleStep, first_applying
+from mtt_tui.engines.conversation import REJECTED, slots_from_entities
+from mtt_tui.engines.local_dialogue.classifier import Classifier, train_classifier
+from mtt_tui.engines.local_dialogue.rules import RuleStep, compile_rules, first_applying
 from mtt_tui.engines.local_dialogue.settings import DialogueSettings
-from mtt_tui.engines.local_dialogue.states import Tracker, Window
+from mtt_tui.engines.local_dialogue.states import Tracker, Window, action_name
 from mtt_tui.model.answers import ActionChoice, Reading
-from mtt_tui.model.stories import LISTEN, Domain, Step
+from mtt_tui.model.dataset import Bot
+from mtt_tui.model.stories import LISTEN, BotAction, Domain, Step, Story, StoryEvent, UserTurn
 
 FALLBACK = "action_default_fallback"
 _RANKED = 5
@@ -57,3 +59,29 @@ class DialogueModel:
                 ranked = sorted(actions.items(), key=lambda pair: (-pair[1], pair[0]))
                 return [Reading(action, count / actions.total()) for action, count in ranked]
         return []
+
+
+def train_dialogue(bot: Bot, settings: DialogueSettings) -> DialogueModel:
+    memory: defaultdict[Window, Counter[str]] = defaultdict(Counter)
+    for story in bot.stories.stories:
+        for tracker, action in decisions(story, bot.domain):
+            memory[tracker.window(settings.max_history)][action] += 1
+    rules = compile_rules(bot.stories.rules, bot.domain)
+    classifier = train_classifier(memory) if settings.classifier else None
+    return DialogueModel(bot.domain, settings, rules, dict(memory), classifier)
+
+
+def decisions(story: Story, domain: Domain) -> Iterator[tuple[Tracker, str]]:
+    """Each action that a form does not decide alone, with the tracker as a replay has it just before."""
+    tracker = Tracker(domain)
+    for index, step in enumerate(story.steps):
+        if isinstance(step, BotAction) and index > 0:
+            action, wanted = action_name(step), tracker.form_action()
+            if wanted != action:
+                if wanted not in (None, LISTEN):
+                    tracker.apply(StoryEvent(REJECTED, wanted))
+                yield tracker, action
+        tracker.apply(step)
+        if isinstance(step, UserTurn):
+            for event in slots_from_entities(step.entities, domain):
+                tracker.apply(event)

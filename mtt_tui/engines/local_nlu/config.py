@@ -1,21 +1,38 @@
 """Reads a training config of the built-in baseline: YAML that says `engine: local`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from yaml import MappingNode, Node
 
 from mtt_tui.engines.local_dialogue.settings import MOST_HISTORY, DialogueSettings
-from mtt_tui.engines.local_nlu.settings import MINILM, TrainingSettings
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, line_of, scalar, to_python
+from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
+from mtt_tui.text.language import language_code
 
 FORMAT_VERSION = 1
 _KEYS = ("engine", "format", "language", "intents", "dialogue")
 _INTENT_KEYS = ("embeddings", "cost")
 _DIALOGUE_KEYS = ("max_history", "classifier")
 _LEAST_COST, _MOST_COST = 0.001, 1000
+ALGORITHM_VERSION = 5
+"""Raise it whenever the same data would give another model, so that cached models are not reused."""
+MINILM = "all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingSettings:
+    language: str | None = None
+    """`None` takes the training file's own."""
+    intent_cost: float = 1.0
+    """The SVM's C: higher fits the samples more closely."""
+    embeddings: str | None = None
+    """`MINILM` adds that model's sentence vectors to the intent features."""
+
+    def language_for(self, dataset: Dataset) -> str:
+        return language_code(self.language or dataset.language)
 
 
 def read_local_config(text: str, path: Path) -> TrainingSettings:

@@ -11,8 +11,8 @@ import numpy as np
 from mtt_tui.config.folders import cache_folder
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.extras import require_extra
+from mtt_tui.engines.local_nlu.config import MINILM
 from mtt_tui.engines.local_nlu.sentences import Floats, Sentence, Vector, words_of
-from mtt_tui.engines.local_nlu.settings import MINILM
 from mtt_tui.model.errors import InputError
 
 REPOSITORY = f"Xenova/{MINILM}"

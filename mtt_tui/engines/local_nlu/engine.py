@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from mtt_tui.engines.base import EngineInfo, NluEngine
-from mtt_tui.engines.local_nlu.settings import TrainingSettings
+from mtt_tui.engines.local_nlu.config import TrainingSettings
 from mtt_tui.engines.settings import Setting
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.model.answers import Prediction, Transcript

@@ -1,14 +1,15 @@
 """Finds entity mentions with a conditional random field."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import pycrfsuite
 
-from mtt_tui.engines.local_nlu.phrases import Gazetteer
+from mtt_tui.engines.local_nlu.phrases import Gazetteer, Mark
 from mtt_tui.engines.local_nlu.sentences import Sentence
-from mtt_tui.engines.local_nlu.tagger_features import word_features
 
 
 class Slot(NamedTuple):
@@ -68,3 +69,50 @@ class Tagger:
 def is_whole_crf(crf: bytes) -> bool:
     """Whether the bytes are a CRFsuite model of the length that its header gives. CRFsuite does not check."""
     return crf[:4] == b"lCRF" and int.from_bytes(crf[4:8], "little") == len(crf)
+
+
+def word_features(sentence: Sentence, intent: str | None, seen: Iterable[Mark]) -> list[list[str]]:
+    """`seen` marks the phrases that other samples annotate. Case is left out: it does not survive speech."""
+    words = [_encodable(word) for word in sentence.words]
+    intent = _encodable(intent or "")
+    padded = ("<", "<", *words, ">", ">")
+    rows = []
+    for index, word in enumerate(words):
+        far_before, before, _, after, far_after = padded[index : index + 5]
+        rows.append(
+            [
+                *_own_features(word),
+                f"-2={far_before}",
+                f"-1={before}",
+                f"+1={after}",
+                f"+2={far_after}",
+                f"-1w={before} {word}",
+                f"w+1={word} {after}",
+                f"i={intent}",
+                f"iw={intent} {word}",
+                f"i-1={intent} {before}",
+            ]
+        )
+    for source, marks in (("listed", sentence.marks), ("seen", seen)):
+        for start, end, name in marks:
+            for index in range(start, end):
+                place = f"{source}={_encodable(name)} {'B' if index == start else 'I'}"
+                # The word before a phrase tells its role: "from" Oslo, "to" Oslo.
+                rows[index] += (place, f"{place} {padded[start + 1]}")
+    return rows
+
+
+def _encodable(text: str) -> str:
+    """CRFsuite fails on a lone surrogate, which a JSON escape can produce."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+@lru_cache(maxsize=20_000)
+def _own_features(word: str) -> tuple[str, ...]:
+    shape = "".join(kind for kind, _ in groupby(map(_character_kind, word)))
+    size = len(word) if "0" in shape else ""
+    return (f"w={word}", f"p3={word[:3]}", f"s3={word[-3:]}", f"s2={word[-2:]}", f"shape={shape}{size}")
+
+
+def _character_kind(character: str) -> str:
+    return "0" if character.isdigit() else "a" if character.isalpha() else character

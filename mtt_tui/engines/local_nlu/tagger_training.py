@@ -10,8 +10,7 @@ from pathlib import Path
 
 from mtt_tui.engines.local_nlu import crf_process
 from mtt_tui.engines.local_nlu.phrases import Gazetteer
-from mtt_tui.engines.local_nlu.tagger import Example, Slot, Tagger, is_whole_crf
-from mtt_tui.engines.local_nlu.tagger_features import word_features
+from mtt_tui.engines.local_nlu.tagger import Example, Slot, Tagger, is_whole_crf, word_features
 from mtt_tui.engines.local_nlu.values import lineage
 from mtt_tui.engines.local_nlu.variants import Variants
 from mtt_tui.model.cases import Json

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mtt_tui.engines.base import Progress, no_progress
+from mtt_tui.engines.local_nlu.config import TrainingSettings
 from mtt_tui.engines.local_nlu.date_rules import DATE, TIME
 from mtt_tui.engines.local_nlu.edges import learn_edges
 from mtt_tui.engines.local_nlu.embeddings import load_embeddings
@@ -10,7 +11,6 @@ from mtt_tui.engines.local_nlu.locating import Locator, Range
 from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.phrases import Gazetteer, phrase_of
 from mtt_tui.engines.local_nlu.sentences import Reader, is_pattern
-from mtt_tui.engines.local_nlu.settings import TrainingSettings
 from mtt_tui.engines.local_nlu.tagger import Example, Mention, Slot
 from mtt_tui.engines.local_nlu.tagger_training import tagger_in_training
 from mtt_tui.engines.local_nlu.values import Values, learn_values, lineage, stated_value

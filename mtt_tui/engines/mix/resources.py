@@ -61,11 +61,7 @@ def fingerprint(set_up: Json) -> str:
 
 
 def _wordset(path: Path) -> str:
-    text = read_text(path).text
-    try:
-        wordset = parse_json(text)
-    except InputError as error:
-        raise InputError(error.problem.message, path, error.problem.line, error.problem.column) from None
+    wordset = parse_json(read_text(path).text, path)
     if not isinstance(wordset, dict):
         raise InputError('This is not a wordset. Write it like {"CITY": [{"literal": "Oslo"}]}.', path)
     return json.dumps(wordset, ensure_ascii=False)

@@ -1,6 +1,7 @@
 """Has a real Rasa train models and load them: a private server, or one that the user lends."""
 
-from contextlib import AsyncExitStack
+import asyncio
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -8,7 +9,6 @@ from typing import Self
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.http_client import HttpClient
 from mtt_tui.engines.pipelines import RasaAccess, require_rasa
-from mtt_tui.engines.rasa.borrowing import restore
 from mtt_tui.engines.rasa.client import LoadedModel, NoModel, RasaClient, default_token
 from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.engines.rasa.probe import patiently
@@ -17,6 +17,7 @@ from mtt_tui.engines.rasa.training_request import json_request, yaml_request
 from mtt_tui.model.errors import EngineError, EngineUnusable, TransientEngineError
 
 MOST_ARCHIVE_BYTES = 4 * 2**30
+SECONDS_TO_RESTORE = 900
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,3 +166,26 @@ class RasaTrainer:
             f"Rasa at {self.client.address} serves another model than the one that mtt loaded, so its "
             "answers are not used. Train on a single server that nobody else uses, or with --rasa PATH."
         )
+
+
+async def restore(client: RasaClient, first: LoadedModel | None) -> str | None:
+    """`first` is `None` for a server that had no model. Returns a warning if it is not as it was."""
+    with suppress(EngineError, TimeoutError):
+        async with asyncio.timeout(SECONDS_TO_RESTORE):
+            if first is None:
+                await client.call("DELETE", "/model")
+                return None
+            if await _reload(client, first):
+                return None
+    remedy = f"Load {first.file or 'its model'} again, or restart it" if first else "Restart it"
+    return f"Rasa at {client.address} could not be put back as it was, and serves another model. {remedy}."
+
+
+async def _reload(client: RasaClient, first: LoadedModel) -> bool:
+    # Rasa 3 tells only the file's name, so its folder is a guess, and a namesake there is told by its id.
+    for path in dict.fromkeys((first.path, f"models/{first.file}")) if first.file else ():
+        with suppress(EngineError):
+            await client.load(path)
+            if (await client.status()).id == first.id:
+                return True
+    return False

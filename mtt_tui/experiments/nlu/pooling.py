@@ -13,7 +13,7 @@ from mtt_tui.experiments.nlu.subject import intent_evaluation, rasa_figures
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.dataset import Lexicon
 from mtt_tui.runs.database import FILE_NAME, holds_run
-from mtt_tui.runs.nesting import POOLED_NAME
+from mtt_tui.runs.history import POOLED_NAME
 from mtt_tui.runs.record import Training
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import AnswerRow, RunStore

@@ -1,4 +1,4 @@
-"""Learning curves and the ranking, from the scores of the cells."""
+"""From the cells' scores: learning curves, the ranking, and whether the winner leads by more than noise."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -45,11 +45,7 @@ def read_json(text: str, data: RasaData) -> None:
 
 
 def _content(text: str, data: RasaData) -> dict[str, Json]:
-    try:
-        document = parse_json(text)
-    except InputError as error:
-        fault = error.problem
-        raise InputError(fault.message, data.file, fault.line, fault.column) from None
+    document = parse_json(text, data.file)
     content = document.get("rasa_nlu_data") if isinstance(document, dict) else None
     if not isinstance(content, dict):
         raise InputError('this JSON has no "rasa_nlu_data" object. Name a file of Rasa NLU data.', data.file)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from mtt_tui.formats.rasa.domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, BUILT_IN_SLOTS
-from mtt_tui.formats.stories.turns import FILLED
+from mtt_tui.formats.stories.blocks import FILLED
 from mtt_tui.model.cases import Annotation, Json, base_intent
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import Problem

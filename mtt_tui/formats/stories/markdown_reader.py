@@ -3,8 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from mtt_tui.formats.stories.blocks import Alternatives, Block, Checkpoint, skipped
-from mtt_tui.formats.stories.turns import json_object, spoken_turn, stated_entities
+from mtt_tui.formats.stories.blocks import (
+    Alternatives,
+    Block,
+    Checkpoint,
+    json_object,
+    skipped,
+    spoken_turn,
+    stated_entities,
+)
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import BotAction, Step, StoryEvent, UserTurn
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, product
 
-from mtt_tui.formats.stories.blocks import Alternatives, Block, Checkpoint
-from mtt_tui.formats.stories.turns import FILLED
+from mtt_tui.formats.stories.blocks import FILLED, Alternatives, Block, Checkpoint
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import LISTEN, BotAction, Rule, Step, Story, StoryEvent, UserTurn

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from mtt_tui.formats.rasa.yaml_writer import marked_up, yaml_document, yaml_flow, yaml_name
+from mtt_tui.formats.stories.blocks import FILLED
 from mtt_tui.formats.stories.paths import is_listen
-from mtt_tui.formats.stories.turns import FILLED
-from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.formats.table.annotation import by_label
+from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import LISTEN, BotAction, Rule, Step, Story, StoryEvent, StoryFormat, UserTurn
@@ -139,7 +140,8 @@ def _markdown_step(step: Step, story: Story) -> str:
         )
         raise InputError(message, story.source, step.line)
     if step.text is None:
-        return f"* {step.intent}{_markdown_json(_by_name(step.entities))}"
+        stated = by_label((entity.name, entity.value_or_literal) for entity in step.entities)
+        return f"* {step.intent}{_markdown_json(stated)}"
     return f"* {step.intent}: " + _annotated(step, step.text).replace("\n", " ")
 
 
@@ -149,16 +151,6 @@ def _markdown_event(event: StoryEvent) -> str:
     if event.kind == "active_loop":
         return f"form{_markdown_json({'name': event.name})}"
     return f"{event.kind}{_markdown_json(event.value)}"
-
-
-def _by_name(entities: Iterable[Annotation]) -> dict[str, Json]:
-    values: dict[str, list[Json]] = {}
-    for entity in entities:
-        values.setdefault(entity.name, []).append(entity.value_or_literal)
-    return {
-        name: found if len(found) > 1 or isinstance(found[0], list) else found[0]
-        for name, found in values.items()
-    }
 
 
 def _markdown_json(value: Json) -> str:

@@ -7,6 +7,7 @@ import json
 import math
 import re
 from contextlib import suppress
+from pathlib import Path
 
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
@@ -36,9 +37,12 @@ class Members(list[tuple[str, Json]]):
 _DECODER = json.JSONDecoder(object_pairs_hook=Members)
 
 
-def parse_json(text: str) -> Json:
+def parse_json(text: str, path: Path | None = None) -> Json:
     """Raises `InputError`, with the line and column within `text` where they are known."""
-    return plain(parse_members(text))
+    try:
+        return plain(parse_members(text))
+    except InputError as error:
+        raise InputError(error.problem.message, path, error.problem.line, error.problem.column) from None
 
 
 def parse_members(text: str) -> Json:

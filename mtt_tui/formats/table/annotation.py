@@ -30,13 +30,7 @@ def parse_annotation(cell: str) -> tuple[Annotation, ...] | None:
 def format_annotation(entities: Iterable[Annotation] | None) -> str:
     if entities is None:
         return ""
-    mentions: dict[str, list[Json]] = {}
-    for entity in entities:
-        mentions.setdefault(entity.label, []).append(annotation_value(entity))
-    cell = {
-        label: values if len(values) > 1 or isinstance(values[0], list) else values[0]
-        for label, values in mentions.items()
-    }
+    cell = by_label((entity.label, annotation_value(entity)) for entity in entities)
     return json.dumps(cell, ensure_ascii=False, allow_nan=False)
 
 
@@ -89,3 +83,11 @@ def _words(name: str, literal: Json) -> str | None:
 
 def _states_nothing(name: str) -> InputError:
     return InputError(f'{name} has no expected value. Give one, or "" to accept any, or remove the entity.')
+
+
+def by_label(mentions: Iterable[tuple[str, Json]]) -> dict[str, Json]:
+    """A label's one value, or a list of them. A value that is itself a list is always listed."""
+    values: dict[str, list[Json]] = {}
+    for label, value in mentions:
+        values.setdefault(label, []).append(value)
+    return {name: got if len(got) > 1 or isinstance(got[0], list) else got[0] for name, got in values.items()}

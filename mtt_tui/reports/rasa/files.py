@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.model.cases import Json
+from mtt_tui.model.answers import Entity, Prediction
+from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.reports.rasa.folder import replace_files
-from mtt_tui.reports.rasa.shapes import entity_entry, intent_entry, response_entry
-from mtt_tui.scoring.rasa_view import Evaluation, RasaView
+from mtt_tui.scoring.rasa_view import Choice, Evaluation, Example, RasaView
+from mtt_tui.scoring.rasa_view.entities import PRETRAINED_EXTRACTORS, extractor_of
+from mtt_tui.scoring.values import found_value
 
 _STEMS = ("intent", "response_selection")
 _ENDINGS = ("report.json", "errors.json", "successes.json", "confusion_matrix.png", "histogram.png")
+Entry = dict[str, Json]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,3 +95,53 @@ def _pictures(part: _Part) -> Iterator[tuple[str, bytes]]:
 
 def _format(name: str) -> str:
     return Path(name).suffix[1:].lower() or "png"
+
+
+def intent_entry(choice: Choice) -> Entry:
+    return {"text": choice.text, "intent": choice.expected, "intent_prediction": _chosen(choice)}
+
+
+def response_entry(choice: Choice) -> Entry:
+    return {
+        "text": choice.text,
+        "intent_response_key_target": choice.expected,
+        "intent_response_key_prediction": _chosen(choice),
+    }
+
+
+def entity_entry(example: Example) -> Entry:
+    prediction = example.prediction
+    return {
+        "text": prediction.text,
+        "entities": [_annotation(annotation, prediction.text) for annotation in example.annotations],
+        "predicted_entities": _as_sent(prediction) or [_entity(entity) for entity in prediction.entities],
+    }
+
+
+def _chosen(choice: Choice) -> Entry:
+    return {"name": choice.got, "confidence": choice.confidence}
+
+
+def _annotation(annotation: Annotation, text: str) -> Entry:
+    value = annotation.stated_value
+    return _mention(annotation, text[annotation.start : annotation.end] if value in (None, "") else value)
+
+
+def _entity(entity: Entity) -> Entry:
+    confidence = {} if entity.confidence is None else {"confidence_entity": entity.confidence}
+    return _mention(entity, found_value(entity)) | confidence | {"extractor": extractor_of(entity)}
+
+
+def _mention(mention: Annotation | Entity, value: Json) -> Entry:
+    entry = {"start": mention.start, "end": mention.end, "value": value, "entity": mention.name}
+    return entry | {key: part for key, part in (("role", mention.role), ("group", mention.group)) if part}
+
+
+def _as_sent(prediction: Prediction) -> list[Entry] | None:
+    """Rasa's own entries, which say more than an `Entity` keeps: each confidence, and the processors."""
+    sent = prediction.raw.get("entities") if isinstance(prediction.raw, dict) else None
+    if not isinstance(sent, list) or not all(isinstance(e, dict) and "entity" in e for e in sent):
+        return None
+    kept = [entry for entry in sent if str(entry.get("extractor")) not in PRETRAINED_EXTRACTORS]
+    same = [(e["entity"], e.get("start")) for e in kept] == [(e.name, e.start) for e in prediction.entities]
+    return kept if same else None

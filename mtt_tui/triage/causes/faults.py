@@ -11,12 +11,12 @@ from mtt_tui.model.stories import UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.judge import judge
+from mtt_tui.scoring.readings import is_intent
 from mtt_tui.scoring.rules import utterances_of
 from mtt_tui.triage.causes.entities import entity_fault, hidden_value_fault
 from mtt_tui.triage.causes.model import Fault, Symptom
 from mtt_tui.triage.causes.stories import story_faults
 from mtt_tui.triage.causes.wording import FOLLOWING, instead, quoted
-from mtt_tui.triage.confidence import is_intent
 from mtt_tui.triage.speech import Slip, responsible, slips_in
 from mtt_tui.triage.unseen import never_seen
 

@@ -1,15 +1,21 @@
-"""From a run to its ranked causes."""
+"""From a run to its ranked causes, with the speakers who fail more often than chance explains."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from math import exp, lgamma
 
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rules import utterances_of
+from mtt_tui.text.display import percent
 from mtt_tui.triage.asked import asked
 from mtt_tui.triage.causes.faults import FaultFinder
 from mtt_tui.triage.causes.grouping import group_faults
-from mtt_tui.triage.causes.model import Cause
-from mtt_tui.triage.causes.speakers import speaker_causes
+from mtt_tui.triage.causes.model import Cause, Symptom
 from mtt_tui.triage.causes.wording import WORDINGS, details, sentence
+
+# The chance of naming any speaker at all in a run where none is worse.
+SIGNIFICANCE = 0.05
 
 
 def find_causes(run: ScoredRun) -> list[Cause]:
@@ -37,3 +43,52 @@ def find_causes(run: ScoredRun) -> list[Cause]:
     ]
     ranked = [*causes, *speaker_causes(run, verdicts, causes)]
     return sorted(ranked, key=lambda cause: (-cause.fixes, -len(cause.positions), cause.sentence))
+
+
+def speaker_causes(
+    run: ScoredRun, verdicts: Mapping[int, Verdict], others: Sequence[Cause]
+) -> Iterator[Cause]:
+    """A speaker is named only if still worse without the one cause that has most of their failures."""
+    spoken = Counter(run.cases[position].speaker for position in verdicts)
+    if len(spoken) < 2:
+        return
+    failures: dict[str, list[int]] = defaultdict(list)
+    for position, verdict in verdicts.items():
+        if not verdict.is_pass:
+            failures[run.cases[position].speaker].append(position)
+    all_failed, level = sum(map(len, failures.values())), SIGNIFICANCE / len(spoken)
+    for speaker, positions in failures.items():
+        failed, cases = len(positions), spoken[speaker]
+        if not speaker or _chance(failed, cases, all_failed, len(verdicts)) >= level:
+            continue
+        own = set(positions)
+        main = max((cause.positions for cause in others), key=lambda each: len(own.intersection(each)))
+        shared = len(own.intersection(main))
+        rest = (failed - shared, cases - shared, all_failed - len(main), len(verdicts) - len(main))
+        if _chance(*rest) < SIGNIFICANCE:
+            yield _cause(speaker, positions, cases, (all_failed - failed) / (len(verdicts) - cases))
+
+
+def _cause(speaker: str, positions: list[int], cases: int, usual_rate: float) -> Cause:
+    details = (
+        f"{percent(len(positions) / cases)} of their cases fail, and {percent(usual_rate)} of the rest",
+        "The gain is the failures beyond that rate; these cases are also in other causes",
+    )
+    excess = round(len(positions) - usual_rate * cases)
+    text = sentence(Symptom("speaker", (speaker,)))
+    return Cause("speaker", text, WORDINGS["speaker"].advice, tuple(positions), excess, details)
+
+
+def _chance(failed: int, cases: int, all_failed: int, all_cases: int) -> float:
+    """Fisher's exact test, one-sided; 1 for a speaker who is no worse. SciPy takes a second to import."""
+    if failed * all_cases <= all_failed * cases:
+        return 1.0
+    ways = _log_choose(all_cases, cases)
+    return sum(
+        exp(_log_choose(all_failed, count) + _log_choose(all_cases - all_failed, cases - count) - ways)
+        for count in range(failed, min(cases, all_failed) + 1)
+    )
+
+
+def _log_choose(whole: int, part: int) -> float:
+    return lgamma(whole + 1) - lgamma(part + 1) - lgamma(whole - part + 1)

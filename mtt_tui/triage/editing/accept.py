@@ -10,7 +10,7 @@ from mtt_tui.model.cases import Annotation, Case, Json, base_intent
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.values import accepts_any, found_value, found_words
+from mtt_tui.scoring.values import accepts_any, flattened, found_value, found_words
 
 _PLAIN = Annotation("", "any")
 
@@ -119,15 +119,9 @@ def _with_facets(name: Annotation, style: Annotation, got: Entity) -> Annotation
 def _shaped(value: Json, like: Json) -> Json:
     """A structure is dotted, unless the file nests it."""
     nests = isinstance(like, dict) and any(isinstance(child, dict) for child in like.values())
-    return dict(_dotted(value, "")) if isinstance(value, dict) and not nests else value
-
-
-def _dotted(structure: dict[str, Json], prefix: str) -> Iterator[tuple[str, Json]]:
-    for key, child in structure.items():
-        if isinstance(child, dict) and child:
-            yield from _dotted(child, f"{prefix}{key}.")
-        elif child is not None:
-            yield prefix + key, child
+    if nests or not isinstance(value, dict):
+        return value
+    return {path: leaf for path, leaf in flattened(value).items() if leaf is not None}
 
 
 def _survives_a_cell(annotation: Annotation) -> bool:

@@ -50,9 +50,7 @@ def _verdicts_on_text(run: "ScoredRun") -> Iterator[tuple[int, Verdict]]:
         ):
             yield position, verdict
         elif isinstance(answers.nlu_on_text, Prediction):
-            got = chosen_reading(case, answers.nlu_on_text, run.rules)
-            status = Status.PASSED if got.passed else Status.FAILED
-            yield position, Verdict(status, got.intent, got.confidence, got.intent_right, got.entities)
+            yield position, chosen_reading(case, answers.nlu_on_text, run.rules).verdict()
 
 
 def _was_asked_on_text(answers: Answers, verdict: Verdict) -> bool:

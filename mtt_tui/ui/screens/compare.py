@@ -15,18 +15,16 @@ from textual.containers import Container
 from textual.screen import Screen
 from textual.widgets import Static
 
-from mtt_tui.model.answers import Transcript
 from mtt_tui.model.errors import InputError
+from mtt_tui.reports.case_text import answer_parts, outcome
 from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.text.display import percent
 from mtt_tui.triage.diff import RunDiff, diff_runs
 from mtt_tui.triage.intervals import intervals
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
-from mtt_tui.ui.widgets.comparison import found_entity
-from mtt_tui.ui.widgets.marked_text import expected_in_place, kind_colour
+from mtt_tui.ui.widgets.marked_text import expected_in_place
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
 
 _SIGNS = {
@@ -159,26 +157,9 @@ def _answer(run: ScoredRun, position: int | None) -> RenderableType:
     verdict = None if position is None else run.verdicts[position]
     if position is None or verdict is None:
         return Text("not in this run" if position is None else "still to come", QUIET)
-    rows = [
-        Text.assemble(sign(verdict), " ", plain(mismatch_summary(run.cases[position], verdict) or "passed"))
-    ]
-    if (wrong := verdict.first_wrong_step) and wrong.nlu:
-        verdict = wrong.nlu
-    if isinstance(heard := run.answers[position].asr, Transcript):
-        rows.append(plain(f"heard “{heard.text}”"))
-    if verdict.intent:
-        confidence = "" if verdict.confidence is None else f" {verdict.confidence:.2f}"
-        rows.append(
-            Text.assemble(
-                plain(verdict.intent, BAD if verdict.intent_right is False else ""), (confidence, QUIET)
-            )
-        )
-    for entity in verdict.entities:
-        if entity.got:
-            rows.append(
-                Text.assemble(
-                    plain(f"{entity.got_name} ", kind_colour(entity.kind)),
-                    found_entity(entity.got, whole=True),
-                )
-            )
-    return Group(*rows)
+    said = outcome(run, position)
+    parts = [plain(part) for part in answer_parts(run, position).values() if not part.endswith(said)]
+    for part in parts:
+        if part.plain == f"intent: {verdict.intent}" and verdict.confidence is not None:
+            part.append(f" {verdict.confidence:.2f}", QUIET)
+    return Group(Text.assemble(sign(verdict), " ", plain(said)), *parts)

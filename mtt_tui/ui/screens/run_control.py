@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
-from mtt_tui.runs.nesting import experiment_of
+from mtt_tui.runs.history import experiment_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog

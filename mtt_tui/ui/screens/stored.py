@@ -18,7 +18,7 @@ def screen_for(
     truth: Path | None = None,
 ) -> Screen[None]:
     # Imported here so that the first screen does not wait for them.
-    from mtt_tui.runs.nesting import is_experiment
+    from mtt_tui.runs.history import is_experiment
     from mtt_tui.ui.screens.run import RunScreen
 
     if not is_experiment(folder):

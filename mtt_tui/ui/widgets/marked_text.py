@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from mtt_tui.model.answers import Prediction
-from mtt_tui.model.cases import Case
+from mtt_tui.model.answers import Entity, Prediction
+from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.verdicts import Kind, Verdict
 from mtt_tui.reports.marks import Mark, expected_marks, found_marks
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
@@ -21,19 +21,18 @@ def found_in_place(prediction: Prediction, verdict: Verdict) -> Text:
 
 
 def unjudged_in_place(prediction: Prediction) -> Text:
-    spans = [
-        (e.start, e.end, e.label) for e in prediction.entities if e.start is not None and e.end is not None
-    ]
+    marks = _marks_of(prediction.entities, Kind.MATCH)
     return _marked(
-        prediction.text, [(start, end, label.partition(":")[0], Kind.MATCH) for start, end, label in spans]
+        prediction.text, [(start, end, name.partition(":")[0], kind) for start, end, name, kind in marks]
     )
 
 
 def sample_in_place(sample: Case) -> Text:
-    spans = [
-        (a.start, a.end, a.label) for a in sample.entities or () if a.start is not None and a.end is not None
-    ]
-    return _marked(sample.text, [(*span, Kind.UNSCORED) for span in spans])
+    return _marked(sample.text, _marks_of(sample.entities or (), Kind.UNSCORED))
+
+
+def _marks_of(mentions: Iterable[Annotation | Entity], kind: Kind) -> list[Mark]:
+    return [(m.start, m.end, m.label, kind) for m in mentions if m.start is not None and m.end is not None]
 
 
 def kind_colour(kind: Kind) -> str:

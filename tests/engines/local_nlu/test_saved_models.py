@@ -14,9 +14,9 @@ import pytest
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import EngineContext
 from mtt_tui.engines.local_nlu.cache import cached_model
+from mtt_tui.engines.local_nlu.config import TrainingSettings
 from mtt_tui.engines.local_nlu.engine import LocalNlu
 from mtt_tui.engines.local_nlu.model_file import load_model, pack_model
-from mtt_tui.engines.local_nlu.settings import TrainingSettings
 from mtt_tui.engines.local_nlu.training import train_model
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.errors import InputError

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from mtt_tui.engines.pipelines import Pipeline, RasaAccess, load_pipeline, require_trainable
-from mtt_tui.engines.rasa.training_data import training_data
+from mtt_tui.engines.rasa.nlu_training import training_data
 from mtt_tui.engines.rasa.training_request import yaml_request
 from mtt_tui.engines.training import release, train_and_ask
 from mtt_tui.formats.load import load_dataset
