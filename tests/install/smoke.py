@@ -43,6 +43,11 @@ def check_commands():
     assert "--nlu-engine" in run(MTT, "completion", "bash").stdout
 
 
+def check_python():
+    script = "import mtt_tui, mtt_tui.formats.wav; print(len(mtt_tui.open_run('run').cases()))"
+    assert run(sys.executable, "-c", script).stdout == "60\n"
+
+
 def check_missing_extras():
     with socket.create_server(("127.0.0.1", 0)) as unused:
         address = f"127.0.0.1:{unused.getsockname()[1]}"
@@ -55,5 +60,6 @@ if __name__ == "__main__":
     os.environ.update({name: str(Path(name).absolute()) for name in ("MTT_CACHE", "MTT_STATE", "MTT_CONFIG")})
     check_contents()
     check_commands()
+    check_python()
     check_missing_extras()
     print(f"{MTT} works")

@@ -16,6 +16,7 @@ from mtt_tui.ui.views.groups import Column, Group, Table
 Tabulate = Callable[[Desk], Table]
 Value = int | float | str | None
 BAR_WIDTH = 44
+_SURE_TO_FIT = 24
 _SHORT_TEXTS = ("kind", "band")
 _HIGH_IS_BAD = ("word_error_rate", "share")
 
@@ -51,9 +52,9 @@ def _column(key: str, heading: str, entries: Sequence[Entry]) -> Column:
 
 
 def _group(entry: Entry, keys: Collection[str]) -> Group:
-    """The title leads the notes, since a narrow row cuts it short."""
     cells = [plain(_cell(entry, key), "" if entry.values[key] else QUIET) for key in keys]
-    notes = [plain(entry.title, "bold"), *map(plain, entry.notes)]
+    titled = bool(entry.notes) or len(entry.title) > _SURE_TO_FIT
+    notes = [plain(entry.title, "bold")] * titled + [plain(note) for note in entry.notes]
     return Group(entry.title, cells, entry.positions, notes, [entry.values[key] for key in keys])
 
 
