@@ -258,3 +258,10 @@ async def test_a_run_is_freed_when_its_screen_closes(run, monkeypatch):
         await user.sees("fixes")
         await user.press("b", "b")
         await user.until(lambda: opened() is None, "the run freed", seconds=20)
+
+
+async def test_the_current_tab_is_in_sight_where_not_all_fit(run):
+    async with using(size=(60, 23), run_folder=run) as user:
+        await user.sees("finished", "Cases")
+        await user.press("left")
+        await user.sees("Confidence Speakers")

@@ -118,8 +118,14 @@ class TabLine(Widget):
 
     def render(self) -> Text:
         gap = "  " if sum(len(name) + 2 for name in self.names) <= self.size.width else " "
-        line = Text()
-        for name in self.names:
+        line, shown = Text(), self.names
+        # Where not all fit, the first ones make way for the current one.
+        while (
+            len(gap.join(shown[: shown.index(self.current) + 1])) > self.size.width
+            and shown[0] != self.current
+        ):
+            shown = shown[1:]
+        for name in shown:
             look = Style.parse(f"bold underline {ACCENT}" if name == self.current else QUIET)
             line.append(name, look + Style(meta={"tab": name})).append(gap)
         return line
