@@ -56,7 +56,6 @@ MODULES = {
     "experiments.run_folders": "experiments.nlu.files",
     "experiments.slots": "experiments.running.slots",
     "experiments.standings": "experiments.results.standings",
-    "experiments.worker": "experiments.running.worker",
     "formats.adjmap_rewrite": "formats.adjmap",
     "formats.annotation": "formats.table.annotation",
     "formats.audio_folder": "formats.audio.folder",

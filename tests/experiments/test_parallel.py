@@ -47,7 +47,7 @@ def workers(process):
     found = []
     for child in psutil.Process(process.pid).children():
         with suppress(psutil.Error):
-            found += [child] if "mtt_tui.experiments.running.worker" in child.cmdline() else []
+            found += [child] if "mtt_tui.experiments.worker" in child.cmdline() else []
     return found
 
 

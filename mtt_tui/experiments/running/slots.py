@@ -97,7 +97,7 @@ class ClusterSlot:
 
 class _Worker:
     def __init__(self) -> None:
-        self._process, self._socket = start_child("mtt_tui.experiments.running.worker")
+        self._process, self._socket = start_child("mtt_tui.experiments.worker")
 
     async def perform(self, work: Work, progress: Progress) -> Any:
         # The thread has a descriptor of its own, which `end` cannot close under it.
