@@ -4,13 +4,15 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mtt_tui.config.option_table import LIST, MODE, OPTIONS, PATH, Kind
-from mtt_tui.config.spec import EngineSpec
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.secrets import redact
+
+if TYPE_CHECKING:
+    from mtt_tui.config.spec import EngineSpec
 
 PATH_OPTIONS = frozenset(name for name, option in OPTIONS.items() if option.kind is PATH)
 
@@ -109,7 +111,7 @@ class ConfigFile:
     path: Path
     defaults: RunOptions = field(default_factory=RunOptions)
     """Run options that flags override. `nlu_engine` and `asr_engine` may name one of the engines below."""
-    nlu_engines: Mapping[str, EngineSpec] = field(default_factory=dict)
-    asr_engines: Mapping[str, EngineSpec] = field(default_factory=dict)
+    nlu_engines: "Mapping[str, EngineSpec]" = field(default_factory=dict)
+    asr_engines: "Mapping[str, EngineSpec]" = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
     """Warnings, such as unknown keys."""

@@ -4,9 +4,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from mtt_tui.model.annotations import OPERATORS, Annotation, Json, entity_label
-from mtt_tui.model.stories import Story
+
+if TYPE_CHECKING:
+    from mtt_tui.model.stories import Story
 
 __all__ = ["OPERATORS", "Annotation", "Case", "Json", "base_intent", "entity_label", "numbered"]
 
@@ -29,7 +32,7 @@ class Case:
     occurrence: int = 0
     """How many earlier cases have the same text, audio and speaker."""
     excluded: bool = False
-    story: Story | None = None
+    story: "Story | None" = None
     """Set where the case is a whole conversation. `text` is then its name."""
 
     @property
