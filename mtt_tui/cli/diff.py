@@ -58,9 +58,9 @@ def print_diff(diff: RunDiff, *, everything: bool) -> None:
     for title, run, positions in (("Added", diff.after, diff.added), ("Removed", diff.before, diff.removed)):
         if positions:
             console.print(plain(f"{title}: {len(positions):,}", "bold"))
-            cases = [run.cases[position] for position in positions[:most]]
-            print_rows(console, [(plain(f"line {case.line}", QUIET), plain(case.text)) for case in cases])
-            _end_group(console, len(positions) - len(cases))
+            rows = [(plain(run.place(at), QUIET), plain(run.cases[at].text)) for at in positions[:most]]
+            print_rows(console, rows)
+            _end_group(console, len(positions) - len(rows))
     for name, run in (("A", diff.before), ("B", diff.after)):
         summary = run.summary()
         console.print(plain(f"{name}  {shown_path(run.folder)} · {engine_names(summary)}"), soft_wrap=True)
@@ -85,7 +85,7 @@ def _answers_table(diff: RunDiff, pairs: Sequence[Pair]) -> Table:
         # The parts on which the runs agree are left out, unless that would leave nothing.
         shared = before.keys() & after.keys() if before.keys() != after.keys() else set()
         table.add_row(
-            str(case.line),
+            plain(case.short_place),
             plain(case.text),
             _cell(diff.before, old, [text for key, text in before.items() if key not in shared]),
             _cell(diff.after, new, [text for key, text in after.items() if key not in shared]),

@@ -11,7 +11,7 @@ from mtt_tui.cli import experiment
 from mtt_tui.cli.console import print_table, result_console
 from mtt_tui.cli.output import print_json, print_problems
 from mtt_tui.cli.run_options import RUN_HELP, add_gate_options, run_options
-from mtt_tui.cli.summary import print_cases, print_findings, print_gates, some_lines
+from mtt_tui.cli.summary import print_cases, print_findings, print_gates, some_places
 from mtt_tui.model.cases import Json
 from mtt_tui.reports import tables
 from mtt_tui.reports.headline import count_cases, engine_names
@@ -19,6 +19,7 @@ from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.history import find_run, is_experiment, run_within
+from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.query import Query
 from mtt_tui.workflows.gates import exit_status
 from mtt_tui.workflows.report import report_again
@@ -60,7 +61,7 @@ def print_view(found: Findings, name: str, *, as_json: bool) -> None:
         return
     console = result_console()
     if view.rows:
-        print_table(console, _table(view))
+        print_table(console, _table(view, found.run))
         if view.headline:
             console.print(plain(view.headline), soft_wrap=True)
     else:
@@ -92,7 +93,7 @@ def _print_footer(console: Console, found: Findings) -> None:
     print_gates(console, found)
 
 
-def _table(view: tables.Table) -> Table:
+def _table(view: tables.Table, run: ScoredRun) -> Table:
     table = Table(box=None, pad_edge=False, header_style=QUIET)
     for key, heading in view.columns:
         figure = not isinstance(view.rows[0][key], str)
@@ -101,7 +102,7 @@ def _table(view: tables.Table) -> Table:
         cells = [plain(tables.cell_text(row, column.key)) for column in view.columns]
         # A row that ends in a sentence has room under it.
         if entry.notes and isinstance(row[view.columns[-1].key], str):
-            notes = (plain(note, QUIET) for note in (*entry.notes, some_lines(row["lines"])))
+            notes = (plain(note, QUIET) for note in (*entry.notes, some_places(run, entry.positions)))
             cells[-1] = Text("\n").join([plain(cells[-1].plain, "bold"), *notes])
         table.add_row(*cells)
     return table

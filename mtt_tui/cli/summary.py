@@ -18,7 +18,7 @@ from mtt_tui.reports.headline import (
     score_line,
     untested_lines,
 )
-from mtt_tui.reports.overview import Findings, findings
+from mtt_tui.reports.overview import Findings, findings, lines_of
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, sign
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, shown_path
@@ -59,7 +59,7 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
 def print_gates(console: Console, found: Findings) -> None:
     for gate in found.overview["gates"]:
         label = ("✓ gate passed: ", GOOD) if gate["passed"] else ("✗ gate failed: ", f"bold {BAD}")
-        lines = f" See {some_lines(gate['lines'])}." if gate.get("lines") else ""
+        lines = f" See {some_lines(gate['lines'], gate.get('files', ()))}." if gate.get("lines") else ""
         console.print(Text.assemble(label, plain(gate["sentence"] + lines)), soft_wrap=True)
         print_caveats(console, gate.get("caveats", ()))
 
@@ -67,7 +67,7 @@ def print_gates(console: Console, found: Findings) -> None:
 def print_cases(console: Console, run: ScoredRun, positions: Sequence[int]) -> None:
     rows = [
         (
-            Text.assemble(sign(run.verdicts[position]), (f" line {run.cases[position].line}", QUIET)),
+            Text.assemble(sign(run.verdicts[position]), " ", plain(run.place(position), QUIET)),
             plain(run.cases[position].text),
             plain(outcome(run, position) + (" (known)" if position in run.known else "")),
         )
@@ -76,11 +76,22 @@ def print_cases(console: Console, run: ScoredRun, positions: Sequence[int]) -> N
     print_rows(console, rows)
 
 
-def some_lines(lines: Sequence[int]) -> str:
+def some_lines(lines: Sequence[int], files: Sequence[str] = ()) -> str:
+    """`files` has one for each line."""
+    several = len(set(files)) > 1
     # Cases share a line in JSON that has no line breaks.
-    lines = list(dict.fromkeys(lines))
-    more = f" and {len(lines) - MOST_LINES:,} more" if len(lines) > MOST_LINES else ""
-    return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:MOST_LINES]))}{more}"
+    places = list(dict.fromkeys(f"{files[at]}:{n}" if several else str(n) for at, n in enumerate(lines)))
+    more = f" and {len(places) - MOST_LINES:,} more" if len(places) > MOST_LINES else ""
+    listed = ", ".join(places[:MOST_LINES]) + more
+    if several:
+        return listed
+    return f"line{'s' if len(places) > 1 else ''} {listed}" + (f" of {files[0]}" if files else "")
+
+
+def some_places(run: ScoredRun, positions: Sequence[int]) -> str:
+    """The file goes unsaid only where the truth is one file."""
+    files = [source for position in positions if (source := run.cases[position].source)]
+    return some_lines(lines_of(run, positions), files)
 
 
 def _print_folder(console: Console, label: str, folder: Path) -> None:
@@ -133,8 +144,7 @@ def _facts(found: Findings) -> Iterator[tuple[str, str]]:
         lapsed = f", {known['lapsed']:,} of them marked with another wrong answer" if known["lapsed"] else ""
         yield "Known", f"{counted(known['failures'], 'known failure')}; {known['new_failures']:,} new{lapsed}"
     if found.suspects:
-        lines = sorted(run.cases[position].line for position in found.suspects)
-        yield "Suspect", f"the truth may be wrong on {some_lines(lines)}"
+        yield "Suspect", f"the truth may be wrong on {some_places(run, sorted(found.suspects))}"
     if view := overview.get("rasa"):
         yield from (("" if index else "Rasa", text) for index, text in enumerate(rasa_lines(view)))
     for index, line in enumerate(untested_lines(overview, MOST_NAMES)):

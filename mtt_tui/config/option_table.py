@@ -126,7 +126,7 @@ GROUPS: dict[str, list[Option]] = {
         Option("threshold", "--threshold P", SHARE, "an intent less confident than this is rejected"),
         Option("reject_intent", "--reject-intent NAME", TEXT,
                "what a rejected intent counts as (default: NO_INTENT)"),
-        Option("ignore_entities", "--ignore-entity NAME", LIST, "leave it unscored; may be repeated"),
+        Option("ignore_entities", "--ignore-entity NAME", LIST, "leave it, or '*', unscored; repeatable"),
         Option("n_best", "--n-best N", WHOLE, "pass if any of the first N readings is right (default N: all)",
                {"nargs": "?", "const": 0}),
         Option("blame", "--no-blame", SWITCH, "in ASR+NLU, do not also ask NLU on the true transcription",

@@ -36,6 +36,11 @@ class Case:
     """Set where the case is a whole conversation. `text` is then its name."""
 
     @property
+    def short_place(self) -> str:
+        """Its line, behind its file where several were read as one."""
+        return f"{self.source}:{self.line}" if self.source else str(self.line)
+
+    @property
     def key(self) -> str:
         """Identifies the case across runs and edits, so it leaves out the labels and the line."""
         parts = "\0".join((self.text, self.audio, self.speaker, str(self.occurrence)))

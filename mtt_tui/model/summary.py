@@ -14,6 +14,7 @@ class Totals(TypedDict):
 
     pass_rate: Rate
     top_1_pass_rate: Rate
+    outcomes: Counts
     transactions: Counts
     intent: dict[str, Json]
     entities: dict[str, Json]
@@ -34,6 +35,8 @@ class Summary(Totals):
     """What a run says of itself at any moment."""
 
     format: int
+    rules_version: int
+    as_ended: dict[str, Rate] | None
     run: str
     mode: str
     engines: dict[str, str | None]

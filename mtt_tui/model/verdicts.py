@@ -14,6 +14,23 @@ class Status(StrEnum):
     SERVER_FAILED = "server_failed"
 
 
+class Outcome(StrEnum):
+    """What a case counts as, on every surface."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    UNANSWERED = "unanswered"
+    ASR_FALLBACK = "asr_fallback"
+    """ASR failed or heard nothing, so NLU got the transcription."""
+    UNSCORED = "unscored"
+    """Its row checks nothing."""
+
+    @property
+    def is_failure(self) -> bool:
+        """Whether it lowers the pass rate."""
+        return self not in (Outcome.PASSED, Outcome.UNSCORED)
+
+
 class Kind(StrEnum):
     MATCH = "match"
     WRONG_ENTITY = "wrong_entity"
@@ -100,11 +117,22 @@ class Verdict:
     """Which of the engine's readings was judged, counted from 1. Above 1 only with n-best scoring."""
     steps: "tuple[StepVerdict, ...]" = ()
     """For a story: one for each step that was scored, in order."""
+    unscored: bool = False
+    """The row checks nothing, so no answer could be wrong."""
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.unscored:
+            return Outcome.UNSCORED
+        if self.status is Status.SERVER_FAILED:
+            return Outcome.UNANSWERED
+        if self.asr_fallback:
+            return Outcome.ASR_FALLBACK
+        return Outcome.PASSED if self.status is Status.PASSED else Outcome.FAILED
 
     @property
     def is_pass(self) -> bool:
-        """Whether it counts towards the pass rate, which a pass on the transcription alone does not."""
-        return self.status is Status.PASSED and not self.asr_fallback
+        return self.outcome is Outcome.PASSED
 
     @property
     def is_answered(self) -> bool:
@@ -113,7 +141,7 @@ class Verdict:
 
     @property
     def passed_on_fallback(self) -> bool:
-        return self.status is Status.PASSED and self.asr_fallback
+        return self.status is Status.PASSED and self.outcome is Outcome.ASR_FALLBACK
 
     @property
     def first_wrong_step(self) -> "StepVerdict | None":

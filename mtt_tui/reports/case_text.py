@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mtt_tui.model.answers import NoAnswer, Transcript
+from mtt_tui.model.verdicts import Outcome
 from mtt_tui.reports.shown import ABSENT
 from mtt_tui.reports.side_by_side import Line, side_by_side
 from mtt_tui.reports.transcript import first_wrong_facts
@@ -25,7 +26,7 @@ def case_as_text(run: ScoredRun, position: int) -> str:
     if verdict and verdict.confidence is not None and not verdict.rejection:
         facts.append(("confidence", f"{verdict.confidence:.3f}"))
     facts += _background(run, position)
-    lines = [f"{case.source or run.record.spec.truth.name}:{case.line}: {outcome(run, position)}"]
+    lines = [f"{run.place(position)}: {outcome(run, position)}"]
     lines += [f"{label:<11}{content}" for label, content in facts]
     if verdict and (compared := side_by_side(case, verdict, run.rules)):
         lines += ["", *map(_compared, compared)]
@@ -37,11 +38,17 @@ def outcome(run: ScoredRun, position: int) -> str:
     verdict = run.asked_verdict(position)
     if verdict is None:
         return "not asked yet"
+    if verdict.unscored:
+        return "unscored: nothing to check"
     if verdict.passed_with_warnings:
         return f"passed after {UNLIKELY_INTENT}"
-    if verdict.passed_on_fallback:
-        return "ASR gave no words; passes only on the transcription"
-    return "passed" if verdict.is_pass else mismatch_summary(run.cases[position], verdict)
+    mismatch = mismatch_summary(run.cases[position], verdict)
+    if verdict.outcome is not Outcome.ASR_FALLBACK:
+        return mismatch or "passed"
+    fault = (
+        f"ASR failed: {' '.join((verdict.error or '').split())}" if verdict.asr_error else "ASR heard nothing"
+    )
+    return f"{fault.rstrip('.')}; on the transcription, {mismatch or 'NLU is right'}"
 
 
 def hearing(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:

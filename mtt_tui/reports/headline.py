@@ -8,12 +8,12 @@ from rich.text import Text
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.model.summary import Overview, Summary
-from mtt_tui.model.verdicts import Status
-from mtt_tui.reports.styled import QUIET, SIGNS
+from mtt_tui.model.verdicts import Outcome
+from mtt_tui.reports.styled import OUTCOME_SIGNS, QUIET
 from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, percent
 
-_WORDS = {Status.PASSED: "passed", Status.FAILED: "failed", Status.SERVER_FAILED: "unanswered"}
+_SHOWN_AT_NOUGHT = (Outcome.PASSED, Outcome.FAILED, Outcome.UNANSWERED)
 
 
 def engine_names(summary: Summary) -> str:
@@ -43,11 +43,40 @@ def rates(summary: Summary) -> list[tuple[str, str]]:
     return [(name, percent(figures[key])) for key, name in rate_names(summary).items()]
 
 
+def shown_intervals(overview: Overview) -> dict[str, dict[str, float] | None]:
+    """Training samples say nothing of how NLU would do on another test set."""
+    memory_only = (overview["training_overlap"] or {}).get("memory_only")
+    return {
+        key: None if memory_only and key != "word_error_rate" else ends
+        for key, ends in overview["intervals"].items()
+    }
+
+
 def interval_line(overview: Overview) -> str:
-    found = ((name, overview["intervals"][key]) for key, name in rate_names(overview).items())
+    found = ((name, shown_intervals(overview)[key]) for key, name in rate_names(overview).items())
     return "  ".join(
         f"{name} {percent(ends['low']).rstrip('%')}-{percent(ends['high'])}" for name, ends in found if ends
     )
+
+
+def outcome_counts(summary: Summary) -> dict[Outcome, int]:
+    if summary.get("outcomes"):
+        return {outcome: summary["outcomes"][outcome] for outcome in Outcome}
+    # A summary that was stored under the first rules, counted as they did.
+    counts = summary["transactions"]
+    passed = round((summary["pass_rate"] or 0) * counts["count"])
+    figures = (passed, counts["failed"], counts["server_failed"], counts["passed"] - passed, 0)
+    return dict(zip(Outcome, figures, strict=True))
+
+
+def scored_count(summary: Summary) -> int:
+    """What the pass rate is a share of."""
+    return summary["transactions"]["count"] - outcome_counts(summary)[Outcome.UNSCORED]
+
+
+def outcome_label(outcome: Outcome, count: int, *, worded: bool = True) -> str:
+    word = "ASR fallback" if outcome is Outcome.ASR_FALLBACK else outcome
+    return f"{OUTCOME_SIGNS[outcome][0]} {count:,}" + (f" {word}" if worded else "")
 
 
 def untested_lines(overview: Overview, most: int | None = None) -> list[str]:
@@ -73,10 +102,14 @@ def caveats(summary: Summary) -> list[str]:
     if count := summary["skipped_rows"]:
         notes.append(f"{counted(count, 'broken row')} skipped, and in no figure.")
     notes += _training_caveat(summary["training_overlap"])
-    if count := summary["asr_fallbacks"]:
-        notes.append(
-            f"ASR gave no words for {counted(count, 'case')}: NLU got the transcription, and no credit."
-        )
+    notes += moved_caveat(summary)
+    if count := summary["unscored"]["cases"]:
+        check, it = ("checks", "it is") if count == 1 else ("check", "they are")
+        notes.append(f"{cases(count)} {check} nothing, so {it} unscored and not in the pass rate.")
+    errors = summary["asr_errors"] if summary["asr_fallbacks"] else 0
+    for count, fault in ((errors, "failed on"), (summary["asr_fallbacks"] - errors, "heard nothing in")):
+        if count:
+            notes.append(f"ASR {fault} {counted(count, 'clip')}: NLU got the transcription, and no credit.")
     if count := summary["stories"]["with_warnings"]:
         notes.append(f"{cases(count)} passed only after action_unlikely_intent.")
     if count := summary["unchecked_responses"]:
@@ -88,9 +121,6 @@ def caveats(summary: Summary) -> list[str]:
         notes.append(
             f"N-best scoring is lenient: on the first reading, {percent(summary['top_1_pass_rate'])} pass."
         )
-    if count := summary["unscored"]["cases"]:
-        rest = percent(summary["scored_pass_rate"])
-        notes.append(f"{cases(count)} with no label cannot fail; of the rest, {rest} pass.")
     if summary["limit"]:
         notes.append(f"A trial run, limited to the first {cases(summary['limit'])}.")
     if count := summary["any_value_entities"]:
@@ -100,25 +130,31 @@ def caveats(summary: Summary) -> list[str]:
     return notes
 
 
+def moved_caveat(summary: Summary) -> list[str]:
+    names = rate_names(summary)
+    ended = [f"{names[key]} {percent(figure)}" for key, figure in (summary.get("as_ended") or {}).items()]
+    return [f"Judged by corrected rules; this run ended with {' and '.join(ended)}."] if ended else []
+
+
 def _training_caveat(overlap: dict[str, Json] | None) -> list[str]:
     if not overlap or not overlap["count"]:
         return []
     if overlap["memory_only"]:
         return ["Every case is also a training sample: this run measured memory only."]
-    others = overlap["without"]["transactions"]
+    passed, scored = outcome_counts(overlap["without"])[Outcome.PASSED], scored_count(overlap["without"])
     were = "case is also a training sample" if overlap["count"] == 1 else "cases are also training samples"
     return [
-        f"{overlap['count']:,} {were}; of the rest, {others['passed']:,} of {others['count']:,} passed"
+        f"{overlap['count']:,} {were}; of the rest, {passed:,} of {scored:,} passed"
         f" ({percent(overlap['without']['pass_rate'])})."
     ]
 
 
 def score_line(summary: Summary, *, worded: bool = False) -> Text:
     line = Text()
-    for status, (mark, colour) in SIGNS.items():
-        count = summary["transactions"][status]
-        label = f"{mark} {count:,} {_WORDS[status]}" if worded else f"{mark} {count:,}"
-        line.append(f"{label}  ", f"bold {colour}" if count else QUIET)
+    for outcome, count in outcome_counts(summary).items():
+        if count or outcome in _SHOWN_AT_NOUGHT:
+            style = f"bold {OUTCOME_SIGNS[outcome][1]}" if count else QUIET
+            line.append(f"{outcome_label(outcome, count, worded=worded)}  ", style)
     for name, rate in rates(summary):
         line.append(f"  {name} ", QUIET).append(rate, "bold")
     return line

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 
 from mtt_tui.model.cases import Case
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.verdicts import Outcome
 from mtt_tui.reports.case_text import case_as_text, outcome
 from mtt_tui.reports.headline import caveats, engine_names
 from mtt_tui.reports.overview import Findings
@@ -13,38 +13,41 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import visible
 
 _LONGEST_NAME = 120
+_ELEMENTS = {
+    Outcome.PASSED: None,
+    Outcome.FAILED: "failure",
+    Outcome.UNANSWERED: "error",
+    Outcome.ASR_FALLBACK: "error",
+    Outcome.UNSCORED: "skipped",
+}
 
 
 def junit_xml(findings: Findings) -> Iterator[str]:
     run = findings.run
     elements = [_element(run, position) for position in range(len(run.cases))]
     tally = Counter(elements)
-    counts = (
-        f'tests="{len(elements)}" failures="{tally["failure"]}"'
-        f' errors="{tally["error"]}" skipped="{tally["skipped"]}"'
-    )
+    # Jenkins's junit-10.xsd has `skipped` on a suite alone, and no place for a case's file or line.
+    counts = f'tests="{len(elements)}" failures="{tally["failure"]}" errors="{tally["error"]}"'
     truth = run.record.spec.truth
     suite = _xml(f"{truth.name} · {engine_names(findings.overview)}")
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="mtt" {counts}>\n'
-    yield f'<testsuite name="{suite}" {counts} timestamp="{_xml(run.record.started)}">\n<properties>\n'
+    yield f'<testsuite name="{suite}" {counts} skipped="{tally["skipped"]}"'
+    yield f' timestamp="{_xml(run.record.started)}">\n<properties>\n'
     for name, value in _properties(findings):
         yield f'<property name="{name}" value="{_xml(value)}"/>\n'
     yield "</properties>\n"
     group = _xml(truth.stem)
     for position, (case, element) in enumerate(zip(run.cases, elements, strict=True)):
-        start = f'<testcase classname="{group}" name="{_xml(_name(case))}" line="{case.line}"'
+        start = f'<testcase classname="{group}" name="{_xml(_name(case))}"'
         yield f"{start}>{_problem(run, position, element)}</testcase>\n" if element else f"{start}/>\n"
     yield "</testsuite>\n</testsuites>\n"
 
 
 def _element(run: ScoredRun, position: int) -> str | None:
-    """`error` where an engine gave no answer, `failure` where it gave a wrong one, `None` for a pass."""
     verdict = run.verdicts[position]
-    if verdict is None or not verdict.is_answered:
+    if verdict is None:
         return "error"
-    if verdict.is_pass:
-        return None
-    return "skipped" if position in run.known else "failure"
+    return "skipped" if position in run.known and verdict.is_answered else _ELEMENTS[verdict.outcome]
 
 
 def _name(case: Case) -> str:
@@ -55,11 +58,10 @@ def _name(case: Case) -> str:
 def _problem(run: ScoredRun, position: int, element: str) -> str:
     verdict = run.verdicts[position]
     message = outcome(run, position)
-    if element == "skipped":
+    if element == "skipped" and position in run.known:
         message = f"Known failure: {run.known[position] or message}"
-    elif verdict and verdict.asr_error and verdict.status is not Status.SERVER_FAILED:
-        message = f"ASR failed: {verdict.error}"
-    return f'<{element} message="{_xml(message)}">{_escaped(case_as_text(run, position))}</{element}>'
+    attributes = f'type="{verdict.outcome if verdict else Outcome.UNANSWERED}" message="{_xml(message)}"'
+    return f"<{element} {attributes}>{_escaped(case_as_text(run, position))}</{element}>"
 
 
 def _properties(findings: Findings) -> Iterator[tuple[str, str]]:

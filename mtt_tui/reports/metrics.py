@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from enum import Enum, auto
 
+from mtt_tui.runs.scored import MAIN_TOTALS
 from mtt_tui.scoring.rasa_view import rasa_view
 from mtt_tui.scoring.tally import Tally
 from mtt_tui.scoring.values import flattened
@@ -38,7 +39,7 @@ class _Metrics(dict[str, Unit]):
 def _metrics() -> Metrics:
     # With no cases, every count is 0 and every rate is null.
     totals = dict(Tally().summary())
-    main = {key: totals[key] for key in ("pass_rate", "transactions", "intent", "entities")}
+    main = {key: totals[key] for key in MAIN_TOTALS}
     empty = {
         **totals,
         "known": {"failures": 0, "new_failures": 0, "lapsed": 0},

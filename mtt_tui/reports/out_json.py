@@ -32,11 +32,13 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
     case, verdict, heard = run.cases[position], run.verdicts[position], run.answers[position].asr
     assert verdict
     return {
+        "file": run.file_of(position),
         "line": case.line,
         "transcription": case.text,
         "heard": heard.text if isinstance(heard, Transcript) else None,
         "asr_fallback": verdict.asr_fallback,
         "status": verdict.status,
+        "outcome": verdict.outcome,
         "blame": verdict.blame,
         "intent": {"expected": case.intent, "got": verdict.intent, "confidence": verdict.confidence},
         "entities": [_entity_json(entity) for entity in verdict.entities],

@@ -24,10 +24,10 @@ _ANSWER_COLUMNS = (
 )
 _VERDICT_COLUMNS = (
     "intent annotation status mismatch scored_intent intent_correct entity_errors"
-    " words word_errors asr_fallback blame known suspect"
+    " words word_errors asr_fallback blame known suspect outcome"
 )
 _STEP_COLUMNS = "line story turn step_line text predicted confidence policy predicted_entities error"
-_STEP_VERDICT_COLUMNS = "kind expected annotation step_correct mismatch status known"
+_STEP_VERDICT_COLUMNS = "kind expected annotation step_correct mismatch status known outcome"
 # Without it, Excel takes UTF-8 for the local code page.
 _BYTE_ORDER_MARK = "\ufeff"
 _FORMULA_START = r"[\s\u200b\ufeff]*[-=+@－＝＋＠]"
@@ -42,10 +42,10 @@ def results_tsv(run: ScoredRun) -> Iterator[str]:
     if run.record.spec.mode.uses_bot:
         yield from _story_rows(run, _STEP_COLUMNS.split())
         return
-    yield _BYTE_ORDER_MARK + _row(_ANSWER_COLUMNS.split() + _fold_column(run))
+    yield _BYTE_ORDER_MARK + _row(_ANSWER_COLUMNS.split() + _last_columns(run))
     for position, verdict in enumerate(run.verdicts):
         if verdict:
-            yield _row(_answer_cells(run, position) + _fold_cell(run, position))
+            yield _row(_answer_cells(run, position) + _last_cells(run, position))
 
 
 def scored_tsv(findings: Findings) -> Iterator[str]:
@@ -53,11 +53,12 @@ def scored_tsv(findings: Findings) -> Iterator[str]:
     if run.record.spec.mode.uses_bot:
         yield from _story_rows(run, [*_STEP_COLUMNS.split(), *_STEP_VERDICT_COLUMNS.split()])
         return
-    yield _BYTE_ORDER_MARK + _row([*_ANSWER_COLUMNS.split(), *_VERDICT_COLUMNS.split(), *_fold_column(run)])
+    columns = [*_ANSWER_COLUMNS.split(), *_VERDICT_COLUMNS.split(), *_last_columns(run)]
+    yield _BYTE_ORDER_MARK + _row(columns)
     for position, verdict in enumerate(run.verdicts):
         if verdict:
             cells = _answer_cells(run, position) + _verdict_cells(findings, position, verdict)
-            yield _row(cells + _fold_cell(run, position))
+            yield _row(cells + _last_cells(run, position))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -79,6 +80,7 @@ def _row(cells: Iterable[Json]) -> str:
 
 def _story_rows(run: ScoredRun, columns: list[str]) -> Iterator[str]:
     """A row for each scored step, or one for a story that has none."""
+    columns = [*columns, *_last_columns(run)]
     yield _BYTE_ORDER_MARK + _row(columns)
     for position, verdict in enumerate(run.verdicts):
         if verdict:
@@ -86,6 +88,7 @@ def _story_rows(run: ScoredRun, columns: list[str]) -> Iterator[str]:
             known = (run.known[position] or "yes") if position in run.known else None
             story = {"line": case.line, "story": case.text, "error": verdict.error}
             story |= {"status": verdict.status.value, "known": known}
+            story |= {"outcome": verdict.outcome.value, "file": case.source}
             for step in [_step_cells(*each) for each in scored_steps(run, position)] or [{}]:
                 yield _row(map((story | step).get, columns))
 
@@ -108,12 +111,13 @@ def _step_cells(step: Step, answer: StepAnswer, verdict: StepVerdict) -> dict[st
     return cells
 
 
-def _fold_column(run: ScoredRun) -> list[str]:
-    return ["fold"] if any(run.parts) else []
+def _last_columns(run: ScoredRun) -> list[str]:
+    """Those that only some runs need."""
+    return ["fold"] * any(run.parts) + ["file"] * any(case.source for case in run.cases)
 
 
-def _fold_cell(run: ScoredRun, position: int) -> list[Json]:
-    return [run.parts[position]] if run.parts[position] else []
+def _last_cells(run: ScoredRun, position: int) -> list[Json]:
+    return [cell for cell in (run.parts[position], run.cases[position].source) if cell]
 
 
 def _answer_cells(run: ScoredRun, position: int) -> list[Json]:
@@ -149,4 +153,5 @@ def _verdict_cells(findings: Findings, position: int, verdict: Verdict) -> list[
         verdict.blame,
         (known[position] or "yes") if position in known else None,
         "; ".join([suspicion.reason for suspicion in findings.suspects.get(position, ())]),
+        verdict.outcome.value,
     ]

@@ -2,12 +2,19 @@
 
 from rich.text import Text
 
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.verdicts import Outcome, Status, Verdict
 from mtt_tui.text.display import visible
 
 GOOD, BAD, WARN, ACCENT, QUIET = "green", "red", "yellow", "cyan", "dim"
 
 SIGNS = {Status.PASSED: ("✓", GOOD), Status.FAILED: ("✗", BAD), Status.SERVER_FAILED: ("!", WARN)}
+OUTCOME_SIGNS = {
+    Outcome.PASSED: SIGNS[Status.PASSED],
+    Outcome.FAILED: SIGNS[Status.FAILED],
+    Outcome.UNANSWERED: SIGNS[Status.SERVER_FAILED],
+    Outcome.ASR_FALLBACK: ("~", WARN),
+    Outcome.UNSCORED: ("–", QUIET),
+}
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -17,7 +24,4 @@ def plain(text: object, style: str = "") -> Text:
 
 
 def sign(verdict: Verdict | None) -> Text:
-    if verdict is None:
-        return Text("·", QUIET)
-    # A pass on the transcription earns nothing, so it must not look like one.
-    return Text(*SIGNS[Status.SERVER_FAILED if verdict.passed_on_fallback else verdict.status])
+    return Text(*OUTCOME_SIGNS[verdict.outcome]) if verdict else Text("·", QUIET)

@@ -31,6 +31,7 @@ class Entry(NamedTuple):
     """What its cases are called, once they are opened."""
     values: Values
     positions: Sequence[int]
+    """In the order in which they are opened."""
     notes: Sequence[str] = ()
     in_tab: Mapping[str, str] = {}
     """By key, the cells that the app words otherwise."""
@@ -81,9 +82,10 @@ class ViewSpec:
 
 
 def columns_of(written: str, run: ScoredRun) -> list[Column]:
-    """Less those that measure an engine which the run did not use."""
+    """Less those of an engine that the run did not use, and the file where there is only one."""
     mode, rate = run.rules.mode, "CER" if run.rules.options.cer else "WER"
     unused = (*(() if mode.uses_asr else _OF_ASR), *(() if mode.uses_nlu or mode.uses_bot else _OF_NLU))
+    unused += () if any(case.source for case in run.cases) else ("file",)
     named = (each.strip().partition("=") for each in written.split(","))
     return [
         Column(key, heading.replace("WER", rate) or key) for key, _, heading in named if key not in unused
@@ -101,6 +103,7 @@ def case_rows(found: Findings, positions: Iterable[int]) -> list[Values]:
     run = found.run
     return [
         {
+            "file": run.file_of(position),
             "line": run.cases[position].line,
             "transcription": run.cases[position].text,
             "status": verdict.status.value if (verdict := run.verdicts[position]) else None,

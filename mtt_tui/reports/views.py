@@ -17,7 +17,8 @@ _Scoring = Callable[[ScoredRun], list[breakdown.Scores]]
 
 
 def _values(record: Any) -> Values:
-    return {each.name: getattr(record, each.name) for each in fields(record) if each.name != "positions"}
+    names = (each.name for each in fields(record) if each.name not in ("positions", "wrong_at"))
+    return {name: getattr(record, name) for name in names}
 
 
 def _causes(source: Source) -> Iterator[Entry]:
@@ -32,21 +33,26 @@ def _suspects(source: Source) -> Iterator[Entry]:
     for position, suspicions in source.suspects().items():
         case = source.run.cases[position]
         for each in suspicions:
-            values = {"line": case.line, "transcription": case.text, "kind": each.kind.value}
-            yield Entry(f"line {case.line}: {each.reason}", values | {"reason": each.reason}, (position,))
+            values = {"file": source.run.file_of(position), "line": case.line, "transcription": case.text}
+            values |= {"kind": each.kind.value, "reason": each.reason}
+            title = f"{'' if case.source else 'line '}{case.short_place}: {each.reason}"
+            yield Entry(title, values, (position,), (), {"line": case.short_place})
 
 
-def _worst_first(scores: _Scoring) -> Callable[[Source], list[Entry]]:
-    return lambda source: [
-        Entry(row.name, _values(row), row.positions)
-        for row in sorted(scores(source.run), key=lambda row: -row.failed)
-    ]
+def _speakers(source: Source) -> Iterator[Entry]:
+    for row in sorted(breakdown.by_speaker(source.run), key=lambda row: -row.failed):
+        yield Entry(row.name, _values(row), row.positions)
 
 
 def _labels(title: str, noun: str, applies: Callable[[ScoredRun], bool], scores: _Scoring) -> ViewSpec:
-    columns = "name, support, precision, recall, f1=F1, cases, failed"
-    in_tab = f"name={noun}, support, predicted=found, failed, precision, recall, f1=F1"
-    return ViewSpec(title, applies, columns, _worst_first(scores), f"No {noun} was scored.", in_tab=in_tab)
+    def entries(source: Source) -> Iterator[Entry]:
+        for row in sorted(scores(source.run), key=lambda row: (-len(row.wrong_at), -row.failed)):
+            own_first = tuple(dict.fromkeys(row.wrong_at + row.positions))
+            yield Entry(row.name, _values(row) | {"wrong": len(row.wrong_at)}, own_first)
+
+    columns = "name, support, precision, recall, f1=F1, cases, wrong, failed"
+    in_tab = f"name={noun}, wrong, support, predicted=found, precision, recall, f1=F1"
+    return ViewSpec(title, applies, columns, entries, f"No {noun} was scored.", in_tab=in_tab)
 
 
 def _confusions(source: Source) -> Iterator[Entry]:
@@ -138,7 +144,7 @@ VIEWS = {
     "suspect": ViewSpec(
         "Suspects",
         lambda run: run.rules.mode.uses_nlu,
-        "line, transcription, reason",
+        "file, line, transcription, reason",
         _suspects,
         "No row of the truth looks wrong.",
         in_tab="line, reason=why the truth file may be wrong",
@@ -175,7 +181,7 @@ VIEWS = {
         "Speakers",
         lambda run: len({case.speaker for case in run.cases}) > 1,
         "name, cases, failed, pass_rate=pass, intent_accuracy=intent, f1=entity F1, word_error_rate=WER",
-        _worst_first(breakdown.by_speaker),
+        _speakers,
         "The truth file names no speaker.",
         in_tab="name=speaker, cases, pass_rate=pass, word_error_rate=WER, intent_accuracy=intent,"
         " precision=ent. P, recall=ent. R, f1=ent. F1, support",

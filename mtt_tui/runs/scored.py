@@ -1,16 +1,18 @@
 """A stored run with its verdicts: what the screens, the reports and the exit status all read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from mtt_tui.model.answers import Answers
 from mtt_tui.model.cases import Case, Json
-from mtt_tui.model.summary import Summary
+from mtt_tui.model.errors import InputError
+from mtt_tui.model.summary import Overview, Rate, Summary
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.collector import long_lived_objects
-from mtt_tui.runs.history import run_within
+from mtt_tui.runs.history import PastRun, run_within
 from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.marks import StoredMarks, load_marks
 from mtt_tui.runs.record import Activity, Training
@@ -19,8 +21,12 @@ from mtt_tui.runs.stages import next_stage
 from mtt_tui.runs.store import RunStore
 from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.rules import Rules
+from mtt_tui.scoring.tally import pass_counts, rate, word_error_rate
 
 SUMMARY_FORMAT = 1
+MAIN_TOTALS = ("pass_rate", "outcomes", "transactions", "intent", "entities")
+RULES_VERSION = 2
+"""Raise it when a correction can move a stored run's pass rate or WER."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +56,8 @@ class ScoredRun(RevisableRun):
         self._unasked = set(range(len(self.cases)))
         self._last_id = 0
         self._domain: Mapping[str, list[str]] | None = None
-        self._as_run_passes: dict[int, bool] = {}
+        self._as_run: dict[int, Verdict] = {}
+        self._as_ended: dict[str, Rate] | None = None
 
     @classmethod
     def load(cls, folder: Path, *, ended: bool = False) -> "ScoredRun":
@@ -58,6 +65,8 @@ class ScoredRun(RevisableRun):
         with long_lived_objects():
             run = cls(folder)
             run.apply(run.read_news(ended=ended))
+        if not ended and not run.live:
+            run._as_ended = run._figures_that_moved()
         return run
 
     @cached_property
@@ -83,8 +92,13 @@ class ScoredRun(RevisableRun):
     @property
     def as_run_pass_rate(self) -> float | None:
         """The pass rate without any edit."""
-        passes = self._as_run_passes
-        return sum(passes.values()) / len(passes) if passes else None
+        return rate(*pass_counts(self._as_run.values()))
+
+    def file_of(self, position: int) -> str:
+        return self.cases[position].source or self.record.spec.truth.name
+
+    def place(self, position: int) -> str:
+        return f"{self.file_of(position)}:{self.cases[position].line}"
 
     def is_unasked(self, position: int) -> bool:
         return position in self._unasked
@@ -116,12 +130,14 @@ class ScoredRun(RevisableRun):
     def apply(self, news: NewAnswers) -> None:
         self.live, self.activity, self._last_id = news.live, news.activity, news.last_id
         self.version += bool(news.changes)
+        if news.changes:
+            self._as_ended = None
         for position, (answers, verdict) in news.changes.items():
             self._put(position, self.cases[position], answers, self._verdict_in_force(position, news))
             if verdict:
-                self._as_run_passes[position] = verdict.is_pass
+                self._as_run[position] = verdict
             else:
-                self._as_run_passes.pop(position, None)
+                self._as_run.pop(position, None)
             if next_stage(self.as_run_cases[position], answers, self.record.spec):
                 self._unasked.add(position)
             else:
@@ -136,6 +152,8 @@ class ScoredRun(RevisableRun):
         totals = self._tally.summary()
         summary: Summary = {
             "format": SUMMARY_FORMAT,
+            "rules_version": RULES_VERSION,
+            "as_ended": self._as_ended,
             "run": str(self.folder),
             "mode": record.spec.mode.value,
             "engines": {role: info.label if info else None for role, info in engines.items()},
@@ -170,6 +188,15 @@ class ScoredRun(RevisableRun):
         """A pooled run's figures by fold, as they stood when the cross-validation ended."""
         return self.store.load("experiment")
 
+    def _figures_that_moved(self) -> dict[str, Rate] | None:
+        """As the run ended with them, under earlier rules."""
+        stored = self.store.summary()
+        if not stored or not by_earlier_rules(stored) or stored["not_asked"] != self.unasked:
+            return None
+        then = {"pass_rate": stored["pass_rate"], "word_error_rate": stored["word_error_rate"]}
+        now = {"pass_rate": self.as_run_pass_rate, "word_error_rate": word_error_rate(self._as_run.values())}
+        return {key: figure for key, figure in then.items() if figure != now[key]} or None
+
     def _judge(self, position: int, answers: Answers, live: bool) -> Verdict | None:
         case = self.as_run_cases[position]
         if live and next_stage(case, answers, self.record.spec):
@@ -192,5 +219,21 @@ class ScoredRun(RevisableRun):
         return {
             "count": len(self.in_training),
             "memory_only": len(self.in_training) == len(self.cases),
-            "without": {key: others[key] for key in ("pass_rate", "transactions", "intent", "entities")},
+            "without": {key: others[key] for key in MAIN_TOTALS},
         }
+
+
+def by_earlier_rules(summary: Summary) -> bool:
+    return summary.get("rules_version", 1) < RULES_VERSION
+
+
+def judged_anew(past: PastRun) -> PastRun:
+    """With today's figures, where it ended under earlier rules. Slow, since it reads every answer."""
+    if past.live or not past.summary or not by_earlier_rules(past.summary):
+        return past
+    try:
+        return replace(
+            past, summary=cast(Overview, {**past.summary, **ScoredRun.load(past.folder).summary()})
+        )
+    except InputError:
+        return past

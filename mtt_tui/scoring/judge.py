@@ -35,20 +35,19 @@ def judge(case: Case, answers: Answers, rules: Rules) -> Verdict:
     if mode is Mode.ASR:
         status = Status.SERVER_FAILED if words is None else Status.FAILED if words.total else Status.PASSED
         return Verdict(status, words=words, error=error, mode=mode, asr_error=asr_error)
-    of_speech: dict[str, Any] = {
+    facts: dict[str, Any] = {
+        "unscored": rules.checks_nothing(case),
         "words": words,
         "asr_fallback": fallback,
         "mode": mode,
         "asr_error": asr_error,
     }
     if not isinstance(prediction, Prediction):
-        return Verdict(
-            Status.SERVER_FAILED, error=prediction.reason if prediction else NOT_ASKED, **of_speech
-        )
+        return Verdict(Status.SERVER_FAILED, error=prediction.reason if prediction else NOT_ASKED, **facts)
     reading = chosen_reading(case, prediction, rules)
     if mode.uses_asr and not reading.passed:
-        of_speech["blame"] = "nlu" if fallback else _blame(case, answers, rules)
-    return reading.verdict(error=error, **of_speech)
+        facts["blame"] = "nlu" if fallback else _blame(case, answers, rules)
+    return reading.verdict(error=error, **facts)
 
 
 def passes_nlu(case: Case, prediction: Prediction, rules: Rules) -> bool:

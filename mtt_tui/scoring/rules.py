@@ -15,6 +15,7 @@ from mtt_tui.text.normalise import normalise
 from mtt_tui.text.numbers import LANGUAGES_WITH_NUMBER_WORDS
 
 _PRETRAINED_EXTRACTORS = ("duckling", "spacy")
+_EVERY_ENTITY = "*"
 _STORY_RULES = (
     "A story fails if one step is wrong; every action is scored, the listens too",
     "End to end, a turn needs its intent, and each entity's exact span, value, role and group",
@@ -94,11 +95,15 @@ class Rules:
 
     def is_ignored(self, entity: Entity | Annotation) -> bool:
         """A name covers the entity's roles and groups, and every chain that it leads."""
-        return any(
+        return _EVERY_ENTITY in self._ignored or any(
             label == name or label.startswith(f"{name}.")
             for name in self._ignored
             for label in chain_labels(entity.name, entity.group, entity.role)
         )
+
+    def checks_nothing(self, case: Case) -> bool:
+        """Whether no answer of NLU could be wrong."""
+        return not case.intent and (case.entities is None or _EVERY_ENTITY in self._ignored)
 
     def is_unscored(self, entity: Entity, case: Case) -> bool:
         """Whether it is ignored, or a Duckling or spaCy type that the truth never annotates."""
@@ -146,7 +151,8 @@ class Rules:
             readings = f"the first {options.n_best} readings" if options.n_best else "the readings"
             lines.append(f"N-best: a case passes if any of {readings} is right")
         if options.ignore_entities:
-            lines.append(f"Entities ignored on both sides: {', '.join(options.ignore_entities)}")
+            names = "all" if _EVERY_ENTITY in self._ignored else ", ".join(options.ignore_entities)
+            lines.append(f"Entities ignored on both sides: {names}")
         if self.mode is Mode.ASR_NLU and not self.use_asr_results:
             lines.append("NLU got the transcription, not what ASR heard: word errors fail no case")
         return lines

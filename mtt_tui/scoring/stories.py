@@ -19,8 +19,8 @@ _RESPONSE = "utter_"
 
 def judge_story(story: Story, replay: Replay, rules: Rules) -> Verdict:
     steps = tuple(_step_verdicts(story, replay, rules))
-    passed = all(step.right for step in steps)
-    return Verdict(Status.PASSED if passed else Status.FAILED, mode=Mode.STORIES, steps=steps)
+    status = Status.PASSED if all(step.right for step in steps) else Status.FAILED
+    return Verdict(status, mode=Mode.STORIES, steps=steps, unscored=not steps)
 
 
 def _step_verdicts(story: Story, replay: Replay, rules: Rules) -> Iterator[StepVerdict]:

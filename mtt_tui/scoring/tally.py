@@ -1,10 +1,11 @@
 """Running totals over verdicts."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.summary import Totals
-from mtt_tui.model.verdicts import Kind, Status, Verdict
+from mtt_tui.model.verdicts import Kind, Outcome, Status, Verdict
 from mtt_tui.scoring.values import accepts_any
 
 _WRONG_KINDS = (Kind.WRONG_ENTITY, Kind.WRONG_SPAN, Kind.WRONG_VALUE)
@@ -15,6 +16,7 @@ class Tally:
 
     def __init__(self) -> None:
         self._statuses: Counter[Status] = Counter()
+        self._outcomes: Counter[Outcome] = Counter()
         self._kinds: Counter[Kind] = Counter()
         self._confusion: Counter[tuple[str, str | None]] = Counter()
         self._counts: Counter[str] = Counter()
@@ -28,10 +30,11 @@ class Tally:
 
     def summary(self) -> Totals:
         counts, count = self._counts, self._statuses.total()
-        scored_passes = counts["clean_passes"] - counts["empty_passes"]
+        passes, scored = self._outcomes[Outcome.PASSED], count - self._outcomes[Outcome.UNSCORED]
         return {
-            "pass_rate": rate(counts["clean_passes"], count),
-            "top_1_pass_rate": rate(counts["clean_passes"] - counts["runner_up_passes"], count),
+            "pass_rate": rate(passes, scored),
+            "top_1_pass_rate": rate(passes - counts["runner_up_passes"], scored),
+            "outcomes": {outcome.value: self._outcomes[outcome] for outcome in Outcome},
             "transactions": {"count": count, **{status.value: self._statuses[status] for status in Status}},
             "intent": self._intent_rates(),
             "entities": self._entity_rates(),
@@ -48,21 +51,21 @@ class Tally:
             "under_threshold": counts["under_threshold"],
             "any_value_entities": counts["any_value"],
             "unscored": {
-                "cases": counts["no_labels"],
+                "cases": count - scored,
                 "intents": counts["no_intent"],
                 "annotations": counts["no_annotation"],
                 "found_entities": self._kinds[Kind.UNSCORED],
             },
-            "scored_pass_rate": rate(scored_passes, count - counts["no_labels"]),
+            "scored_pass_rate": rate(passes, scored),
         }
 
     def _count(self, case: Case, verdict: Verdict, step: int) -> None:
         counts = self._counts
         self._statuses[verdict.status] += step
-        if verdict.is_pass:
-            counts["clean_passes"] += step
-            if any(each.rank > 1 for each in verdict.utterances):
-                counts["runner_up_passes"] += step
+        outcome = verdict.outcome
+        self._outcomes[outcome] += step
+        if outcome is Outcome.PASSED and any(each.rank > 1 for each in verdict.utterances):
+            counts["runner_up_passes"] += step
         if verdict.words:
             counts["words"] += step * verdict.words.length
             counts["word_errors"] += step * verdict.words.total
@@ -85,9 +88,6 @@ class Tally:
         counts["right_actions"] += step * sum(action.right for action in actions)
         counts["with_warnings"] += step * verdict.passed_with_warnings
         counts["unchecked_responses"] += step * verdict.passed_without_response
-        if verdict.is_pass and not verdict.steps:
-            counts["no_labels"] += step
-            counts["empty_passes"] += step
 
     def _count_utterance(self, verdict: Verdict, step: int) -> None:
         if verdict.rejection:
@@ -111,9 +111,6 @@ class Tally:
             counts["no_annotation"] += step
         if not case.intent:
             counts["no_intent"] += step
-            if case.entities is None:
-                counts["no_labels"] += step
-                counts["empty_passes"] += step * verdict.is_pass
 
     def _intent_rates(self) -> dict[str, Json]:
         expected: Counter[str] = Counter()
@@ -148,3 +145,14 @@ class Tally:
 
 def rate(part: float, whole: float) -> float | None:
     return part / whole if whole else None
+
+
+def pass_counts(verdicts: Iterable[Verdict]) -> tuple[int, int]:
+    """The two sides of the pass rate."""
+    scored = [verdict.is_pass for verdict in verdicts if not verdict.unscored]
+    return sum(scored), len(scored)
+
+
+def word_error_rate(verdicts: Iterable[Verdict]) -> float | None:
+    words = [verdict.words for verdict in verdicts if verdict.words]
+    return rate(sum(each.total for each in words), sum(each.length for each in words))

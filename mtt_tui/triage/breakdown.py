@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mtt_tui.model.verdicts import Kind, Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.tally import rate
+from mtt_tui.scoring.tally import pass_counts, rate, word_error_rate
 from mtt_tui.triage.asked import Positions, asked, rated
 
 NO_INTENT = "(no intent)"
@@ -30,11 +30,13 @@ class Scores:
     f1: float | None
     cases: int
     failed: int
-    """The cases that do not count towards the pass rate, so also server errors and ASR fallbacks."""
+    """The cases that lower the pass rate, so also server errors and ASR fallbacks."""
     pass_rate: float | None
     word_error_rate: float | None
     positions: Positions
     intent_accuracy: float | None = None
+    wrong_at: Positions = ()
+    """Those of its cases in which this very label is wrong. The others that fail, fail for another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,8 +201,8 @@ def _row(name: str, marks: list[_Mark], verdicts: dict[int, Verdict]) -> Scores:
     right = sum(mark.right for mark in marks)
     positions = tuple(dict.fromkeys(mark.position for mark in marks if mark.listed))
     own = [verdicts[position] for position in positions]
-    passed = sum(verdict.is_pass for verdict in own)
-    words = [verdict.words for verdict in own if verdict.words]
+    passed, scored = pass_counts(own)
+    wrong = (m.position for m in marks if m.listed and (m.support or m.predicted) and not m.right)
     understood = (each for verdict in own if not verdict.asr_fallback for each in verdict.utterances)
     intents = [each.intent_right for each in understood if each.intent_right is not None]
     return Scores(
@@ -211,9 +213,10 @@ def _row(name: str, marks: list[_Mark], verdicts: dict[int, Verdict]) -> Scores:
         recall=rate(right, support),
         f1=rate(2 * right, support + predicted),
         cases=len(own),
-        failed=len(own) - passed,
-        pass_rate=rate(passed, len(own)),
-        word_error_rate=rate(sum(each.total for each in words), sum(each.length for each in words)),
+        failed=scored - passed,
+        pass_rate=rate(passed, scored),
+        word_error_rate=word_error_rate(own),
         positions=positions,
         intent_accuracy=rate(sum(intents), len(intents)),
+        wrong_at=tuple(dict.fromkeys(wrong)),
     )

@@ -35,10 +35,12 @@ class RunDiff:
     relabelled: int
     """How many paired cases have another truth in the later run."""
     caveats: list[str]
+    unscored: int = 0
+    """How many paired cases check nothing in one run or both."""
 
     @property
     def compared(self) -> int:
-        return self.paired - len(self.unanswered)
+        return self.paired - len(self.unanswered) - self.unscored
 
     @property
     def p_value(self) -> float:
@@ -49,7 +51,7 @@ class RunDiff:
         if not self.paired:
             return "The runs have no case in common."
         if not self.compared:
-            return "No case has an answer in both runs."
+            return f"No case {'is scored' if self.unscored else 'has an answer'} in both runs."
         fixed, regressed, p_value = len(self.fixed), len(self.regressed), self.p_value
         if not fixed and not regressed:
             return f"Nothing fixed or regressed in {counted(self.compared, 'case')}."
@@ -74,6 +76,7 @@ class RunDiff:
             "added": len(self.added),
             "removed": len(self.removed),
             "paired": self.paired,
+            "unscored": self.unscored,
             "relabelled": self.relabelled,
             "p_value": self.p_value,
             "verdict": self.verdict_sentence,
@@ -89,7 +92,8 @@ class RunDiff:
 def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
     pairs = pair_cases(before.cases, after.cases)
     fixed, regressed, changed, unanswered = [], [], [], []
-    for pair in pairs:
+    scored = [(old, new) for old, new in pairs if not (_unscored(before, old) or _unscored(after, new))]
+    for pair in scored:
         passed, passes = outcome(before, pair[0]), outcome(after, pair[1])
         if passed is None or passes is None:
             unanswered.append(pair)
@@ -112,7 +116,8 @@ def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
         added=_others(after.cases, (new for _, new in pairs)),
         removed=_others(before.cases, (old for old, _ in pairs)),
         relabelled=len(relabelled),
-        caveats=_caveats(before, after, len(relabelled), flipped, len(unanswered)),
+        caveats=_caveats(before, after, len(relabelled), flipped, len(unanswered), len(pairs) - len(scored)),
+        unscored=len(pairs) - len(scored),
     )
 
 
@@ -136,9 +141,14 @@ def pair_cases(before: Sequence[Case], after: Sequence[Case]) -> list[Pair]:
 
 
 def outcome(run: ScoredRun, position: int) -> bool | None:
-    """Whether the case counts towards the pass rate; `None` if an engine gave no answer."""
+    """Whether the case passed; `None` if an engine gave no answer, or it checks nothing."""
     verdict = run.verdicts[position]
-    return verdict.is_pass if verdict and verdict.is_answered else None
+    return verdict.is_pass if verdict and verdict.is_answered and not verdict.unscored else None
+
+
+def _unscored(run: ScoredRun, position: int) -> bool:
+    verdict = run.verdicts[position]
+    return verdict is not None and verdict.unscored
 
 
 def mcnemar(fixed: int, regressed: int) -> float:
@@ -201,7 +211,7 @@ def _is_end_to_end(run: ScoredRun) -> bool:
 
 
 def _caveats(
-    before: ScoredRun, after: ScoredRun, relabelled: int, flipped: int, unanswered: int
+    before: ScoredRun, after: ScoredRun, relabelled: int, flipped: int, unanswered: int, unscored: int
 ) -> list[str]:
     old, new = before.record.spec, after.record.spec
     notes = []
@@ -217,4 +227,6 @@ def _caveats(
         )
     if unanswered:
         notes.append(f"{counted(unanswered, 'case')} with no answer in one run or both: not compared.")
+    if unscored:
+        notes.append(f"{counted(unscored, 'case')} with nothing to check in one run or both: not compared.")
     return notes

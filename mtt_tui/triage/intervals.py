@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.verdicts import Kind, Verdict
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.tally import pass_counts
 
 Interval = tuple[float, float]
 Counts = Sequence[tuple[int, int]]
@@ -24,7 +25,7 @@ def intervals(run: ScoredRun) -> dict[str, Interval | None]:
     judged = [verdict for verdict in run.verdicts if verdict]
     understood = [verdict for verdict in judged if not verdict.asr_fallback]
     found = (
-        wilson(sum(verdict.is_pass for verdict in judged), len(judged)),
+        wilson(*pass_counts(judged)),
         _intent_interval(understood, run.rules.mode),
         pooled_share([_f1_parts(verdict) for verdict in understood if verdict.entities or verdict.steps]),
         pooled_error_rate([(each.words.total, each.words.length) for each in judged if each.words]),
@@ -56,7 +57,10 @@ def pooled_share(counts: Counts, weight: int = 2) -> Interval | None:
 
 
 def pooled_error_rate(counts: Counts) -> Interval | None:
-    """The score interval of an overdispersed count, since errors come in bursts and the rate can pass 1."""
+    """The score interval of an overdispersed count, since errors come in bursts and the rate can pass 1.
+
+    `None` where so few errors were seen that its top would pass both 100% and twice the rate.
+    """
     if not any(length for _, length in counts):
         return None
     rate, variance = _ratio(counts)
@@ -65,7 +69,8 @@ def pooled_error_rate(counts: Counts) -> Interval | None:
     errors, z = sum(errors for errors, _ in counts), _student(len(counts))
     bursts = min(rate * rate / variance, errors) if variance else min(len(counts), errors)
     centre, reach = bursts + z * z / 2, z * math.sqrt(bursts + z * z / 4)
-    return rate * (centre - reach) / bursts, rate * (centre + reach) / bursts
+    low, high = rate * (centre - reach) / bursts, rate * (centre + reach) / bursts
+    return (low, high) if high <= max(1, 2 * rate) else None
 
 
 def _intent_interval(verdicts: Sequence[Verdict], mode: Mode) -> Interval | None:

@@ -51,6 +51,8 @@ def _statuses(run: ScoredRun, position: int) -> Iterable[str | None]:
         names.append("known" if position in run.known else "new")
     if verdict.asr_fallback:
         names.append("fallback")
+    if verdict.unscored:
+        names.append("unscored")
     if verdict.passed_with_warnings:
         names.append("warned")
     return names
@@ -70,8 +72,10 @@ FIELDS: dict[str, Values] = {
     "action": _actions,
     "speaker": lambda run, position: (run.cases[position].speaker,),
     "status": _statuses,
+    "outcome": lambda run, position: [verdict.outcome] if (verdict := run.verdicts[position]) else [],
     "kind": _kinds,
     "blame": lambda run, position: [verdict.blame] if (verdict := run.verdicts[position]) else [],
+    "file": lambda run, position: (run.file_of(position),),
     "line": lambda run, position: (str(run.cases[position].line),),
 }
 # Speaker 1 is not speaker 12, and line 4 is not line 40.
@@ -119,9 +123,9 @@ class Query:
 
 
 def is_failure(run: ScoredRun, position: int) -> bool:
-    """Whether the case was asked and does not count towards the pass rate."""
+    """Whether the case was asked and lowers the pass rate."""
     verdict = run.asked_verdict(position)
-    return verdict is not None and not verdict.is_pass
+    return verdict is not None and verdict.outcome.is_failure
 
 
 def parse_terms(text: str) -> list[Term]:

@@ -92,7 +92,7 @@ def on_perfect_text(run: ScoredRun) -> dict[str, Json] | None:
         return None
     counts: Counter[str] = Counter()
     for position, verdict in asked(run):
-        if (answer := _answer_on_text(run, position)) is None:
+        if verdict.unscored or (answer := _answer_on_text(run, position)) is None:
             continue
         reading = chosen_reading(run.cases[position], answer, run.rules)
         counts["cases"] += 1

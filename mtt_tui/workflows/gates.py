@@ -13,6 +13,7 @@ from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview
 from mtt_tui.reports.metrics import METRICS, Metrics, Unit
+from mtt_tui.reports.overview import lines_of
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
@@ -79,7 +80,8 @@ class Baseline:
 
     def result(self, run: ScoredRun) -> dict[str, Json]:
         diff = diff_runs(self.run, run)
-        lines = [run.cases[new].line for _, new in diff.regressed if new not in run.known]
+        regressed = [new for _, new in diff.regressed if new not in run.known]
+        lines = lines_of(run, regressed)
         known = len(diff.regressed) - len(lines)
         sentence = f"{len(lines):,} of {counted(diff.compared, 'case')} regressed"
         sentence += f" since {shown_path(self.run.folder)}"
@@ -92,6 +94,7 @@ class Baseline:
             "regressed": len(lines),
             "known": known,
             "lines": lines,
+            "files": [run.file_of(position) for position in regressed],
             "caveats": diff.caveats,
             "passed": bool(diff.compared) and not lines,
             "sentence": sentence if diff.compared else diff.verdict_sentence,
@@ -132,10 +135,18 @@ class Gates:
     def results(self, run: ScoredRun, overview: Overview) -> list[Json]:
         figures = flattened(overview)
         return [
-            *(threshold.result(figures) for threshold in self.thresholds),
+            *(_unless_nothing_scored(threshold.result(figures), overview) for threshold in self.thresholds),
             *(baseline.result(run) for baseline in self.baselines),
             *map(_lost_baseline, self.lost_baselines),
         ]
+
+
+def _unless_nothing_scored(gate: dict[str, Json], overview: Overview) -> dict[str, Json]:
+    """Words are scored even where no row has a label."""
+    counts = overview["outcomes"]
+    if counts["passed"] or counts["failed"] or "word_error_rate" in gate["metric"] or not gate["passed"]:
+        return gate
+    return gate | {"passed": False, "sentence": f"No case was scored, so {gate['metric']} shows nothing."}
 
 
 def _lost_baseline(folder: str) -> dict[str, Json]:

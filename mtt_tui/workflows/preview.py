@@ -12,6 +12,7 @@ from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import Story, UserTurn
 from mtt_tui.runs.history import PastRun, past_runs
+from mtt_tui.runs.scored import judged_anew
 from mtt_tui.workflows.check import CheckReport, check_dataset, check_file
 from mtt_tui.workflows.engine_setup import describe_engine
 from mtt_tui.workflows.plan import RunPlan, load_truth, plan_run
@@ -53,6 +54,7 @@ class Preview:
 
 def read_preview(truth: Path, audio: Path | None) -> Preview:
     last_run = next((run for run in past_runs() if run.record.spec.truth == truth.absolute()), None)
+    last_run = last_run and judged_anew(last_run)
     content = load_truth(truth, None)
     if isinstance(content, StorySet):
         return Preview(content, check_file(truth), last_run)

@@ -16,7 +16,6 @@ from mtt_tui.experiments.subject import Measure, bytes_to_train
 from mtt_tui.model.answers import NoAnswer, Replay, Stage
 from mtt_tui.model.errors import EngineError
 from mtt_tui.model.stories import Story
-from mtt_tui.model.verdicts import Status
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore, answer_row
 
@@ -94,8 +93,10 @@ class CoreSubject:
         right = {
             case.key: verdict.is_pass
             for case, verdict in zip(run.cases, run.verdicts, strict=True)
-            if verdict and verdict.status is not Status.SERVER_FAILED
+            if verdict and verdict.is_answered and not verdict.unscored
         }
+        if not right:
+            raise EngineError("No story has a step to check. Add the bot's actions to them.")
         # The label would name this cell's file, where the ranking speaks of all a config's models.
         kind = f"Rasa {outcome.info.version}" if self.uses_shared_server(cell) else "built-in baseline"
         return Measure(sum(right.values()) / len(right), kind, right, len(reasons))

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Json
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.verdicts import Outcome, Verdict
 from mtt_tui.reports.case_text import hearing, outcome
 from mtt_tui.reports.marks import Mark, expected_marks, found_marks
 from mtt_tui.reports.overview import Findings
@@ -31,7 +31,7 @@ def page_data(findings: Findings, groups: list[tuple[str, Iterable[int]]]) -> It
     for position in range(len(findings.run.cases)):
         yield ("," if position else "") + _script_safe(_row(findings, position, shared))
     yield f'],"shared":{_script_safe(list(shared))}'
-    yield f',"groups":{_script_safe([(title, sorted(set(cases))) for title, cases in groups])}}}'
+    yield f',"groups":{_script_safe([(title, list(dict.fromkeys(cases))) for title, cases in groups])}}}'
 
 
 def _script_safe(value: Json) -> str:
@@ -43,10 +43,10 @@ def _row(findings: Findings, position: int, shared: _Shared) -> list[Json]:
     """In the order that `readCase` in `report.js` unpacks."""
     run = findings.run
     case, verdict, answer = run.cases[position], run.verdicts[position], run.answers[position].nlu
-    entities = verdict.entities if verdict else ()
+    entities, state = (verdict.entities, verdict.outcome) if verdict else ((), Outcome.UNANSWERED)
     return [
         case.line,
-        shared[_state(verdict), position in run.known, position in findings.suspects],
+        shared[state, position in run.known, position in findings.suspects, case.source],
         case.text,
         shared[outcome(run, position)],
         _confidence(verdict),
@@ -56,12 +56,6 @@ def _row(findings: Findings, position: int, shared: _Shared) -> list[Json]:
         _marks(found_marks(entities), shared),
         answer.text if isinstance(answer, Prediction) and answer.text != case.text else 0,
     ]
-
-
-def _state(verdict: Verdict | None) -> str:
-    if verdict is None or verdict.status is Status.SERVER_FAILED:
-        return "unanswered"
-    return "passed" if verdict.is_pass else "failed" if verdict.status is Status.FAILED else "fallback"
 
 
 def _confidence(verdict: Verdict | None) -> float | None:
@@ -87,8 +81,7 @@ def _facts(findings: Findings, position: int) -> Iterator[tuple[str, str]]:
 
 def _origin(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
     case = run.cases[position]
-    if case.source:
-        yield "file", case.source
+    yield "file", run.file_of(position)
     if case.speaker:
         yield "speaker", case.speaker
     if case.audio and run.record.spec.mode.uses_asr:

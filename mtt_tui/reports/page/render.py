@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from mtt_tui.model.cases import Json
 from mtt_tui.model.summary import Overview
+from mtt_tui.model.verdicts import Outcome
 from mtt_tui.reports import headline
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.page.case_rows import page_data
@@ -27,6 +28,7 @@ _RATES = {
     "WER": ("Word error rate", "word_error_rate"),
     "CER": ("Character error rate", "word_error_rate"),
 }
+_TONES = {Outcome.PASSED: "good", Outcome.FAILED: "bad", Outcome.UNSCORED: "quiet"}
 
 
 def report_html(findings: Findings) -> Iterator[str]:
@@ -90,24 +92,19 @@ def _hash(source: str) -> str:
 def _rates(overview: Overview) -> Iterator[tuple[str, str, str]]:
     for name, rate in headline.rates(overview):
         title, key = _RATES[name]
-        ends = overview["intervals"][key]
+        ends = headline.shown_intervals(overview)[key]
         yield title, rate, f"95% interval {percent(ends['low'])} to {percent(ends['high'])}" if ends else ""
 
 
 def _parts(run: ScoredRun, overview: Overview) -> Iterator[dict[str, Json]]:
     """The segments of the bar under the rates."""
-    counts, start = overview["transactions"], 0.0
-    fallbacks = sum(verdict.passed_on_fallback for verdict in run.verdicts if verdict)
-    known = f", {len(run.known):,} of them known" if run.known else ""
-    for tone, sign, count, word in (
-        ("good", "✓", counts["passed"] - fallbacks, "passed"),
-        ("bad", "✗", counts["failed"], f"failed{known}"),
-        ("warn", "!", counts["server_failed"], "unanswered"),
-        ("warn", "!", fallbacks, "passed only on the transcription"),
-    ):
+    known = sum(verdict.outcome is Outcome.FAILED for p in run.known if (verdict := run.verdicts[p]))
+    start = 0.0
+    for outcome, count in headline.outcome_counts(overview).items():
         if count:
-            share = count / counts["count"]
-            yield {"tone": tone, "label": f"{sign} {count:,} {word}", "start": start, "share": share}
+            label, share = headline.outcome_label(outcome, count), count / overview["transactions"]["count"]
+            label += f", {known:,} of them known" if known and outcome is Outcome.FAILED else ""
+            yield {"tone": _TONES.get(outcome, "warn"), "label": label, "start": start, "share": share}
             start += share
 
 

@@ -1,8 +1,8 @@
 "use strict";
 
 const PAGE_SIZE = 50;
-const SIGNS = { failed: "✗", unanswered: "!", fallback: "!", passed: "✓" };
-const TONES = { "✗": "bad", "!": "warn", "✓": "good", "·": "quiet", "": "field" };
+const SIGNS = { failed: "✗", unanswered: "!", asr_fallback: "~", passed: "✓", unscored: "–" };
+const TONES = { "✗": "bad", "!": "warn", "~": "warn", "–": "quiet", "✓": "good", "·": "quiet", "": "field" };
 const ORDER = Object.keys(SIGNS);
 const FILTERS = {
   all: () => true,
@@ -10,7 +10,8 @@ const FILTERS = {
   new: (c) => c.state === "failed" && !c.known,
   known: (c) => c.known,
   unanswered: (c) => c.state === "unanswered",
-  fallback: (c) => c.state === "fallback",
+  fallback: (c) => c.state === "asr_fallback",
+  unscored: (c) => c.state === "unscored",
   suspect: (c) => c.suspect,
   passed: (c) => c.state === "passed",
 };
@@ -20,10 +21,10 @@ const { rows, shared, groups } = JSON.parse(byId("data").textContent);
 const cases = rows.map(readCase);
 const view = { group: null, matches: [], page: 0 };
 
-function readCase([line, flags, text, outcome, confidence, lines, facts, expected, found, foundIn]) {
-  const [state, known, suspect] = shared[flags];
+function readCase([line, flags, text, outcome, confidence, lines, facts, expected, found, foundIn], position) {
+  const [state, known, suspect, file] = shared[flags];
   const rank = ORDER.indexOf(state) * 2 + known;
-  return { line, state, known, suspect, rank, text, outcome: shared[outcome], confidence, lines, facts, expected, found, foundIn };
+  return { position, line, file, state, known, suspect, rank, text, outcome: shared[outcome], confidence, lines, facts, expected, found, foundIn };
 }
 
 // One for one, so that offsets stay right: control characters and direction overrides.
@@ -84,7 +85,7 @@ function caseRow(c) {
   sign.title = c.state;
   const row = element("details", "case", element("summary", "",
     sign,
-    element("span", "line", String(c.line)),
+    element("span", "line", c.file ? `${c.file}:${c.line}` : String(c.line)),
     element("bdi", "text", c.text),
     element("span", "outcome", ...tags, c.state === "passed" ? "" : c.outcome)));
   row.addEventListener("toggle", () => row.append(detail(c)), { once: true });
@@ -101,7 +102,9 @@ function filter() {
   const found = (c) => words.every((word) => String(c.line) === word || (c.words ??= searchable(c)).includes(word));
   const pool = view.group ? view.group[1].map((position) => cases[position]) : cases;
   view.matches = pool.filter(FILTERS[byId("show").value]).filter(found);
-  if (byId("order").value === "failures") view.matches.sort((a, b) => a.rank - b.rank);
+  // A group comes in its own order, which the sort by rank keeps among equals.
+  const key = byId("order").value === "failures" ? "rank" : "position";
+  view.matches.sort((a, b) => a[key] - b[key]);
   byId("group").hidden = !view.group;
   byId("group-title").textContent = view.group ? visible(view.group[0]) : "";
   showPage(0);

@@ -42,7 +42,7 @@ def write_story_files(run: ScoredRun, out: Path, format: StoryFormat, options: R
 def _story_lists(run: ScoredRun, format: StoryFormat, options: RasaFileOptions) -> Iterator[tuple[str, str]]:
     verdicts = {position: verdict for position, verdict in enumerate(run.verdicts) if verdict}
     failed = {p: verdict for p, verdict in verdicts.items() if verdict.status is Status.FAILED}
-    passed = {p: verdict for p, verdict in verdicts.items() if verdict.is_pass}
+    passed = {p: verdict for p, verdict in verdicts.items() if verdict.status is Status.PASSED}
     warned = {p: verdict for p, verdict in passed.items() if verdict.passed_with_warnings}
     unanswered = len(run.cases) - len(failed) - len(passed)
     no_failure = "All stories passed"

@@ -24,7 +24,7 @@ def story_report(run: ScoredRun) -> dict[str, Json]:
     pairs = [pair for position in answered for pair in _action_pairs(run, position)]
     if run.record.spec.e2e:
         pairs += [pair for position in answered for pair in _turn_pairs(run, position)]
-    correct = [v for v in answered.values() if v.is_pass and not v.passed_without_response]
+    correct = [v for v in answered.values() if v.status is Status.PASSED and not v.passed_without_response]
     conversations = {
         "accuracy": len(correct) / len(answered) if answered else None,
         "correct": len(correct),

@@ -20,7 +20,7 @@ SIGNIFICANCE = 0.05
 
 def find_causes(run: ScoredRun) -> list[Cause]:
     """Every failure is in at least one. A case with two faults is in two, and among the fixes of neither."""
-    verdicts = dict(asked(run))
+    verdicts = {position: verdict for position, verdict in asked(run) if not verdict.unscored}
     failures = [position for position, verdict in verdicts.items() if not verdict.is_pass]
     if not failures:
         return []

@@ -56,6 +56,8 @@ class Acceptor:
 
     def everything(self, position: int, case: Case) -> Case:
         verdict, heard = self._run.verdicts[position], self._run.answers[position].asr
+        if verdict and verdict.unscored:
+            raise InputError("This row checks nothing. Edit it to give it an intent or an annotation.")
         if verdict and verdict.status is Status.PASSED:
             raise InputError("This case already passes." if verdict.is_pass else "NLU is already right here.")
         if verdict and verdict.mode is Mode.ASR and isinstance(heard, Transcript):

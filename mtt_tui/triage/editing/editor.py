@@ -181,6 +181,8 @@ class Editor:
             return "NLU's answer is to the old text: save and run again to test the new one."
         if verdict is None or verdict.status is Status.SERVER_FAILED:
             return ""
+        if verdict.unscored:
+            return "It checks nothing now, so it is unscored."
         if verdict.passed_on_fallback:
             return "It passes only on the transcription, which earns no credit."
         return "It passes." if verdict.is_pass else "It fails."

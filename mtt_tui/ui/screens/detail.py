@@ -49,7 +49,7 @@ class DetailScreen(PageScreen):
         if verdict and verdict.asr_fallback:
             status += " on the transcription"
         place = f"  {self.cases.cursor + 1:,} of {self.cases.count:,}"
-        title = f"{run.record.spec.truth.name} · line {run.cases[position].line}"
+        title = f"{run.file_of(position)} · line {run.cases[position].line}"
         self.title_bar.show(title, Text.assemble(sign(verdict), f" {status}", (place, QUIET)))
         detail = case_detail(self.cases.desk, position, self.size.width - 3, brief=False)
         self.body.update(Group(plain(self._engines, QUIET), "", detail))

@@ -16,7 +16,9 @@ _EVERYWHERE = [
 _SIGNS = [
     ("✓", "Passed: the intent and every entity are right"),
     ("✗", "Failed"),
-    ("!", "An engine gave no answer, or ASR failed and NLU got the transcription"),
+    ("!", "Unanswered: an engine gave no answer"),
+    ("~", "ASR fallback: it failed or heard nothing, so NLU got the transcription"),
+    ("–", "Unscored: the row checks nothing, and is not in the pass rate"),
     ("?", "The truth file may be wrong here; this changes no score"),
     ("…  ·", "Being asked; waiting"),
     ("‹Oslo›eCity", "These words are the entity eCity"),
@@ -33,10 +35,11 @@ _FILTERS = [
     ("entity:city", "Part of an expected or found entity's name"),
     ("action:greet", "Part of a story's expected or predicted action"),
     ("speaker:ann", "That speaker"),
-    ("status:failed", "passed, failed, error, fallback, known, new or waiting"),
+    ("outcome:failed", "As counted above the list: passed, failed, unanswered, fallback or unscored"),
+    ("status:new", "new or known failures, error, or waiting"),
     ("kind:missing", "A kind of mismatch, or wrong_intent"),
     ("blame:asr", "Failures that ASR caused; or blame:nlu"),
-    ("line:42", "That line of the truth file"),
+    ("line:42", "That line of the truth file; file:nlu for part of its name"),
     ("-speaker:ann", "A minus leaves out what the term would find"),
 ]
 

@@ -12,9 +12,10 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from mtt_tui.experiments.experiment import Experiment, past_experiments
-from mtt_tui.reports.headline import engine_names, score_line
+from mtt_tui.reports.headline import engine_names, moved_caveat, score_line, scored_count
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, trend
+from mtt_tui.runs.scored import by_earlier_rules, judged_anew
 from mtt_tui.text.display import percent, shown_path
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.row_list import RowList, cell
@@ -56,6 +57,16 @@ class HistoryScreen(Screen[Path | None]):
         self.rows.set_rows(len(self.runs))
         self.rows.move_to(next(alike, 0))
         self.describe()
+        await self._judge_anew()
+
+    async def _judge_anew(self) -> None:
+        """One by one, so that the list is usable meanwhile."""
+        for index, run in enumerate(self._plain_runs):
+            if run.summary and by_earlier_rules(run.summary):
+                judged = self._plain_runs[index] = await asyncio.to_thread(judged_anew, run)
+                self.runs = [judged if each is run else each for each in self.runs]
+                self.rows.set_rows(len(self.runs), self.rows.cursor)
+                self.describe()
 
     @on(RowList.Moved)
     def describe(self) -> None:
@@ -66,6 +77,7 @@ class HistoryScreen(Screen[Path | None]):
             lines = [plain(run.title), plain(run.conclusion[0] if run.conclusion else "")]
         elif run.summary:
             lines = [score_line(run.summary), _trend_line(trend(self._plain_runs, run))]
+            lines += [plain(f"! {note}", WARN) for note in moved_caveat(run.summary)]
             lines.append(plain(engine_names(run.summary), QUIET))
         else:
             lines = []
@@ -90,13 +102,15 @@ class HistoryScreen(Screen[Path | None]):
 
 
 def _trend_line(rates: list[float]) -> Text:
-    """The scale is named, since it spans only the rates that occur."""
+    """From the first run to the last. The bars span only the rates that occur, so other ends are named."""
     rates = rates[-24:]
     if len(rates) < 2:
         return Text()
     low, high = min(rates), max(rates)
     bars = "".join("▁▂▃▄▅▆▇█"[round((rate - low) / (high - low) * 7) if high > low else 3] for rate in rates)
-    scale = f"  {percent(low)} to {percent(high)} over {len(rates)} runs of this file"
+    scale = f"  {percent(rates[0])} to {percent(rates[-1])} over {len(rates)} runs of this file"
+    if {low, high} != {rates[0], rates[-1]}:
+        scale += f"; lowest {percent(low)}, highest {percent(high)}"
     return Text.assemble(("trend ", QUIET), (bars, ACCENT), (scale, QUIET))
 
 
@@ -107,6 +121,5 @@ def _outcome(run: PastRun | Experiment) -> Text:
         return Text("finished", QUIET) if run.finished else Text("! unfinished", WARN)
     if not run.summary or run.summary["not_asked"]:
         return Text("! unfinished", WARN)
-    counts = run.summary["transactions"]
     rate = percent(run.summary["pass_rate"])
-    return Text.assemble((f"{rate:>6}", "bold"), (f" of {counts['count']:,}", QUIET))
+    return Text.assemble((f"{rate:>6}", "bold"), (f" of {scored_count(run.summary):,}", QUIET))

@@ -21,7 +21,7 @@ from mtt_tui.ui.widgets.case_list import CaseList
 from mtt_tui.ui.widgets.filter_input import FilterInput
 from mtt_tui.ui.widgets.row_list import Pane, RowList
 
-FILTER_HINT = "words, intent:  entity:  speaker:  status:  kind:  (-term excludes)"
+FILTER_HINT = "words, intent:  entity:  speaker:  outcome:  kind:  (-term excludes)"
 LINES_FOR_FULL_DETAIL = 18
 CASES_PER_SLICE = 1000
 
@@ -167,8 +167,11 @@ class CasesView(Vertical):
                 await asyncio.sleep(0)
             positions += filter(matches, candidates[start : start + CASES_PER_SLICE])
         self._changed_meanwhile = None
-        allowed = candidates if isinstance(candidates, range) else set(candidates)
-        self.cases.show(positions, lambda position: position in allowed and matches(position))
+        if self._scope is None:
+            self.cases.show(positions, matches)
+        else:
+            ranks = {position: rank for rank, position in enumerate(candidates)}
+            self.cases.show(positions, lambda p: p in ranks and matches(p), lambda p: ranks.get(p, -1))
         self.cases.reconsider(changed)
         if to_first_failure and not self.cases.go_to_failure(1, from_top=True):
             self.cases.move_to(0)

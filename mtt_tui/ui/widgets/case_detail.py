@@ -62,7 +62,7 @@ def story_detail(
     rest = [labelled(facts), *told.rest] if facts else told.rest
     if brief:
         return [Text(f"  {counted(len(told.lead_up), 'step')} before this", QUIET)] * bool(told.lead_up), rest
-    place = plain(f"{case.source or desk.run.record.spec.truth.name}, line {case.line}", QUIET)
+    place = plain(f"{desk.run.file_of(position)}, line {case.line}", QUIET)
     return [plain(case.text, "bold"), *told.lead_up], [*rest, "", place]
 
 
@@ -136,7 +136,7 @@ def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
             yield "warning", Text("\n").join(plain(f"! {warning}", WARN) for warning in answer.warnings)
     if run.record.spec.mode.uses_asr and case.audio:
         yield "clip", _clip(run, case.audio)
-    place = [f"{case.source or run.record.spec.truth.name}, line {case.line}"]
+    place = [f"{run.file_of(position)}, line {case.line}"]
     place += [f"speaker {case.speaker}"] if case.speaker else []
     place += [run.parts[position]] if run.parts and run.parts[position] else []
     place += ["also a training sample"] if position in run.in_training else []

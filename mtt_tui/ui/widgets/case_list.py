@@ -9,9 +9,8 @@ from rich.text import Text
 
 from mtt_tui.model.answers import Stage
 from mtt_tui.model.cases import Case
-from mtt_tui.model.verdicts import Status
-from mtt_tui.reports.styled import ACCENT, BAD, QUIET, WARN, plain, sign
-from mtt_tui.scoring.explain import mismatch_summary
+from mtt_tui.reports.case_text import outcome
+from mtt_tui.reports.styled import ACCENT, OUTCOME_SIGNS, QUIET, WARN, plain, sign
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.row_list import RowList, cell
@@ -31,6 +30,7 @@ class CaseList(RowList):
         self.desk = desk
         run = self.run = desk.run
         self.positions = list(range(len(run.cases)))
+        self._rank: Callable[[int], int] | None = None
         self._matches: Callable[[int], bool] = lambda position: True
         ends = (*range(min(50, len(run.cases))), len(run.cases) - 1)
         self._name_width = min(max(len(_name_of(run.cases[position])) for position in ends), WIDEST_NAME)
@@ -41,17 +41,22 @@ class CaseList(RowList):
         """The position in the run of the case under the cursor."""
         return self.positions[self.cursor] if self.positions else None
 
-    def show(self, positions: list[int], matches: Callable[[int], bool]) -> None:
-        """Show other cases, staying on the same one or else the next."""
+    def show(
+        self, positions: list[int], matches: Callable[[int], bool], rank: Callable[[int], int] | None = None
+    ) -> None:
+        """Show other cases, staying on the same one or else the next. `rank` gives their order."""
         current = self.position or 0
-        self.positions, self._matches = positions, matches
-        self.set_rows(len(positions), bisect_left(positions, current))
+        self.positions, self._matches, self._rank = positions, matches, rank
+        self.set_rows(len(positions), self._index(current))
+
+    def _index(self, position: int) -> int:
+        return bisect_left(self.positions, self._rank(position) if self._rank else position, key=self._rank)
 
     def reconsider(self, changed: Iterable[int]) -> None:
         """Cases were judged anew. The one under the cursor stays, even if it no longer meets the filter."""
         current = self.position
         for position in changed:
-            index = bisect_left(self.positions, position)
+            index = self._index(position)
             listed = self.positions[index : index + 1] == [position]
             if self._matches(position) == listed:
                 continue
@@ -59,14 +64,14 @@ class CaseList(RowList):
                 self.positions.insert(index, position)
             elif position != current:
                 del self.positions[index]
-        self.set_rows(len(self.positions), bisect_left(self.positions, current or 0))
+        self.set_rows(len(self.positions), self._index(current or 0))
 
     def go_to(self, position: int) -> None:
-        self.move_to(bisect_left(self.positions, position))
+        self.move_to(self._index(position))
 
     def reveal(self, position: int) -> None:
         """Scroll to a case and a little beyond it."""
-        self.move_to(bisect_left(self.positions, position) + 1)
+        self.move_to(self._index(position) + 1)
 
     def go_to_failure(self, direction: int, *, from_top: bool = False) -> bool:
         """Move to the next or previous failure, going round at the end. False if there is none."""
@@ -100,7 +105,8 @@ def case_row(desk: Desk, position: int, width: int, name_width: int = 0) -> Text
 
 
 def _name_of(case: Case) -> str:
-    return PureWindowsPath(case.audio).stem if case.audio else str(case.line)
+    path = PureWindowsPath(case.audio or case.short_place)
+    return path.stem if case.audio else path.name
 
 
 def _state(desk: Desk, position: int) -> tuple[Text, Text]:
@@ -116,10 +122,10 @@ def _state(desk: Desk, position: int) -> tuple[Text, Text]:
         note.append("? ", f"bold {WARN}")
     if verdict.is_pass:
         return mark, note.append_text(plain(verdict.intent or "", QUIET))
-    mismatch = mismatch_summary(run.cases[position], verdict) or "passed on the transcription"
+    mismatch = outcome(run, position)
     if position in run.known:
         return Text(mark.plain, QUIET), note.append_text(
             plain(f"known: {run.known[position] or mismatch}", QUIET)
         )
-    colour = BAD if verdict.status is Status.FAILED else WARN
+    colour = OUTCOME_SIGNS[verdict.outcome][1]
     return mark, note.append_text(plain(f"ASR: {mismatch}" if verdict.blame == "asr" else mismatch, colour))

@@ -15,6 +15,8 @@ from mtt_tui.config.resolve import audio_folder, default_training
 from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.verdicts import Outcome
+from mtt_tui.reports.headline import outcome_counts, scored_count
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.history import PastRun
 from mtt_tui.text.display import ago, counted, shown_path
@@ -165,9 +167,8 @@ def _last_run(run: PastRun) -> str:
     when = ago((datetime.now().astimezone() - run.started).total_seconds())
     if run.live or not run.summary or run.summary["not_asked"]:
         return f"last run: {'still going' if run.live else 'unfinished'}, started {when}"
-    counts = run.summary["transactions"]
-    mode = run.record.spec.mode.title_text
-    return f"last run: {counts['passed']:,} of {counts['count']:,} passed, {mode}, {when}"
+    passed, mode = outcome_counts(run.summary)[Outcome.PASSED], run.record.spec.mode.title_text
+    return f"last run: {passed:,} of {scored_count(run.summary):,} passed, {mode}, {when}"
 
 
 def _contents(preview: Preview) -> Table:
