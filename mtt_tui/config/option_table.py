@@ -30,6 +30,7 @@ def _is_encoding(name: object) -> bool:
 
 
 _MODES = ["nlu", "asr+nlu", "asr"]
+_NORMALISERS = ["mtt", "whisper"]
 TEXT = Kind("text in quotes", lambda value: isinstance(value, str))
 PATH = Kind("a path in quotes", lambda value: isinstance(value, str | os.PathLike))
 LIST = Kind(
@@ -41,6 +42,7 @@ WHOLE = Kind("a whole number from 0 up", lambda value: type(value) is int and va
 AMOUNT = Kind("a number above 0", lambda value: _is_number(value) and 0 < value < float("inf"), float)
 SHARE = Kind("a number from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1, float)
 MODE = Kind('"nlu", "asr+nlu" or "asr"', lambda v: str(v).lower() in _MODES, str.lower, {"choices": _MODES})
+NORMALISER = Kind('"mtt" or "whisper"', lambda v: v in _NORMALISERS, str, {"choices": _NORMALISERS})
 ENCODING = Kind("the name of an encoding, such as cp1250", _is_encoding)
 
 
@@ -122,6 +124,7 @@ GROUPS: dict[str, list[Option]] = {
     "scoring": [
         Option("adjmap", "--adjmap FILE", PATH, "default: mappings.adjmap beside the truth file"),
         Option("strict", "--strict", SWITCH, "let case, punctuation and number words count"),
+        Option("normaliser", "--normaliser", NORMALISER, "of transcripts; whisper is that of published WERs"),
         Option("cer", "--cer", SWITCH, "count character errors, not word errors"),
         Option("threshold", "--threshold P", SHARE, "an intent less confident than this is rejected"),
         Option("reject_intent", "--reject-intent NAME", TEXT,

@@ -61,6 +61,7 @@ class RunOptions:
     """Whether stories test NLU too. By default they do if any turn has a text."""
     domain: Path | None = None
     encoding: str | None = None
+    normaliser: str | None = None
 
     @property
     def has_gates(self) -> bool:

@@ -45,6 +45,8 @@ class ScoringOptions:
     ignore_entities: tuple[str, ...] = ()
     n_best: int = 1
     """A case passes if any of its first so many readings is right; 0 for all of them."""
+    normaliser: str = "mtt"
+    """Of transcripts: `mtt` or `whisper`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,7 +51,7 @@ _ABSENT: dict[type, dict[str, Any]] = {
     RunSpec: _nulls("nlu asr train audio adjmap domain channel limit", mode=Mode.NLU, excluded_only=False)
     | {"blame": True, "use_asr_results": True, "e2e": False},
     ScoringOptions: _nulls("language threshold", strict=False, cer=False, adjmap="", ignore_entities=())
-    | {"reject_intent": "NO_INTENT", "n_best": 1},
+    | {"reject_intent": "NO_INTENT", "n_best": 1, "normaliser": "mtt"},
     Case: _nulls(
         "intent entities story", speaker="", audio="", line=0, source="", occurrence=0, excluded=False
     ),

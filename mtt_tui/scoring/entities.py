@@ -29,9 +29,10 @@ def pair_entities(case: Case, prediction: Prediction, rules: Rules) -> tuple[Ent
     expected = case.entities or ()
     if rules.options.ignore_entities:
         expected = tuple(annotation for annotation in expected if not rules.is_ignored(annotation))
-    verdicts = _all_matching(expected, scored, rules)
+    locator = Locator(case.text, prediction.text, rules.language)
+    verdicts = _all_matching(expected, scored, locator, rules)
     if verdicts is None:
-        verdicts = _best_pairing(expected, scored, Locator(case.text, prediction.text, rules.language), rules)
+        verdicts = _best_pairing(expected, scored, locator, rules)
     return (*verdicts, *unscored)
 
 
@@ -53,7 +54,7 @@ def _is_named(entity: Entity, label: str) -> bool:
 
 
 def _all_matching(
-    expected: Sequence[Annotation], mentions: list[Mention], rules: Rules
+    expected: Sequence[Annotation], mentions: list[Mention], locator: Locator, rules: Rules
 ) -> list[EntityVerdict] | None:
     """The usual outcome, found cheaply. `None` proves nothing: a better pairing may exist."""
     if len(expected) != len(mentions):
@@ -63,7 +64,8 @@ def _all_matching(
     for annotation in expected:
         label = annotation.label
         for index, entity in enumerate(unused):
-            if _is_named(entity, label) and values_agree(annotation, entity, rules):
+            agrees = _is_named(entity, label) and values_agree(annotation, entity, rules)
+            if agrees and not locator.is_elsewhere(annotation, entity):
                 verdicts.append(EntityVerdict(Kind.MATCH, label, annotation, unused.pop(index), label))
                 break
         else:
@@ -124,7 +126,7 @@ def _kind(annotation: Annotation, entity: Entity, locator: Locator, rules: Rules
     if not _is_named(entity, annotation.label):
         return Kind.WRONG_ENTITY if _right_words_or_value(annotation, entity, rules) else None
     if values_agree(annotation, entity, rules):
-        return Kind.MATCH
+        return Kind.WRONG_SPAN if locator.is_elsewhere(annotation, entity) else Kind.MATCH
     return Kind.WRONG_SPAN if _other_edges(annotation, entity, locator, rules) else Kind.WRONG_VALUE
 
 

@@ -29,6 +29,10 @@ def judge(case: Case, answers: Answers, rules: Rules) -> Verdict:
         if isinstance(answers.asr, Transcript):
             words = word_errors(case.text, answers.asr.text, rules)
             fallback = not answers.asr.text.strip() and bool(case.text.strip())
+            if fallback and not words.length:
+                # Nothing was said but a tag such as [noise], so nothing is the right thing to hear.
+                fallback = False
+                prediction = _SILENCE if prediction and rules.use_asr_results else prediction
         else:
             error, fallback = answers.asr.reason, True
     asr_error = error is not None

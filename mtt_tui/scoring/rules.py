@@ -11,8 +11,9 @@ from mtt_tui.model.cases import OPERATORS, Annotation, Case, base_intent, entity
 from mtt_tui.model.stories import UserTurn
 from mtt_tui.text.display import counted
 from mtt_tui.text.language import language_code
-from mtt_tui.text.normalise import normalise
+from mtt_tui.text.normalise import joined, normalise
 from mtt_tui.text.numbers import LANGUAGES_WITH_NUMBER_WORDS
+from mtt_tui.text.writing import Word, value_words
 
 _PRETRAINED_EXTRACTORS = ("duckling", "spacy")
 _EVERY_ENTITY = "*"
@@ -50,6 +51,8 @@ class Rules:
         self.use_asr_results = use_asr_results
         self.language = language_code(options.language)
         self.adjmap = parse_adjmap(options.adjmap)
+        self.reads_spoken_forms = not options.strict and options.normaliser != "whisper"
+        """In transcripts. Values are read so unless the run is strict."""
         # Values and intents repeat from case to case, where whole sentences do not.
         self.value_text = lru_cache(maxsize=1 << 16)(self._value_text)
         self.intent_name = lru_cache(maxsize=1 << 14)(self._intent_name)
@@ -66,14 +69,19 @@ class Rules:
         self._ignored = {*options.ignore_entities, *(leading & names)}
 
     def text(self, text: str) -> str:
-        """A transcript as it is compared."""
+        """A transcript in the one spelling that known marks hold."""
         if self.adjmap.rules:
             text = self.adjmap.apply(text)
         return text if self.options.strict else normalise(text, self.language)
 
+    def value_words(self, value: str) -> tuple[Word, ...]:
+        return value_words(self.adjmap.apply(value), self.language)
+
     def _value_text(self, value: str) -> str:
+        if self.options.strict:
+            return self.text(value)
         # A value that is all punctuation must not equal every other such value.
-        return self.text(value) or self.adjmap.apply(value).strip()
+        return joined([word.text for word in self.value_words(value)]) or self.adjmap.apply(value).strip()
 
     def _intent_name(self, intent: str) -> str:
         name = self.adjmap.apply(intent).strip()
@@ -134,6 +142,11 @@ class Rules:
                 "Intent and entity names are compared exactly; entities pair one to one, in any order"
             )
             lines += self._describe_options()
+        if self.mode.uses_asr and self.options.normaliser == "whisper":
+            kind = "English" if self.language == "en" else "basic"
+            lines.append(f"Transcripts go through Whisper's {kind} normaliser instead; values do not")
+        elif self.mode.uses_asr and not self.options.strict:
+            lines.append("The same speech in another writing is no error; a tag such as [noise] is no word")
         if self.mode.uses_asr:
             unit = "character" if self.options.cer else "word"
             lines.append(f"The {unit} error rate is pooled: all errors over all reference {unit}s")

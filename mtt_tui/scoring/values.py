@@ -9,8 +9,12 @@ from mtt_tui.model.answers import Entity
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.verdicts import FieldDiff
 from mtt_tui.scoring.rules import Rules
+from mtt_tui.text.respelling import respelled, texts
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_DIGIT = re.compile(r"\d")
+# 10-20 is not 1020, though 555-1234 is 5551234.
+_RANGE = re.compile(r"(?<![\d-])\d{1,3}[-–]\d{1,3}(?![\d-])")
 _NO_VALUE: tuple[Json, ...] = (None, "", {}, [])
 
 
@@ -51,14 +55,32 @@ def field_diffs(annotation: Annotation, entity: Entity, rules: Rules) -> list[Fi
 
 def same_value(expected: Json, got: Json, rules: Rules) -> bool:
     if isinstance(expected, str) and isinstance(got, str):
-        return expected == got or rules.value_text(expected) == rules.value_text(got)
+        return expected == got or _same_text(expected, got, rules)
     if _is_structure(expected) and _is_structure(got):
         return all(row.equal for row in _structure_diffs(expected, got, "", rules))
     if expected is None or got is None or isinstance(expected, dict | list) or isinstance(got, dict | list):
         return bool(expected == got)
     if isinstance(expected, bool) or isinstance(got, bool):
         return same_value(_as_text(expected), _as_text(got), rules)
-    return expected == got or not _sizes(expected, rules).isdisjoint(_sizes(got, rules))
+    if expected == got or not _sizes(expected, rules).isdisjoint(_sizes(got, rules)):
+        return True
+    # "Four seven one nine" has no size of its own.
+    number, text = (got, expected) if isinstance(expected, str) else (expected, got)
+    return (
+        isinstance(text, str)
+        and not rules.options.strict
+        and _same_text(repr(number).removesuffix(".0"), text, rules)
+    )
+
+
+def _same_text(expected: str, got: str, rules: Rules) -> bool:
+    one, other = rules.value_text(expected), rules.value_text(got)
+    if one == other or rules.options.strict or not _DIGIT.search(one + other):
+        return one == other
+    if any(map(_RANGE.search, (expected, got))) and all(map(_DIGIT.search, (expected, got))):
+        return False
+    said = rules.value_words(expected)
+    return texts(said) == texts(respelled(said, rules.value_words(got), rules.language))
 
 
 def _facets(annotation: Annotation, entity: Entity) -> list[tuple[str, Json, Json]]:

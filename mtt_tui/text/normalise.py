@@ -26,7 +26,7 @@ class _Spellings(dict[str, str]):
         words = [token.text for token in split_words(chunk, self._language)]
         # A number word may join its neighbours, so its form cannot be remembered alone.
         in_number = any(is_number_word(word, self._language) for word in words)
-        spelling = self[chunk] = _NEEDS_CONTEXT if in_number else _joined(words)
+        spelling = self[chunk] = _NEEDS_CONTEXT if in_number else joined(words)
         return spelling
 
 
@@ -41,10 +41,10 @@ def normalise(text: str, language: str = "en") -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _with_numbers(text: str, language: str) -> str:
-    return _joined([token.text for token in tokenize(text, language)])
+    return joined([token.text for token in tokenize(text, language)])
 
 
-def _joined(words: list[str]) -> str:
+def joined(words: list[str]) -> str:
     return " ".join(words).replace("' ", "'")
 
 

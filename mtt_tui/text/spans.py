@@ -6,8 +6,8 @@ from functools import cached_property
 
 from mtt_tui.model.answers import Entity
 from mtt_tui.model.cases import Annotation
-from mtt_tui.text.normalise import tokenize
 from mtt_tui.text.words import Token
+from mtt_tui.text.writing import written_tokens
 
 Span = tuple[int, int]
 
@@ -26,6 +26,16 @@ class Locator:
         if annotation.start is None or annotation.end is None or self._shift is None:
             return None
         return annotation.start + self._shift, annotation.end + self._shift
+
+    def is_elsewhere(self, annotation: Annotation, entity: Entity) -> bool:
+        """Whether it was found away from the marked place. Offsets that miss its own words prove nothing."""
+        marked = self.marked(annotation)
+        if marked is None or entity.start is None or entity.end is None:
+            return False
+        return not overlap(marked, (entity.start, entity.end)) and all(
+            self._text[slice(*span)] == words
+            for span, words in ((marked, annotation.literal), ((entity.start, entity.end), entity.literal))
+        )
 
     def expected(self, annotation: Annotation, words: str) -> list[Span]:
         """Everywhere that `words` may be. Nowhere if they were misheard."""
@@ -50,11 +60,11 @@ class Locator:
 
     @cached_property
     def _tokens(self) -> list[Token]:
-        return tokenize(self._text, self._language)
+        return written_tokens(self._text, self._language)
 
     def occurrences(self, words: str) -> list[Span]:
         """As whole words, compared as scoring compares them: `4` is in "four", and not in "3.4"."""
-        wanted, tokens = [token.text for token in tokenize(words, self._language)], self._tokens
+        wanted, tokens = [token.text for token in written_tokens(words, self._language)], self._tokens
         starts = starts_of(wanted, [token.text for token in tokens])
         return [(tokens[start].start, tokens[start + len(wanted) - 1].end) for start in starts]
 

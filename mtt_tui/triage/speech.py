@@ -12,9 +12,11 @@ from mtt_tui.model.cases import Json
 from mtt_tui.model.verdicts import EntityVerdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.stages import heard_speech
+from mtt_tui.scoring.align import compared_words
 from mtt_tui.scoring.readings import chosen_reading
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.tally import rate
+from mtt_tui.text.respelling import texts
 from mtt_tui.triage.asked import Positions, asked
 
 Slip = tuple[str, str]
@@ -53,7 +55,7 @@ def slips_in(run: ScoredRun, position: int) -> list[Slip]:
     answer = run.answers[position].asr
     if not isinstance(answer, Transcript) or not answer.text.strip():
         return []
-    said, heard = run.rules.text(run.cases[position].text).split(), run.rules.text(answer.text).split()
+    said, heard = map(texts, compared_words(run.cases[position].text, answer.text, run.rules))
     slips = []
     for equal, group in groupby(Levenshtein.opcodes(said, heard).as_list(), lambda op: op[0] == "equal"):
         if not equal:

@@ -30,7 +30,8 @@ def entity_fault(
     if entity.kind is Kind.WRONG_SPAN:
         wanted, found = expected.words, found_words(got)
         narrower = _edge_words(name, rules.value_text(wanted), rules.value_text(found))
-        return Fault(position, Symptom("wrong_span", (name,)), instead(found, wanted), narrower)
+        example = f"{quoted(found)} at another place" if found == wanted else instead(found, wanted)
+        return Fault(position, Symptom("wrong_span", (name,)), example, narrower)
     return _value_fault(position, name, expected, got, rules)
 
 

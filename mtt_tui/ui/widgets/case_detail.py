@@ -158,7 +158,7 @@ def ranking(prediction: Prediction, expected: str | None) -> Table:
 
 
 def _alignment(run: ScoredRun, position: int, heard: Transcript, width: int) -> Text:
-    """The reference over the hypothesis, as they were compared, wrapped together."""
+    """The reference over the hypothesis, as they were written, wrapped together."""
     steps = align(run.cases[position].text, heard.text, run.rules)
     errors = sum(step.op != "equal" for step in steps)
     unit = "character" if run.record.spec.scoring.cer else "word"
@@ -178,9 +178,13 @@ def _alignment(run: ScoredRun, position: int, heard: Transcript, width: int) -> 
 
 
 def _column(step: Step) -> list[Text]:
-    width = max(cell_len(step.said), cell_len(step.heard), 1)
-    style = "" if step.op == "equal" else f"bold {BAD}"
-    pieces = (step.said or "·" * width, step.heard or "·" * width, "" if step.op == "equal" else "^" * width)
+    width = max(*map(cell_len, step.written), 1)
+    if step.op == "equal":
+        pieces, style = (*step.written, ""), ""
+    else:
+        said, heard = step.written[0] or step.said, step.written[1] or step.heard
+        width = max(width, cell_len(said), cell_len(heard))
+        pieces, style = (said or "·" * width, heard or "·" * width, "^" * width), f"bold {BAD}"
     return [Text(visible(piece) + " " * (width + 1 - cell_len(piece)), style) for piece in pieces]
 
 
