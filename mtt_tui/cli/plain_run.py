@@ -21,7 +21,7 @@ from mtt_tui.cli.verbose import listener_for
 from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings
 from mtt_tui.text.display import clock, counted, shown_path, visible
-from mtt_tui.workflows.background import BackgroundJob, Failed, Opened, Progressed
+from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, Opened, Progressed
 from mtt_tui.workflows.gates import exit_status
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.run import AskingJob
@@ -45,10 +45,7 @@ class ProgressLine(Listener):
         self._activity, self._done = activity, done
 
     def found_problems(self, problems: Sequence[Problem]) -> None:
-        warnings = [problem for problem in problems if problem.level == "warning"]
-        print_problems([*(p for p in problems if p.level == "error"), *warnings[:MOST_WARNINGS]])
-        if len(warnings) > MOST_WARNINGS:
-            print_note(f"and {counted(len(warnings) - MOST_WARNINGS, 'more warning')}; `mtt check` lists all")
+        _print_weightiest(problems)
 
     def opened(self, folder: Path) -> None:
         if self._job.runner:
@@ -64,6 +61,13 @@ class ProgressLine(Listener):
         bar = ProgressBar(total=None if done is None else 1, completed=done or 0, width=30)
         line.add_row(Text(visible(self._activity)), bar, figures)
         return line
+
+
+def _print_weightiest(problems: Sequence[Problem]) -> None:
+    warnings = [problem for problem in problems if problem.level == "warning"]
+    print_problems([*(p for p in problems if p.level == "error"), *warnings[:MOST_WARNINGS]])
+    if len(warnings) > MOST_WARNINGS:
+        print_note(f"and {counted(len(warnings) - MOST_WARNINGS, 'more warning')}; `mtt check` lists all")
 
 
 def perform(job: Job, listener: Listener | None = None) -> None:
@@ -126,6 +130,8 @@ async def _start(job: BackgroundJob, as_json: bool) -> int:
         match event:
             case Progressed(activity) if activity != last_activity:
                 print_note(last_activity := activity)
+            case FoundProblems(problems):
+                _print_weightiest(problems)
             case Failed(message, exit_status):
                 print_error(message)
                 return exit_status

@@ -16,7 +16,8 @@ class _ErrorsOnly(Listener):
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print_note(f"{record.levelname.lower()}: {record.getMessage()}")
+        if not hasattr(record, "shown"):
+            print_note(f"{record.levelname.lower()}: {record.getMessage()}")
 
 
 def is_quiet(args: argparse.Namespace) -> bool:

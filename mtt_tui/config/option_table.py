@@ -36,6 +36,7 @@ PATH = Kind("a path in quotes", lambda value: isinstance(value, str | os.PathLik
 LIST = Kind(
     "text in quotes, or a list of such", lambda v: all(map(PATH.accepts, v)), str, {"action": "append"}
 )
+PATHS = Kind("a list of paths in quotes", LIST.accepts)
 SWITCH = Kind("true or false", lambda value: isinstance(value, bool), str, {"action": "store_true"})
 COUNT = Kind("a whole number from 1 up", lambda value: type(value) is int and value >= 1, int)
 WHOLE = Kind("a whole number from 0 up", lambda value: type(value) is int and value >= 0, int)
@@ -100,8 +101,8 @@ GROUPS: dict[str, list[Option]] = {
         Option("asr_engine", "--asr-engine NAME[=TARGET]", TEXT,
                "local[=MODEL] (Whisper), openai=URL, mix, or a name from mtt.toml",
                secret=True, remembered=True),
-        Option("train", "--train FILE", PATH, "what the local engines learn from (default: project.trsx)",
-               remembered=True),
+        Option("train", "--train FILE", PATH, "training data; repeatable (default: the project's)",
+               {"action": "append"}, remembered=True),
         Option("model", "-m --model FILE", PATH, "a Rasa archive, a model from `mtt train`, or a folder",
                setting_of="nlu.rasa", remembered=True),
         Option("config", "-c --config FILE", PATH, "the Mix Testing Tool's config.json, or an mtt.toml",
@@ -149,6 +150,8 @@ GROUPS: dict[str, list[Option]] = {
     "without a flag": [
         Option("truth", "", PATH, in_file=False),
         Option("project", "", PATH, in_file=False),
+        Option("more_train", "", PATHS, in_file=False, remembered=True),
+        Option("baseline_stands_in", "", SWITCH, in_file=False),
         Option("use_asr_results", "", SWITCH),
         Option("rasa_view", "", SWITCH, early=True),
     ],

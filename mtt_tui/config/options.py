@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtt_tui.config.option_table import LIST, MODE, OPTIONS, PATH, Kind
+from mtt_tui.config.option_table import LIST, MODE, OPTIONS, PATH, PATHS, Kind
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError, Problem
-from mtt_tui.text.secrets import redact
+from mtt_tui.text.secrets import redact, register_url_secrets
 
 if TYPE_CHECKING:
     from mtt_tui.config.spec import EngineSpec
@@ -62,6 +62,10 @@ class RunOptions:
     domain: Path | None = None
     encoding: str | None = None
     normaliser: str | None = None
+    more_train: tuple[Path, ...] | None = None
+    """What a repeated `--train` names after its first."""
+    baseline_stands_in: bool | None = None
+    """The built-in baseline was taken, unasked, for the model that a Rasa project lacks."""
 
     @property
     def has_gates(self) -> bool:
@@ -74,19 +78,25 @@ class RunOptions:
     def for_storing(self) -> "RunOptions":
         """Without secrets, and with paths that hold from any working directory."""
         values = {f.name: getattr(self, f.name) for f in fields(self)}
+        for name, option in OPTIONS.items():
+            if option.secret:
+                register_url_secrets(values[name] or "")
         texts = {name: redact(value) for name, value in values.items() if type(value) is str}
         paths = {name: p.absolute() for name, p in values.items() if isinstance(p, Path) and p.exists()}
-        return options_from(values | texts | paths)
+        more = {"more_train": self.more_train and [path.absolute() for path in self.more_train]}
+        return options_from(values | texts | paths | more)
 
     def over(self, defaults: "RunOptions") -> "RunOptions":
         """These options, with `defaults` for what they leave open."""
         given = {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not None}
-        return replace(defaults, **given)
+        return replace(replace(defaults, more_train=None) if self.train else defaults, **given)
 
 
 def options_from(values: Mapping[str, Any]) -> RunOptions:
     """From plain values, as argparse and JSON give them. Other names are passed over."""
     given = {name: values[name] for name in OPTIONS if values.get(name) is not None}
+    if isinstance(files := given.get("train"), list | tuple):
+        given |= {"train": files[0], "more_train": files[1:]} if files[1:] else {"train": files[0]}
     return RunOptions(**{name: _typed(OPTIONS[name].kind, value) for name, value in given.items()})
 
 
@@ -96,14 +106,15 @@ def checked_options(values: Mapping[str, Any], where: str = "", file: Path | Non
     for name, value in given.items():
         kind = OPTIONS[name].kind
         given[name] = [value] if kind is LIST and not isinstance(value, list | tuple) else value
-        if not kind.accepts(given[name]):
+        repeated = name == "train" and isinstance(value, list | tuple) and value
+        if not (PATHS if repeated else kind).accepts(given[name]):
             raise InputError(f"`{name}`{where} must be {kind.wanted}.", file)
     return options_from(given)
 
 
 def _typed(kind: Kind, value: Any) -> Any:
-    if kind is LIST:
-        return tuple(map(os.fspath, value))
+    if kind in (LIST, PATHS):
+        return tuple(map(os.fspath if kind is LIST else Path, value))
     return Path(value) if kind is PATH else Mode(value.lower()) if kind is MODE else value
 
 

@@ -46,7 +46,11 @@ def read_project_file(path: Path) -> ConfigFile:
 def _defaults(run: dict[str, Json], path: Path) -> RunOptions:
     given = {name: value for name, value in run.items() if name in _RUN_KEYS}
     options = checked_options(given, " under [run]", path)
-    paths: dict[str, Any] = {name: _from(path, given[name]) for name in given.keys() & PATH_OPTIONS}
+    paths: dict[str, Any] = {
+        name: _from(path, str(getattr(options, name))) for name in given.keys() & PATH_OPTIONS
+    }
+    if options.more_train:
+        paths["more_train"] = tuple(_from(path, str(each)) for each in options.more_train)
     if options.baseline:
         # A baseline may be a name, such as `latest`.
         paths["baseline"] = tuple(

@@ -26,7 +26,13 @@ def with_remembered_choices(options: RunOptions) -> RunOptions:
     """Fill in what `options` leaves open from the last run of its truth file."""
     stored = (_read() or {}).get(str(options.truth and options.truth.absolute()), {})
     if options.chooses_nlu or options.config:
-        overruled = ("nlu_engine", "train", "model", *(("asr_engine", "mode") if options.config else ()))
+        overruled = (
+            "nlu_engine",
+            "train",
+            "more_train",
+            "model",
+            *(("asr_engine", "mode") if options.config else ()),
+        )
         stored = {name: value for name, value in stored.items() if name not in overruled}
     with suppress(ValueError, TypeError):
         return options.over(options_from(stored))

@@ -7,6 +7,7 @@ from typing import Any
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import project_data, project_language, training_half
 from mtt_tui.config.spec import RunSpec, ScoringOptions
 from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.decoding import read_text
@@ -19,11 +20,12 @@ from mtt_tui.model.stories import UserTurn
 def resolve(layers: Layers, truth: Dataset) -> RunSpec:
     options = layers.options
     mode = options.mode or Mode.NLU
+    nlu = choose_engine("nlu", layers) if mode.uses_nlu else None
     return replace(
         _spec(options, truth.path, truth.language),
-        nlu=choose_engine("nlu", layers) if mode.uses_nlu else None,
+        nlu=nlu,
         asr=choose_engine("asr", layers) if mode.uses_asr else None,
-        train=_absolute(options.train or default_training(truth)),
+        train=_absolute(options.train or default_training(truth, options.model)),
         audio=audio_folder(options, truth).absolute() if mode.uses_asr else None,
     )
 
@@ -39,7 +41,9 @@ def resolve_stories(layers: Layers, truth: StorySet) -> RunSpec:
 
 
 def _spec(options: RunOptions, truth: Path, language: str | None) -> RunSpec:
-    options = replace(options, truth=truth, adjmap=options.adjmap or _beside(truth, "mappings.adjmap"))
+    more = tuple(path.absolute() for path in options.more_train or ()) if options.train else ()
+    adjmap = options.adjmap or _beside(truth, "mappings.adjmap")
+    options = replace(options, truth=truth, adjmap=adjmap, more_train=more)
     return RunSpec(**_given(options, RunSpec), scoring=scoring_options(options, language, options.adjmap))
 
 
@@ -51,14 +55,20 @@ def _given(options: RunOptions, record: type) -> dict[str, Any]:
 
 def scoring_options(options: RunOptions, language: str | None, adjmap: Path | None) -> ScoringOptions:
     settled: dict[str, Any] = {
-        "language": options.language or language,
+        "language": options.language or language or project_language(options.truth),
         "adjmap": read_text(adjmap).text if adjmap else "",
     }
     return ScoringOptions(**_given(options, ScoringOptions) | settled)
 
 
-def default_training(truth: Dataset) -> Path | None:
-    return truth.path if format_of(truth).has_excluded else _beside(truth.path, "project.trsx")
+def default_training(truth: Dataset, model: Path | None = None) -> Path | None:
+    """What the model is taken to have learned from. `model` is its file, if it has one."""
+    if format_of(truth).has_excluded:
+        return truth.path
+    half, whole = training_half(truth.path), _beside(truth.path, "project.trsx") or project_data(truth.path)
+    # A model that is older than the split cannot have learned from its half alone.
+    older = half and whole and model and model.is_file() and model.stat().st_mtime < half.stat().st_mtime
+    return half if half and not older else whole
 
 
 def audio_folder(options: RunOptions, truth: Dataset) -> Path:

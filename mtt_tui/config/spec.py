@@ -73,3 +73,5 @@ class RunSpec:
     """In stories, also check what NLU makes of each turn's text."""
     domain: Path | None = None
     """The local bot's domain, where it is not its project's own."""
+    more_train: tuple[Path, ...] = ()
+    """What is learned from besides `train`."""

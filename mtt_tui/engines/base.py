@@ -50,6 +50,10 @@ class EngineInfo:
     notes: tuple[str, ...] = ()
     """What a reader of the results should know about this engine's set-up."""
 
+    @property
+    def full_name(self) -> str:
+        return f"{self.label} ({self.model})" if self.model else self.label
+
 
 @dataclass(frozen=True, slots=True)
 class Limits:
@@ -92,6 +96,10 @@ class Engine(ABC):
 
     async def __aexit__(self, *exception: object) -> None:
         return None
+
+    async def info_now(self) -> EngineInfo:
+        """Asked at a run's end. Override it where the model can be swapped behind the engine's back."""
+        return self.info
 
 
 class NluEngine(Engine):

@@ -31,6 +31,7 @@ MOST_BYTES = 8 * 2**20
 SECONDS_TO_CONNECT = 5
 LONGEST_REASON = 300
 DEEPEST_NESTING = 100
+_LOGIN_HINT = "Write it like http://name:password@host:8080, with any / ? # in the password as %2F %3F %23."
 _TRANSIENT = {408, 425, 429, 500, *range(502, 505), *range(520, 530)}
 _REFUSED = {
     401: "Check the credentials.",
@@ -109,8 +110,11 @@ class HttpClient:
                 # No compression, so that the size limit cannot be outgrown by unpacking one chunk.
                 headers={"User-Agent": f"mtt/{__version__}", "Accept-Encoding": "identity"},
             )
-        except (ValueError, ImportError, httpx.InvalidURL) as error:
-            raise InputError(f"The proxy cannot be used: {redact(str(error))}") from None
+        except ImportError as error:
+            raise InputError(f"The proxy cannot be used: {error}") from None
+        except (ValueError, httpx.InvalidURL):
+            # The parser's own message would quote a piece of the password.
+            raise InputError(f"The proxy cannot be used: its address is not valid. {_LOGIN_HINT}") from None
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -142,7 +146,8 @@ class HttpClient:
             cause = redact(str(error)) or type(error).__name__
             raise TransientEngineError(f"The connection broke: {cause}") from None
         except httpx.InvalidURL as error:
-            raise EngineError(f"The request's address is not valid: {redact(str(error))}") from None
+            cause = _LOGIN_HINT if "@" in url else redact(str(error))
+            raise EngineError(f"The request's address is not valid. {cause}") from None
         except httpx.DecodingError as error:
             raise EngineError(f"The answer cannot be decoded: {error}") from None
 
@@ -165,7 +170,7 @@ def shown_url(url: str) -> str:
 
 def refuse_secrets(scored: list[Json]) -> None:
     """For the parts of an answer that are scored. Masking a secret there would make the answer wrong."""
-    if redact_json(scored) != scored:
+    if redact_json(scored, certain_only=True) != scored:
         raise EngineError(
             "The answer repeats a secret, so it is not kept. "
             "If a ${NAME} stands for an ordinary word, write the word itself in the settings."

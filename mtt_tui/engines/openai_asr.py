@@ -16,6 +16,9 @@ from mtt_tui.text.language import language_code
 from mtt_tui.text.secrets import redact, register_secret
 
 _ROUTE = "/audio/transcriptions"
+# OpenAI ends whisper-1 on 2027-02-26, but other servers still expect that name.
+_USUAL_MODEL = "whisper-1"
+_OPENAI_MODEL = "gpt-transcribe"
 
 
 class OpenAiAsr(AsrEngine):
@@ -23,7 +26,7 @@ class OpenAiAsr(AsrEngine):
     SETTINGS = (
         Setting("url", "the server's base address, or the whole address of its route", required=True),
         Setting("api_key", "the key, if the server needs one", secret=True),
-        Setting("model", "the model to ask for", default="whisper-1"),
+        Setting("model", "the model to ask for; default: gpt-transcribe at OpenAI, else whisper-1"),
         Setting("prompt", "text that guides spelling and vocabulary"),
         Setting("key_header", "the header for the key; default: Authorization, or Azure's", advanced=True),
     )
@@ -37,15 +40,18 @@ class OpenAiAsr(AsrEngine):
         if not all(f"{name}{value}".isascii() for name, value in self._headers.items()):
             raise InputError("The key and its header must be ASCII text. Copy them again.", self.spec.source)
         language = language_code(self.context.language) if self.context.language else ""
+        asked = settings["model"] or (_OPENAI_MODEL if _is_openai(self._url) else _USUAL_MODEL)
         form = {
-            "model": settings["model"],
+            "model": asked,
             "prompt": settings["prompt"],
             # The API takes two letters only; without them the model detects the language.
-            "language": language if len(language) == 2 else None,
+            "languages[]" if asked.startswith(_OPENAI_MODEL) else "language": language
+            if len(language) == 2
+            else None,
             "response_format": "json",
         }
         self._form = {name: value for name, value in form.items() if value}
-        model = redact(settings["model"])
+        model = redact(asked)
         self.info = EngineInfo(f"{self.spec.title} {model} at {shown_url(self._url)}", model)
         self._client = HttpClient(settings["ca_file"], settings["proxy"])
         return self
@@ -75,13 +81,18 @@ def transcription_url(url: str) -> str:
 def key_headers(url: str, key: str | None, header: str | None) -> dict[str, str]:
     """The environment's OpenAI key goes unasked to OpenAI alone."""
     parts = urlsplit(url)
-    if not key and (parts.scheme, parts.hostname) == ("https", "api.openai.com"):
+    if not key and _is_openai(url):
         key = os.environ.get("OPENAI_API_KEY")
     if not key:
         return {}
     key = register_secret(key.strip())
     header = header or ("api-key" if "/deployments/" in parts.path else "Authorization")
     return {header: f"Bearer {key}" if header.lower() == "authorization" else key}
+
+
+def _is_openai(url: str) -> bool:
+    parts = urlsplit(url)
+    return (parts.scheme, parts.hostname) == ("https", "api.openai.com")
 
 
 def _checked(reply: Reply) -> Reply:

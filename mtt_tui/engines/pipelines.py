@@ -1,7 +1,7 @@
 """Configs to train, and the way to the Rasa that trains those that are Rasa's."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import InitVar, dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +10,7 @@ from mtt_tui.engines.local_nlu.config import TrainingSettings, read_dialogue_con
 from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields
+from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 
 DIALOGUE_SUFFIXES = {"local": ".mtt-dialogue", "rasa": ".tar.gz"}
@@ -44,13 +45,19 @@ class RasaAccess:
     """A running server to use instead. A token or login is taken out, so the fields are safe to store."""
     allow_swap: bool = False
     """Whether the user has agreed to that server's model being replaced."""
+    settings: InitVar[Mapping[str, Json] | None] = None
+    """The engine's, for reaching that server: `jwt`, `ca_file` and `proxy`. They are no field either."""
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, settings: Mapping[str, Json] | None) -> None:
+        object.__setattr__(self, "_settings", dict(settings or {}))
         if self.url:
             from mtt_tui.engines.http_client import checked_url, shown_url
 
             object.__setattr__(self, "_secret_url", checked_url(self.url))
             object.__setattr__(self, "url", shown_url(self.secret_url))
+
+    def setting(self, name: str) -> Json:
+        return vars(self)["_settings"].get(name)
 
     @property
     def secret_url(self) -> str:

@@ -41,7 +41,7 @@ def write_atomically(path: Path, data: str | bytes | Iterable[str]) -> None:
     Missing folders are made; permissions and symbolic links are kept.
     """
     chunks = [data] if isinstance(data, str | bytes) else data
-    content = (c if isinstance(c, bytes) else c.encode("utf-8", "backslashreplace") for c in chunks)
+    content = map(as_bytes, chunks)
     try:
         if path.exists() and not path.is_file():
             # A pipe or device must be written to, never replaced.
@@ -51,6 +51,10 @@ def write_atomically(path: Path, data: str | bytes | Iterable[str]) -> None:
             _replace(path.resolve(), content)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}. Choose another place.", path) from None
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
 
 
 def _replace(path: Path, content: Iterable[bytes]) -> None:

@@ -4,6 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 
+import regex
+
 from mtt_tui.formats.table.annotation import annotation_value
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
@@ -11,6 +13,11 @@ from mtt_tui.model.errors import Problem
 from mtt_tui.text.display import counted
 
 _Finding = tuple[Case, str]
+_QUOTES = "\"'“”‘’`"
+# Persian and Indic spellings need the two joiners, but only between their own letters.
+_INVISIBLE = regex.compile(
+    r"(?!(?<=[^\0-\u052f])[\u200c\u200d]| )[\p{Cf}\p{Cc}\p{Z}\p{Default_Ignorable_Code_Point}]"
+)
 
 
 def lint(dataset: Dataset) -> list[Problem]:
@@ -20,7 +27,10 @@ def lint(dataset: Dataset) -> list[Problem]:
         *_two_labels(cases),
         *_two_transcriptions(cases),
         *_intent_spellings(cases),
-        *_unscored(cases),
+        *_odd_names(cases),
+        *_unscored(
+            cases, " ".join(problem.message for problem in dataset.problems if problem.level == "warning")
+        ),
     )
     path = str(dataset.path)
     problems = [
@@ -65,10 +75,29 @@ def _intent_spellings(cases: tuple[Case, ...]) -> Iterator[_Finding]:
             yield case, f"the intents {case.intent} and {first.intent} differ only in case. Choose one."
 
 
-def _unscored(cases: tuple[Case, ...]) -> Iterator[_Finding]:
-    if found := [case for case in cases if case.intent is None]:
+def _odd_names(cases: tuple[Case, ...]) -> Iterator[_Finding]:
+    """Names that look like another, and are not."""
+    first_uses: dict[tuple[str, str], Case] = {}
+    for case in cases:
+        first_uses.setdefault(("intent", case.intent or ""), case)
+        for entity in case.entities or ():
+            first_uses.setdefault(("entity", entity.label), case)
+    for (kind, name), case in first_uses.items():
+        if hidden := _INVISIBLE.search(name):
+            sign, plain = f"U+{ord(hidden[0]):04X}", _INVISIBLE.sub("", name)
+            yield case, f"the {kind} {name!r} holds the invisible {sign}, so it is not {plain}. Retype it."
+        elif (bare := name.strip(_QUOTES + " ")) != name and (kind == "entity" or name[0] in _QUOTES):
+            marks = "spaces" if name.strip() == bare else "quotes"
+            yield case, f"the {kind} {name} is not {bare}: the {marks} are part of its name. Remove them."
+
+
+def _unscored(cases: tuple[Case, ...], told: str) -> Iterator[_Finding]:
+    """`told` is what the reader has warned of already."""
+    if (
+        found := [case for case in cases if case.intent is None]
+    ) and "no intent or annotation column" not in told:
         yield found[0], f"no intent in {_which(found)}: the intent is not scored there. Fill it in."
-    if found := [case for case in cases if case.entities is None]:
+    if (found := [case for case in cases if case.entities is None]) and "annotation column" not in told:
         remedy = "Write {} to expect none."
         yield found[0], f"empty annotation in {_which(found)}: entities are not scored there. {remedy}"
     if found := [case for case in cases for entity in case.entities or () if entity.value == ""]:

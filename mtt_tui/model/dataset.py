@@ -1,10 +1,11 @@
 """A truth or training file, whatever its format."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 
-from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.cases import Case, Json, numbered
 from mtt_tui.model.errors import Problem
 from mtt_tui.model.stories import Domain, Rule, Story, StoryFormat
 
@@ -61,6 +62,8 @@ class Dataset:
     """Rasa's responses: `utter_faq/pets` to its variations."""
     originals: Mapping[str, Original] = field(default_factory=dict)
     """By `Case.key`, for Rasa data."""
+    other_paths: tuple[Path, ...] = ()
+    """What was read besides `path`, where several were combined."""
 
     def halves(self, train: Iterable[int], test: Iterable[int]) -> dict[str, "Dataset"]:
         """The cases at these positions, by the names that Rasa gives their files."""
@@ -70,6 +73,29 @@ class Dataset:
     @property
     def errors(self) -> list[Problem]:
         return [problem for problem in self.problems if problem.level == "error"]
+
+
+def combined(datasets: Sequence[Dataset]) -> Dataset:
+    """Several sets of training data as one, in the first one's format."""
+    first, *others = datasets
+    if not others:
+        return first
+    cases = (replace(c, source=c.source or str(each.path)) for each in datasets for c in each.cases)
+    return replace(
+        first,
+        cases=numbered(cases),
+        lexicon=Lexicon(**reduce(_merged, (asdict(each.lexicon) for each in datasets))),
+        problems=tuple(problem for each in datasets for problem in each.problems),
+        language=next((each.language for each in datasets if each.language), None),
+        other_paths=tuple(each.path for each in others),
+    )
+
+
+def _merged(one: Json, other: Json) -> Json:
+    """Lists are joined, and of two values for one word the first stays."""
+    if not isinstance(one, Mapping):
+        return one + other if isinstance(one, tuple) else one
+    return {**other, **one} | {key: _merged(one[key], other[key]) for key in one if key in other}
 
 
 @dataclass(frozen=True, slots=True)

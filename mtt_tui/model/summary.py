@@ -48,6 +48,8 @@ class Summary(Totals):
     limit: int | None
     rules: list[str]
     engine_notes: list[str]
+    model_changes: list[str]
+    baseline_stands_in: bool
     warnings: Counts
     models: dict[str, dict[str, str | None] | None]
     truth: str

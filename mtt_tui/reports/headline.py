@@ -95,12 +95,14 @@ def count_cases(mode: str, count: int) -> str:
 
 def caveats(summary: Summary) -> list[str]:
     """Whatever would make the headline rates mislead if it went unsaid, the weightiest first."""
-    notes = []
+    notes = list(summary.get("model_changes", ()))
     cases = partial(count_cases, summary["mode"])
     if count := summary["not_asked"]:
         notes.append(f"The run is unfinished: {cases(count)} not asked yet.")
     if count := summary["skipped_rows"]:
         notes.append(f"{counted(count, 'broken row')} skipped, and in no figure.")
+    if summary.get("baseline_stands_in"):
+        notes.append("This Rasa project has no trained model: these figures are the built-in baseline's.")
     notes += _training_caveat(summary["training_overlap"])
     notes += moved_caveat(summary)
     if count := summary["unscored"]["cases"]:

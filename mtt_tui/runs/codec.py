@@ -49,7 +49,7 @@ _ABSENT: dict[type, dict[str, Any]] = {
     RunRecord: _nulls("git_commit nlu asr in_training", command="", mtt_version="", truth_digest=""),
     RunOptions: _nulls(" ".join(OPTIONS)),
     RunSpec: _nulls("nlu asr train audio adjmap domain channel limit", mode=Mode.NLU, excluded_only=False)
-    | {"blame": True, "use_asr_results": True, "e2e": False},
+    | {"blame": True, "use_asr_results": True, "e2e": False, "more_train": ()},
     ScoringOptions: _nulls("language threshold", strict=False, cer=False, adjmap="", ignore_entities=())
     | {"reject_intent": "NO_INTENT", "n_best": 1, "normaliser": "mtt"},
     Case: _nulls(
@@ -206,6 +206,7 @@ _ANSWERS: dict[Stage, Reader[Answer]] = {
 _spec = reader(
     RunSpec,
     mode=Mode,
+    more_train=each(Path),
     scoring=reader(ScoringOptions, ignore_entities=tuple),
     **dict.fromkeys(("nlu", "asr"), reader(EngineSpec)),
     **dict.fromkeys(PATH_OPTIONS, Path),

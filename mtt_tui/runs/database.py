@@ -6,12 +6,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from mtt_tui.model.errors import InputError
+from mtt_tui.runs.lock import has_locks
 
 FILE_NAME = "run.db"
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"mttr")
 
-# The default rollback journal, not WAL: the run is always one file, and it works on NFS.
+# The default rollback journal, not WAL: the run is always one file, which can be copied.
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -45,10 +46,15 @@ def connect(folder: Path) -> Iterator[sqlite3.Connection]:
         raise InputError(
             f"This is not a run: it has no {FILE_NAME}. Give a run's folder, or `latest`.", folder
         )
-    uri = f"{path.absolute().as_uri()}?mode=rw"
-    with explained_errors(path), closing(sqlite3.connect(uri, uri=True, timeout=30)) as connection:
+    with explained_errors(path), closing(open_database(path, "rw")) as connection:
         _check_format(connection, path)
         yield connection
+
+
+def open_database(path: Path, mode: str) -> sqlite3.Connection:
+    """On a mount without locks, SQLite locks by making a folder beside the file instead."""
+    query = f"mode={mode}" + ("" if has_locks(path.absolute().parent) else "&vfs=unix-dotfile")
+    return sqlite3.connect(f"{path.absolute().as_uri()}?{query}", uri=True, timeout=30)
 
 
 @contextmanager

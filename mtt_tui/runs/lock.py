@@ -1,17 +1,21 @@
 """One writer per run. The kernel drops the lock with its process, so a killed run is never left locked."""
 
+import errno
 import fcntl
 import os
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from mtt_tui.model.errors import InputError
 
 FILE_NAME = "run.lock"
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
 @contextmanager
@@ -21,8 +25,8 @@ def writing_lock(folder: Path) -> Iterator[None]:
     try:
         os.ftruncate(descriptor, 0)
         # Only in the main thread does a signal stop the job. Elsewhere it would end the caller's program.
-        if threading.current_thread() is threading.main_thread():
-            os.write(descriptor, f"{os.getpid()}@{os.uname().nodename}".encode())
+        thread = "" if threading.current_thread() is threading.main_thread() else " in a thread"
+        os.write(descriptor, f"{os.getpid()}@{os.uname().nodename}{thread}".encode())
         yield
     finally:
         path.unlink(missing_ok=True)
@@ -59,9 +63,43 @@ def _acquire(path: Path) -> int:
     raise InputError("Another mtt process is writing this run. Watch it with `mtt open`.", path.parent)
 
 
+@lru_cache(maxsize=64)
+def has_locks(folder: Path) -> bool:
+    """Tried on a file of its own, since closing one of SQLite's would drop that file's locks."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            return lock_if_possible(file.fileno(), fcntl.LOCK_SH)
+    except OSError:
+        return True
+
+
+def lock_if_possible(descriptor: int, kind: int) -> bool:
+    """False on a mount that has no locks."""
+    try:
+        fcntl.flock(descriptor, kind)
+    except OSError as error:
+        if error.errno not in _NO_LOCKS:
+            raise
+        return False
+    return True
+
+
 def _try_lock(descriptor: int, kind: int) -> bool:
     try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+        return lock_if_possible(descriptor, kind | fcntl.LOCK_NB) or not _writer_lives(descriptor)
     except BlockingIOError:
         return False
+
+
+def _writer_lives(descriptor: int) -> bool:
+    """On a mount without locks, the writer's own note has to do. One on another machine is taken to live."""
+    pid, _, host = os.pread(descriptor, 300, 0).decode(errors="replace").partition("@")
+    if not pid.isdecimal() or host.partition(" ")[0] != os.uname().nodename:
+        return pid.isdecimal()
+    try:
+        os.kill(int(pid), 0)
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:
+        pass
     return True

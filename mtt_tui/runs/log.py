@@ -1,11 +1,12 @@
 """A run's `log.txt`."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from mtt_tui.model.errors import Problem
 from mtt_tui.text.display import visible
 from mtt_tui.text.secrets import redact
 
@@ -37,3 +38,9 @@ def run_log(folder: Path) -> Iterator[None]:
         _folder.reset(token)
         _logger.removeHandler(handler)
         handler.close()
+
+
+def log_problems(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        level = logging.ERROR if problem.level == "error" else logging.WARNING
+        _logger.log(level, "%s", problem, extra={"shown": True})

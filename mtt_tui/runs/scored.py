@@ -42,6 +42,7 @@ class NewAnswers:
     edited: dict[int, tuple[Case, Verdict]]
     """The verdicts that edits may alter, which hold only while these cases and `rules` are in force."""
     marks: StoredMarks | None
+    model_changes: list[str] | None = None
 
 
 class ScoredRun(RevisableRun):
@@ -58,6 +59,7 @@ class ScoredRun(RevisableRun):
         self._domain: Mapping[str, list[str]] | None = None
         self._as_run: dict[int, Verdict] = {}
         self._as_ended: dict[str, Rate] | None = None
+        self._model_changes: list[str] = []
 
     @classmethod
     def load(cls, folder: Path, *, ended: bool = False) -> "ScoredRun":
@@ -124,11 +126,13 @@ class ScoredRun(RevisableRun):
             case = self.cases[position]
             if verdict and self._is_edited(position, case, rules):
                 edited[position] = case, self._judge_edited(position, case, answers, rules)
-        marks = load_marks(self.store) if live != self.live or not self._last_id else None
-        return NewAnswers(live, activity, last_id, changes, rules, edited, marks)
+        turned = live != self.live or not self._last_id
+        marks, models = (load_marks(self.store), self.store.load("model_changes")) if turned else (None, None)
+        return NewAnswers(live, activity, last_id, changes, rules, edited, marks, models)
 
     def apply(self, news: NewAnswers) -> None:
         self.live, self.activity, self._last_id = news.live, news.activity, news.last_id
+        self._model_changes = news.model_changes or self._model_changes
         self.version += bool(news.changes)
         if news.changes:
             self._as_ended = None
@@ -170,6 +174,8 @@ class ScoredRun(RevisableRun):
             "limit": record.spec.limit,
             "rules": self.rules.describe(),
             "engine_notes": [note for info in engines.values() if info for note in info.notes],
+            "model_changes": self._model_changes,
+            "baseline_stands_in": bool(record.options.baseline_stands_in),
             "warnings": dict((+self._warnings).most_common(20)),
             "models": {
                 r: {"model": i.model, "version": i.version} if i else None for r, i in engines.items()

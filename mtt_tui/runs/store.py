@@ -1,7 +1,6 @@
 """Creating a run's folder, and reading it back, also while it is being written."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from mtt_tui.model.answers import Answer, Answers, NoAnswer, Stage
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.summary import Overview
 from mtt_tui.runs import codec
-from mtt_tui.runs.database import FILE_NAME, SCHEMA, connect, explained_errors
+from mtt_tui.runs.database import FILE_NAME, SCHEMA, connect, explained_errors, open_database
 from mtt_tui.runs.record import Activity, RunRecord, Training
 from mtt_tui.text.secrets import redact, redact_json
 
@@ -56,7 +55,7 @@ class RunStore:
         """Write `run.db` under another name first, so that nobody ever sees half of one."""
         draft = self.folder / f"{FILE_NAME}.new"
         draft.unlink(missing_ok=True)
-        with explained_errors(draft), closing(sqlite3.connect(draft)) as connection, connection:
+        with explained_errors(draft), closing(open_database(draft, "rwc")) as connection, connection:
             connection.execute("PRAGMA journal_mode = OFF")
             connection.executescript(SCHEMA)
             connection.execute("INSERT INTO meta VALUES ('record', ?)", (codec.encode(record),))

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from textual.app import App
@@ -102,7 +103,7 @@ async def _split(app: App[None], data: Path) -> None:
 
     fields = [
         Field("training %", "80", "The rest is for testing."),
-        Field("into", "train_test_split", "An earlier split in this folder is replaced.", path=True),
+        Field("into", _unused_folder("train_test_split"), "The folder for the two files.", path=True),
         _SEED,
     ]
     if not (chosen := await app.push_screen_wait(Form("Split", fields, settings))):
@@ -114,6 +115,11 @@ async def _split(app: App[None], data: Path) -> None:
     else:
         said = [f"{result.train:,} for training and {result.test:,} for testing.", *result.notes, ""]
         await app.push_screen_wait(MessageDialog("Split", "\n".join([*said, *map(shown_path, result.files)])))
+
+
+def _unused_folder(stem: str) -> str:
+    names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if not Path(name).exists())
 
 
 def _whole(text: str, name: str, least: int = 0) -> int:

@@ -8,6 +8,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from mtt_tui.model.errors import Problem
 from mtt_tui.runs.child_process import start_child
 
 if TYPE_CHECKING:
@@ -23,6 +24,11 @@ class Progressed:
 
 
 @dataclass(frozen=True, slots=True)
+class FoundProblems:
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Opened:
     folder: Path
 
@@ -34,7 +40,7 @@ class Failed:
     error_class: str = ""
 
 
-Event = Progressed | Opened | Failed
+Event = Progressed | FoundProblems | Opened | Failed
 
 
 class BackgroundJob:

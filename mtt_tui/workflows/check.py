@@ -1,7 +1,7 @@
 """Reading and linting a file without asking an engine."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from mtt_tui.formats.lint import lint
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.rasa.domain import is_domain_file, load_domain
 from mtt_tui.formats.rasa.load import holds_nlu
-from mtt_tui.formats.rasa.project import find_domain, find_project
+from mtt_tui.formats.rasa.project import find_domain, find_project, with_retrieval_actions
 from mtt_tui.formats.stories import holds_stories, load_stories
 from mtt_tui.formats.stories.lint import domain_faults, duplicates, unknown_names
 from mtt_tui.model.cases import Case, Json, base_intent
@@ -133,16 +133,17 @@ def _check_project(folder: Path, domain: Path) -> CheckReport:
 
 def _check_bot(nlu: Path, stories: list[Path], domain_path: Path | None) -> CheckReport:
     """A part that cannot be read does not hide the others' problems."""
-    report, domain = CheckReport(), None
+    report, domain, dataset = CheckReport(), None, None
     problems: list[Problem] = []
     parts: list[CheckReport] = []
     with _noting(problems):
         # An empty `nlu:` beside stories is no fault.
-        if holds_nlu(nlu) and ((dataset := load_dataset(nlu)).cases or dataset.problems):
+        dataset = load_dataset(nlu) if holds_nlu(nlu) else None
+        if dataset and (dataset.cases or dataset.problems):
             report = check_dataset(dataset)
     with _noting(problems):
         if domain_path:
-            domain = load_domain(domain_path)
+            domain = with_retrieval_actions(load_domain(domain_path), dataset or _nlu_beside(domain_path))
             problems += domain_faults(domain, str(domain_path))
     for path in stories:
         with _noting(problems):
@@ -163,6 +164,12 @@ def _noting(problems: list[Problem]) -> Iterator[None]:
         yield
     except InputError as error:
         problems.append(error.problem)
+
+
+def _nlu_beside(domain: Path) -> Dataset | None:
+    with suppress(InputError):
+        return load_dataset(domain.parent / "data")
+    return None
 
 
 def _domain_near(path: Path) -> Path | None:

@@ -10,6 +10,7 @@ from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.project_file import FILE_NAME
+from mtt_tui.config.rasa_project import with_project_model
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.config.variables import VARIABLE, save_secret
 from mtt_tui.engines.registry import engine_class, installed_engines
@@ -52,7 +53,7 @@ def engine_choices(options: RunOptions) -> list[EngineChoice]:
     choices = []
     roles: tuple[Role, ...] = ("nlu", "asr")
     for role in roles:
-        current = choose_engine(role, layered(options))
+        current = choose_engine(role, layered(with_project_model(options)))
         kinds = sorted(installed_engines(role), key=lambda kind: kind != "local")
         specs = {kind: EngineSpec(kind) for kind in kinds} | everything.named_engines(role)
         if not current.name:

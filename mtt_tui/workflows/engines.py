@@ -30,6 +30,15 @@ class Engines:
         """What a run's record names under `nlu`."""
         return self.bot or self.nlu
 
+    async def model_changes(self) -> list[str]:
+        """A sentence for each engine whose model is no longer the one that it started with."""
+        changes = []
+        for role, engine in (("bot's" if self.bot else "NLU", self.nlu_or_bot), ("ASR", self.asr)):
+            if engine and engine.info.model and (now := await engine.info_now()).model != engine.info.model:
+                names = redact(f"from {engine.info.full_name} to {now.full_name}")
+                changes.append(f"The {role} model changed during the run, {names}: the figures may mix them.")
+        return changes
+
     def runner(self, spec: RunSpec) -> Runner:
         return StoryRunner(spec, self.bot) if self.bot else Runner(spec, self.nlu, self.asr)
 

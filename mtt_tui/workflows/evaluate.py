@@ -6,15 +6,15 @@ from typing import Self
 
 from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
-from mtt_tui.config.rasa_project import DATA, with_rasa_defaults, with_story_defaults
-from mtt_tui.engines.base import DialogueEngine, NluEngine
+from mtt_tui.config.rasa_project import DATA, require_meant_model, with_rasa_defaults, with_story_defaults
+from mtt_tui.engines.base import DialogueEngine, EngineInfo, NluEngine
 from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.answers import Mode, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.rasa import RasaFileOptions
-from mtt_tui.reports.rasa.folder import require_results_folder
+from mtt_tui.reports.rasa.folder import refuse_inputs_in_results, require_results_folder
 from mtt_tui.reports.rasa.of_run import request_files
 from mtt_tui.runs.store import RunStore
 from mtt_tui.workflows.engines import Engines, open_engines
@@ -33,6 +33,10 @@ class _Evaluation(NewRun):
     def __init__(self, options: RunOptions, files: RasaFileOptions, out: Path) -> None:
         super().__init__(options)
         self.files, self.out = files, out
+
+    def adapted(self, plan: RunPlan) -> RunPlan:
+        refuse_inputs_in_results(self.out, plan.inputs)
+        return plan
 
     def created(self, store: RunStore, plan: RunPlan) -> None:
         if plan.stories:
@@ -66,8 +70,11 @@ class EvaluateBot(_Evaluation):
     async def perform(self, listener: Listener) -> None:
         require_results_folder(self.out)
         options = with_early_defaults(with_story_defaults(self.options))
+        if options.has_gates:
+            require_meant_model(options)
         self._for_nlu = _nlu_options(options)
         stories = prepare(_own_gates(options, of_nlu=False), listener)
+        self.adapted(stories.plan)
         nlu = self._prepare_nlu(stories.plan, listener)
         async with open_engines(stories.plan.spec, None, listener.progressed, stories.plan.bot) as engines:
             assert engines.bot
@@ -85,7 +92,8 @@ class EvaluateBot(_Evaluation):
 
     def _prepare_nlu(self, stories: RunPlan, listener: Listener) -> Prepared | None:
         learned = stories.bot.nlu if stories.bot else None
-        options = replace(self._for_nlu, truth=self.nlu_data or DATA, train=learned.path if learned else None)
+        train, more = (learned.path, learned.other_paths) if learned else (None, None)
+        options = replace(self._for_nlu, truth=self.nlu_data or DATA, train=train, more_train=more)
         try:
             if stories.bot and not learned:
                 raise InputError("the bot has no NLU data to learn from.")
@@ -115,6 +123,10 @@ class _NluOfBot(NluEngine):
 
     async def __aenter__(self) -> Self:
         return self
+
+    async def info_now(self) -> EngineInfo:
+        now = await self._bot.info_now()
+        return self.info if now.model == self._bot.info.model else now
 
     async def interpret(self, text: str, heard: Transcript | None = None) -> Prediction:
         return await self._bot.interpret(text)

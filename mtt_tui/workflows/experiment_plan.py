@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
-from pathlib import Path
-from urllib.parse import urlencode
 
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers, layered
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import RASA_CONFIG
 from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, Pipeline, RasaAccess, load_pipelines
+from mtt_tui.engines.settings import read_settings
 from mtt_tui.experiments import designs
 from mtt_tui.experiments.manifest import ExperimentRequest, Kind, Manifest
 from mtt_tui.experiments.nlu.study import NluStudy
@@ -27,8 +27,6 @@ from mtt_tui.text.secrets import MASK
 from mtt_tui.version import __version__
 from mtt_tui.workflows.plan import adjmap_warnings, listed_errors
 from mtt_tui.workflows.run import git_commit
-
-RASA_CONFIG = Path("config.yml")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,10 +74,10 @@ def rasa_access(options: RunOptions, allow_swap: bool) -> RasaAccess:
         engine = choose_engine("nlu", _layers(replace(options, nlu_engine="rasa")))
         # A server that mtt.toml merely calls "rasa" was not asked for.
         return RasaAccess(engine.settings.get("rasa"))
-    url, token = engine.target or engine.settings.get("url"), engine.settings.get("token")
-    if url and token and "token=" not in url:
-        url += f"{'&' if '?' in url else '?'}{urlencode({'token': token})}"
-    return RasaAccess(engine.settings.get("rasa"), url, allow_swap)
+    from mtt_tui.engines.rasa.connection import RasaEngine
+
+    settings = read_settings(engine, RasaEngine.SETTINGS, RasaEngine.TARGET)
+    return RasaAccess(settings["rasa"], settings["url"], allow_swap, settings)
 
 
 def refuse_gates(kind: Kind, options: RunOptions) -> None:

@@ -20,6 +20,8 @@ from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings, findings
+from mtt_tui.reports.own_files import require_own_reports
+from mtt_tui.reports.rasa.folder import mark_baseline
 from mtt_tui.runs.scored import SUMMARY_FORMAT, ScoredRun
 from mtt_tui.triage.editing.known import store_known
 from mtt_tui.workflows.experiment_plan import refuse_gates
@@ -114,6 +116,7 @@ def _report_pooled(run: ScoredRun, figures: dict[str, Json], gates: Gates) -> Fi
 
 
 def _write_overview(result: ExperimentResult, folder: Path) -> None:
+    require_own_reports(folder, ["overview.json"])
     write_atomically(folder / "overview.json", json.dumps(result.overview, indent=2, allow_nan=False) + "\n")
 
 
@@ -123,4 +126,6 @@ def _write_rasa_files(result: ExperimentResult, study: Study, out: Path) -> None
     elif result.manifest.kind == "comparison":
         write_comparison_files(result.experiment, result.manifest, study, out)
     else:
-        write_run_files(result.pooled.run if result.pooled else None, out, result.manifest)
+        run = result.pooled.run if result.pooled else None
+        write_run_files(run, out, result.manifest)
+        mark_baseline(out, "nlu", run.record if run else None)

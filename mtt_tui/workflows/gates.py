@@ -134,19 +134,29 @@ class Gates:
 
     def results(self, run: ScoredRun, overview: Overview) -> list[Json]:
         figures = flattened(overview)
-        return [
-            *(_unless_nothing_scored(threshold.result(figures), overview) for threshold in self.thresholds),
+        gates = (
+            *(threshold.result(figures) for threshold in self.thresholds),
             *(baseline.result(run) for baseline in self.baselines),
             *map(_lost_baseline, self.lost_baselines),
+        )
+        return [
+            gate | {"passed": False, "sentence": f"{doubt} {gate['sentence']}"}
+            if gate["passed"] and (doubt := _doubt(gate, overview))
+            else gate
+            for gate in gates
         ]
 
 
-def _unless_nothing_scored(gate: dict[str, Json], overview: Overview) -> dict[str, Json]:
-    """Words are scored even where no row has a label."""
-    counts = overview["outcomes"]
-    if counts["passed"] or counts["failed"] or "word_error_rate" in gate["metric"] or not gate["passed"]:
-        return gate
-    return gate | {"passed": False, "sentence": f"No case was scored, so {gate['metric']} shows nothing."}
+def _doubt(gate: dict[str, Json], overview: Overview) -> str | None:
+    """Why a gate that is met still shows nothing. Words are scored even where no row has a label."""
+    if overview["model_changes"]:
+        return "The model changed during the run, so this does not count:"
+    counts, of_words = overview["outcomes"], "word_error_rate" in gate.get("metric", "")
+    return (
+        None
+        if counts["passed"] or counts["failed"] or of_words
+        else "No case was scored, so this does not count:"
+    )
 
 
 def _lost_baseline(folder: str) -> dict[str, Json]:

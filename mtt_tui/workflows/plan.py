@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import with_project_model
 from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.registry import engine_class
@@ -18,8 +19,9 @@ from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.stories import holds_stories, load_stories, story_cases
 from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case
-from mtt_tui.model.dataset import Bot, Dataset, StorySet
+from mtt_tui.model.dataset import Bot, Dataset, StorySet, combined
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.reports.own_files import require_room_for_a_run
 from mtt_tui.runs.database import holds_run
 from mtt_tui.text.display import counted
 from mtt_tui.text.language import language_code
@@ -40,6 +42,12 @@ class RunPlan:
     bot: Bot | None = None
     """What the built-in baseline learns from, to be tested on them."""
 
+    @property
+    def inputs(self) -> list[Path]:
+        spec = self.spec
+        named = (spec.truth, spec.train, *spec.more_train, spec.adjmap, spec.domain, self.options.config)
+        return [*filter(None, named), *map(Path, {case.source for case in self.cases if case.source})]
+
     def also_in(self, samples: Sequence[Case]) -> tuple[int, ...]:
         """Positions of the cases whose words, once normalised, are those of one of the samples."""
         language = language_code(self.spec.scoring.language)
@@ -55,7 +63,11 @@ def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> Ru
         refuse_taken_folder(options.out)
     with assumed_encoding(with_early_defaults(options).encoding):
         truth = truth or load_truth(options.truth, options.mode)
-        return _plan_stories(options, truth) if isinstance(truth, StorySet) else _plan_cases(options, truth)
+        options = with_project_model(options, Mode.STORIES if isinstance(truth, StorySet) else None)
+        plan = _plan_stories(options, truth) if isinstance(truth, StorySet) else _plan_cases(options, truth)
+    if options.out:
+        require_room_for_a_run(options.out, plan.inputs)
+    return plan
 
 
 def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
@@ -68,12 +80,13 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
     try:
         training = load_training(spec, truth)
     except InputError as error:
-        # A project.trsx that merely lies beside the truth file must not stop another engine's run.
+        # Training data that merely lies near the truth file must not stop another engine's run.
         if layers.options.train or _must_learn(spec):
             raise
         training, problems = None, (*problems, _training_warning(error.problem))
-    if training and spec.train != spec.truth:
-        problems += _of_training(training.problems)
+    if training:
+        own = {_absolute(problem) for problem in truth.problems}
+        problems += _of_training(p for p in training.problems if _absolute(p) not in own)
     if training and training.language and not spec.scoring.language:
         spec = replace(spec, scoring=replace(spec.scoring, language=training.language))
     return RunPlan(
@@ -135,7 +148,8 @@ def load_training(spec: RunSpec, truth: Dataset | None = None) -> Dataset | None
                 spec.truth,
             )
         return None
-    data = truth if truth and spec.train == spec.truth else load_dataset(spec.train)
+    paths = dict.fromkeys((spec.train, *spec.more_train))
+    data = combined([truth if truth and path == spec.truth else load_dataset(path) for path in paths])
     return replace(data, cases=tuple(case for case in data.cases if not case.excluded))
 
 
@@ -184,3 +198,7 @@ def _of_training(problems: Iterable[Problem]) -> tuple[Problem, ...]:
 
 def _training_warning(problem: Problem) -> Problem:
     return replace(problem, level="warning", message=f"Left out of training. {problem.message}")
+
+
+def _absolute(problem: Problem) -> Problem:
+    return replace(problem, path=problem.path and str(Path(problem.path).absolute()))

@@ -7,6 +7,7 @@ from pathlib import Path
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import with_project_model
 from mtt_tui.formats.registry import format_of, formats_that_exclude
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError
@@ -84,7 +85,7 @@ def in_force(options: RunOptions) -> tuple[RunOptions, dict[str, str]]:
     """The options with the config files' defaults, and each role's engine in words."""
     roles: tuple[Role, ...] = ("nlu", "asr")
     try:
-        layers = layered(options)
+        layers = layered(with_project_model(options))
         return layers.options, {role: describe_engine(role, choose_engine(role, layers)) for role in roles}
     except InputError:
         # Planning the run meets the same error, and shows it.

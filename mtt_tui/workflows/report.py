@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import require_meant_model
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.junit import junit_xml
 from mtt_tui.reports.out_json import out_json
 from mtt_tui.reports.overview import Findings, findings
+from mtt_tui.reports.own_files import refuse_inputs, require_own_reports
 from mtt_tui.reports.page.render import report_html
 from mtt_tui.reports.results_tsv import results_tsv, scored_tsv
 from mtt_tui.runs.collector import collector_paused
@@ -29,6 +31,8 @@ def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Prob
         raise InputError("This is a file, or another run's folder. Give --out a folder of its own.", out)
     run = ScoredRun.load(folder)
     gates.require_comparable(run.cases, folder)
+    if options.has_gates:
+        require_meant_model(run.record.options)
     found = findings(run, gates.results) if options.has_gates else findings_as_run(run)
     if out is None and (run.live or not os.access(folder, os.W_OK)):
         cause = "the run is still going" if run.live else "the folder is read-only"
@@ -69,5 +73,7 @@ def write_reports(findings: Findings, folder: Path) -> None:
         "junit.xml": junit_xml(findings),
         "report.html": report_html(findings),
     }
+    require_own_reports(folder, reports)
+    refuse_inputs((folder / name for name in reports), [findings.run.record.spec.truth])
     for name, content in reports.items():
         write_atomically(folder / name, content)

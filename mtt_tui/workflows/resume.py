@@ -9,12 +9,14 @@ from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import layered
 from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import require_meant_model
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import Engine, EngineInfo
 from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
+from mtt_tui.reports.own_files import require_own_reports
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.runs.runner import Task
@@ -55,6 +57,9 @@ class Resume(AskingJob):
             record, tasks = run.record, select_tasks(run, self.selection)
             self.gates = Gates.read(self.flags) if self.flags.has_gates else Gates.stored(record.options)
             self.gates.require_comparable(run.cases, folder)
+            if self.flags.has_gates:
+                require_meant_model(record.options)
+            require_own_reports(folder)
             if not tasks:
                 listener.progressed("There is nothing to ask for", None)
                 self.report(folder, listener)
@@ -70,7 +75,7 @@ class Resume(AskingJob):
                 )
                 run.store.save("record", replace(record, nlu=nlu, asr=asr))
                 del run
-                await self.ask_and_report(engines.runner(spec), tasks, folder, listener)
+                await self.ask_and_report(engines.runner(spec), tasks, folder, listener, engines)
 
     def _same(self, role: str, before: EngineInfo | None, engine: Engine | None) -> EngineInfo | None:
         """How the run names this engine from here on."""
@@ -79,9 +84,7 @@ class Resume(AskingJob):
         now = engine.info
         if (now.model or now.label) == (before.model or before.label):
             return replace(before, notes=tuple(dict.fromkeys(before.notes + now.notes)))
-        old, new = (
-            " ".join(filter(None, (info.label, info.model and f"({info.model})"))) for info in (before, now)
-        )
+        old, new = before.full_name, now.full_name
         if not self.force:
             raise EngineChanged(
                 f"The {role} engine or its model has changed, from {old} to {new}. Start a new run to compare"
@@ -121,6 +124,7 @@ def respecified(record: RunRecord, flags: RunOptions) -> RunSpec:
         nlu=spec.nlu and choose_engine("nlu", layers),
         asr=spec.asr and choose_engine("asr", layers),
         train=flags.train or spec.train,
+        more_train=(flags.more_train or ()) if flags.train else spec.more_train,
         audio=flags.audio or spec.audio,
     )
 

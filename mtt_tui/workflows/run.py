@@ -11,18 +11,20 @@ from pathlib import Path
 
 from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import require_meant_model
 from mtt_tui.formats.stories.lint import unknown_names
 from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.rasa.of_run import write_requested_files
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
-from mtt_tui.runs.log import run_log
+from mtt_tui.runs.log import log_problems, run_log
 from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
-from mtt_tui.text.secrets import redact
+from mtt_tui.text.secrets import redact, register_url_secrets
 from mtt_tui.triage.editing.known import store_known
 from mtt_tui.triage.nearest import store_nearest
 from mtt_tui.version import __version__
@@ -43,15 +45,26 @@ class AskingJob(Job):
     result: Findings | None = None
 
     async def ask_and_report(
-        self, runner: Runner, tasks: Sequence[Task], folder: Path, listener: Listener
+        self,
+        runner: Runner,
+        tasks: Sequence[Task],
+        folder: Path,
+        listener: Listener,
+        engines: Engines | None = None,
+        problems: Sequence[Problem] = (),
     ) -> None:
         """The caller holds the run's lock. The reports are written however the asking ends."""
         self.runner, self.folder = runner, folder
         with run_log(folder):
+            log_problems(problems)
             log.info("asking about %d cases", len(tasks))
             listener.opened(folder)
             try:
                 await runner.run(tasks, folder)
+                if engines and (changes := await engines.model_changes()):
+                    log.warning("%s", " ".join(changes))
+                    store = RunStore(folder)
+                    store.save("model_changes", [*(store.load("model_changes") or ()), *changes])
             except Exception as error:
                 log.error("stopped: %s", error)
                 raise
@@ -75,7 +88,7 @@ class AskingJob(Job):
             view = self.result.rasa
             out = write_requested_files(run.store, view) if view else write_requested_story_files(run)
             self.result = replace(self.result, rasa_folder=out)
-        log.info("ended: %s", self.result.overview["transactions"])
+        log.info("ended: %s", self.result.overview["outcomes"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +106,8 @@ def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = Non
     if any(gate.metric.startswith("rasa.") for gate in gates.thresholds):
         options = replace(options, rasa_view=True)
     plan = plan_run(options, truth)
+    if options.has_gates:
+        require_meant_model(plan.options)
     listener.found_problems(plan.problems)
     gates.require_comparable(plan.cases)
     return Prepared(plan, gates)
@@ -130,7 +145,9 @@ class NewRun(AskingJob):
                 store_names(store, engines.bot.domain)
             self.created(store, plan)
             tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
-            await self.ask_and_report(engines.runner(plan.spec), tasks, folder, listener)
+            await self.ask_and_report(
+                engines.runner(plan.spec), tasks, folder, listener, engines, plan.problems
+            )
 
     def adapted(self, plan: RunPlan) -> RunPlan:
         """The plan that the engines are started from."""
@@ -165,6 +182,8 @@ def _training(plan: RunPlan, engines: Engines) -> Training | None:
 
 
 def command_line() -> str:
+    for argument in sys.argv[1:]:
+        register_url_secrets(argument)
     return redact(shlex.join(["mtt", *map(redact, sys.argv[1:])]))
 
 

@@ -1,12 +1,15 @@
 """Splitting NLU data into a training half and a test half."""
 
+import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from mtt_tui.config.folders import state_folder
 from mtt_tui.experiments.sampling import Positions, split
-from mtt_tui.formats.files import write_atomically
+from mtt_tui.formats.files import as_bytes, write_atomically
 from mtt_tui.formats.load import format_halves, load_dataset
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
@@ -28,7 +31,7 @@ class SplitResult:
 
 
 def split_data(path: Path, training_fraction: float, seed: int | None, out: Path) -> SplitResult:
-    """Draws a seed if none is given. It replaces an earlier split in `out`, but never its own input."""
+    """Draws a seed if none is given. It replaces only an earlier split of its own that nobody has changed."""
     if not path.exists():
         raise InputError("no such file or folder. Name the data with --nlu.", path)
     dataset = load_dataset(path)
@@ -36,11 +39,14 @@ def split_data(path: Path, training_fraction: float, seed: int | None, out: Path
     seed = int.from_bytes(os.urandom(3)) if seed is None else seed
     train, test = _split_included(dataset, training_fraction, seed)
     halves = format_halves(dataset, train, test)
-    files = {out / name: content for name, content in halves.files.items()}
-    for target in files:
+    files = {out / name: as_bytes(content) for name, content in halves.files.items()}
+    for target, content in files.items():
         _refuse_input(target, path)
+        _refuse_foreign(target, content)
     for target, content in files.items():
         write_atomically(target, content)
+        with suppress(InputError):
+            write_atomically(_receipt(content), "")
     notes = (*_data_notes(dataset), *_coverage_notes(dataset.cases, train, test), *halves.notes)
     return SplitResult(tuple(files), len(train), len(test), seed, notes, dataset.problems)
 
@@ -70,6 +76,17 @@ def _refuse_input(target: Path, source: Path) -> None:
     inputs = source.rglob("*") if source.is_dir() else [source]
     if any(path.exists() and path.samefile(target) for path in inputs):
         raise InputError("this file is part of the input, so it is not replaced. Name another --out.", target)
+
+
+def _refuse_foreign(target: Path, content: bytes) -> None:
+    if target.is_file() and (old := target.read_bytes()) != content and not _receipt(old).exists():
+        cause = "this file was changed, or another program wrote it, so it is not replaced."
+        raise InputError(f"{cause} Delete it, or split into another folder with --out.", target)
+
+
+def _receipt(content: bytes) -> Path:
+    """An empty file that says that a split once wrote these very bytes."""
+    return state_folder() / "splits" / hashlib.sha256(content).hexdigest()
 
 
 def _data_notes(dataset: Dataset) -> Iterator[str]:

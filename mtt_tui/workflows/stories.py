@@ -11,6 +11,7 @@ from mtt_tui.model.dataset import Bot
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import Domain, StoryFormat
 from mtt_tui.reports.rasa import RasaFileOptions
+from mtt_tui.reports.rasa.folder import mark_baseline
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
 
@@ -29,9 +30,10 @@ def load_training_bot(spec: RunSpec) -> Bot | None:
             spec.truth,
         )
     data = spec.train or project / DATA
-    if not data.exists():
-        raise InputError("no such file or folder. Name the bot's training stories with --train.", data)
-    return load_bot(domain, data)
+    for path in (data, *spec.more_train):
+        if not path.exists():
+            raise InputError("no such file or folder. Name the bot's training stories with --train.", path)
+    return load_bot(domain, data, more=spec.more_train)
 
 
 def training_caveats(spec: RunSpec) -> tuple[Problem, ...]:
@@ -63,4 +65,5 @@ def write_requested_story_files(run: ScoredRun) -> Path | None:
 
     out = Path(request["out"])
     write_story_files(run, out, request["format"], RasaFileOptions(**request["options"]))
+    mark_baseline(out, "stories", run.record)
     return out

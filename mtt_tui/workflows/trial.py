@@ -8,6 +8,7 @@ from pathlib import Path
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import with_project_model
 from mtt_tui.config.resolve import default_training
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, Engine, EngineContext, NluEngine, Progress
@@ -59,12 +60,13 @@ async def trial(role: Role, options: RunOptions, progress: Progress) -> AsyncIte
 
 
 def _engine(role: Role, options: RunOptions, progress: Progress) -> Engine:
-    layers = layered(options)
+    layers = layered(with_project_model(options))
     spec, training = choose_engine(role, layers), None
     if spec.kind == "local":
         with assumed_encoding(layers.options.encoding):
             train = layers.options.train or (options.truth and default_training(load_dataset(options.truth)))
             nlu = spec if role == "nlu" else None
-            training = load_training(RunSpec(options.truth or Path(), nlu=nlu, train=train))
+            more = layers.options.more_train or ()
+            training = load_training(RunSpec(options.truth or Path(), nlu=nlu, train=train, more_train=more))
     language = layers.options.language or (training.language if training else None)
     return engine_class(role, spec)(spec, EngineContext(language, training, progress))

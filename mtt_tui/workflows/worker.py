@@ -4,13 +4,14 @@ import asyncio
 import os
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from mtt_tui.model.errors import MttError, os_error_words
+from mtt_tui.model.errors import MttError, Problem, os_error_words
 from mtt_tui.text.secrets import redact
-from mtt_tui.workflows.background import Event, Failed, Opened, Progressed
+from mtt_tui.workflows.background import Event, Failed, FoundProblems, Opened, Progressed
 from mtt_tui.workflows.job import Job, Listener
 
 
@@ -34,6 +35,9 @@ class Worker(Listener):
 
     def progressed(self, activity: str, done: float | None) -> None:
         self._send(Progressed(activity, done))
+
+    def found_problems(self, problems: Sequence[Problem]) -> None:
+        self._send(FoundProblems(tuple(problems)))
 
     def opened(self, folder: Path) -> None:
         self._send(Opened(folder))

@@ -10,7 +10,7 @@ from mtt_tui.engines.settings import Setting
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.language import language_code
-from mtt_tui.text.secrets import register_secret
+from mtt_tui.text.secrets import register_if_secret, register_secret
 
 REQUEST_SETTINGS = (
     Setting("url", "the address that takes an utterance", required=True),
@@ -21,7 +21,10 @@ REQUEST_SETTINGS = (
 )
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-_CREDENTIAL_NAME = re.compile(r"(?i)token|key$|secret|passw|pwd|sig(nature)?$|auth(?!or$)|credential|cookie")
+_IF_KNOWN = re.compile(r"\{\{\s*(language\w*)\?\s*\}\}")
+_CREDENTIAL_NAME = re.compile(
+    r"(?i)token|key$|secret|passw|pwd|sig(nature)?$|auth(?!or$)|credential|cookie|jwt"
+)
 _SCHEME = re.compile(r"(?i)(bearer|basic|token|api-?key)\s+(\S+)")
 
 
@@ -32,12 +35,13 @@ class RequestTemplate:
         self.method: str = settings["method"].upper()
         if self.method not in ("POST", "PUT", "GET"):
             raise InputError("`method` must be POST, PUT or GET.")
-        self._languages = {"language": language, "language_code": language_code(language)} if language else {}
-        self._body = _parsed_body(settings["body"], self.method)
-        self._query = _plain_table(settings, "query")
-        headers = _plain_table(settings, "headers")
-        for table in (self._body, self._query, headers):
-            _register_credentials(table)
+        self._languages = _languages(language) if language else {}
+        self._body = self._settled(_parsed_body(settings["body"], self.method))
+        self._query = self._settled(_plain_table(settings, "query"))
+        headers = self._settled(_plain_table(settings, "headers"))
+        _register_credentials(self._body)
+        for name, value in (*self._query.items(), *headers.items()):
+            _register_parts(name, value)
         self.address = checked_url(settings["url"]).partition("#")[0]
         self._check_placeholders(headers)
         self.headers = self._headers(headers)
@@ -51,6 +55,17 @@ class RequestTemplate:
 
     def body(self, text: str) -> bytes | None:
         return None if self._body is None else json.dumps(self._filled(self._body, text)).encode()
+
+    def _settled(self, template: Json) -> Json:
+        """An entry that is just `{{language?}}` or its like is left out where the run has no language."""
+        if isinstance(template, dict):
+            wanted = (
+                name for name in template if self._languages or not _IF_KNOWN.fullmatch(str(template[name]))
+            )
+            return {name: self._settled(template[name]) for name in wanted}
+        if isinstance(template, list):
+            return list(map(self._settled, template))
+        return _IF_KNOWN.sub(r"{{\1}}", template) if isinstance(template, str) else template
 
     def _filled(self, template: Json, text: str, escape: Callable[[str], str] = str) -> Json:
         if isinstance(template, str):
@@ -78,12 +93,19 @@ class RequestTemplate:
             raise InputError("A placeholder cannot stand in the host's name, nor {{text}} in a header.")
         used = _placeholders([self.address, self._query, self._body, headers])
         for name in sorted(used - {"text", *self._languages}):
-            if name in ("language", "language_code"):
+            if name in _languages("en"):
                 raise InputError("The request needs a language, and the run has none. Give --language.")
-            known = "{{text}}, {{language}} or {{language_code}}"
+            known = "{{text}}, {{language}}, {{language_code}} or {{language_tag}}"
             raise InputError(f"{{{{{name}}}}} is not a placeholder. Use {known}.")
         if "text" not in used:
             raise InputError("The utterance would never be sent. Put {{text}} in `body`, `query` or `url`.")
+
+
+def _languages(language: str) -> dict[str, str]:
+    """Mix's `eng-USA` is no BCP 47 tag, so only its code stands for it."""
+    code, tag = language_code(language), language.strip().replace("_", "-")
+    is_tag = tag.lower().partition("-")[0] == code
+    return {"language": language, "language_code": code, "language_tag": tag if is_tag else code}
 
 
 def _parsed_body(body: Json, method: str) -> Json:
@@ -132,6 +154,14 @@ def _register_credentials(template: Json) -> None:
             register_secret(scheme[2])
         elif _CREDENTIAL_NAME.search(name):
             register_secret(value.strip())
+
+
+def _register_parts(name: str, value: str) -> None:
+    """A server may echo the token without its scheme, or one cookie of several."""
+    if not _PLACEHOLDER.search(value):
+        for part in (value.strip(), *re.findall(r"(?:^\s*\w+\s+|\w=)([^\s;]+)", value)):
+            register_if_secret(name, part)
+    _register_credentials({name: value})
 
 
 def _quoted(text: str) -> str:

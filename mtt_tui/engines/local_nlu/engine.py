@@ -71,7 +71,7 @@ class LocalNlu(NluEngine):
         settings = replace(settings, language=settings.language or self.context.language)
         self._model, digest, _ = cached_model(dataset, settings, self._report)
         self.training_samples = usable_samples(dataset)
-        origin = f"from {dataset.path.name or dataset.path.resolve().name}"
+        origin = "from " + ", ".join(p.name or p.resolve().name for p in (dataset.path, *dataset.other_paths))
         self._describe(f"config {config.stem}, {origin}" if config else origin, digest)
 
     def _describe(self, origin: str, digest: str) -> None:

@@ -14,7 +14,8 @@ from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.model_parts import PART_NAMES, from_parts, to_parts
 from mtt_tui.model.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 adds `fine` and `sparse`, so a model of format 1 reads as one with neither."""
 SUFFIX = ".mtt-model"
 
 _MANIFEST = "mtt-nlu-model.json"

@@ -4,8 +4,6 @@ import json
 from dataclasses import fields
 from typing import Any
 
-import numpy as np
-
 from mtt_tui.engines.base import Progress
 from mtt_tui.engines.local_nlu.edges import Edges
 from mtt_tui.engines.local_nlu.embeddings import FOLDER_VARIABLE, Embeddings, load_embeddings
@@ -16,6 +14,7 @@ from mtt_tui.engines.local_nlu.phrases import Gazetteer
 from mtt_tui.engines.local_nlu.sentences import Reader
 from mtt_tui.engines.local_nlu.tagger import Slot, Tagger, is_whole_crf
 from mtt_tui.engines.local_nlu.values import Values
+from mtt_tui.engines.local_nlu.weights import SparseWeights, weights_from_bytes, weights_to_bytes
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.errors import InputError
 
@@ -42,10 +41,15 @@ def to_parts(model: NluModel) -> dict[str, bytes]:
     }
     if embeddings := intents.featuriser.embeddings:
         description["embeddings"] = {"name": embeddings.name, "sha256": embeddings.digest}
+    # Stated only where they apply, so that any other model keeps the hash that names it.
+    if reader.fine:
+        description["fine"] = True
+    if isinstance(intents.weights, SparseWeights):
+        description["sparse"] = True
     contents = (
         _encode(description),
         _encode([sample_json(sample) for sample in model.samples]),
-        intents.weights.astype("<f4", copy=False).tobytes(),
+        weights_to_bytes(intents.weights),
         model.tagger.crf,
     )
     return dict(zip(PART_NAMES, contents, strict=True))
@@ -59,10 +63,17 @@ def from_parts(parts: dict[str, bytes], progress: Progress) -> NluModel:
         raise ValueError("the entity tagger is cut short")
     embeddings = _same_embeddings(model["embeddings"], progress) if "embeddings" in model else None
     featuriser = Featuriser([TermBlock(*block) for block in model["blocks"]], embeddings)
-    matrix = np.frombuffer(weights, "<f4").reshape(featuriser.width + 1, len(model["intents"]))
+    matrix = weights_from_bytes(weights, featuriser, len(model["intents"]), model.get("sparse", False))
+    reader = Reader(
+        model["language"],
+        Gazetteer(model["listed"]),
+        model["patterns"],
+        model["dates"],
+        model.get("fine", False),
+    )
     inside = {chain: frozenset(words) for chain, words in model["inside"].items()}
     return NluModel(
-        reader=Reader(model["language"], Gazetteer(model["listed"]), model["patterns"], model["dates"]),
+        reader=reader,
         intents=IntentClassifier(tuple(model["intents"]), featuriser, matrix, model["scale"]),
         tagger=Tagger(crf, [Slot(*slot) for slot in model["slots"]], Gazetteer(model["seen"])),
         edges=Edges(model["anchors"], inside, frozenset(model["outside"])),

@@ -1,12 +1,18 @@
 """Runs of words, and finding known ones in a sentence."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+import regex
+
 from mtt_tui.text.normalise import tokenize
-from mtt_tui.text.words import Token
+from mtt_tui.text.words import Token, spell
+from mtt_tui.text.writing import RUN_ON_TEXT, word_breaks
 
 Words = Sequence[str]
+
+_SYLLABLE = regex.compile(r"(?=\p{Hangul})\X")
 
 
 class Mark(NamedTuple):
@@ -22,7 +28,35 @@ class Mark(NamedTuple):
 
 def phrase_of(text: str, language: str) -> str:
     """What all spellings of `text` share: `12 ounce` for "Twelve-ounce"."""
-    return " ".join(token.text for token in tokenize(text, language))
+    return " ".join(token.text for token in fine_tokens(text, language))
+
+
+def fine_tokens(text: str, language: str) -> list[Token]:
+    """Thai and its like in words, and Korean in syllables, since a particle is written onto its noun."""
+    tokens = tokenize(text, language)
+    if not has_joined_words(text):
+        return tokens
+    return [
+        Token(spell(text[start:end], language), start, end)
+        if end - start < token.end - token.start
+        else token
+        for token in tokens
+        for start, end in pairwise(_breaks(text, token))
+        if text[start:end].strip("\u200b")
+    ]
+
+
+def has_joined_words(text: str) -> bool:
+    return not text.isascii() and bool(_SYLLABLE.search(text) or RUN_ON_TEXT.search(text))
+
+
+def _breaks(text: str, token: Token) -> list[int]:
+    breaks = {token.start, token.end}
+    for found in _SYLLABLE.finditer(text, token.start, token.end):
+        breaks.update(found.span())
+    for found in RUN_ON_TEXT.finditer(text, token.start, token.end):
+        breaks.update(found.start() + at for at in word_breaks(found[0]))
+    return sorted(breaks)
 
 
 def covering(tokens: Sequence[Token], start: int, end: int) -> tuple[int, int] | None:

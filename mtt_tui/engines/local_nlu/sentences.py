@@ -8,7 +8,7 @@ import regex
 from numpy.typing import NDArray
 
 from mtt_tui.engines.local_nlu.dates import find_dates
-from mtt_tui.engines.local_nlu.phrases import Gazetteer, Mark, covering
+from mtt_tui.engines.local_nlu.phrases import Gazetteer, Mark, covering, fine_tokens
 from mtt_tui.text.normalise import tokenize
 from mtt_tui.text.words import Token
 
@@ -30,8 +30,15 @@ class Sentence:
 
 class Reader:
     def __init__(
-        self, language: str, listed: Gazetteer, patterns: Mapping[str, Sequence[str]], dates: bool
+        self,
+        language: str,
+        listed: Gazetteer,
+        patterns: Mapping[str, Sequence[str]],
+        dates: bool,
+        fine: bool = False,
     ) -> None:
+        """`fine` is for a model that learned from `fine_tokens` where those differ from plain ones."""
+        self.fine = fine
         self.language = language
         self.listed = listed
         self.patterns = patterns
@@ -41,7 +48,7 @@ class Reader:
         ]
 
     def read(self, text: str, tokens: Sequence[Token] | None = None) -> Sentence:
-        tokens = tokenize(text, self.language) if tokens is None else tokens
+        tokens = (fine_tokens if self.fine else tokenize)(text, self.language) if tokens is None else tokens
         words = tuple(token.text for token in tokens)
         marks = [*self.listed.find(words), *self._pattern_marks(text, tokens, words)]
         if self.dates:

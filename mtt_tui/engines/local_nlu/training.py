@@ -9,7 +9,7 @@ from mtt_tui.engines.local_nlu.edges import learn_edges
 from mtt_tui.engines.local_nlu.embeddings import load_embeddings
 from mtt_tui.engines.local_nlu.locating import Locator, Range
 from mtt_tui.engines.local_nlu.model import NluModel
-from mtt_tui.engines.local_nlu.phrases import Gazetteer, phrase_of
+from mtt_tui.engines.local_nlu.phrases import Gazetteer, fine_tokens, has_joined_words, phrase_of
 from mtt_tui.engines.local_nlu.sentences import Reader, is_pattern
 from mtt_tui.engines.local_nlu.tagger import Example, Mention, Slot
 from mtt_tui.engines.local_nlu.tagger_training import tagger_in_training
@@ -18,7 +18,6 @@ from mtt_tui.engines.local_nlu.variants import Variants
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.dataset import Dataset, Lexicon
 from mtt_tui.model.errors import InputError
-from mtt_tui.text.normalise import tokenize
 from mtt_tui.text.words import Token
 
 _Located = tuple[Case, Sequence[Token], Sequence[Range | None]]
@@ -53,7 +52,9 @@ def train_model(
     located = _locate(dataset, samples, language)
     values = learn_values(dataset, _located_phrases(located), language)
     chains = sorted({a.chain or a.name for case in samples for a in case.entities or ()})
-    reader = _reader(dataset.lexicon, language, any(values.grammar_of(c) == "calendar" for c in chains))
+    dates = any(values.grammar_of(chain) == "calendar" for chain in chains)
+    fine = any(map(has_joined_words, (*(case.text for case in samples), *dataset.lexicon.listed())))
+    reader = _reader(dataset.lexicon, language, dates, fine)
     sentences = [reader.read(case.text, tokens) for case, tokens, _ in located]
 
     # A sample with an entity that was not found is left out whole: its words are not known to be outside.
@@ -83,7 +84,7 @@ def train_model(
 
 def _locate(dataset: Dataset, samples: Sequence[Case], language: str) -> list[_Located]:
     locator = Locator(learn_values(dataset, _stated_phrases(samples, language), language), language)
-    tokenised = ((case, tokenize(case.text, language)) for case in samples)
+    tokenised = ((case, fine_tokens(case.text, language)) for case in samples)
     return [(case, tokens, locator.locate(case.entities or (), tokens)) for case, tokens in tokenised]
 
 
@@ -110,13 +111,13 @@ def _mentions(annotations: Sequence[Annotation], spans: Sequence[Range | None]) 
     ]
 
 
-def _reader(lexicon: Lexicon, language: str, dates: bool) -> Reader:
+def _reader(lexicon: Lexicon, language: str, dates: bool, fine: bool) -> Reader:
     lists = (*lexicon.dictionaries.items(), *lexicon.lookups.items())
     listed = Gazetteer(
         (name, phrase_of(literal, language)) for name, literals in lists for literal in literals
     )
     patterns = {name: list(filter(is_pattern, sources)) for name, sources in lexicon.regexes.items()}
-    return Reader(language, listed, patterns, dates)
+    return Reader(language, listed, patterns, dates, fine)
 
 
 def _anchors(chain: str, values: Values) -> list[str]:

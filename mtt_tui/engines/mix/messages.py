@@ -115,11 +115,24 @@ ASR = Schema(
             10: "string detected_wakeup_word",
         },
         "Word": {1: "string text", 2: "optional float confidence", 3: "uint32 start_ms", 4: "uint32 end_ms"},
+        "Notification": {
+            1: "int32 code",
+            2: "EnumSeverityType severity",
+            3: "LocalizedMessage message",
+            4: "map string data",
+        },
+        "LocalizedMessage": {1: "string locale", 2: "string message"},
         "DataPack": {1: "string language", 2: "string topic", 3: "string version", 4: "string id"},
     },
     {
         "EnumUtteranceDetectionMode": {0: "SINGLE", 1: "MULTIPLE", 2: "DISABLED"},
         "EnumResultType": {0: "FINAL", 1: "PARTIAL", 2: "IMMUTABLE_PARTIAL"},
+        "EnumSeverityType": {
+            0: "SEVERITY_UNKNOWN",
+            10: "SEVERITY_ERROR",
+            20: "SEVERITY_WARNING",
+            30: "SEVERITY_INFO",
+        },
         "EnumResourceType": {
             0: "UNDEFINED_RESOURCE_TYPE",
             2: "COMPILED_WORDSET",

@@ -63,6 +63,9 @@ class Recognition:
 
     def _take_result(self, encoded: str) -> None:
         result = ASR.decode("Result", base64.b64decode(encoded))
+        if "notifications" in result:
+            result["notifications"] = list(map(_notification, result["notifications"]))
+            self._warnings += map(_told, result["notifications"])
         if "resultType" not in result:  # FINAL is 0, which is never sent.
             self._finals.append((encoded, result))
 
@@ -106,11 +109,22 @@ class Recognition:
         remarks = [_SEVERAL] if len(best) > 1 else []
         if any(hypothesis.get("rejected") for hypothesis in best):
             remarks.append("Mix marked its best hypothesis as rejected. It is scored all the same.")
-        if any("notifications" in result for _, result in self._finals):
-            remarks.append("Mix sent a notification with the result. A resource may not have loaded.")
         return remarks
 
 
 def _has_confidence(hypothesis: Mapping[str, Json]) -> bool:
     # Protobuf's JSON form gives NaN as text.
     return isinstance(hypothesis.get("confidence"), float)
+
+
+def _notification(encoded: str) -> dict[str, Json]:
+    """Decoded apart, so that one that cannot be read does not cost the result."""
+    with suppress(EngineError):
+        return ASR.decode("Notification", base64.b64decode(encoded))
+    return {}
+
+
+def _told(notification: Mapping[str, Json]) -> str:
+    severity = str(notification.get("severity", "unknown")).removeprefix("SEVERITY_").lower()
+    message = notification.get("message", {}).get("message") or "A resource may not have loaded."
+    return f"Mix notification {notification.get('code', 0)} ({severity}): {message}"

@@ -17,6 +17,7 @@ _SCALARS = {
     "bool": _Field.TYPE_BOOL,
     "bytes": _Field.TYPE_BYTES,
     "float": _Field.TYPE_FLOAT,
+    "int32": _Field.TYPE_INT32,
     "string": _Field.TYPE_STRING,
     "uint32": _Field.TYPE_UINT32,
 }

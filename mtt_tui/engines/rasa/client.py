@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import re
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl
@@ -112,6 +113,13 @@ class RasaClient:
         return (
             await self.call("POST", "/model/predict", params={"include_events": "NONE"}, json=events)
         ).json()
+
+
+def connect(held: AsyncExitStack, url: str, setting: Callable[[str], Json]) -> RasaClient:
+    """The one way to a running server, for testing and for training. `held` closes it."""
+    http = HttpClient(setting("ca_file"), setting("proxy"))
+    held.push_async_callback(http.close)
+    return RasaClient(http, url, setting("token") or default_token(url), setting("jwt"))
 
 
 def default_token(url: str) -> str | None:

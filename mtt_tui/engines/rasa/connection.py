@@ -2,17 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from mtt_tui.engines.base import REMOTE_LIMITS, Engine
-from mtt_tui.engines.http_client import HttpClient, checked_url
-from mtt_tui.engines.rasa.client import RasaClient, default_token
+from mtt_tui.engines.base import REMOTE_LIMITS, Engine, EngineInfo
+from mtt_tui.engines.http_client import checked_url
+from mtt_tui.engines.rasa.client import RasaClient, connect
 from mtt_tui.engines.rasa.installation import find_archive, find_rasa
+from mtt_tui.engines.rasa.probe import model_info, patiently
 from mtt_tui.engines.rasa.server import PrivateServer
 from mtt_tui.engines.settings import Setting
-from mtt_tui.model.errors import InputError, TransientEngineError
+from mtt_tui.model.errors import EngineError, InputError, TransientEngineError
 
 # A model's first answer is its slowest.
 SECONDS_FOR_FIRST_ANSWER = 20
@@ -49,6 +50,13 @@ class RasaEngine(Engine):
     async def __aexit__(self, *exception: object) -> None:
         await self._held.aclose()
 
+    async def info_now(self) -> EngineInfo:
+        if self.info.model and not self._server:
+            with suppress(EngineError):
+                if (model := await patiently(self.client.status)).id not in (None, self.info.model):
+                    return model_info(self.info.version, model)
+        return self.info
+
     @abstractmethod
     async def examine(self, seconds_to_answer: float) -> None:
         """Set `info`, or raise `EngineUnusable` if the server's model cannot do the job."""
@@ -64,12 +72,8 @@ class RasaEngine(Engine):
             raise
 
     def _connect(self, held: AsyncExitStack) -> RasaClient:
-        url = checked_url(self.settings["url"], self.spec.source)
-        token = self.settings["token"] or default_token(url)
         self.context.progress("Connecting to Rasa", None)
-        http = HttpClient(self.settings["ca_file"], self.settings["proxy"])
-        held.push_async_callback(http.close)
-        return RasaClient(http, url, token, self.settings["jwt"])
+        return connect(held, checked_url(self.settings["url"], self.spec.source), self.settings.get)
 
     async def _serve(self, held: AsyncExitStack) -> RasaClient:
         archive = find_archive(Path(self.settings["model"]).expanduser())

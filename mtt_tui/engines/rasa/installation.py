@@ -25,7 +25,8 @@ def find_rasa(given: str | None) -> Path:
     cause = f"{given} is not a Rasa that can be run" if given else "there is no `rasa` on PATH"
     raise InputError(
         f"A Rasa archive needs Rasa to load it, and {cause}. Activate Rasa's environment, name it with"
-        " --rasa PATH, or test a running server with --nlu-engine rasa=URL."
+        " --rasa PATH, or test a running server with --nlu-engine rasa=URL. For the built-in baseline"
+        " instead, give --nlu-engine local."
     )
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from mtt_tui.engines.base import EngineInfo
-from mtt_tui.engines.rasa.client import RasaClient
+from mtt_tui.engines.rasa.client import LoadedModel, RasaClient
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.errors import (
     EngineError,
@@ -55,10 +55,14 @@ async def identify(client: RasaClient, seconds_to_parse: float) -> tuple[EngineI
             raise await _unusable(client, error) from None
     else:
         has_nlu = not _lacks_nlu(answer, version)
+    return model_info(version, model), has_nlu
+
+
+def model_info(version: str | None, model: LoadedModel | None) -> EngineInfo:
     name = f"Rasa {version}" if version else "Rasa"
     if model is None:
-        return EngineInfo(f"{name}, unknown model", None, version, (_UNKNOWN_MODEL,)), has_nlu
-    return EngineInfo(f"{name}, {model.file or 'unnamed model'}", model.id, version), has_nlu
+        return EngineInfo(f"{name}, unknown model", None, version, (_UNKNOWN_MODEL,))
+    return EngineInfo(f"{name}, {model.file or 'unnamed model'}", model.id, version)
 
 
 async def _if_offered(client: RasaClient, ask: Callable[[], Awaitable[T]]) -> T | None:

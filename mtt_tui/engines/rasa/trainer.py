@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from mtt_tui.engines.base import Progress, no_progress
-from mtt_tui.engines.http_client import HttpClient
 from mtt_tui.engines.pipelines import RasaAccess, require_rasa
-from mtt_tui.engines.rasa.client import LoadedModel, NoModel, RasaClient, default_token
+from mtt_tui.engines.rasa.client import LoadedModel, NoModel, RasaClient, connect
 from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.engines.rasa.probe import patiently
 from mtt_tui.engines.rasa.server import PrivateServer
@@ -133,9 +132,7 @@ class RasaTrainer:
 
     async def _borrow(self, held: AsyncExitStack) -> None:
         self.progress("Connecting to Rasa", None)
-        http = HttpClient()
-        held.push_async_callback(http.close)
-        self.client = RasaClient(http, self.access.secret_url, default_token(self.access.secret_url))
+        self.client = connect(held, self.access.secret_url, self.access.setting)
         try:
             self.version = await patiently(self.client.version)
             first = await patiently(self.client.status)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mtt_tui.config.folders import cache_folder
 from mtt_tui.engines.base import Progress, no_progress
+from mtt_tui.engines.extras import require_extra
 from mtt_tui.model.errors import InputError
 
 DEFAULT_SIZE = "base"
@@ -122,6 +123,7 @@ def _fetch(repository: str, progress: Progress, work: Path) -> Path:
 
 
 def _convert(source: Path, origin: Path | str, progress: Progress, work: Path) -> Path:
+    require_extra("speech", "Converting a speech model", "ml_dtypes")
     from mtt_tui.engines.whisper.convert import convert
 
     progress("Converting the speech model", None)

@@ -110,13 +110,20 @@ def _keep_tqdm_in_process() -> None:
 
 def _open(folder: Path, workers: int, threads: int) -> Any:
     from faster_whisper import WhisperModel
+    from faster_whisper.feature_extractor import FeatureExtractor
 
     try:
-        return WhisperModel(str(folder), "cpu", compute_type="int8", num_workers=workers, cpu_threads=threads)
+        model = WhisperModel(
+            str(folder), "cpu", compute_type="int8", num_workers=workers, cpu_threads=threads
+        )
     except Exception as error:  # tokenizers raises a bare exception for a damaged file.
         cause = f"The speech model cannot be loaded ({error})"
         remedy = "Copy it again or, if this folder is in mtt's cache, delete it."
         raise InputError(f"{cause}. {remedy}", folder) from None
+    # faster-whisper reads preprocessor_config.json, and without it assumes 80 bands, where large-v3 has 128.
+    if not (folder / "preprocessor_config.json").is_file():
+        model.feature_extractor = FeatureExtractor(feature_size=model.model.n_mels)
+    return model
 
 
 def _transcript(segments: list[Any]) -> Transcript:

@@ -6,9 +6,8 @@ from pathlib import Path
 from mtt_tui.experiments.core.study import CoreStudy
 from mtt_tui.experiments.experiment import CellState, Experiment
 from mtt_tui.experiments.manifest import Manifest
-from mtt_tui.experiments.results.files import write_graph, write_results
+from mtt_tui.experiments.results.files import write_graph, write_result_file, write_results
 from mtt_tui.experiments.subject import Measure
-from mtt_tui.formats.files import write_atomically
 
 GRAPH_NAME = "core_model_comparison_graph.pdf"
 
@@ -18,11 +17,11 @@ def write_core_files(experiment: Experiment, manifest: Manifest, study: CoreStud
         write_results(experiment, out, _passing)
     else:
         passing = {cell.config: [_passing(cell)] for cell in experiment.cells}
-        write_atomically(out / "results.json", json.dumps(passing, indent=2) + "\n")
+        write_result_file(out / "results.json", json.dumps(passing, indent=2) + "\n")
     if study.size_unit and manifest.file_options.get("plot", True):
         write_graph(experiment, study.size_unit, out / GRAPH_NAME)
     else:
-        (out / GRAPH_NAME).unlink(missing_ok=True)
+        write_result_file(out / GRAPH_NAME, None)
 
 
 def _passing(cell: CellState) -> int | None:

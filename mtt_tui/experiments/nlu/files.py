@@ -8,7 +8,7 @@ from pathlib import Path
 from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import Manifest
 from mtt_tui.experiments.nlu.study import NluStudy
-from mtt_tui.experiments.results.files import write_graph, write_results
+from mtt_tui.experiments.results.files import write_graph, write_result_file, write_results
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.formats.rasa.yaml_writer import rasa_training_data
 from mtt_tui.model.answers import Prediction
@@ -40,7 +40,7 @@ def write_comparison_files(experiment: Experiment, manifest: Manifest, study: Nl
     if RasaFileOptions(**manifest.file_options).plot:
         write_graph(experiment, "examples", out / GRAPH_NAME)
     else:
-        (out / GRAPH_NAME).unlink(missing_ok=True)
+        write_result_file(out / GRAPH_NAME, None)
     remove_earlier_runs(out)
     for cell, state in zip(manifest.cells, experiment.cells, strict=True):
         level = out / f"run_{cell.round}" / f"{cell.percentage}%_exclusion"

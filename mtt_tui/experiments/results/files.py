@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from mtt_tui.experiments.experiment import CellState, Experiment
-from mtt_tui.formats.files import write_atomically
+from mtt_tui.reports.rasa.folder import replace_files
 from mtt_tui.text.display import visible
 
 Curve = Sequence[tuple[int, float, float]]
@@ -22,7 +22,7 @@ def write_results(
     for cell in experiment.cells:
         scores.setdefault(cell.config, {}).setdefault(cell.round, []).append(value(cell))
     results = {config: list(runs.values()) for config, runs in scores.items()}
-    write_atomically(out / "results.json", json.dumps(results, indent=2, allow_nan=False) + "\n")
+    write_result_file(out / "results.json", json.dumps(results, indent=2, allow_nan=False) + "\n")
 
 
 def write_graph(experiment: Experiment, unit: str, path: Path) -> None:
@@ -57,4 +57,9 @@ def write_curves(curves: Mapping[str, Curve], x_label: str, y_label: str, path: 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(content, format="pdf", metadata={"CreationDate": None})
-    write_atomically(path, content.getvalue())
+    write_result_file(path, content.getvalue())
+
+
+def write_result_file(path: Path, content: str | bytes | None) -> None:
+    """`None` removes an earlier one."""
+    replace_files(path.parent, path.name, {} if content is None else {path.name: content}, [path.name])

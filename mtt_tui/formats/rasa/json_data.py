@@ -80,7 +80,11 @@ def _add_example(example: Json, line: int, data: RasaData) -> None:
     annotations = tuple(_entity(text, details) for details in entities)
     word_insides = {at for word in _SPACED_WORD.finditer(text) for at in range(word.start() + 1, word.end())}
     for entity in annotations:
-        if entity.start in word_insides or entity.end in word_insides:
+        value, words = str(entity.canonical or ""), entity.literal or ""
+        if len(value) == len(words) and value.casefold() != words.casefold() and value in text:
+            message = f"the offsets of {entity.name} mark {words!r}, not its value {value!r}, which starts at"
+            data.report("warning", f"{message} {text.index(value)}. Count them in code points.", line)
+        elif entity.start in word_insides or entity.end in word_insides:
             data.report("warning", f"the entity {entity.literal!r} cuts a word. Check its offsets.", line)
     data.add_example(text, intent.strip() or None, annotations, line, _original(example))
 

@@ -1,15 +1,21 @@
 """The layout of a Rasa project."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.rasa.domain import load_domain
 from mtt_tui.formats.rasa.load import holds_nlu
-from mtt_tui.formats.stories.finding import is_test_file, story_files
+from mtt_tui.formats.stories.finding import holds_stories, is_test_file, story_files
 from mtt_tui.formats.stories.load import Keep, load_stories
-from mtt_tui.model.dataset import Bot
+from mtt_tui.model.cases import base_intent
+from mtt_tui.model.dataset import Bot, Dataset, combined
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.stories import Domain
 
 _DOMAIN_NAMES = ("domain.yml", "domain.yaml", "domain")
 
@@ -32,13 +38,25 @@ def find_project(start: Path) -> Path | None:
     return None
 
 
-def load_bot(domain: Path, data: Path, keep: Keep | None = None) -> Bot:
-    """`data` is a file or a folder of stories and rules, with or without NLU data."""
-    return Bot(
-        load_domain(domain),
-        load_stories(data, keep, training=True),
-        load_dataset(data) if holds_nlu(data) else None,
-    )
+def load_bot(domain: Path, data: Path, keep: Keep | None = None, more: Sequence[Path] = ()) -> Bot:
+    """`data`, like each of `more`, is a file or a folder of stories and rules, with or without NLU data."""
+    paths = list(dict.fromkeys((data, *more)))
+    told = [path for path in paths if holds_stories(path)] if more else []
+    first, *others = sets = [load_stories(path, keep, training=True) for path in told or [data]]
+    if others:
+        parts = ("stories", "rules", "problems")
+        whole: dict[str, Any] = {n: tuple(chain(*(getattr(each, n) for each in sets))) for n in parts}
+        first = replace(first, **whole)
+    datasets = [load_dataset(path) for path in paths if holds_nlu(path)]
+    nlu = combined(datasets) if datasets else None
+    return Bot(with_retrieval_actions(load_domain(domain), nlu), first, nlu)
+
+
+def with_retrieval_actions(domain: Domain, nlu: Dataset | None) -> Domain:
+    """Rasa adds `utter_faq` to the domain for an intent such as `faq/hours`."""
+    intents = (case.intent for case in (nlu.cases if nlu else ()) if case.intent)
+    added = (f"utter_{base_intent(intent)}" for intent in intents if "/" in intent)
+    return replace(domain, actions=tuple(dict.fromkeys((*domain.actions, *added))))
 
 
 def find_test_stories(project: Path) -> Path:

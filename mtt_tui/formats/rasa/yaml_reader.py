@@ -57,6 +57,8 @@ def _read_block(node: Node, data: RasaData, decode_escapes: bool) -> None:
     if not kind or not name:
         message = "this block names no intent, synonym, regex or lookup. Start it with '- intent: NAME'."
         data.report("error", message, line_of(node))
+    elif block.keys() <= {kind, "metadata"}:
+        data.report("warning", f"{kind} {name} has no examples, and is skipped as in Rasa.", line_of(node))
     elif "examples" not in block:
         data.report("error", f"{kind} {name} has no examples: key. Check its spelling.", line_of(node))
     else:

@@ -46,6 +46,10 @@ def is_test_file(path: Path) -> bool:
     return path.name.lower().startswith("test_") or path.stem.lower() == "conversation_tests"
 
 
+def is_for_tests(file: Path, folder: Path) -> bool:
+    return is_test_file(file) or (file.is_relative_to(folder) and "tests" in file.relative_to(folder).parts)
+
+
 def _has_stories(file: TextFile) -> bool:
     text = file.text
     if story_format(file) == "yaml":

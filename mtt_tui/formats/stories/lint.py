@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
+from pathlib import Path
 
 from mtt_tui.formats.rasa.domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, BUILT_IN_SLOTS
 from mtt_tui.formats.stories.blocks import FILLED
+from mtt_tui.formats.stories.finding import is_for_tests
 from mtt_tui.model.cases import Annotation, Json, base_intent
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import Problem
@@ -51,7 +53,9 @@ def duplicates(stories: StorySet, domain: Domain | None) -> Iterator[Problem]:
     first: dict[tuple[object, ...], Story] = {}
     for story in stories.stories:
         # Rasa 1.x, whose format Markdown is, does not tell turns apart by their text.
-        earlier = first.setdefault(tuple(_states(story, domain, stories.format == "yaml")), story)
+        states = _states(story, domain, stories.format == "yaml")
+        # Training and test stories are never loaded together.
+        earlier = first.setdefault((is_for_tests(Path(story.source), stories.path), *states), story)
         if earlier is not story:
             place = (
                 f"line {earlier.line}"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, read_text
 from mtt_tui.formats.stories.blocks import Block
-from mtt_tui.formats.stories.finding import is_test_file, story_files, story_format
+from mtt_tui.formats.stories.finding import is_for_tests, is_test_file, story_files, story_format
 from mtt_tui.formats.stories.markdown_reader import read_markdown_stories
 from mtt_tui.formats.stories.paths import Expansion
 from mtt_tui.model.cases import Case, numbered
@@ -63,11 +63,7 @@ def _files(path: Path, training: bool) -> list[TextFile]:
                 "these are test stories, by the file's name. Train on others, or rename it.", path
             )
         return [file]
-    return [file for file in story_files(path) if not (training and _is_for_tests(file.path, path))]
-
-
-def _is_for_tests(file: Path, folder: Path) -> bool:
-    return is_test_file(file) or "tests" in file.relative_to(folder).parts
+    return [file for file in story_files(path) if not (training and is_for_tests(file.path, path))]
 
 
 def _blocks(files: list[TextFile], problems: list[Problem]) -> list[Block]:

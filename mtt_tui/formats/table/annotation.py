@@ -7,6 +7,7 @@ from mtt_tui.formats.syntax.strict_json import Members, parse_members, plain
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.errors import InputError
 
+_EXAMPLE = 'Write it like {"city": "Oslo", "seats": 2}, or {} for none.'
 _FACETS = ("literal", "canonical", "formattedliteral")
 
 
@@ -14,9 +15,15 @@ def parse_annotation(cell: str) -> tuple[Annotation, ...] | None:
     """`None` for an empty cell. Raises `InputError`, with the column within the cell where it is known."""
     if not cell.strip():
         return None
-    members = parse_members(cell)
+    try:
+        members = parse_members(cell)
+    except InputError as error:
+        fault = error.problem
+        raise InputError(f"{fault.message} {_EXAMPLE}", fault.path, fault.line, fault.column) from None
+    if members == []:
+        return ()
     if not isinstance(members, Members):
-        raise InputError('the annotation is not a JSON object. Write {"entity": "value"}, or {} for none.')
+        raise InputError(f"the annotation is not a JSON object. {_EXAMPLE}")
     entities = []
     # A repeated name means what a list means: several mentions.
     for written_name, written in members:

@@ -17,8 +17,9 @@ _NAMES = {
     "codedWvnm": ("codedwvnm", "audio", "audiofile", "wav"),
     "transcription": ("transcription", "transcript", "utterance", "utterances", "text", "sentence", "phrase"),
     "annotation": ("annotation", "annotations", "entities"),
-    "intent": ("intent", "expectedintent", "intentname", "label"),
+    "intent": ("intent", "expectedintent", "intentname", "label", "goldintent", "goldenintent", "trueintent"),
 }
+_MOST_SHOWN = 12
 _CLIP_NAME = re.compile(r".*\.wav", re.IGNORECASE)
 
 
@@ -59,19 +60,30 @@ def checked_columns(header: Sequence[str], path: Path, line: int) -> dict[str, i
         if names.count(names[index]) > 1:
             raise InputError(f"two columns are named {column}. Rename or remove one.", path, line)
     others = {name: header[i].strip() for i, name in enumerate(names) if i not in columns.values()}
-    for column in ("transcription", "annotation", "intent"):
-        if column in columns:
-            continue
+    missing = [column for column in ("transcription", "intent", "annotation") if column not in columns]
+    for column in missing:
         if near := get_close_matches(column, others, n=1, cutoff=0.75):
-            raise InputError(
-                f"there is no {column} column. Is it {others[near[0]]!r}? Rename it.", path, line
-            )
-        if column == "transcription":
-            raise InputError("there is no transcription column. Add it, with each row's words.", path, line)
-        if not _is_optional(column, columns):
-            remedy = "Add it; rows that leave it empty are not scored on it."
-            raise InputError(f"there is no {column} column. {remedy}", path, line)
+            raise InputError(_missing(column, header, f"Is it {others[near[0]]!r}? Rename it."), path, line)
+    for column in missing:
+        if column == "transcription" or not _is_optional(column, columns):
+            near = [written for name, written in others.items() if column in name]
+            added = "with each row's words" if column == "transcription" else "even if it stays empty"
+            remedy = f"Is it {near[0]!r}? Rename it." if near else f"Rename one, or add it, {added}."
+            raise InputError(_missing(column, header, remedy), path, line)
     return columns
+
+
+def _missing(column: str, header: Sequence[str], remedy: str) -> str:
+    return f"there is no {column} column. {remedy} {_found(header)} It may be named {_accepted(column)}."
+
+
+def _found(header: Sequence[str]) -> str:
+    cells = [repr(cell.strip()[:40]) for cell in header if cell.strip()]
+    return f"The headers are {', '.join(cells[:_MOST_SHOWN])}{', …' * (len(cells) > _MOST_SHOWN)}."
+
+
+def _accepted(column: str) -> str:
+    return f"{', '.join(_NAMES[column][:-1])} or {_NAMES[column][-1]}"
 
 
 def _is_optional(label: str, columns: dict[str, int]) -> bool:
@@ -81,9 +93,12 @@ def _is_optional(label: str, columns: dict[str, int]) -> bool:
     return label == "annotation" and "intent" in columns
 
 
-def no_header(path: Path) -> InputError:
+def no_header(path: Path, first_row: Sequence[str] = ()) -> InputError:
+    found = f" {_found(first_row).replace('headers are', 'first row has')}" if any(first_row) else ""
     return InputError(
-        f"no header row was found. Start the file with these names, separated by tabs: {', '.join(COLUMNS)}.",
+        f"no header row was found. Start the file with these names, separated by tabs: {', '.join(COLUMNS)}."
+        f"{found} The words may also be under {_accepted('transcription').partition(', ')[2]};"
+        f" the intent under {_accepted('intent').partition(', ')[2]}.",
         path,
         1,
     )

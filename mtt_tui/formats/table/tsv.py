@@ -51,7 +51,9 @@ def _find_header(file: TextFile) -> tuple[Row, str]:
     ]
     best = max(candidates, key=lambda candidate: len(recognise(candidate[0].cells)), default=None)
     if best is None or not recognise(best[0].cells):
-        raise no_header(file.path)
+        raise no_header(
+            file.path, max((row.cells for row, _ in candidates[: len(DELIMITERS)]), key=len, default=())
+        )
     return best
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.worksheet.cell_range import CellRange
 
 from mtt_tui.formats.table.delimited import Row
 from mtt_tui.formats.table.header import (
@@ -25,6 +26,7 @@ from mtt_tui.model.errors import InputError, Problem
 
 MAX_ROWS = 2**20
 MAX_CELLS = 20_000_000
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _Sheet = list[tuple[object, ...]]
 
 
@@ -37,7 +39,8 @@ def read_workbook(data: bytes, path: Path, digest: str) -> Dataset:
     sheets = _sheets(data, path)
     headers = {title: header for title, sheet in sheets.items() if (header := _header(sheet))}
     if not headers:
-        raise no_header(path)
+        filled = (row for sheet in sheets.values() for row in sheet if any(row))
+        raise no_header(path, list(map(_text, next(filled, ()))))
     title = max(headers, key=lambda title: _known_columns(headers[title]))
     header = headers.pop(title)
     text_at = recognise(header.cells).get("transcription", 0)
@@ -63,7 +66,10 @@ def _sheets(data: bytes, path: Path) -> dict[str, _Sheet]:
             for sheet in workbook.worksheets:
                 # Some programs record a wrong size, which would cut rows off.
                 sheet.reset_dimensions()
-            return _bounded({s.title: s.iter_rows() for s in workbook.worksheets}, path)
+            sheets = _bounded({s.title: s.iter_rows() for s in workbook.worksheets}, path)
+            for sheet in workbook.worksheets:
+                _fill_merged(sheets[sheet.title], _merged_ranges(sheet))
+            return sheets
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged workbook.
@@ -82,6 +88,23 @@ def _bounded(sheets: dict[str, Iterable[tuple[Any, ...]]], path: Path) -> dict[s
                 message = f"the sheet {title!r} passes the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
                 raise InputError(f"{message} Copy the table alone into a new workbook.", path)
     return read
+
+
+def _merged_ranges(sheet: Any) -> list[CellRange]:
+    """openpyxl offers them only where it holds every cell in memory, so they come from the XML."""
+    with sheet._get_source() as source:
+        return [CellRange(found.decode()) for found in _MERGED.findall(source.read())]
+
+
+def _fill_merged(sheet: _Sheet, ranges: Iterable[CellRange]) -> None:
+    """A cell that is merged downwards holds for each row beside it that has anything of its own."""
+    own = [any(value is not None for value in row) for row in sheet]
+    for merged in ranges:
+        at, first = merged.min_col - 1, sheet[merged.min_row - 1] if merged.min_row <= len(sheet) else ()
+        for index in range(merged.min_row, min(merged.max_row, len(sheet))) if at < len(first) else ():
+            if own[index]:
+                row = sheet[index] + (None,) * (at - len(sheet[index]))
+                sheet[index] = (*row[:at], first[at], *row[at + 1 :])
 
 
 def _value(cell: Any) -> object:

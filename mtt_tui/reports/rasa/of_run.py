@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mtt_tui.model.answers import Prediction
 from mtt_tui.reports.rasa.files import RasaFileOptions, write_rasa_files
+from mtt_tui.reports.rasa.folder import mark_baseline
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore, raw_entities
 from mtt_tui.scoring.rasa_view import RasaView, rasa_view
@@ -31,4 +32,5 @@ def write_requested_files(store: RunStore, view: RasaView) -> Path | None:
         return None
     out = Path(request["out"])
     write_rasa_files(view, out, RasaFileOptions(**request["options"]))
+    mark_baseline(out, "nlu", store.record())
     return out

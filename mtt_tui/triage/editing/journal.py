@@ -13,6 +13,7 @@ from mtt_tui.config.folders import state_folder
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs import codec
+from mtt_tui.runs.lock import lock_if_possible
 
 FILE_NAME = "edits.jsonl"
 FORMAT = 1
@@ -36,7 +37,7 @@ class Journal:
     def catch_up(self) -> None:
         try:
             with FileIO(self.path) as file:
-                fcntl.flock(file, fcntl.LOCK_SH)
+                lock_if_possible(file.fileno(), fcntl.LOCK_SH)
                 self._read(file)
         except FileNotFoundError:
             return
@@ -48,7 +49,7 @@ class Journal:
         """Catches up, and keeps other writers out while the caller decides what to append."""
         try:
             with self._open() as file:
-                fcntl.flock(file, fcntl.LOCK_EX)
+                lock_if_possible(file.fileno(), fcntl.LOCK_EX)
                 self._read(file)
                 yield lambda entry: self._append(file, entry)
         except OSError as error:

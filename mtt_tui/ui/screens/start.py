@@ -134,12 +134,12 @@ class StartScreen(Screen[None]):
 
     @work
     async def action_training(self) -> None:
-        hint = "A TRSX, Rasa data or a truth TSV. Leave it empty for project.trsx beside the truth file."
+        hint = "A TRSX, Rasa data or a truth TSV. Leave it empty for the project's own."
         current = shown_path(self.options.train) if self.options.train else ""
         if (
             answer := await self.app.push_screen_wait(PathDialog("Training data", hint, current))
         ) is not None:
-            self._change(train=_absolute(Path(answer)) if answer else None, model=None)
+            self._change(train=_absolute(Path(answer)) if answer else None, more_train=None, model=None)
 
     @work
     async def action_audio(self) -> None:

@@ -148,7 +148,10 @@ def _training(options: RunOptions, preview: Preview | None) -> Text:
     if not path:
         return Text("none chosen", QUIET)
     own = preview and path == preview.truth.path and preview.report.excluded
-    return Text.assemble(plain(shown_path(path)), (", without its excluded samples" if own else "", QUIET))
+    paths = (path, *(options.more_train or () if options.train else ()))
+    return Text.assemble(
+        plain(", ".join(map(shown_path, paths))), (", without its excluded samples" if own else "", QUIET)
+    )
 
 
 def _audio(options: RunOptions, preview: Preview | None) -> Text:
