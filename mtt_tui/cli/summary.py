@@ -59,7 +59,8 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
 def print_gates(console: Console, found: Findings) -> None:
     for gate in found.overview["gates"]:
         label = ("✓ gate passed: ", GOOD) if gate["passed"] else ("✗ gate failed: ", f"bold {BAD}")
-        lines = f" See {some_lines(gate['lines'], gate.get('files', ()))}." if gate.get("lines") else ""
+        files = gate.get("files", ()) if found.run.cases[0].source else ()
+        lines = f" See {some_lines(gate['lines'], files)}." if gate.get("lines") else ""
         console.print(Text.assemble(label, plain(gate["sentence"] + lines)), soft_wrap=True)
         print_caveats(console, gate.get("caveats", ()))
 

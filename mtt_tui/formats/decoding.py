@@ -20,7 +20,7 @@ _MARKS = {"\ufeff".encode(name): name for name in _UNICODE}
 _assumed: ContextVar[str | None] = ContextVar("encoding", default=None)
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 _WORD = re.compile(r"[A-Za-z\x80-\uffff]+")
-_CONFLICT = re.compile(r"^(?:<{7}|>{7}) \S+[^\t\n]*$", re.MULTILINE)
+_CONFLICT = re.compile(r"^(?:<{7}|>{7}) \S+[^\t\n]*\t*$", re.MULTILINE)
 NOT_UNICODE = "this file is not Unicode, so it was read as Windows-1252"
 MAX_LINES = 5_000_000
 _NAME_IT = "Name the file's encoding with --encoding, or save it as UTF-8."
@@ -90,11 +90,15 @@ def decode(data: bytes, path: Path) -> TextFile:
         raise InputError("this is not a text file. Save it as UTF-8 text, or name another file.", path)
     if max(raw.count("\n"), raw.count("\r")) > MAX_LINES:
         raise InputError(f"holds more than the limit of {MAX_LINES:,} lines. Split it.", path)
-    if ("<<<<<<<" in raw or ">>>>>>>" in raw) and (marker := _CONFLICT.search(raw)):
-        message = "Git left a merge conflict here. Keep one side, and delete its three marker lines."
-        raise InputError(message, path, raw.count("\n", 0, marker.start()) + 1)
     warnings = _not_unicode(raw, path) if encoding == _CODE_PAGE and not named else ()
     return TextFile(path, raw, encoding, bom, hashlib.sha256(data).hexdigest(), warnings)
+
+
+def refuse_merge_conflict(file: TextFile) -> None:
+    """Both sides and the markers would otherwise be read as data."""
+    if ("<<<<<<<" in file.raw or ">>>>>>>" in file.raw) and (marker := _CONFLICT.search(text := file.text)):
+        message = "Git left a merge conflict here. Keep one side, and delete its three marker lines."
+        raise InputError(message, file.path, text.count("\n", 0, marker.start()) + 1)
 
 
 def _named_encoding(data: bytes) -> str | None:

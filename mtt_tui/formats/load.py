@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.formats.archives import ZIP_MARK, read_archive
-from mtt_tui.formats.decoding import decode
+from mtt_tui.formats.decoding import decode, refuse_merge_conflict
 from mtt_tui.formats.files import read_bytes
 from mtt_tui.formats.rasa.load import read_rasa_folder
 from mtt_tui.formats.registry import format_of, formats_that_exclude, recognise_format
@@ -33,6 +33,7 @@ def _read_file(path: Path) -> Dataset:
     file = decode(data, path)
     if not file.raw.strip():
         raise InputError("the file is empty. Add test cases, or name another file.", path)
+    refuse_merge_conflict(file)
     dataset = recognise_format(file).read(file)
     return replace(dataset, problems=file.warnings + dataset.problems)
 

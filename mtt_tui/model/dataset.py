@@ -62,7 +62,7 @@ class Dataset:
     """Rasa's responses: `utter_faq/pets` to its variations."""
     originals: Mapping[str, Original] = field(default_factory=dict)
     """By `Case.key`, for Rasa data."""
-    other_paths: tuple[Path, ...] = ()
+    other_paths: tuple[Path, ...] = field(default=(), compare=False)
     """What was read besides `path`, where several were combined."""
 
     def halves(self, train: Iterable[int], test: Iterable[int]) -> dict[str, "Dataset"]:

@@ -35,7 +35,7 @@ class Summary(Totals):
     """What a run says of itself at any moment."""
 
     format: int
-    rules_version: int
+    rules_version: str
     as_ended: dict[str, Rate] | None
     run: str
     mode: str

@@ -13,13 +13,6 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import visible
 
 _LONGEST_NAME = 120
-_ELEMENTS = {
-    Outcome.PASSED: None,
-    Outcome.FAILED: "failure",
-    Outcome.UNANSWERED: "error",
-    Outcome.ASR_FALLBACK: "error",
-    Outcome.UNSCORED: "skipped",
-}
 
 
 def junit_xml(findings: Findings) -> Iterator[str]:
@@ -44,10 +37,15 @@ def junit_xml(findings: Findings) -> Iterator[str]:
 
 
 def _element(run: ScoredRun, position: int) -> str | None:
+    """`error` where an engine gave no answer, `failure` where it gave a wrong one, `None` for a pass."""
     verdict = run.verdicts[position]
-    if verdict is None:
+    if verdict and verdict.unscored:
+        return "skipped"
+    if verdict is None or not verdict.is_answered:
         return "error"
-    return "skipped" if position in run.known and verdict.is_answered else _ELEMENTS[verdict.outcome]
+    if verdict.is_pass:
+        return None
+    return "skipped" if position in run.known else "failure"
 
 
 def _name(case: Case) -> str:

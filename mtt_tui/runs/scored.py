@@ -25,7 +25,7 @@ from mtt_tui.scoring.tally import pass_counts, rate, word_error_rate
 
 SUMMARY_FORMAT = 1
 MAIN_TOTALS = ("pass_rate", "outcomes", "transactions", "intent", "entities")
-RULES_VERSION = 2
+RULES_VERSION = "2"
 """Raise it when a correction can move a stored run's pass rate or WER."""
 
 
@@ -230,7 +230,7 @@ class ScoredRun(RevisableRun):
 
 
 def by_earlier_rules(summary: Summary) -> bool:
-    return summary.get("rules_version", 1) < RULES_VERSION
+    return summary.get("rules_version") != RULES_VERSION
 
 
 def judged_anew(past: PastRun) -> PastRun:

@@ -59,7 +59,7 @@ def pooled_share(counts: Counts, weight: int = 2) -> Interval | None:
 def pooled_error_rate(counts: Counts) -> Interval | None:
     """The score interval of an overdispersed count, since errors come in bursts and the rate can pass 1.
 
-    `None` where so few errors were seen that its top would pass both 100% and twice the rate.
+    It ends at 100%, or at the worst case's own rate. `None` where that is still over three times the rate.
     """
     if not any(length for _, length in counts):
         return None
@@ -70,7 +70,8 @@ def pooled_error_rate(counts: Counts) -> Interval | None:
     bursts = min(rate * rate / variance, errors) if variance else min(len(counts), errors)
     centre, reach = bursts + z * z / 2, z * math.sqrt(bursts + z * z / 4)
     low, high = rate * (centre - reach) / bursts, rate * (centre + reach) / bursts
-    return (low, high) if high <= max(1, 2 * rate) else None
+    high = min(high, max(1, rate, *(errors / max(length, 1) for errors, length in counts)))
+    return (low, high) if high <= max(1, 3 * rate) else None
 
 
 def _intent_interval(verdicts: Sequence[Verdict], mode: Mode) -> Interval | None:

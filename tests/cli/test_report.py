@@ -44,7 +44,7 @@ def test_every_view_prints_as_text_and_as_json(run, mtt):
     assert [(row["said"], row["heard"], row["mattered"]) for row in rows["words"]] == [("rome", "roam", 1)]
     assert (rows["confidence"][9]["right"], rows["confidence"][9]["wrong"]) == (1, 2)
     shown = {name: mtt("report", "run", "--by", name).out for name in VIEWS}
-    assert ["book", "2", "n/a", "0.0%", "0.0%", "2", "2"] in map(str.split, shown["intent"].splitlines())
+    assert ["book", "2", "n/a", "0.0%", "0.0%", "2", "2", "2"] in map(str.split, shown["intent"].splitlines())
     assert "No entity was scored" in shown["entity"]
     assert all("NLU scripted" in text for text in shown.values())
 

@@ -20,7 +20,7 @@ EXAMPLES = {"TEXT": "x", "LIST": "x", "COUNT": 2, "WHOLE": 0, "AMOUNT": 1.5, "SH
 def example(option):
     if option.kind is table.SWITCH:
         return not option.usage.startswith("--no-")
-    examples = EXAMPLES | {"ENCODING": "cp1250", "PATH": str(Path("x").absolute())}
+    examples = EXAMPLES | {"ENCODING": "cp1250", "NORMALISER": "whisper", "PATH": str(Path("x").absolute())}
     return next(value for kind, value in examples.items() if getattr(table, kind) is option.kind)
 
 

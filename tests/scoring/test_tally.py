@@ -70,7 +70,7 @@ def test_fallbacks_and_failures_flatter_nothing():
 def test_cases_that_check_nothing_are_counted_apart():
     summary = summarise([*intent_rows([("a", "b")]), (Case("x"), Answers(nlu=Prediction("x", "a")))])
     assert summary["unscored"] == {"cases": 1, "intents": 1, "annotations": 1, "found_entities": 0}
-    assert (summary["pass_rate"], summary["scored_pass_rate"]) == (0.5, 0)
+    assert (summary["pass_rate"], summary["scored_pass_rate"]) == (0, 0)
 
 
 def test_removing_a_case_leaves_no_trace():

@@ -102,7 +102,7 @@ async def test_the_detail_aligns_words_and_describes_the_clip(bench, mtt):
         await user.sees("finished")
         await user.press("enter")
         await user.sees(
-            "said  fly to oslo now", "2 errors in 4 words", "audio/1.wav", "0.5 s · 8 kHz", "! silent"
+            "said  fly to Oslo now", "2 errors in 4 words", "audio/1.wav", "0.5 s · 8 kHz", "! silent"
         )
         await user.sees("ASR: NLU gets the true transcription right")
         await user.press("right")

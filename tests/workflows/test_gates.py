@@ -90,7 +90,7 @@ def test_a_known_failure_is_no_regression_until_its_answer_changes(run):
     known = run("--baseline", "good", "--fail-over", "known.new_failures=0", a=WRONG)
     assert (known.status, "besides 1 marked as known" in known.out) == (0, True)
     mixed = run("--baseline", "good", a=WRONG, b=WRONG).out
-    assert "New failures\n✗ line 3  b" in mixed and "1 known failure; 1 new" in mixed
+    assert "New failures\n✗ truth.tsv:3  b" in mixed and "1 known failure; 1 new" in mixed
     assert run("--baseline", "good", a={"intent": "maybe"}).status == 1
 
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
-from mtt_tui.formats.decoding import TextFile, read_text
+from mtt_tui.formats.decoding import TextFile, read_text, refuse_merge_conflict
 from mtt_tui.formats.files import files_below
 from mtt_tui.formats.rasa.data import RasaData
 from mtt_tui.formats.rasa.json_data import read_json
@@ -32,6 +32,7 @@ def read_rasa_folder(folder: Path) -> Dataset:
         raise InputError("this folder holds no Rasa NLU data. Name a truth file, or a data folder.", folder)
     data = RasaData(folder)
     for file, name in files:
+        refuse_merge_conflict(file)
         data.warn_of(file)
         _read_into(data, file, name)
     for file, kind in candidates:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from mtt_tui.formats.decoding import TextFile, read_text
+from mtt_tui.formats.decoding import TextFile, read_text, refuse_merge_conflict
 from mtt_tui.formats.stories.blocks import Block
 from mtt_tui.formats.stories.finding import is_for_tests, is_test_file, story_files, story_format
 from mtt_tui.formats.stories.markdown_reader import read_markdown_stories
@@ -69,6 +69,7 @@ def _files(path: Path, training: bool) -> list[TextFile]:
 def _blocks(files: list[TextFile], problems: list[Problem]) -> list[Block]:
     blocks: list[Block] = []
     for file in files:
+        refuse_merge_conflict(file)
         if story_format(file) == "markdown":
             blocks += read_markdown_stories(file.text, str(file.path), problems)
         else:
