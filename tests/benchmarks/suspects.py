@@ -5,26 +5,32 @@ Thresholds are chosen with `--held-out`, which reads only the training files. Ex
 """
 
 import argparse
+import os
 import random
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import mean
 
 from mtt_tui.formats.load import load_dataset
+from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.judge import judge
 from mtt_tui.triage.nearest import Nearest
 from mtt_tui.triage.suspects import find_suspects
-from tests.paths import SHARED_DATA
+from tests.paths import REPO, SHARED_DATA
 
 SETS = ("hwu64", "banking77")
 SEEDS = range(20)
 CORRUPTED_SHARE = 0.03
 HELD_OUT_SHARE = 0.15
-LEAST_PRECISION, LEAST_RECALL = 0.55, 0.75
+FEW_SAMPLES = 10
+# The least precision and recall. Few wrong labels can be told from a weak model's errors.
+TARGETS = {"usual": (0.55, 0.75), "few samples": (0.6, 0.1), "weak engine": (0.6, 0.1)}
 
 
 def held_out_files(train, folder):
@@ -38,12 +44,27 @@ def held_out_files(train, folder):
     return folder / "test.yml", folder / "train.yml"
 
 
-def answered_run(name, folder, held_out):
+def few_samples(train, folder):
+    by_intent = defaultdict(list)
+    for case in load_dataset(train).cases:
+        by_intent[case.intent].append(replace(case, entities=None))
+    rng = random.Random(0)
+    kept = [case for own in by_intent.values() for case in rng.sample(own, min(FEW_SAMPLES, len(own)))]
+    (folder / "few.tsv").write_text(format_truth(kept), encoding="utf-8")
+    return folder / "few.tsv"
+
+
+def answered_run(name, folder, held_out, set_up="usual"):
     test, train = (SHARED_DATA / "benchmarks" / name / file for file in ("test.yml", "train.yml"))
     if held_out:
         test, train = held_out_files(train, folder)
+    if set_up == "few samples":
+        train = few_samples(train, folder)
     command = [sys.executable, "-m", "mtt_tui", "run", test, "--train", train, "--out", folder / "run"]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
+    if set_up == "weak engine":
+        command += ["--nlu-engine", "tests.benchmarks.weak_engine:interpret"]
+    environment = os.environ | {"WEAK_TRAINING": str(train), "PYTHONPATH": str(REPO)}
+    done = subprocess.run(command, capture_output=True, text=True, cwd=folder, env=environment)
     if done.returncode not in (0, 1):
         sys.exit(f"mtt run {test} ended with status {done.returncode}:\n{done.stderr}")
     return ScoredRun.load(folder / "run")
@@ -79,18 +100,21 @@ def main():
     held_out = parser.parse_args().held_out
     if not SHARED_DATA.is_dir():
         parser.error(f"the test sets are not in {SHARED_DATA}; set MTT_TEST_DATA to their folder")
-    print(f"{'set':<10} {'corrupted':<13} {'precision':>9} {'recall':>7}")
+    print(f"{'set':<10} {'set-up':<12} {'accuracy':>8} {'corrupted':<13} {'precision':>9} {'recall':>7}")
     missed = False
-    for name in SETS:
+    for set_up, name in product(TARGETS, SETS):
         with tempfile.TemporaryDirectory() as folder:
-            run = answered_run(name, Path(folder), held_out)
-            nearest = Nearest(run)
+            run = answered_run(name, Path(folder), held_out, set_up)
+            nearest, about = (
+                Nearest(run),
+                f"{name:<10} {set_up:<12} {run.summary()['intent']['accuracy']:>8.1%}",
+            )
             for how in (at_random, to_runner_up):
                 trials = [trial(run, nearest, how, seed) for seed in SEEDS]
                 precision, recall = map(mean, zip(*trials, strict=True))
-                met = precision >= LEAST_PRECISION and recall >= LEAST_RECALL
+                met = precision >= TARGETS[set_up][0] and recall >= TARGETS[set_up][1]
                 figures = f"{precision:>9.1%} {recall:>7.1%}{'' if met else '  MISSED'}"
-                print(f"{name:<10} {how.__name__.replace('_', ' '):<13} {figures}", flush=True)
+                print(f"{about} {how.__name__.replace('_', ' '):<13} {figures}", flush=True)
                 missed |= not met
     return int(missed)
 
