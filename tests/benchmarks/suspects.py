@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import mean
 
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.formats.table.tsv import format_truth
+from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.judge import judge
 from mtt_tui.triage.nearest import Nearest
@@ -47,11 +47,11 @@ def held_out_files(train, folder):
 def few_samples(train, folder):
     by_intent = defaultdict(list)
     for case in load_dataset(train).cases:
-        by_intent[case.intent].append(replace(case, entities=None))
+        by_intent[case.intent].append(case)
     rng = random.Random(0)
     kept = [case for own in by_intent.values() for case in rng.sample(own, min(FEW_SAMPLES, len(own)))]
-    (folder / "few.tsv").write_text(format_truth(kept), encoding="utf-8")
-    return folder / "few.tsv"
+    (folder / "few.yml").write_text(format_rasa_yaml(kept), encoding="utf-8")
+    return folder / "few.yml"
 
 
 def answered_run(name, folder, held_out, set_up="usual"):

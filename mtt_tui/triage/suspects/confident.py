@@ -7,29 +7,37 @@ from mtt_tui.model.cases import base_intent
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.text.display import counted
 from mtt_tui.triage.nearest import NEIGHBOURS, Nearest, Neighbour
-from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion, SuspicionKind
+from mtt_tui.triage.suspects.suspicion import (
+    FEWEST_RIGHT_ANSWERS,
+    Evidence,
+    Finding,
+    Suspicion,
+    SuspicionKind,
+)
 
 _UNSURE_SHARE = 0.145
 """This share of an engine's right answers is too unsure. Engines differ too much for one fixed confidence."""
-_FEWEST_RIGHT_ANSWERS = 20
 _LOWEST_BAR, _DEFAULT_BAR, _HIGHEST_BAR = 0.5, 0.9, 0.99
 _CLEAR_MAJORITY = 0.7
 _MOST_PEERS = 3000
-# Between these error rates an engine goes from strong to weak, and the other two pairs go with it.
-_ERROR_RATES = (0.14, 0.30)
-_UNSURE_SHARES = (_UNSURE_SHARE, 0.75)
-_MAJORITIES = (0.5, _CLEAR_MAJORITY)
+_WEAKEST_UNSURE_SHARE = 0.6
+_MAJORITY = 0.5
 
 
 def confident_answers(evidence: Evidence, nearest: Nearest) -> Iterator[Finding]:
-    weakness = _weakness(evidence)
-    bar = _confidence_bar(evidence)
-    least = max(bar, _confidence_at(evidence, _between(_UNSURE_SHARES, weakness))) if weakness else bar
+    bar = least = _confidence_bar(evidence)
+    if weakness := evidence.weakness:
+        unsure = _UNSURE_SHARE + weakness * (_WEAKEST_UNSURE_SHARE - _UNSURE_SHARE)
+        least = max(bar, _confidence_at(evidence, unsure))
     disputed = [
         position
         for position, verdict in evidence.verdicts.items()
         if verdict.intent_right is False and (verdict.confidence is None or verdict.confidence >= least)
     ]
+    if weakness and disputed:
+        # The file's own rows are a second opinion, which a small training set cannot give.
+        rows = zip(disputed, _nearest_rows(evidence, disputed), strict=True)
+        disputed = [at for at, peers in rows if not _labelled(peers, evidence.cases[at].intent)]
     if not disputed:
         return
     examples: Iterator[list[Neighbour]]
@@ -38,32 +46,17 @@ def confident_answers(evidence: Evidence, nearest: Nearest) -> Iterator[Finding]
         examples, noun = map(nearest.of, disputed), "nearest training sample"
     else:
         examples, noun = _nearest_rows(evidence, disputed), "nearest row"
+    wary = weakness or sum(bool(v.intent_right) for v in evidence.verdicts.values()) < FEWEST_RIGHT_ANSWERS
     for position, neighbours in zip(disputed, examples, strict=True):
         verdict = evidence.verdicts[position]
-        backing = _labelled(neighbours, verdict.intent)
-        if weakness is not None and (
-            len(backing) < 2 or _share(neighbours, verdict.intent) < _between(_MAJORITIES, weakness)
-        ):
+        backing = len(_labelled(neighbours, verdict.intent))
+        if wary and (backing < 2 or _share(neighbours, verdict.intent) < _MAJORITY):
             continue
         if _outweighs(verdict, evidence.cases[position].intent, neighbours, bar):
             sure = "" if verdict.confidence is None else f" (confidence {verdict.confidence:.2f})"
-            agreeing = f"{len(backing)} of the {counted(len(neighbours), noun)}"
+            agreeing = f"{backing} of the {counted(len(neighbours), noun)}"
             reason = f"The engine says {verdict.intent}{sure}, like {agreeing}."
             yield position, Suspicion(SuspicionKind.CONFIDENT, reason)
-
-
-def _weakness(evidence: Evidence) -> float | None:
-    """From 0 to 1; `None` for a strong engine. The more it gets wrong, the less its dissent means."""
-    scored = [v.intent_right for v in evidence.verdicts.values() if v.intent_right is not None]
-    if sum(scored) < _FEWEST_RIGHT_ANSWERS:
-        return 0.0
-    strong, weak = _ERROR_RATES
-    error_rate = 1 - sum(scored) / len(scored)
-    return min((error_rate - strong) / (weak - strong), 1) if error_rate > strong else None
-
-
-def _between(ends: tuple[float, float], share: float) -> float:
-    return ends[0] + share * (ends[1] - ends[0])
 
 
 def _confidence_bar(evidence: Evidence) -> float:
@@ -73,7 +66,7 @@ def _confidence_bar(evidence: Evidence) -> float:
 def _confidence_at(evidence: Evidence, share: float) -> float:
     """That which this share of the right answers falls short of."""
     right = sorted(v.confidence for v in evidence.verdicts.values() if v.intent_right and v.confidence)
-    return right[int(len(right) * share)] if len(right) >= _FEWEST_RIGHT_ANSWERS else _DEFAULT_BAR
+    return right[int(len(right) * share)] if len(right) >= FEWEST_RIGHT_ANSWERS else _DEFAULT_BAR
 
 
 def _outweighs(verdict: Verdict, label: str | None, neighbours: list[Neighbour], bar: float) -> bool:

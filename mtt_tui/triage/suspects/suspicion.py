@@ -9,6 +9,10 @@ from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.text.words import Words, plain_words
 
+FEWEST_RIGHT_ANSWERS = 20
+"""With fewer, a run says little of its engine."""
+_STRONG_ERROR_RATE, _WEAK_ERROR_RATE = 0.14, 0.30
+
 
 class SuspicionKind(StrEnum):
     TYPO = "typo"
@@ -47,6 +51,15 @@ class Evidence:
     def words(self) -> list[Words]:
         """Those of each of `rows`."""
         return [plain_words(row.text) for row in self.rows]
+
+    @cached_property
+    def weakness(self) -> float:
+        """From 0 to 1, by the engine's wrong intents. The more it gets wrong, the less its dissent means."""
+        scored = [each.intent_right for each in self.verdicts.values() if each.intent_right is not None]
+        if len(scored) < FEWEST_RIGHT_ANSWERS:
+            return 0
+        excess = 1 - sum(scored) / len(scored) - _STRONG_ERROR_RATE
+        return min(max(excess / (_WEAK_ERROR_RATE - _STRONG_ERROR_RATE), 0), 1)
 
     def place(self, index: int, seen_from: int) -> str:
         """Where one of `rows` is, as a phrase."""
