@@ -25,10 +25,19 @@ def find_rasa_project(truth: Path | None) -> Path | None:
     """The nearest at or above `truth`, else the working directory, if that is one."""
     place = Path(os.path.normpath((truth or Path()).absolute()))
     for folder in (place, *place.parents, Path.cwd()):
-        has_parts = (folder / DATA).is_dir() or (folder / MODELS).is_dir() or find_domain(folder)
-        if has_parts and (_rasa_config(folder) or newest_file(folder / MODELS, "*.tar.gz")):
+        if _is_project(folder):
             return Path(os.path.relpath(folder))
     return None
+
+
+def _is_project(folder: Path) -> bool:
+    has_data, has_domain = (folder / DATA).is_dir(), find_domain(folder)
+    if (has_data or has_domain or (folder / MODELS).is_dir()) and _rasa_config(folder):
+        return True
+    # Many a home folder has `data/` and `models/`, so those count only where the user stands.
+    return bool(
+        (has_domain or (has_data and folder == Path.cwd())) and newest_file(folder / MODELS, "*.tar.gz")
+    )
 
 
 def project_language(truth: Path | None) -> str | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
-from mtt_tui.config.rasa_project import with_project_model
+from mtt_tui.config.rasa_project import training_half, with_project_model
 from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.registry import engine_class
@@ -23,7 +23,7 @@ from mtt_tui.model.dataset import Bot, Dataset, StorySet, combined
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.own_files import require_room_for_a_run
 from mtt_tui.runs.database import holds_run
-from mtt_tui.text.display import counted
+from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.language import language_code
 from mtt_tui.text.normalise import normalise
 from mtt_tui.workflows.stories import load_training_bot, training_caveats
@@ -87,6 +87,9 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
     if training:
         own = {_absolute(problem) for problem in truth.problems}
         problems += _of_training(p for p in training.problems if _absolute(p) not in own)
+    if training and not (layers.options.train or _is_local(spec)) and spec.train == training_half(spec.truth):
+        doubt = "the model is taken to have learned from this half alone. If not, name its data with --train."
+        problems += (Problem("warning", doubt, shown_path(training.path)),)
     if training and training.language and not spec.scoring.language:
         spec = replace(spec, scoring=replace(spec.scoring, language=training.language))
     return RunPlan(
@@ -151,6 +154,10 @@ def load_training(spec: RunSpec, truth: Dataset | None = None) -> Dataset | None
     paths = dict.fromkeys((spec.train, *spec.more_train))
     data = combined([truth if truth and path == spec.truth else load_dataset(path) for path in paths])
     return replace(data, cases=tuple(case for case in data.cases if not case.excluded))
+
+
+def _is_local(spec: RunSpec) -> bool:
+    return spec.nlu is None or spec.nlu.kind == "local"
 
 
 def _must_learn(spec: RunSpec) -> bool:

@@ -39,3 +39,15 @@ def test_a_server_trains_only_with_leave_and_gets_its_model_back(mtt, server):
     assert done.status == 0 and "keeps what it trained" in done.err
     assert server.loaded == FIRST
     assert not [path for path in Path().rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
+
+
+def test_training_reaches_a_server_as_testing_does(mtt, server, monkeypatch):
+    server.token, server.jwt = None, "a.signed.token"
+    monkeypatch.setenv("BOT_JWT", server.jwt)
+    Path("mtt.toml").write_text(f'[nlu.bot]\nkind = "rasa"\nurl = "{server.url}"\njwt = "${{BOT_JWT}}"\n')
+    data = "-u", nlu_file(greet=4, bye=4), "-c", LIGHT_BOT / "config.yml", "--cross-validation", "-f", 2
+    command = "test", "nlu", *data, "--no-plot", "--nlu-engine", "bot", "--swap-server-model"
+    assert mtt(*command).status == 0 and len(server.trainings) == 2
+    assert not [path for path in Path().rglob("*") if path.is_file() and b"a.signed" in path.read_bytes()]
+    refused = mtt(*command, "--ca-file", "absent.pem")
+    assert "No certificate could be read" in refused.out + refused.err

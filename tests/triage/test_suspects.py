@@ -170,3 +170,12 @@ def test_unanswered_rows_are_checked_and_an_edit_clears_the_flag(run_of):
     assert kinds_by_line(run) == {6: "typo"}
     run.cases[4] = replace(run.cases[4], intent="cancel")
     assert find_suspects(run) == {}
+
+
+@pytest.mark.parametrize(("wrong", "flagged"), [(0, True), (12, False)])
+def test_one_agreeing_sample_is_enough_only_for_a_strong_engine(run_of, wrong, flagged):
+    rows = [("drop my order", "book"), *((f"filler {n}", "other") for n in range(30))]
+    script = {f"filler {n}": {"intent": "noise", "confidence": 0.2} for n in range(wrong)}
+    script["drop my order"] = {"intent": "cancel", "confidence": 0.99}
+    training = [("drop it", "cancel"), ("where is my order", "status"), ("my order is late", "status")]
+    assert kinds_by_line(run_of(rows, script, training)) == ({2: "confident"} if flagged else {})

@@ -49,6 +49,8 @@ async def test_splitting_and_writing_rasa_reports(project):
         await user.sees("split it")
         await user.press("s", "enter")
         await user.sees("for training and")
+        await user.press("enter", "v", "s", "enter")
+        await user.sees("train_test_split_2/")
         await user.press("enter", "v")
         await user.sees("test it")
         await user.press("t", "enter")

@@ -64,11 +64,12 @@ def fault_in(exchange):
 
 @pytest.fixture
 def run_recipe(mtt, bench, serve, monkeypatch):
-    def call(predict):
+    def call(predict, *flags):
         def respond(exchange):
             if fault := fault_in(exchange):
                 return exchange.send({"error": {"code": fault[1], "message": f"{fault[1]}."}}, fault[0])
-            text = json.loads(exchange.body)["analysisInput"]["conversationItem"]["text"]
+            call.item = json.loads(exchange.body)["analysisInput"]["conversationItem"]
+            text = call.item["text"]
             result = {"query": text, "prediction": predict(text)}
             return exchange.send({"kind": "ConversationResult", "result": result})
 
@@ -78,7 +79,7 @@ def run_recipe(mtt, bench, serve, monkeypatch):
         assert count == 1
         Path("mtt.toml").write_text(recipe)
         monkeypatch.setenv("CLU_KEY", KEY)
-        outcome = mtt("run", "truth.tsv", "--nlu-engine", "clu", "--out", "out", "--json")
+        outcome = mtt("run", "truth.tsv", "--nlu-engine", "clu", "--out", "out", "--json", *flags)
         assert "unknown" not in outcome.err
         return outcome.json, bench.cases("out")
 
@@ -98,3 +99,10 @@ def test_an_orchestration_project_is_refused(bench, run_recipe):
     bench.truth((TEXT, "trips"))
     _, (case,) = run_recipe(orchestration)
     assert case["status"] == "server_failed" and "Orchestration projects are not supported" in case["error"]
+
+
+@pytest.mark.parametrize(("given", "sent"), [(None, None), ("pt-BR", "pt-BR"), ("fra-CAN", "fr")])
+def test_the_recipe_sends_the_language_if_the_run_has_one(bench, run_recipe, given, sent):
+    bench.truth((TEXT, "BookFlight"))
+    run_recipe(prediction, *(["--language", given] if given else []))
+    assert run_recipe.item.get("language") == sent

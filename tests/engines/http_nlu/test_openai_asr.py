@@ -93,3 +93,15 @@ def test_an_empty_account_stops_the_run_at_once(serve, recognise):
     outcome = recognise(server.url, "--concurrency", "1", rows=10)
     assert (outcome.status, len(server.requests)) == (3, 1)
     assert "Add credit" in " ".join(outcome.err.split())
+
+
+@pytest.mark.parametrize(
+    ("settings", "model", "field"),
+    [({}, b"whisper-1", "language"), ({"model": "gpt-transcribe"}, b"gpt-transcribe", "languages[]")],
+)
+def test_each_model_gets_the_language_in_its_own_field(serve, recognise, settings, model, field):
+    server = serve({"text": "hallo"})
+    recognise(server.url, "--language", "de", **settings)
+    form = form_of(server.requests[0])
+    assert {name: form[name] for name in form if name.startswith("language")} == {field: b"de"}
+    assert form["model"] == model

@@ -8,6 +8,7 @@ from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import EngineError, EngineRefused, InputError, TransientEngineError
 from tests.engines.mix.answers import asr_heard, asr_result, asr_status
+from tests.engines.mix.wire import message
 
 CLIP = Clip(Path("a.wav"), bytes(range(200)) * 16, 8000)
 
@@ -151,3 +152,12 @@ async def test_a_bad_setting_is_refused_before_any_request(mix, asr, settings):
     with pytest.raises(InputError):
         await asr(**settings).__aenter__()
     assert not mix.tokens
+
+
+async def test_a_notification_is_decoded(mix, asr):
+    notification = message((1, 1002), (2, 20), (3, message((1, "en-US"), (2, "The wordset was not found."))))
+    result = asr_result("May") + message((7, notification), (7, b"\xff"))
+    mix.recognise = lambda audio: [message((3, result)), asr_status(200)]
+    transcript = await heard(asr())
+    assert transcript.text == "May"
+    assert transcript.warnings[0] == "Mix notification 1002 (warning): The wordset was not found."

@@ -3,6 +3,8 @@
 import asyncio
 import hashlib
 import json
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -161,3 +163,14 @@ def test_a_cache_that_cannot_be_written_is_explained(hub, cache):
     cache.parent.touch()
     with pytest.raises(InputError, match="MTT_CACHE"):
         prepare_model("team/model")
+
+
+def test_bfloat16_weights_are_read():
+    """In a process of its own, where nothing else has taught NumPy that type."""
+    header = json.dumps({"model.w": {"dtype": "BF16", "shape": [2], "data_offsets": [0, 4]}}).encode()
+    Path("w.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + b"\xc0\x3f\x00\xc0")
+    program = (
+        "from mtt_tui.engines.whisper.convert import _Weights, safe_open;"
+        "print(_Weights(safe_open('w.safetensors', 'np'))['w'].tolist())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[1.5, -2.0]\n"
