@@ -177,5 +177,5 @@ def test_one_agreeing_sample_is_enough_only_for_a_strong_engine(run_of, wrong, f
     rows = [("drop my order", "book"), *((f"filler {n}", "other") for n in range(30))]
     script = {f"filler {n}": {"intent": "noise", "confidence": 0.2} for n in range(wrong)}
     script["drop my order"] = {"intent": "cancel", "confidence": 0.99}
-    training = [("drop it", "cancel"), ("where is my order", "status"), ("my order is late", "status")]
+    training = [("drop it", "cancel"), *((f"where is my order {n}", "status") for n in range(120))]
     assert kinds_by_line(run_of(rows, script, training)) == ({2: "confident"} if flagged else {})

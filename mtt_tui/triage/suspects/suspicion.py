@@ -11,7 +11,9 @@ from mtt_tui.text.words import Words, plain_words
 
 FEWEST_RIGHT_ANSWERS = 20
 """With fewer, a run says little of its engine."""
-_STRONG_ERROR_RATE, _WEAK_ERROR_RATE = 0.14, 0.30
+# Each goes from a strong engine to a weak one.
+_ERROR_RATES = (0.14, 0.30)
+_SAMPLES_PER_INTENT = (50, 10)
 
 
 class SuspicionKind(StrEnum):
@@ -54,12 +56,14 @@ class Evidence:
 
     @cached_property
     def weakness(self) -> float:
-        """From 0 to 1, by the engine's wrong intents. The more it gets wrong, the less its dissent means."""
+        """From 0 to 1. Many errors, or little to learn from, make an engine's dissent mean less."""
         scored = [each.intent_right for each in self.verdicts.values() if each.intent_right is not None]
         if len(scored) < FEWEST_RIGHT_ANSWERS:
             return 0
-        excess = 1 - sum(scored) / len(scored) - _STRONG_ERROR_RATE
-        return min(max(excess / (_WEAK_ERROR_RATE - _STRONG_ERROR_RATE), 0), 1)
+        signs = [(1 - sum(scored) / len(scored), _ERROR_RATES)]
+        if intents := {sample.intent for sample in self.samples}:
+            signs.append((len(self.samples) / len(intents), _SAMPLES_PER_INTENT))
+        return min(max(0, *((value - strong) / (weak - strong) for value, (strong, weak) in signs)), 1)
 
     def place(self, index: int, seen_from: int) -> str:
         """Where one of `rows` is, as a phrase."""
