@@ -26,6 +26,10 @@ class Outcome(StrEnum):
     """Its row checks nothing."""
 
     @property
+    def word(self) -> str:
+        return "ASR fallback" if self is Outcome.ASR_FALLBACK else self.value
+
+    @property
     def is_failure(self) -> bool:
         """Whether it lowers the pass rate."""
         return self not in (Outcome.PASSED, Outcome.UNSCORED)

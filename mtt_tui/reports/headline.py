@@ -75,8 +75,7 @@ def scored_count(summary: Summary) -> int:
 
 
 def outcome_label(outcome: Outcome, count: int, *, worded: bool = True) -> str:
-    word = "ASR fallback" if outcome is Outcome.ASR_FALLBACK else outcome
-    return f"{OUTCOME_SIGNS[outcome][0]} {count:,}" + (f" {word}" if worded else "")
+    return f"{OUTCOME_SIGNS[outcome][0]} {count:,}" + (f" {outcome.word}" if worded else "")
 
 
 def untested_lines(overview: Overview, most: int | None = None) -> list[str]:
@@ -105,13 +104,13 @@ def caveats(summary: Summary) -> list[str]:
         notes.append("This Rasa project has no trained model: these figures are the built-in baseline's.")
     notes += _training_caveat(summary["training_overlap"])
     notes += moved_caveat(summary)
-    if count := summary["unscored"]["cases"]:
-        check, it = ("checks", "it is") if count == 1 else ("check", "they are")
-        notes.append(f"{cases(count)} {check} nothing, so {it} unscored and not in the pass rate.")
     errors = summary["asr_errors"] if summary["asr_fallbacks"] else 0
     for count, fault in ((errors, "failed on"), (summary["asr_fallbacks"] - errors, "heard nothing in")):
         if count:
             notes.append(f"ASR {fault} {counted(count, 'clip')}: NLU got the transcription, and no credit.")
+    if count := summary["unscored"]["cases"]:
+        check, it = ("checks", "it is") if count == 1 else ("check", "they are")
+        notes.append(f"{cases(count)} {check} nothing, so {it} unscored and not in the pass rate.")
     if count := summary["stories"]["with_warnings"]:
         notes.append(f"{cases(count)} passed only after action_unlikely_intent.")
     if count := summary["unchecked_responses"]:

@@ -45,9 +45,7 @@ class DetailScreen(PageScreen):
         run, position = self.cases.run, self.cases.position
         assert position is not None
         verdict = run.asked_verdict(position)
-        status = verdict.status.replace("server_failed", "unanswered") if verdict else "no answer yet"
-        if verdict and verdict.asr_fallback:
-            status += " on the transcription"
+        status = verdict.outcome.word if verdict else "no answer yet"
         place = f"  {self.cases.cursor + 1:,} of {self.cases.count:,}"
         title = f"{run.file_of(position)} · line {run.cases[position].line}"
         self.title_bar.show(title, Text.assemble(sign(verdict), f" {status}", (place, QUIET)))
