@@ -55,12 +55,20 @@ class Evidence:
         return [plain_words(row.text) for row in self.rows]
 
     @cached_property
+    def error_rate(self) -> float | None:
+        scored = [each.intent_right for each in self.verdicts.values() if each.intent_right is not None]
+        return 1 - sum(scored) / len(scored) if len(scored) >= FEWEST_RIGHT_ANSWERS else None
+
+    @property
+    def errs_often(self) -> bool:
+        return (self.error_rate or 0) > _ERROR_RATES[0]
+
+    @cached_property
     def weakness(self) -> float:
         """From 0 to 1. Many errors, or little to learn from, make an engine's dissent mean less."""
-        scored = [each.intent_right for each in self.verdicts.values() if each.intent_right is not None]
-        if len(scored) < FEWEST_RIGHT_ANSWERS:
+        if self.error_rate is None:
             return 0
-        signs = [(1 - sum(scored) / len(scored), _ERROR_RATES)]
+        signs = [(self.error_rate, _ERROR_RATES)]
         if intents := {sample.intent for sample in self.samples}:
             signs.append((len(self.samples) / len(intents), _SAMPLES_PER_INTENT))
         return min(max(0, *((value - strong) / (weak - strong) for value, (strong, weak) in signs)), 1)

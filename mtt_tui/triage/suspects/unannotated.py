@@ -66,8 +66,8 @@ def _forgotten(evidence: Evidence, found: _Bare, annotated: _Counts, omitted: _C
     if ratio < 1 or _is_accounted_for(evidence, found):
         return None
     # A weak engine has often learned from little, and then neither it nor a few samples show much.
-    confirmed = None if evidence.weakness else _engines_label(evidence, found)
-    if not confirmed and ratio < (_LABEL_RATIO if evidence.weakness else _PHRASE_RATIO):
+    confirmed = None if evidence.errs_often else _engines_label(evidence, found)
+    if not confirmed and ratio < (_LABEL_RATIO if evidence.errs_often else _PHRASE_RATIO):
         return None
     label = confirmed or max(found.labels, key=lambda label: annotated.cues[found.cue, label])
     cued = annotated.cues[found.cue, label]

@@ -46,6 +46,8 @@ class DetailScreen(PageScreen):
         assert position is not None
         verdict = run.asked_verdict(position)
         status = verdict.outcome.word if verdict else "no answer yet"
+        if verdict and verdict.passed_on_fallback:
+            status += ", passed on the transcription"
         place = f"  {self.cases.cursor + 1:,} of {self.cases.count:,}"
         title = f"{run.file_of(position)} · line {run.cases[position].line}"
         self.title_bar.show(title, Text.assemble(sign(verdict), f" {status}", (place, QUIET)))
