@@ -90,9 +90,12 @@ def _characters(words: Words, rules: Rules) -> Words:
 
 def _plain_words(reference: str, hypothesis: str, rules: Rules) -> tuple[list[str], list[str]] | None:
     """What `_units` gives, found cheaply: most texts have no tag, and no number that differs."""
-    if rules.options.cer or rules.adjmap.rules or not rules.reads_spoken_forms:
+    options = rules.options
+    if options.cer or options.normaliser == "whisper":
         return None
-    if not is_plain(reference + hypothesis, rules.language):
+    if options.strict:
+        return rules.text(reference).split(), rules.text(hypothesis).split()
+    if rules.adjmap.rules or not is_plain(reference + hypothesis, rules.language):
         return None
     one = rules.text(reference)
     other = one if hypothesis == reference else rules.text(hypothesis)

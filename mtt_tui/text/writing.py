@@ -3,6 +3,7 @@
 `tokenize` stays beneath this, unchanged, since stored models and known marks hold its words.
 """
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -30,7 +31,7 @@ _TAG = regex.compile(
     | [(*] (?:\p{{L}}+\ ){{0,2}} (?:{_SOUNDS.replace(" ", "[ ]")})\p{{L}}{{0,4}} (?:\ \p{{L}}+)? [)*]""",
     regex.VERBOSE | regex.IGNORECASE,
 )
-_MAY_DIFFER = regex.compile(r"[^\0-\x7f]|[\[<{(*]")
+_TAG_START = re.compile(r"[\[<{(*]")
 # Not all of NFKC, which would also make 2 of ² and 1⁄2 of ½.
 _OTHER_WIDTH = regex.compile(r"[\ufb50-\ufdff\ufe70-\ufefc\uff01-\uffee][ﾞﾟ]?")
 _VOWEL_MARKS = regex.compile(r"(?V1)[[\u0591-\u05c7\u064b-\u0652\u0670]&&\p{Mn}]|\u0640")
@@ -69,7 +70,7 @@ class Word(NamedTuple):
 
 def is_plain(text: str, language: str) -> bool:
     """Whether `tokenize` says all that there is to say about its letters."""
-    return language != "az" and not _MAY_DIFFER.search(text)
+    return language != "az" and text.isascii() and not _TAG_START.search(text)
 
 
 def without_tags(text: str) -> str:
