@@ -22,7 +22,7 @@ from mtt_tui.runs.history import find_run, is_experiment, run_within
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.query import Query
 from mtt_tui.workflows.gates import exit_status
-from mtt_tui.workflows.report import report_again
+from mtt_tui.workflows.report import report_again, report_with_edits
 
 VIEW_NAMES = tuple(VIEWS)
 LISTING_FORMAT = 1
@@ -33,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     only = parser.add_mutually_exclusive_group().add_argument
     only("--by", metavar="VIEW", choices=VIEW_NAMES, help=f"print a table: {', '.join(VIEW_NAMES)}")
     only("--filter", metavar="TERMS", help='print the matching cases, such as "status:failed intent:book"')
+    parser.add_argument(
+        "--edits", action="store_true", help="with the edits, marks and notes made in the app"
+    )
     parser.add_argument("--out", metavar="DIR", type=Path, help="where to write (default: the run's folder)")
     parser.add_argument("--json", action="store_true", help="print the summary, table or cases as JSON")
     add_gate_options(parser)
@@ -41,10 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
 
     folder, options = find_run(args.run), run_options(args)
-    if is_experiment(folder) and not args.by and args.filter is None:
+    if is_experiment(folder) and not (args.by or args.edits) and args.filter is None:
         return experiment.report(folder, args)
-    found, problems = report_again(run_within(folder), options)
-    print_problems(problems)
+    if args.edits:
+        found = report_with_edits(run_within(folder), options)
+    else:
+        found, problems = report_again(run_within(folder), options)
+        print_problems(problems)
     if args.by:
         print_view(found, args.by, as_json=args.json)
     elif args.filter is not None:

@@ -4,6 +4,7 @@ import hashlib
 import io
 import zipfile
 import zlib
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -58,3 +59,18 @@ def _project_name(names: list[str], path: Path) -> str:
     if len(projects) > 1:
         raise InputError(f"holds several projects ({', '.join(projects)}). Unzip it and name one.", path)
     return projects[0]
+
+
+def with_member(data: bytes, name: str, content: bytes) -> bytes:
+    """The archive with one member changed, and the others as they are, in their order."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(buffer, "w") as new:
+        new.comment = old.comment
+        for member in old.infolist():
+            new.writestr(copy(member), content if member.filename == name else old.read(member))
+    return buffer.getvalue()
+
+
+def with_project(data: bytes, path: Path, project: bytes) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return with_member(data, _project_name(archive.namelist(), path), project)

@@ -1,11 +1,11 @@
 """Reading a file within a size limit, and writing one so that nothing is lost."""
 
 import os
-import shutil
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from stat import S_IMODE
 
 from mtt_tui.model.errors import InputError
 
@@ -35,10 +35,10 @@ def check_size(size: int, path: Path) -> None:
         raise InputError(f"holds more than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.", path)
 
 
-def write_atomically(path: Path, data: str | bytes | Iterable[str]) -> None:
+def write_atomically(path: Path, data: str | bytes | Iterable[str], like: Path | None = None) -> None:
     """Text, whole or in chunks, is written as UTF-8.
 
-    Missing folders are made; permissions and symbolic links are kept.
+    Missing folders are made; permissions, group and symbolic links are kept. A new file gets those of `like`.
     """
     chunks = [data] if isinstance(data, str | bytes) else data
     content = map(as_bytes, chunks)
@@ -48,7 +48,7 @@ def write_atomically(path: Path, data: str | bytes | Iterable[str]) -> None:
             with path.open("wb") as file:
                 file.writelines(content)
         else:
-            _replace(path.resolve(), content)
+            _replace(path.resolve(), content, path if path.exists() else like)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}. Choose another place.", path) from None
 
@@ -57,7 +57,7 @@ def as_bytes(content: str | bytes) -> bytes:
     return content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
 
 
-def _replace(path: Path, content: Iterable[bytes]) -> None:
+def _replace(path: Path, content: Iterable[bytes], like: Path | None) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".mtt-{os.urandom(6).hex()}.tmp")
     try:
@@ -65,24 +65,52 @@ def _replace(path: Path, content: Iterable[bytes]) -> None:
             file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
+        if like:
+            _share_like(like, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
+def _share_like(model: Path, path: Path) -> None:
+    """Whoever may write `model` may write `path`. Only root can give a file away, so the owner may differ."""
+    stat = model.stat()
+    for owner in (stat.st_uid, -1):
+        with suppress(OSError):
+            os.chown(path, owner, stat.st_gid)
+            break
+    path.chmod(S_IMODE(stat.st_mode) & (0o666 if model.is_dir() and not path.is_dir() else 0o7777))
+
+
+def make_shared_folder(folder: Path) -> None:
+    """With its parent's group and permissions, so that one person's folder does not shut out the next."""
+    if not folder.is_dir():
+        make_shared_folder(folder.parent)
+        with suppress(FileExistsError):
+            folder.mkdir()
+            _share_like(folder.parent, folder)
+
+
 def keep_backup(path: Path, content: bytes) -> Path:
     """Writes `.mtt/backups/NAME.1.bak` beside `path`, or the next free number. Git ignores that folder."""
-    folder = path.parent / ".mtt" / "backups"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
-        backups = (folder / f"{path.name}.{number}.bak" for number in count(1))
-        return next(backup for backup in backups if create_file(backup, content, path.stat().st_mode & 0o777))
+        try:
+            return _backup_in(path.parent / ".mtt" / "backups", path, content)
+        except PermissionError:
+            # Somebody else made that folder, for themselves alone.
+            return _backup_in(path.parent / f".mtt-backups-{os.getuid()}", path, content)
     except OSError as error:
         message = f"no backup can be written, so the file is left as it was: {error.strerror}."
         raise InputError(f"{message} Make room, or check the folder's permissions.", path) from None
+
+
+def _backup_in(folder: Path, path: Path, content: bytes) -> Path:
+    make_shared_folder(folder)
+    create_file(folder / ".gitignore", b"*\n")
+    backups = (folder / f"{path.name}.{number}.bak" for number in count(1))
+    backup = next(backup for backup in backups if create_file(backup, content, 0o600))
+    _share_like(path, backup)
+    return backup
 
 
 def create_file(path: Path, content: bytes, mode: int = 0o666) -> bool:

@@ -1,12 +1,13 @@
 """Every format of truth and training data, and what can be done with it. Its code is loaded on first use."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from mtt_tui.formats.changes import Changes
     from mtt_tui.formats.decoding import TextFile
     from mtt_tui.model.cases import Case
     from mtt_tui.model.dataset import Dataset, Halves
@@ -25,8 +26,10 @@ class Format:
     write: "Callable[[Iterable[Case]], str] | None" = None
     marks_words: "Callable[[Case], bool] | None" = None
     """Where `write` needs each entity's offsets: whether it can hold a case."""
-    rewrite: "Callable[[TextFile, Mapping[int, tuple[Case, Case]]], str] | None" = None
-    """The raw text, with each line's first case changed to its second. Without it, edits go to a TSV."""
+    rewrite: "Callable[[TextFile, Changes], str] | None" = None
+    """The raw text with the changes made. Without it, edits go to a TSV."""
+    markup: Literal["words", "words and values"] | None = None
+    """All that it can say of an entity, where it marks them in the sentence."""
     split: "Callable[[Dataset, Sequence[int], Sequence[int]], Halves] | None" = None
     """Where writing each half would lose what the file holds beyond its cases."""
     has_audio: bool = False
@@ -43,6 +46,7 @@ def _code(name: str) -> Callable[..., Any]:
 
 def _rasa(kind: str, suffixes: tuple[str, ...], sign: str, **more: Any) -> Format:
     read, split = _code("rasa.load:read_rasa"), _code("rasa.halves:split_rasa")
+    more |= {"rewrite": _code("rasa.rewrite:rewrite_file"), "markup": "words and values"}
     return Format(kind, "Rasa data", suffixes, lambda file: read(file, kind), sign, split=split, **more)
 
 
@@ -52,7 +56,7 @@ TABLE = Format(
     (".tsv",),
     _code("table.tsv:read_truth"),
     write=_code("table.tsv:format_truth"),
-    rewrite=_code("table.rewrite:rewrite_rows"),
+    rewrite=_code("table.rewrite:rewrite_table"),
     split=_code("table.rewrite:split_rows"),
     has_audio=True,
 )
@@ -66,6 +70,8 @@ FORMATS = [
         _code("mix.trsx:read_trsx"),
         r"\A\s*<(?:\?xml|project\b)",
         sign_beats_suffix=True,
+        rewrite=_code("mix.rewrite:rewrite_project"),
+        markup="words",
         split=_code("mix.rewrite:split_project"),
         has_excluded=True,
     ),

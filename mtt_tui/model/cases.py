@@ -34,6 +34,8 @@ class Case:
     excluded: bool = False
     story: "Story | None" = None
     """Set where the case is a whole conversation. `text` is then its name."""
+    deleted: bool = False
+    """By an edit. It stays in its run, unscored, and leaves its file at the next save."""
 
     @property
     def short_place(self) -> str:

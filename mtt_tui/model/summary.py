@@ -56,6 +56,7 @@ class Summary(Totals):
     excluded_only: bool
     started: str
     git_commit: str | None
+    edits: NotRequired[dict[str, Json]]
     experiment: NotRequired[dict[str, Json]]
 
 

@@ -39,7 +39,7 @@ def outcome(run: ScoredRun, position: int) -> str:
     if verdict is None:
         return "not asked yet"
     if verdict.unscored:
-        return "unscored: nothing to check"
+        return "deleted" if run.cases[position].deleted else "unscored: nothing to check"
     if verdict.passed_with_warnings:
         return f"passed after {UNLIKELY_INTENT}"
     mismatch = mismatch_summary(run.cases[position], verdict)

@@ -96,6 +96,11 @@ def caveats(summary: Summary) -> list[str]:
     """Whatever would make the headline rates mislead if it went unsaid, the weightiest first."""
     notes = list(summary.get("model_changes", ()))
     cases = partial(count_cases, summary["mode"])
+    if (edits := summary.get("edits")) and edits["count"]:
+        notes.append(
+            f"With {counted(edits['count'], 'edit')} of the truth, made after seeing the answers;"
+            f" as run, {percent(edits['as_run_pass_rate'])} passed."
+        )
     if count := summary["not_asked"]:
         notes.append(f"The run is unfinished: {cases(count)} not asked yet.")
     if count := summary["skipped_rows"]:

@@ -55,6 +55,7 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
         "speaker": case.speaker,
         "audio": case.audio,
         "key": case.key,
+        **({"edited": True} if case is not run.as_run_cases[position] else {}),
         **({"fold": run.parts[position]} if run.parts[position] else {}),
         **({"steps": [_step_json(*each) for each in scored_steps(run, position)]} if case.story else {}),
     }

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from mtt_tui.model.answers import Entity
-from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.scoring.values import accepts_any
 
 ABSENT = "—"
@@ -47,3 +47,30 @@ def _leaves(structure: dict[str, Json]) -> Iterator[str]:
                 if isinstance(value, dict)
                 else f"{short} {shown_value(value)}"
             )
+
+
+def shown_labels(case: Case) -> str:
+    """Its sentence with each entity marked where it has a place, else listed after it."""
+    text, done, apart = "", 0, []
+    for entity in sorted(case.entities or (), key=lambda each: each.start or 0):
+        value = (
+            "" if entity.stated_value in (None, entity.literal) else f"={shown_value(entity.stated_value)}"
+        )
+        if entity.start is None or entity.end is None or entity.start < done:
+            apart.append(f"  {entity.label}: {shown_annotation(entity)}")
+        else:
+            words = case.text[entity.start : entity.end]
+            text += f"{case.text[done : entity.start]}‹{words}›{entity.label}{value}"
+            done = entity.end
+    return text + case.text[done:] + "".join(apart)
+
+
+def shown_change(old: Case, new: Case) -> list[tuple[str, str]]:
+    """A row's change in lines, each behind its sign: `-`, `+`, `→` for the intent, or a space."""
+    before, after = shown_labels(old), shown_labels(new)
+    if new.deleted:
+        return [("-", before)]
+    lines = [(" ", before)] if before == after else [("-", before), ("+", after)]
+    return lines + [("→", f"{old.intent or 'no intent'} → {new.intent or 'no intent'}")] * (
+        old.intent != new.intent
+    )

@@ -54,7 +54,8 @@ _ABSENT: dict[type, dict[str, Any]] = {
     | {"reject_intent": "NO_INTENT", "n_best": 1, "normaliser": "mtt"},
     Case: _nulls(
         "intent entities story", speaker="", audio="", line=0, source="", occurrence=0, excluded=False
-    ),
+    )
+    | {"deleted": False},
     Annotation: _nulls("value literal canonical formatted_literal start end role group chain"),
     UserTurn: _nulls("text", entities=(), line=0),
     BotAction: _nulls("", line=0, implied=False, is_text=False),

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from mtt_tui.formats.files import make_shared_folder
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview
 from mtt_tui.runs.database import FILE_NAME, holds_run
@@ -35,7 +36,7 @@ class PastRun:
 
 
 def new_run_folder(truth: Path) -> Path:
-    RUNS_FOLDER.mkdir(parents=True, exist_ok=True)
+    make_shared_folder(RUNS_FOLDER)
     ignore_file = RUNS_FOLDER.parent / ".gitignore"
     if not ignore_file.exists():
         ignore_file.write_text("*\n")

@@ -17,6 +17,8 @@ _SILENCE = Prediction("", None)
 
 def judge(case: Case, answers: Answers, rules: Rules) -> Verdict:
     mode, prediction = rules.mode, answers.nlu
+    if case.deleted:
+        return Verdict(Status.PASSED, mode=mode, unscored=True)
     if case.story:
         if isinstance(answers.action, Replay):
             return judge_story(case.story, answers.action, rules)

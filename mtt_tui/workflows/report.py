@@ -19,9 +19,12 @@ from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
+from mtt_tui.triage.editing.editor import Editor
 from mtt_tui.triage.editing.edits import Edits
 from mtt_tui.triage.editing.journal import Journal
 from mtt_tui.workflows.gates import Gates
+
+EDITED_NAME = "edited"
 
 
 def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Problem]]:
@@ -42,6 +45,28 @@ def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Prob
     return found, edits_left_out(run)
 
 
+def report_with_edits(folder: Path, options: RunOptions) -> Findings:
+    """For handing a triage over. The files go beside those of the run as it was run, not over them."""
+    if options.has_gates:
+        raise InputError(
+            "A gate judges a run as it was run. Save the edits and run again, or leave out --edits."
+        )
+    out = options.out or folder / EDITED_NAME
+    if holds_run(out):
+        raise InputError("This is a run's folder. Give --out a folder of its own.", out)
+    run = ScoredRun.load(folder)
+    editor = Editor(run)
+    found = findings(run)
+    found.overview["edits"] = {
+        "count": editor.count,
+        "unsaved": editor.unsaved,
+        "as_run_pass_rate": run.as_run_pass_rate,
+        "steps": editor.titles,
+    }
+    write_reports(found, out)
+    return replace(found, rasa_folder=out)
+
+
 def findings_as_run(run: ScoredRun) -> Findings:
     """With the results that its gates had when it ended."""
     return findings(run, lambda *_: stored.get("gates", []) if (stored := run.store.summary()) else [])
@@ -58,7 +83,7 @@ def edits_left_out(run: ScoredRun) -> list[Problem]:
         return []
     message = (
         f"These results are as run, without {counted(len(edits.steps), 'edit')} made in the app."
-        " To include edits, save them in `mtt open` and run again."
+        " `mtt report --edits` includes them; to test with them, save them in `mtt open` and run again."
     )
     return [Problem("warning", message, shown_path(run.folder))]
 

@@ -24,8 +24,10 @@ from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
+from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.secrets import redact, register_url_secrets
 from mtt_tui.triage.editing.known import store_known
+from mtt_tui.triage.editing.stranded import stranded_edits
 from mtt_tui.triage.nearest import store_nearest
 from mtt_tui.version import __version__
 from mtt_tui.workflows.engines import Engines, open_engines
@@ -36,6 +38,8 @@ from mtt_tui.workflows.report import write_reports
 from mtt_tui.workflows.stories import store_names, write_requested_story_files
 
 log = logging.getLogger(__name__)
+
+UNSAVED = "from an earlier run had no part in this one"
 
 
 class AskingJob(Job):
@@ -108,6 +112,13 @@ def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = Non
     plan = plan_run(options, truth)
     if options.has_gates:
         require_meant_model(plan.options)
+    if stranded := stranded_edits(plan.spec.truth):
+        folder, count = stranded
+        command = f"mtt open {shlex.quote(shown_path(folder))}"
+        message = f"{counted(count, 'unsaved edit')} {UNSAVED}. To save, press s in: {command}"
+        plan = replace(
+            plan, problems=(Problem("warning", message, shown_path(plan.spec.truth)), *plan.problems)
+        )
     listener.found_problems(plan.problems)
     gates.require_comparable(plan.cases)
     return Prepared(plan, gates)

@@ -1,11 +1,14 @@
-"""Marking samples of a TRSX as excluded, and changing no other byte of it."""
+"""Changing, deleting and excluding samples of a TRSX, and changing no other byte of it."""
 
 import re
 from collections.abc import Iterable, Sequence
+from html import escape
 
 from mtt_tui.formats.archives import text_in
+from mtt_tui.formats.changes import Changes, Splice, spliced
 from mtt_tui.formats.decoding import TextFile
-from mtt_tui.formats.mix.trsx import case_elements
+from mtt_tui.formats.mix.sentence import Span, nested_spans
+from mtt_tui.formats.mix.trsx import case_elements, read_trsx, sample_spans
 from mtt_tui.model.dataset import Dataset, Halves
 
 # lxml would write the file anew and tells no offsets. It has checked the syntax, so a scan is enough.
@@ -13,27 +16,67 @@ _MARKUP = re.compile(
     r"""<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<[^\s!?/>]++(?P<attributes>(?:[^>"']++|"[^"]*+"|'[^']*+')*+)>""",
     re.DOTALL,
 )
+_CLOSING = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|</(?P<prefix>(?:[\w.-]+:)?)sample\s*>", re.DOTALL)
+_REST_OF_LINE = re.compile(r"[ \t]*\r?\n")
 _ATTRIBUTE = re.compile(r"""(?P<name>[^\s=]+)\s*=\s*(["'])(?P<value>.*?)\2""", re.DOTALL)
 
 
 def with_excluded(file: TextFile, positions: Iterable[int]) -> str:
     """The file's raw text with `excluded="true"` on the cases at these positions."""
+    tags = _sample_tags(file)
+    return spliced(file.raw, (_attribute(tags[position], "excluded", "true") for position in positions))
+
+
+def rewrite_project(file: TextFile, changes: Changes) -> str:
+    tags, spans, is_a = _sample_tags(file), sample_spans(file), read_trsx(file).lexicon.is_a
+    splices = []
+    for index, (old, new) in changes.items():
+        tag = tags[index]
+        closing = next(
+            found for found in _CLOSING.finditer(file.raw, tag.end()) if found["prefix"] is not None
+        )
+        if new.deleted:
+            splices.append((*_with_its_line(file.raw, tag.start(), closing.end()), ""))
+            continue
+        if new.intent != old.intent:
+            splices.append(_attribute(tag, "intentref", new.intent))
+        if (new.text, new.entities) != (old.text, old.entities):
+            inside = file.raw[tag.end() : closing.start()]
+            start, end = closing.start() - len(inside.lstrip()), tag.end() + len(inside.rstrip())
+            nested = nested_spans(new.entities or (), spans[index] if new.text == old.text else (), is_a)
+            splices.append((start, end, _content(new.text, 0, len(new.text), nested, closing["prefix"])))
+    return spliced(file.raw, splices)
+
+
+def _sample_tags(file: TextFile) -> list[re.Match[str]]:
+    """The opening tag of each case."""
     tags = [found for found in _MARKUP.finditer(file.raw) if found["attributes"] is not None]
-    elements = case_elements(file)
-    pieces, done = [], 0
-    for position in sorted(positions):
-        tag = tags[elements[position]]
-        pieces += [file.raw[done : tag.start("attributes")], _excluded(tag["attributes"])]
-        done = tag.end("attributes")
-    return "".join(pieces) + file.raw[done:]
+    return [tags[number] for number in case_elements(file)]
 
 
-def _excluded(attributes: str) -> str:
-    for found in _ATTRIBUTE.finditer(attributes):
-        if found["name"] == "excluded":
-            return f"{attributes[: found.start('value')]}true{attributes[found.end('value') :]}"
-    written = attributes.rstrip()
-    return f'{written} excluded="true"{attributes[len(written) :]}'
+def _with_its_line(text: str, start: int, end: int) -> tuple[int, int]:
+    """Wider by the indentation and the line end, where nothing else is on the line."""
+    line_start, after = text.rfind("\n", 0, start) + 1, _REST_OF_LINE.match(text, end)
+    return (line_start, after.end()) if after and not text[line_start:start].strip() else (start, end)
+
+
+def _content(text: str, start: int, end: int, spans: Sequence[Span], prefix: str) -> str:
+    written = ""
+    for span in spans:
+        inside = _content(text, span.start, span.end, span.children, prefix)
+        written += escape(text[start : span.start], quote=False)
+        written += f'<{prefix}annotation conceptref="{escape(span.concept)}">{inside}</{prefix}annotation>'
+        start = span.end
+    return written + escape(text[start:end], quote=False)
+
+
+def _attribute(tag: re.Match[str], name: str, value: str | None) -> Splice:
+    """`None` takes it away."""
+    for found in _ATTRIBUTE.finditer(tag.string, *tag.span("attributes")):
+        if found["name"] == name:
+            return (*found.span("value"), escape(value)) if value else (found.start() - 1, found.end(), "")
+    end = tag.start("attributes") + len(tag["attributes"].rstrip())
+    return end, end, f' {name}="{escape(value)}"' if value else ""
 
 
 def split_project(dataset: Dataset, train: Sequence[int], test: Sequence[int]) -> Halves:

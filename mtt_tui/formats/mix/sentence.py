@@ -1,10 +1,14 @@
 """A TRSX sample's sentence, with the spaces that Mix's exporter drops beside annotations put back."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
 
 from lxml.etree import _Element
 
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.errors import InputError
 
 MAX_NESTING = 32
@@ -35,6 +39,52 @@ def read_sentence(sample: _Element, language: str | None) -> tuple[str, tuple[Sp
     sentence = _Sentence((language or "").lower())
     spans = sentence.add_content(sample, depth=0)
     return sentence.text, spans
+
+
+def nested_spans(
+    entities: Sequence[Annotation], before: Sequence[Span], is_a: Mapping[str, str]
+) -> list[Span]:
+    """The elements for entities that are in order and apart. Parents keep the extent they had `before`."""
+    paths = []
+    for entity in entities:
+        links = (entity.chain or entity.label).split(":")
+        if not entity.chain and (kind := is_a.get(links[-1])) and not _has_leaf(before, links):
+            links.append(kind)
+        paths.append(_Path(links, entity.label.count(":"), entity.start or 0, entity.end or 0))
+    return _nested(paths, before)
+
+
+class _Path(NamedTuple):
+    links: list[str]
+    parents: int
+    """How many of the links have other children, or may have."""
+    start: int
+    end: int
+
+
+def _has_leaf(spans: Sequence[Span], links: Sequence[str]) -> bool:
+    named = (span for span in spans if span.concept == links[0])
+    return any(_has_leaf(span.children, links[1:]) if links[1:] else not span.children for span in named)
+
+
+def _nested(paths: list[_Path], before: Sequence[Span]) -> list[Span]:
+    def parent(path: _Path) -> Span:
+        """As it was, or else just round these words."""
+        alike = (s for s in before if path.parents and s.concept == path.links[0] and s.children)
+        new = Span(path.links[0], path.start, path.end, ())
+        return next((span for span in alike if span.start < path.end and path.start < span.end), new)
+
+    groups = [(old, list(own)) for old, own in groupby(paths, parent)]
+    spans: list[Span] = []
+    for index, (old, own) in enumerate(groups):
+        inner = [path._replace(links=path.links[1:], parents=max(path.parents - 1, 0)) for path in own]
+        following = groups[index + 1][1][0].start if groups[index + 1 :] else old.end
+        start = old.start if (spans[-1].end if spans else 0) <= old.start <= own[0].start else own[0].start
+        end = old.end if own[-1].end <= old.end <= following else own[-1].end
+        spans.append(
+            Span(old.concept, start, end, tuple(_nested([p for p in inner if p.links], old.children)))
+        )
+    return spans
 
 
 class _Sentence:

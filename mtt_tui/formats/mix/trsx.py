@@ -52,12 +52,20 @@ def case_elements(file: TextFile) -> list[int]:
     """For each case of `read_trsx`, its number among all the file's elements, in the order they open."""
     project = _project(file)
     numbers = {element: number for number, element in enumerate(project.iter("*"))}
-    readable = []
+    return [numbers[sample] for sample, _ in _readable(project)]
+
+
+def sample_spans(file: TextFile) -> list[tuple[Span, ...]]:
+    """For each case of `read_trsx`, its annotations as they nest."""
+    return [spans for _, spans in _readable(_project(file))]
+
+
+def _readable(project: _Element) -> Iterator[tuple[_Element, tuple[Span, ...]]]:
     for sample in project.iterfind(_SAMPLES):
         with suppress(InputError):
-            _case(sample, read_sentence(sample, project.get(_LANGUAGE))[0], (), 0)
-            readable.append(numbers[sample])
-    return readable
+            text, spans = read_sentence(sample, project.get(_LANGUAGE))
+            _case(sample, text, (), 0)
+            yield sample, spans
 
 
 def _project(file: TextFile) -> _Element:

@@ -77,7 +77,7 @@ def _add_example(example: Json, line: int, data: RasaData) -> None:
     intent, entities = example.get("intent") or "", example.get("entities") or []
     if not isinstance(intent, str) or not isinstance(entities, list):
         raise InputError('"intent" must be text and "entities" a list. Correct them.')
-    annotations = tuple(_entity(text, details) for details in entities)
+    annotations = tuple(entity_of(text, details) for details in entities)
     word_insides = {at for word in _SPACED_WORD.finditer(text) for at in range(word.start() + 1, word.end())}
     for entity in annotations:
         value, words = str(entity.canonical or ""), entity.literal or ""
@@ -97,7 +97,7 @@ def _original(example: dict[str, Json]) -> Original:
     return Original(example, metadata)
 
 
-def _entity(text: str, details: Json) -> Annotation:
+def entity_of(text: str, details: Json) -> Annotation:
     start, end = _offset(details, "start"), _offset(details, "end")
     if start >= min(end, len(text)):
         raise InputError(f'an entity\'s "start" and "end" mark no words of {text!r}. Correct them.')

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, read_text, refuse_merge_conflict
@@ -45,6 +46,18 @@ def read_rasa_folder(folder: Path) -> Dataset:
     digest = hashlib.sha256("".join(file.digest for file, _ in files).encode()).hexdigest()
     formats = {name for _, name in files}
     return data.dataset(formats.pop() if len(formats) == 1 else "rasa-yaml", digest)
+
+
+def nlu_files(folder: Path) -> list[TextFile]:
+    return [file for file, kind in _candidate_files(folder) if kind.shows_in(file.text)]
+
+
+def read_rasa_files(files: Iterable[TextFile], folder: Path) -> Dataset:
+    """The examples of files that need not be on the disk yet."""
+    data = RasaData(folder)
+    for file in files:
+        _read_into(data, file, _BY_SUFFIX[file.path.suffix.lower()].name)
+    return data.dataset("rasa-yaml", "")
 
 
 def holds_nlu(path: Path) -> bool:

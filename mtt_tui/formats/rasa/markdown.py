@@ -10,18 +10,18 @@ from mtt_tui.model.cases import Json
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 
-_HEADER = re.compile(r"#{2,}+([^:]+):(.*)")
+HEADER = re.compile(r"#{2,}+([^:]+):(.*)")
 
 
 def read_markdown(text: str, data: RasaData) -> None:
     kind = name = ""
     headers = 0
     stories = story_lines(text) if "*" in text else set()
-    for line, written in enumerate(_without_comments(text).split("\n"), 1):
+    for line, written in enumerate(without_comments(text).split("\n"), 1):
         entry = written.strip()
         if line in stories:
             kind = ""
-        elif header := _HEADER.match(entry):
+        elif header := HEADER.match(entry):
             kind, name = header[1].strip().lower(), header[2].strip()
             if kind in SECTION_KINDS and name:
                 headers += 1
@@ -44,14 +44,14 @@ def read_markdown(text: str, data: RasaData) -> None:
 def read_markdown_responses(text: str, data: RasaData) -> None:
     """A `* faq/pets` line, then a `- answer` line for each variation."""
     name = ""
-    for entry in map(str.strip, _without_comments(text).split("\n")):
+    for entry in map(str.strip, without_comments(text).split("\n")):
         if entry.startswith("*"):
             name = "utter_" + entry[1:].strip().removeprefix("utter_")
         elif name and entry.startswith("-"):
             data.responses.setdefault(name, []).append({"text": entry[1:].strip()})
 
 
-def _without_comments(text: str) -> str:
+def without_comments(text: str) -> str:
     """Keeps a comment's line breaks, so that line numbers stay right."""
     end = text.rfind("-->") + len("-->")
     closed = re.sub(r"<!--.*?-->", lambda found: "\n" * found[0].count("\n"), text[:end], flags=re.DOTALL)

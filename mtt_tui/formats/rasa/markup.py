@@ -1,5 +1,6 @@
 """Rasa's inline entity markup: `[Oslo](port)`, `[Oslo](port:OSL)`, `[Oslo]{"entity": "port"}`."""
 
+import json
 import re
 
 from mtt_tui.formats.syntax.strict_json import parse_json
@@ -24,6 +25,15 @@ def parse_markup(example: str) -> tuple[str, tuple[Annotation, ...]]:
         text += found["words"]
         entities += [entity_at(text, start, len(text), details) for details in _details(found)]
     return text + example[done:], tuple(entities)
+
+
+def marks_in(example: str) -> dict[str, str]:
+    """What follows each entity's words, as it is written, by the JSON of what it says."""
+    marks = {}
+    for found in _MARKUP.finditer(example):
+        said = [{key: value for key, value in each.items() if value is not None} for each in _details(found)]
+        marks[json.dumps(said, sort_keys=True)] = found[0][len(found["words"]) + 2 :]
+    return marks
 
 
 def entity_at(text: str, start: int, end: int, details: Json) -> Annotation:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from mtt_tui.formats.canonical import with_canonical_values
-from mtt_tui.formats.rasa.markup import parse_markup
+from mtt_tui.formats.rasa.markup import marks_in, parse_markup
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.dataset import Dataset, Lexicon, Original
 from mtt_tui.model.errors import InputError
@@ -19,7 +19,7 @@ _NO_ORIGINAL = Original()
 _KEEP_ESCAPES = "# Rasa decodes escapes in a file that is all ASCII. This é keeps them as written.\n"
 _PLAIN_NAME = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_][\w/.-]*", re.I | re.ASCII)
 # Line breaks, and the characters that YAML takes only as escapes.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+UNPRINTABLE = re.compile(r"[\x00-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def rasa_training_data(dataset: Dataset) -> str:
@@ -101,7 +101,7 @@ def _nlu(cases: Iterable[Case], lexicon: Lexicon, originals: Mapping[str, Origin
 
 def _examples(items: Sequence[tuple[str, Json]]) -> str:
     """Each item is a text and its metadata."""
-    if not any(metadata or _UNPRINTABLE.search(text) for text, metadata in items):
+    if not any(metadata or UNPRINTABLE.search(text) for text, metadata in items):
         return "  examples: |\n" + "".join(f"    - {text}\n" for text, _ in items)
     entries = (
         {"text": text, "metadata": metadata} if metadata else {"text": text} for text, metadata in items
@@ -133,7 +133,7 @@ def yaml_name(name: str) -> str:
 def yaml_flow(value: Json) -> str:
     """JSON means the same in YAML 1.1 and 1.2, which PyYAML's own output does not."""
     text = json.dumps(value, ensure_ascii=False, default=str)
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def marked_up(case: Case, original: Original = _NO_ORIGINAL) -> str | None:
@@ -141,11 +141,11 @@ def marked_up(case: Case, original: Original = _NO_ORIGINAL) -> str | None:
     if isinstance(original.written, str) and parse_markup(original.written) == (case.text, case.entities):
         return original.written
     marked = sorted((entity for entity in case.entities or () if entity.end is not None), key=_span)
-    example, done = "", 0
+    example, done, marks = "", 0, marks_in(original.written) if isinstance(original.written, str) else {}
     for (start, end), entities in groupby(marked, _span):
         # Rasa's markup cannot nest.
         if start >= done:
-            example += f"{case.text[done:start]}[{case.text[start:end]}]{_label(list(entities))}"
+            example += f"{case.text[done:start]}[{case.text[start:end]}]{_label(list(entities), marks)}"
             done = end
     example = (example + case.text[done:]).strip()
     try:
@@ -158,11 +158,14 @@ def _span(entity: Annotation) -> tuple[int, int]:
     return entity.start or 0, entity.end or 0
 
 
-def _label(entities: list[Annotation]) -> str:
+def _label(entities: list[Annotation], marks: Mapping[str, str]) -> str:
+    """As the example had it, if it did."""
     details = []
     for entity in entities:
         given = {"entity": entity.name, "role": entity.role, "group": entity.group, "value": entity.canonical}
         details.append({key: value for key, value in given.items() if value is not None})
+    if mark := marks.get(json.dumps(details, sort_keys=True)):
+        return mark
     if len(details) > 1:
         return json.dumps(details, ensure_ascii=False)
     if len(details[0]) == 1 and not re.search(r"[:)]", entities[0].name):

@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from mtt_tui.formats.archives import text_in
+from mtt_tui.formats.changes import Changes, spliced
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
 from mtt_tui.formats.table.delimited import Row, quote
@@ -28,14 +30,21 @@ def editable_cells(case: Case) -> dict[str, str]:
 def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> str:
     """The file's raw text with the row at each line changed from the first case to the second."""
     header, delimiter, rows = split_table(file)
-    columns = recognise(header.cells)
-    pieces, done = [], 0
+    columns, splices = recognise(header.cells), []
     for row in rows:
         if row.line in changes:
-            cells = _changed_cells(row, columns, *changes[row.line], file)
-            pieces += [file.raw[done : row.offset], _rewritten(row, cells, delimiter)]
-            done = row.offset + len(delimiter.join(row.written))
-    return "".join(pieces) + file.raw[done:]
+            old, new = changes[row.line]
+            end = row.offset + len(delimiter.join(row.written))
+            if new.deleted:
+                splices.append((row.offset, end + 1 + file.raw.startswith("\r\n", end), ""))
+            else:
+                cells = changed_cells(row, columns, old, new, file.path)
+                splices.append((row.offset, end, _rewritten(row, cells, delimiter)))
+    return spliced(file.raw, splices)
+
+
+def rewrite_table(file: TextFile, changes: Changes) -> str:
+    return rewrite_rows(file, {old.line: (old, new) for old, new in changes.values()})
 
 
 def without_rows(file: TextFile, lines: Container[int]) -> str:
@@ -48,13 +57,13 @@ def without_rows(file: TextFile, lines: Container[int]) -> str:
     return file.raw[: edges[0]] + "".join(kept)
 
 
-def _changed_cells(row: Row, columns: dict[str, int], old: Case, new: Case, file: TextFile) -> dict[int, str]:
+def changed_cells(row: Row, columns: dict[str, int], old: Case, new: Case, path: Path) -> dict[int, str]:
     before, cells = editable_cells(old), {}
     for column, cell in editable_cells(new).items():
         if cell == before[column]:
             continue
         if column not in columns:
-            raise InputError(f"there is no {column} column to hold the edit. Add one.", file.path, row.line)
+            raise InputError(f"there is no {column} column to hold the edit. Add one.", path, row.line)
         index = columns[column]
         restyle = column == "annotation" and index < len(row.cells)
         cells[index] = _in_style_of(row.cells[index], cell) if restyle else cell

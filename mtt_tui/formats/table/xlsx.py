@@ -35,13 +35,8 @@ class _Formatted(float):
 
 
 def read_workbook(data: bytes, path: Path, digest: str) -> Dataset:
-    """Reads the first sheet with the fullest header."""
     sheets = _sheets(data, path)
-    headers = {title: header for title, sheet in sheets.items() if (header := _header(sheet))}
-    if not headers:
-        filled = (row for sheet in sheets.values() for row in sheet if any(row))
-        raise no_header(path, list(map(_text, next(filled, ()))))
-    title = max(headers, key=lambda title: _known_columns(headers[title]))
+    title, headers = _truth_sheet(sheets, path)
     header = headers.pop(title)
     text_at = recognise(header.cells).get("transcription", 0)
     rows, problems = [], []
@@ -56,6 +51,23 @@ def read_workbook(data: bytes, path: Path, digest: str) -> Dataset:
         problems.append(Problem("warning", message, str(path)))
     dataset = read_table(header, rows, path, digest)
     return replace(dataset, problems=(*dataset.problems, *problems))
+
+
+def truth_table(data: bytes, path: Path) -> tuple[str, Row, list[Row]]:
+    """The title of the sheet that is read, its header, and all its rows."""
+    sheets = _sheets(data, path)
+    title, headers = _truth_sheet(sheets, path)
+    width = len(headers[title].cells)
+    return title, headers[title], [_row(line, values, width) for line, values in enumerate(sheets[title], 1)]
+
+
+def _truth_sheet(sheets: dict[str, _Sheet], path: Path) -> tuple[str, dict[str, Row]]:
+    """The first with the fullest header, and the header of each that has one."""
+    headers = {title: header for title, sheet in sheets.items() if (header := _header(sheet))}
+    if not headers:
+        filled = (row for sheet in sheets.values() for row in sheet if any(row))
+        raise no_header(path, list(map(_text, next(filled, ()))))
+    return max(headers, key=lambda title: _known_columns(headers[title])), headers
 
 
 def _sheets(data: bytes, path: Path) -> dict[str, _Sheet]:

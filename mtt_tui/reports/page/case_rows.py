@@ -9,6 +9,7 @@ from mtt_tui.model.verdicts import Outcome, Verdict
 from mtt_tui.reports.case_text import hearing, outcome
 from mtt_tui.reports.marks import Mark, expected_marks, found_marks
 from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.shown import shown_labels
 from mtt_tui.reports.side_by_side import side_by_side, sign_of
 from mtt_tui.reports.transcript import first_wrong_facts
 from mtt_tui.runs.scored import ScoredRun
@@ -76,6 +77,8 @@ def _facts(findings: Findings, position: int) -> Iterator[tuple[str, str]]:
         yield "known", run.known[position] or "yes"
     for suspicion in findings.suspects.get(position, ()):
         yield "suspect", suspicion.reason
+    if (old := run.as_run_cases[position]) != run.cases[position]:
+        yield "edited", f"was {old.intent or 'no intent'}: {shown_labels(old)}"
     yield from _origin(run, position)
 
 

@@ -1,6 +1,7 @@
 """Correcting a run's truth, rules and known marks, with no engine call and no change to `run.db`."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
@@ -20,11 +21,12 @@ from mtt_tui.runs.stages import heard_speech
 from mtt_tui.text.display import counted
 from mtt_tui.triage.asked import require_utterances
 from mtt_tui.triage.editing.accept import Acceptor
-from mtt_tui.triage.editing.edits import Edits, Outcome
+from mtt_tui.triage.editing.edits import Batch, Edits, Outcome
 from mtt_tui.triage.editing.journal import Entry, Journal
 from mtt_tui.triage.editing.rule_hints import suggest_rule
 from mtt_tui.triage.editing.save_plan import SavePlan, write_plan
 from mtt_tui.triage.editing.saving import Saver
+from mtt_tui.triage.editing.truth_file import local_truth
 
 __all__ = ["Editor", "Outcome", "RulePreview", "SavePlan"]
 
@@ -44,7 +46,7 @@ class Editor:
     def __init__(self, run: ScoredRun, truth: Path | None = None) -> None:
         """`truth` is the local file to save to, for a run that was made elsewhere."""
         self.run = run
-        self.truth = (truth or run.record.spec.truth).absolute()
+        self.truth = (truth or local_truth(run)).absolute()
         self._edits = Edits(run.as_run_cases, self.truth)
         self._journal = Journal(run.folder, run.record.started, self._edits.take)
         self._acceptor = Acceptor(run)
@@ -54,6 +56,8 @@ class Editor:
         """To each earlier adjudication map, so that undoing a rule need not judge every case again."""
         self._journal.catch_up()
         self._show()
+        with assumed_encoding(run.record.options.encoding):
+            self._saver.compare_with_files()
 
     @property
     def count(self) -> int:
@@ -64,6 +68,16 @@ class Editor:
     def unsaved(self) -> int:
         """The rows, rules and marks that the files do not hold yet."""
         return self._saver.unsaved()
+
+    @property
+    def savable(self) -> int:
+        """The unsaved ones, less the rows that have since been changed in the file itself."""
+        return self.unsaved - self._saver.outdated
+
+    @property
+    def titles(self) -> list[str]:
+        """Of the edits and marks in force, oldest first."""
+        return [step.title for step in self._edits.steps]
 
     @property
     def edited(self) -> set[int]:
@@ -100,9 +114,56 @@ class Editor:
 
     def edit_row(self, position: int, text: str, intent: str | None, annotation_cell: str) -> Outcome:
         require_utterances(self.run)
-        old = self.run.cases[position]
-        case = _typed_row(old, text, intent or "", annotation_cell)
-        return Outcome("Nothing changed.") if case == old else self._change_row(position, case, "row edited")
+        return self.set_row(
+            position, typed_row(self.run.cases[position], text, intent or "", annotation_cell)
+        )
+
+    def set_row(self, position: int, case: Case, what: str = "row edited") -> Outcome:
+        require_utterances(self.run)
+        unchanged = case == self.run.cases[position]
+        return Outcome("Nothing changed.") if unchanged else self._change_row(position, case, what)
+
+    def accepting(self, positions: Iterable[int]) -> Batch:
+        """Leaves out the rows that have no wrong answer to accept, and those that ASR is blamed for."""
+        require_utterances(self.run)
+        cases, left_out = {}, Counter[str]()
+        for position in positions:
+            verdict = self.run.verdicts[position]
+            try:
+                if verdict and verdict.blame == "asr":
+                    raise InputError("ASR is blamed, so the answer is to other words.")
+                cases[position] = self._acceptor.everything(position, self.run.cases[position])
+            except InputError as error:
+                left_out[error.problem.message] += 1
+        return self._batch("the engine's answer accepted", cases, left_out)
+
+    def relabelling(self, positions: Iterable[int], intent: str) -> Batch:
+        rows = ((position, self.run.cases[position]) for position in positions)
+        return self._batch(
+            f"intent set to {intent}", {p: replace(c, intent=intent) for p, c in rows if not c.deleted}
+        )
+
+    def deleting(self, positions: Iterable[int]) -> Batch:
+        gone = {p: replace(self.run.cases[p], intent=None, entities=None, deleted=True) for p in positions}
+        return self._batch("deleted", gone)
+
+    def apply(self, batch: Batch) -> Outcome:
+        """All its rows as one edit, which one undo takes back."""
+        if not batch.cases:
+            raise InputError(next(iter(batch.left_out), "Nothing would change."))
+        if len(batch.cases) == 1:
+            return self._change_row(*next(iter(batch.cases.items())), batch.what)
+        title = f"{counted(len(batch.cases), 'row')}, {batch.what}"
+        entry = {"kind": "row", "title": title, "cases": batch.cases}
+        changed = self._commit(entry, lambda: map(self._edits.case, batch.cases))
+        return Outcome(f"{title}. {batch.effect}", changed)
+
+    def _batch(self, what: str, cases: dict[int, Case], left_out: Mapping[str, int] | None = None) -> Batch:
+        require_utterances(self.run)
+        run = self.run
+        cases = {position: case for position, case in cases.items() if case != run.cases[position]}
+        outcomes = Counter(run.judge_as(position, case).outcome.word for position, case in cases.items())
+        return Batch(what, cases, dict(outcomes.most_common()), dict(left_out or {}))
 
     def suggest_rule(self, position: int) -> str:
         require_utterances(self.run)
@@ -152,12 +213,24 @@ class Editor:
         if not steps:
             raise InputError("There is nothing to undo.")
         title = steps[-1].title
+        if any(self._edits.saved_case(position).deleted for position in steps[-1].cases):
+            with assumed_encoding(self.run.record.options.encoding):
+                self._saver.compare_with_files()
+        if any(self._edits.saved_case(position).deleted for position in steps[-1].cases):
+            raise InputError(
+                "That deletion is saved. Restore the file from git or .mtt/backups, then undo it."
+            )
         return Outcome(f"Undone: {title}.", self._commit({"kind": "undo"}, lambda: steps[-1:]))
 
-    def plan_save(self) -> SavePlan:
+    def plan_save(self, *, as_tsv: bool = False) -> SavePlan:
         """Reads the files and writes nothing."""
         with collector_paused(), assumed_encoding(self.run.record.options.encoding):
-            return self._saver.plan()
+            return self._saver.plan(as_tsv=as_tsv)
+
+    def place(self, position: int) -> tuple[Path, int]:
+        """The file and line at which the case stands now."""
+        with assumed_encoding(self.run.record.options.encoding):
+            return self._saver.place(position)
 
     def save(self, plan: SavePlan) -> Outcome:
         with self._journal.writing() as append:
@@ -177,6 +250,8 @@ class Editor:
 
     def _standing(self, position: int) -> str:
         verdict = self.run.verdicts[position]
+        if self.run.cases[position].deleted:
+            return "It leaves the file when you save."
         if self.answers_old_text(position):
             return "NLU's answer is to the old text: save and run again to test the new one."
         if verdict is None or verdict.status is Status.SERVER_FAILED:
@@ -235,7 +310,7 @@ class Editor:
         return with_rule(adjmap, rule)
 
 
-def _typed_row(old: Case, text: str, intent: str, annotation_cell: str) -> Case:
+def typed_row(old: Case, text: str, intent: str, annotation_cell: str) -> Case:
     if not text.strip() and not old.audio:
         raise InputError("A row needs a transcription.")
     try:

@@ -109,3 +109,19 @@ class Outcome:
     message: str
     changed: tuple[int, ...] = ()
     """The positions whose row, verdict or mark is different."""
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """One change to several rows, before it is made."""
+
+    what: str
+    cases: dict[int, Case]
+    outcomes: dict[str, int]
+    """How many of them would then have each outcome."""
+    left_out: dict[str, int]
+    """How many rows it passes over, by the reason."""
+
+    @property
+    def effect(self) -> str:
+        return "Then " + ", ".join(f"{count:,} {word}" for word, count in self.outcomes.items()) + "."

@@ -1,15 +1,18 @@
 """What a save would write, and writing it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.archives import ZIP_MARK
+from mtt_tui.formats.decoding import TextFile, decode
 from mtt_tui.formats.files import keep_backup, read_bytes, write_atomically
+from mtt_tui.formats.rewriting import NewContent
 from mtt_tui.formats.table.delimited import LINE
+from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.triage.editing.journal import Entry
 
@@ -25,6 +28,10 @@ class FileChange:
     created: bool
     old: bytes | None = field(repr=False)
     new: bytes = field(repr=False)
+    rows: tuple[tuple[Case, Case], ...] = ()
+    """For truth data: each row that changes, as it is and as it will be."""
+    like: Path | None = None
+    """Whose permissions a new file gets."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +39,7 @@ class SavePart:
     change: FileChange | None
     """`None` where the file already holds the edits."""
     record: Entry
-    """What the journal is told once it does."""
+    """What the journal is told once it does. Empty where a later part tells of this file too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +47,10 @@ class SavePlan:
     files: list[FileChange]
     note: str
     parts: list[SavePart] = field(repr=False)
+    losses: tuple[str, ...] = ()
+    """What the truth's own format cannot hold, in sentences."""
+    has_choice: bool = False
+    """Whether a TSV beside the truth, which would lose nothing, can be asked for instead."""
 
 
 def file_change(path: Path, file: TextFile | None, raw: str, shown_before: str = "") -> FileChange | None:
@@ -52,6 +63,14 @@ def file_change(path: Path, file: TextFile | None, raw: str, shown_before: str =
     return FileChange(path, before, after, _diff(before, after), file is None, old, new)
 
 
+def content_change(content: NewContent, rows: Sequence[tuple[Case, Case]]) -> FileChange:
+    path, old, new = content
+    before, after = (
+        [] if data.startswith(ZIP_MARK) else _lines(decode(data, path).raw) for data in (old, new)
+    )
+    return FileChange(path, before, after, _diff(before, after), False, old, new, tuple(rows))
+
+
 def write_plan(plan: SavePlan, record: Callable[[Entry], None]) -> str:
     """Every file is checked and backed up before any is written. Returns the message for the user."""
     for change in plan.files:
@@ -61,9 +80,10 @@ def write_plan(plan: SavePlan, record: Callable[[Entry], None]) -> str:
     for part in plan.parts:
         try:
             if part.change:
-                write_atomically(part.change.path, part.change.new)
+                write_atomically(part.change.path, part.change.new, part.change.like)
                 written.append(part.change.path.name)
-            record(part.record)
+            if part.record:
+                record(part.record)
         except (InputError, OSError) as error:
             done = f"Only {', '.join(written)} was saved." if written else "Nothing was saved."
             raise InputError(f"{done} {error}") from None

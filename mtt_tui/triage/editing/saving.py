@@ -1,47 +1,114 @@
 """Works out what the truth file, the adjudication map and the known file should become."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
 from mtt_tui.formats.adjmap import has_rule, with_rule, without_rule
-from mtt_tui.formats.archives import ZIP_MARK
-from mtt_tui.formats.decoding import decode, read_text
-from mtt_tui.formats.files import read_bytes
-from mtt_tui.formats.load import load_dataset, only_excluded
-from mtt_tui.formats.registry import format_of
+from mtt_tui.formats.changes import Changes
+from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.registry import TABLE, format_of
+from mtt_tui.formats.rewriting import as_held, rewritten
 from mtt_tui.formats.table.known import KnownFile, format_known, known_path, read_known
-from mtt_tui.formats.table.rewrite import editable_cells
 from mtt_tui.formats.table.tsv import format_truth
-from mtt_tui.model.cases import Case, Json, numbered
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.marks import Mark
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 from mtt_tui.triage.editing.edits import Edits
 from mtt_tui.triage.editing.known import known_keys
-from mtt_tui.triage.editing.save_plan import FileChange, SavePart, SavePlan, file_change
+from mtt_tui.triage.editing.save_plan import FileChange, SavePart, SavePlan, content_change, file_change
+from mtt_tui.triage.editing.truth_file import TruthFile
 
 
 class Saver:
     def __init__(self, run: ScoredRun, edits: Edits, truth: Path) -> None:
         self._run, self._edits, self._truth = run, edits, truth
+        self.outdated = 0
+        """How many unsaved rows have since been changed in the file itself."""
 
     def unsaved(self) -> int:
         rules = set(self._edits.in_force.rules) ^ set(self._edits.saved.rules)
         return len(self._unsaved_rows()) + len(rules) + len(self._unsaved_marks())
 
-    def plan(self) -> SavePlan:
+    def plan(self, *, as_tsv: bool = False) -> SavePlan:
+        """`as_tsv` leaves the truth as it is, and puts its rows with the edits in a TSV beside it."""
+        self.compare_with_files()
         if self.unsaved() and not self._truth.exists():
             remedy = "Link the run to your copy with: mtt open RUN --truth PATH"
             raise InputError(f"the truth file is not here. {remedy}", self._truth)
-        truth, note = self._truth_part()
-        parts = [part for part in (truth, self._adjmap_part(), self._known_part()) if part]
+        truth = self._truth_plan(as_tsv)
+        parts = [*truth.parts, *filter(None, (self._adjmap_part(), self._known_part()))]
         files = [part.change for part in parts if part.change]
-        return SavePlan(files, note if files else "Nothing to save.", parts)
+        return replace(truth, files=files, note=truth.note if files else "Nothing to save.", parts=parts)
+
+    def compare_with_files(self) -> None:
+        """Takes from the files what is saved, since one may have been reverted, or copied after a save."""
+        edits = self._edits
+        with suppress(InputError):
+            if positions := {*edits.in_force.cases, *edits.saved.cases}:
+                self._compare_rows(positions)
+        with suppress(InputError):
+            if rules := dict.fromkeys((*edits.in_force.rules, *edits.saved.rules)):
+                text = read_text(path).text if (path := self._adjmap_path()).exists() else ""
+                edits.saved.rules = [rule for rule in rules if has_rule(text, rule)]
+        with suppress(InputError):
+            if positions := {*edits.in_force.marks, *edits.saved.marks}:
+                marks = (
+                    read_known(read_text(path)).marks if (path := known_path(self._truth)).exists() else {}
+                )
+                keys = known_keys(self._saved_cases(), self._run.record.spec.mode)
+                edits.saved.marks = {
+                    p: Mark(*marks[keys[p]]) if keys[p] in marks else None for p in positions
+                }
+
+    def place(self, position: int) -> tuple[Path, int]:
+        """The file and line at which the case stands now, or else stood."""
+        case = self._run.cases[position]
+        if not case.story:
+            with suppress(InputError):
+                file = self._file()
+                case = file.dataset.cases[file.row_of(self._forms(position))]
+                return Path(case.source or file.dataset.path), case.line
+        return Path(case.source or self._truth), case.line
+
+    def _compare_rows(self, positions: set[int]) -> None:
+        edits, as_run = self._edits, self._run.as_run_cases
+        if edits.copy and not edits.copy.exists():
+            edits.copy, edits.saved.cases = None, {}
+        file, self.outdated = self._file(), 0
+        repeats = Counter(case.text for case in as_run)
+        for position in positions:
+            # Among repeats of one utterance, only the journal can tell which row is which.
+            if (
+                repeats[as_run[position].text] > 1
+                and file.count(as_run[position]) != repeats[as_run[position].text]
+            ):
+                continue
+            forms = self._forms(position)
+            held = next((form for form in forms if not form.deleted and file.holding(form) is not None), None)
+            if held is None and not any(map(file.count, forms)):
+                held = next((form for form in forms if form.deleted), None)
+            if held is None:
+                self.outdated += edits.case(position) != edits.saved_case(position)
+            else:
+                edits.saved.cases[position] = held
+
+    def _forms(self, position: int) -> list[Case]:
+        """A row may be as it was last saved, as the run read it, or already as it is wanted."""
+        return [
+            self._edits.saved_case(position),
+            self._run.as_run_cases[position],
+            self._edits.case(position),
+        ]
+
+    def _file(self) -> TruthFile:
+        return TruthFile(self._edits.copy or self._truth, excluded_only=self._run.record.spec.excluded_only)
 
     def _unsaved_rows(self) -> list[int]:
         edits = self._edits
@@ -57,59 +124,48 @@ class Saver:
         return list(map(self._edits.saved_case, range(len(self._run.cases))))
 
     def _part(self, change: FileChange | None, **saved: Json) -> SavePart:
+        change = change and (replace(change, like=self._truth) if change.created else change)
         return SavePart(change, {"kind": "saved", "truth": str(self._truth), **saved})
 
-    def _truth_part(self) -> tuple[SavePart | None, str]:
-        positions, copy = self._unsaved_rows(), self._edits.copy
-        if not positions:
-            return None, ""
-        path = copy if copy and copy.exists() else self._truth
-        dataset = load_dataset(path)
-        own = format_of(dataset)
-        if not own.rewrite or (data := read_bytes(path)).startswith(ZIP_MARK):
-            return self._copy_part(dataset)
-        file, rows = decode(data, path), self._rows(dataset)
-        changes = {
-            rows[at].line: (rows[at], case) for at, case in self._locate(positions, rows, path).items()
-        }
-        raw = own.rewrite(file, changes)
-        wanted = [changes[row.line][1] if row.line in changes else row for row in dataset.cases]
-        _check_reads_back(own.read(replace(file, raw=raw)), wanted)
-        return self._part(file_change(path, file, raw), cases={p: self._run.cases[p] for p in positions}), ""
+    def _truth_plan(self, as_tsv: bool) -> SavePlan:
+        if not (positions := self._unsaved_rows()):
+            return SavePlan([], "", [])
+        file, changes = self._file(), dict[int, tuple[Case, Case]]()
+        for position in positions:
+            index = file.row_of(self._forms(position), changes)
+            changes[index] = file.dataset.cases[index], self._run.cases[position]
+        saved = {"cases": {position: self._run.cases[position] for position in positions}}
+        if as_tsv:
+            return self._copy_plan(file, changes, saved)
+        dataset, own = file.dataset, format_of(file.dataset)
+        held = {index: (old, *as_held(new, dataset)) for index, (old, new) in changes.items()}
+        try:
+            contents, lost = rewritten(dataset, {index: (old, new) for index, (old, new, _) in held.items()})
+        except InputError as error:
+            if own is TABLE and dataset.path.suffix.lower() != ".xlsx":
+                raise
+            refusal = f"{dataset.path.name} cannot take these edits: {error}"
+            return replace(self._copy_plan(file, changes, saved), losses=(refusal,))
+        lost += [f"{what} (line {old.line})" for old, _, own_lost in held.values() for what in own_lost]
+        rows = [(old, new) for old, new, _ in held.values()]
+        files = [content_change(content, _rows_in(content.path, rows, len(contents))) for content in contents]
+        parts = [*(SavePart(change, {}) for change in files), self._part(None, **saved)]
+        losses = tuple(f"{own.title} cannot hold {what}." for what in lost)
+        return SavePlan(files, "", parts, losses, has_choice=bool(losses))
 
-    def _rows(self, dataset: Dataset) -> tuple[Case, ...]:
-        tested_part = self._run.record.spec.excluded_only and format_of(dataset).has_excluded
-        return numbered(only_excluded(dataset).cases) if tested_part else dataset.cases
-
-    def _copy_part(self, dataset: Dataset) -> tuple[SavePart, str]:
-        rows, excluded_only = self._rows(dataset), self._run.record.spec.excluded_only
-        positions = sorted({*self._edits.in_force.cases, *self._edits.saved.cases})
-        changes, path = self._locate(positions, rows, self._truth), _free_tsv_name(self._truth)
-        raw = format_truth(changes.get(index, row) for index, row in enumerate(rows))
-        held = counted(len(rows), "excluded sample" if excluded_only else "row")
+    def _copy_plan(self, file: TruthFile, changes: Changes, saved: dict[str, Json]) -> SavePlan:
+        dataset, path = file.dataset, _free_tsv_name(self._truth)
+        rows = [changes[index][1] if index in changes else dataset.cases[index] for index in file.tested]
+        rows = [row for row in rows if not row.deleted]
+        held = counted(len(rows), "excluded sample" if self._run.record.spec.excluded_only else "row")
         note = f"{self._truth.name} stays as it is. {path.name} gets its {held}: test that file from now on."
         if broken := len(dataset.errors):
             note += f" {counted(broken, 'row')} that cannot be read will be left out."
-        change = file_change(path, None, raw, format_truth(rows))
-        return self._part(change, cases={p: self._run.cases[p] for p in positions}, copy=str(path)), note
-
-    def _locate(self, positions: list[int], rows: Sequence[Case], path: Path) -> dict[int, Case]:
-        """The edited cases, by the index of the file's row that each one stands for."""
-        indexes = {row.key: index for index, row in enumerate(rows)}
-        # A row may be as it was last saved, as the run read it, or already as it is wanted.
-        states = [numbered(cases) for cases in (self._saved_cases(), self._run.as_run_cases, self._run.cases)]
-        changes: dict[int, Case] = {}
-        for position in positions:
-            forms = [state[position] for state in states]
-            index = next((indexes[form.key] for form in forms if form.key in indexes), None)
-            if index is None or index in changes:
-                message = f"the row {forms[0].text[:60]!r} is no longer in this file, so nothing was saved."
-                raise InputError(f"{message} Undo its edit, or run again.", path)
-            if editable_cells(rows[index]) not in map(editable_cells, forms):
-                message = "this row is no longer what the run read, so nothing was saved."
-                raise InputError(f"{message} Undo its edit, or run again.", path, rows[index].line)
-            changes[index] = self._run.cases[position]
-        return changes
+        change = file_change(
+            path, None, format_truth(rows), format_truth(dataset.cases[i] for i in file.tested)
+        )
+        change = change and replace(change, rows=tuple(changes.values()))
+        return SavePlan([], note, [self._part(change, **saved, copy=str(path))])
 
     def _adjmap_part(self) -> SavePart | None:
         rules, saved = self._edits.in_force.rules, self._edits.saved.rules
@@ -164,15 +220,5 @@ def _free_tsv_name(truth: Path) -> Path:
     return next(path for path in paths if not os.path.lexists(path))
 
 
-def _check_reads_back(read: Dataset, wanted: list[Case]) -> None:
-    """Quotes or line breaks in an edit could make the reader see other rows than were meant."""
-    for want, row in zip(wanted, chain(read.cases, [None]), strict=False):
-        if (
-            row is None
-            or (want.text, want.intent) != (row.text, row.intent)
-            or (want.entities != row.entities and editable_cells(want) != editable_cells(row))
-        ):
-            message = (
-                "this row would not read back as it was edited. Shorten it, or take out tabs and line breaks."
-            )
-            raise InputError(message, read.path, want.line)
+def _rows_in(path: Path, rows: Sequence[tuple[Case, Case]], files: int) -> list[tuple[Case, Case]]:
+    return [(old, new) for old, new in rows if files == 1 or Path(old.source) == path]

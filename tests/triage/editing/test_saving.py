@@ -142,12 +142,12 @@ def test_a_rule_goes_above_the_trim_and_undo_takes_it_out(mtt, bench):
     assert adjmap.read_bytes() == padding + trim
 
 
-def test_another_format_is_saved_whole_beside_it_and_over_nothing(mtt, bench):
+def test_a_tsv_is_saved_whole_beside_it_and_over_nothing(mtt, bench):
     Path("nlu.yml").write_text(RASA)
     Path("nlu.tsv").write_text("a stranger's")
     editor = start(mtt, bench, {}, "--limit", "1", truth="nlu.yml")
     editor.accept_intent(0)
-    save(editor)
+    editor.save(editor.plan_save(as_tsv=True))
     editor = reopened()
     editor.accept_all(0)
     save(editor)
