@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from mtt_tui.model.answers import NoAnswer, Transcript
-from mtt_tui.model.verdicts import Outcome
+from mtt_tui.model.cases import Case
+from mtt_tui.model.verdicts import Outcome, Verdict
 from mtt_tui.reports.shown import ABSENT
 from mtt_tui.reports.side_by_side import Line, side_by_side
 from mtt_tui.reports.transcript import first_wrong_facts
@@ -36,13 +37,15 @@ def case_as_text(run: ScoredRun, position: int) -> str:
 def outcome(run: ScoredRun, position: int) -> str:
     """`passed`, or what went wrong, on one line."""
     verdict = run.asked_verdict(position)
-    if verdict is None:
-        return "not asked yet"
+    return outcome_of(run.cases[position], verdict) if verdict else "not asked yet"
+
+
+def outcome_of(case: Case, verdict: Verdict) -> str:
     if verdict.unscored:
-        return "deleted" if run.cases[position].deleted else "unscored: nothing to check"
+        return "deleted" if case.deleted else "unscored: nothing to check"
     if verdict.passed_with_warnings:
         return f"passed after {UNLIKELY_INTENT}"
-    mismatch = mismatch_summary(run.cases[position], verdict)
+    mismatch = mismatch_summary(case, verdict)
     if verdict.outcome is not Outcome.ASR_FALLBACK:
         return mismatch or "passed"
     fault = (

@@ -1,5 +1,6 @@
 """A run's summary in words, the same on the screen, in the terminal and in the reports."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
@@ -13,7 +14,13 @@ from mtt_tui.reports.styled import OUTCOME_SIGNS, QUIET
 from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, percent
 
+_SLIGHT = 0.01
+_WEIGHTY_NOTE = re.compile("mixes the answers|has no NLU model|not your Rasa")
 _SHOWN_AT_NOUGHT = (Outcome.PASSED, Outcome.FAILED, Outcome.UNANSWERED)
+
+
+class Minor(str):
+    """A caveat that does not change how the headline rates are to be read."""
 
 
 def engine_names(summary: Summary) -> str:
@@ -107,7 +114,7 @@ def caveats(summary: Summary) -> list[str]:
         notes.append(f"{counted(count, 'broken row')} skipped, and in no figure.")
     if summary.get("baseline_stands_in"):
         notes.append("This Rasa project has no trained model: these figures are the built-in baseline's.")
-    notes += _training_caveat(summary["training_overlap"])
+    notes += _training_caveat(summary["training_overlap"], summary["pass_rate"])
     notes += moved_caveat(summary)
     errors = summary["asr_errors"] if summary["asr_fallbacks"] else 0
     for count, fault in ((errors, "failed on"), (summary["asr_fallbacks"] - errors, "heard nothing in")):
@@ -117,7 +124,7 @@ def caveats(summary: Summary) -> list[str]:
         check, it = ("checks", "it is") if count == 1 else ("check", "they are")
         notes.append(f"{cases(count)} {check} nothing, so {it} unscored and not in the pass rate.")
     if count := summary["stories"]["with_warnings"]:
-        notes.append(f"{cases(count)} passed only after action_unlikely_intent.")
+        notes.append(Minor(f"{cases(count)} passed only after action_unlikely_intent."))
     if count := summary["unchecked_responses"]:
         notes.append(
             f"{cases(count)} passed on the retrieval action alone, as NLU selected no response."
@@ -130,9 +137,9 @@ def caveats(summary: Summary) -> list[str]:
     if summary["limit"]:
         notes.append(f"A trial run, limited to the first {cases(summary['limit'])}.")
     if count := summary["any_value_entities"]:
-        notes.append(f'{counted(count, "entity", "entities")} expected as "", where any value passes.')
-    notes += summary["engine_notes"]
-    notes += [f"{warning} ({cases(count)})" for warning, count in summary["warnings"].items()]
+        notes.append(Minor(f'{counted(count, "entity", "entities")} expected as "", where any value passes.'))
+    notes += [note if _WEIGHTY_NOTE.search(note) else Minor(note) for note in summary["engine_notes"]]
+    notes += [Minor(f"{warning} ({cases(count)})") for warning, count in summary["warnings"].items()]
     return notes
 
 
@@ -142,17 +149,16 @@ def moved_caveat(summary: Summary) -> list[str]:
     return [f"Judged by corrected rules; this run ended with {' and '.join(ended)}."] if ended else []
 
 
-def _training_caveat(overlap: dict[str, Json] | None) -> list[str]:
+def _training_caveat(overlap: dict[str, Json] | None, pass_rate: float | None) -> list[str]:
     if not overlap or not overlap["count"]:
         return []
     if overlap["memory_only"]:
         return ["Every case is also a training sample: this run measured memory only."]
     passed, scored = outcome_counts(overlap["without"])[Outcome.PASSED], scored_count(overlap["without"])
     were = "case is also a training sample" if overlap["count"] == 1 else "cases are also training samples"
-    return [
-        f"{overlap['count']:,} {were}; of the rest, {passed:,} of {scored:,} passed"
-        f" ({percent(overlap['without']['pass_rate'])})."
-    ]
+    rest = overlap["without"]["pass_rate"]
+    note = f"{overlap['count']:,} {were}; of the rest, {passed:,} of {scored:,} passed ({percent(rest)})."
+    return [Minor(note) if abs((rest or 0) - (pass_rate or 0)) < _SLIGHT else note]
 
 
 def score_line(summary: Summary, *, worded: bool = False) -> Text:

@@ -22,7 +22,7 @@ def _values(record: Any) -> Values:
 
 
 def _causes(source: Source) -> Iterator[Entry]:
-    for cause in source.causes():
+    for cause in sorted(source.causes(), key=lambda cause: source.run.known.keys() >= set(cause.positions)):
         known = sum(position in source.run.known for position in cause.positions)
         values, notes = cause_json(source.run, cause), (*cause.details, cause.advice)
         in_tab = {"sentence": f"{cause.sentence}  ({known:,} known)"} if known else {}
@@ -30,13 +30,26 @@ def _causes(source: Source) -> Iterator[Entry]:
 
 
 def _suspects(source: Source) -> Iterator[Entry]:
-    for position, suspicions in source.suspects().items():
+    for position, suspicions in sorted(
+        source.suspects().items(), key=lambda item: item[0] in source.run.known
+    ):
         case = source.run.cases[position]
         for each in suspicions:
             values = {"file": source.run.file_of(position), "line": case.line, "transcription": case.text}
-            values |= {"kind": each.kind.value, "reason": each.reason}
+            values |= {
+                "kind": each.kind.value,
+                "reason": each.reason,
+                "label": each.label,
+                "proposed": each.proposed,
+            }
             title = f"{'' if case.source else 'line '}{case.short_place}: {each.reason}"
-            yield Entry(title, values, (position,), (), {"line": case.short_place})
+            yield Entry(
+                title,
+                values,
+                (position,),
+                (),
+                {"proposed": "(known)"} if position in source.run.known else {},
+            )
 
 
 def _speakers(source: Source) -> Iterator[Entry]:
@@ -139,7 +152,7 @@ VIEWS = {
         "count=cases, fixes=would pass, sentence=cause",
         _causes,
         "No case failed.",
-        in_tab="fixes, count=cases, sentence=cause (fixes: cases that would pass without it)",
+        in_tab="fixes=would pass, count=cases, sentence=cause",
     ),
     "suspect": ViewSpec(
         "Suspects",
@@ -147,7 +160,7 @@ VIEWS = {
         "file, line, transcription, reason",
         _suspects,
         "No row of the truth looks wrong.",
-        in_tab="line, reason=why the truth file may be wrong",
+        in_tab="transcription=row that may be wrong, label=its label, proposed",
     ),
     "action": _labels("Actions", "action", lambda run: run.rules.mode.uses_bot, breakdown.by_action),
     "intent": _labels("Intents", "intent", _scores_nlu, breakdown.by_intent),

@@ -9,17 +9,19 @@ import sys
 import threading
 import traceback
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.text import Text
-from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.css.query import NoMatches
+from textual.worker import WorkerFailed
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.runs.collector import free_long_lived
 from mtt_tui.text.display import shown_path, visible
 from mtt_tui.text.secrets import redact
 from mtt_tui.ui.messages import JobStarted, RunChosen
+from mtt_tui.ui.orderly import OrderlyApp
 from mtt_tui.ui.palette import Palette, ScreenActions
 from mtt_tui.ui.screens.help import HelpScreen
 from mtt_tui.ui.screens.start import StartScreen
@@ -34,7 +36,7 @@ SECONDS_TO_STOP = 10
 SECONDS_BEFORE_FREEING = 0.5
 
 
-class MttApp(App[None]):
+class MttApp(OrderlyApp):
     TITLE = "mtt"
     CSS_PATH = "app.tcss"
     COMMANDS: ClassVar = {ScreenActions}
@@ -96,12 +98,35 @@ class MttApp(App[None]):
         # In a message of our own, since the last one that was handled keeps its sender alive.
         self.set_timer(SECONDS_BEFORE_FREEING, lambda: self.call_later(free_long_lived))
 
+    async def action_quit(self) -> None:
+        """Asks first where edits are unsaved. A second q or Ctrl+C does not."""
+        screens = [each for each in self.screen_stack if getattr(each, "unsaved", 0)]
+        if not screens or getattr(self.screen, "asks_before_quitting", False):
+            self._leave()
+        else:
+            self.run_worker(self._ask_before_quitting(screens[-1]), group="quit", exclusive=True)
+
+    async def _ask_before_quitting(self, screen: Any) -> None:
+        if await screen.may_quit():
+            self._leave()
+
+    def _leave(self) -> None:
+        self.workers.cancel_all()
+        self.exit()
+
+    def _handle_exception(self, error: Exception) -> None:
+        # While the app is taken apart, a worker may wake to find its widgets gone.
+        if not (
+            isinstance(error, WorkerFailed) and isinstance(error.error, NoMatches) and not self.is_running
+        ):
+            super()._handle_exception(error)
+
     def action_more_keys(self) -> None:
         for bar in self.screen.query(KeyBar):
             bar.toggle()
 
     def action_command_palette(self) -> None:
-        if not isinstance(self.screen, Palette):
+        if not self.screen.is_modal:
             self.push_screen(Palette(id="--command-palette"))
 
     def action_help(self) -> None:

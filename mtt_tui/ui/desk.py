@@ -1,8 +1,12 @@
 """A run laid out for triage: what its screens share."""
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain
 from pathlib import Path
 
+from mtt_tui.model.answers import Prediction
+from mtt_tui.model.cases import Case
 from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.editing.editor import Editor
@@ -17,10 +21,40 @@ class Desk:
         self.run.prepare_for_edits()
         self.editor = Editor(self.run, truth)
         self.nearest = Nearest(self.run)
+        _ = self.run.training, self.run.parts  # Read now, so that the screens need not find the folder again.
         self.suspects: dict[int, list[Suspicion]] = {}
+        self.selected: set[int] = set()
+        """The cases that the next edit is for, if any."""
         self._suspects_version = -1
         self.on_change: Callable[[Collection[int]], None] = lambda positions: None
         """Told of the cases whose verdict or mark an edit changed."""
+
+    def intent_names(self, positions: Iterable[int]) -> list[str]:
+        """Every intent that is known, with those that the engine gave these cases first."""
+        answers = [answer for at in positions if isinstance(answer := self.run.answers[at].nlu, Prediction)]
+        given = Counter(answer.intent for answer in answers)
+        ranked = (reading.intent for answer in answers[:1] for reading in answer.ranking[:3])
+        known = {case.intent for case in self._labelled()} | {v.intent for v in self.run.verdicts if v}
+        return [
+            name
+            for name in (*(n for n, _ in given.most_common()), *ranked, *sorted(filter(None, known)))
+            if name
+        ]
+
+    def entity_names(self, position: int) -> list[str]:
+        """Those that the engine found here come first, then those that the row's intent takes."""
+        verdict, intent = self.run.verdicts[position], self.run.cases[position].intent
+        found = [
+            each.got_name
+            for each in (verdict.entities if verdict else ())
+            if each.got_name and each.kind.is_error
+        ]
+        known = {(case.intent != intent, e.label) for case in self._labelled() for e in case.entities or ()}
+        return [*found, *(label for _, label in sorted(known))]
+
+    def _labelled(self) -> Iterable[Case]:
+        run = self.run
+        return chain(run.cases, run.as_run_cases, run.training.samples if run.training else ())
 
     def update_suspects(self) -> dict[int, list[Suspicion]]:
         """Slow for a large run, so it belongs in a thread."""

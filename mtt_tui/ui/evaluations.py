@@ -1,6 +1,7 @@
 """What `v` on the start screen offers: the work of `mtt test nlu` and `mtt data split`."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -32,8 +33,10 @@ _RESULTS = Field("results", "results", "The folder for Rasa's report files.", pa
 _CONFIG_HINT = "A local config, or a Rasa config.yml, which your own Rasa trains."
 
 
-async def choose_evaluation(app: App[None], options: RunOptions) -> Job | None:
-    """The job to start, if the user chose one. A split is done here and then."""
+async def choose_evaluation(
+    app: App[None], options: RunOptions, on_split: Callable[[Path], None] = lambda test: None
+) -> Job | None:
+    """The job to start, if one was chosen. A split is done at once, and `on_split` gets its test file."""
     assert options.truth
     data = options.truth
     # The start screen's other choices are about a run, and mean nothing to an experiment.
@@ -51,7 +54,8 @@ async def choose_evaluation(app: App[None], options: RunOptions) -> Job | None:
             return await app.push_screen_wait(form)
         case "s":
             with assumed_encoding(in_force(options)[0].encoding):
-                await _split(app, data)
+                if test := await _split(app, data):
+                    on_split(test)
     return None
 
 
@@ -93,7 +97,7 @@ def _comparison_form(request: ExperimentRequest) -> Form[Job]:
     return Form("Compare pipelines", fields, job)
 
 
-async def _split(app: App[None], data: Path) -> None:
+async def _split(app: App[None], data: Path) -> Path | None:
     def settings(typed: dict[str, str]) -> tuple[float, int, Path]:
         return (
             _whole(typed["training %"], "training %", 1) / 100,
@@ -107,14 +111,15 @@ async def _split(app: App[None], data: Path) -> None:
         _SEED,
     ]
     if not (chosen := await app.push_screen_wait(Form("Split", fields, settings))):
-        return
+        return None
     try:
         result = await asyncio.to_thread(split_data, data, *chosen)
     except InputError as error:
         await app.push_screen_wait(MessageDialog("Cannot split", str(error)))
-    else:
-        said = [f"{result.train:,} for training and {result.test:,} for testing.", *result.notes, ""]
-        await app.push_screen_wait(MessageDialog("Split", "\n".join([*said, *map(shown_path, result.files)])))
+        return None
+    said = [f"{result.train:,} for training and {result.test:,} for testing.", *result.notes, ""]
+    await app.push_screen_wait(MessageDialog("Split", "\n".join([*said, *map(shown_path, result.files)])))
+    return next((file for file in result.files if file.stem == "test_data"), result.files[0])
 
 
 def _unused_folder(stem: str) -> str:

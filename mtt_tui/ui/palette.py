@@ -7,6 +7,7 @@ from textual.binding import ActiveBinding
 from textual.command import CommandList, CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.screen import Screen
 
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import key_name
 
 
@@ -20,7 +21,7 @@ def described_bindings(screen: Screen[object]) -> Iterator[tuple[str, str, Activ
             yield key_name(binding), binding.tooltip, active
 
 
-class Palette(CommandPalette):
+class Palette(CommandPalette, OrderlyScreen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         # Textual's own palette crashes on paging through an empty list.
         return action != "command_list" or self.query_one(CommandList).option_count > 0

@@ -14,6 +14,7 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import Story, UserTurn
 from mtt_tui.runs.history import PastRun, past_runs
 from mtt_tui.runs.scored import judged_anew
+from mtt_tui.triage.editing.stranded import stranded_edits
 from mtt_tui.workflows.check import CheckReport, check_dataset, check_file
 from mtt_tui.workflows.engine_setup import describe_engine
 from mtt_tui.workflows.plan import RunPlan, load_truth, plan_run
@@ -24,6 +25,8 @@ class Preview:
     truth: Dataset | StorySet
     report: CheckReport
     last_run: PastRun | None
+    unsaved: int = 0
+    """Edits of this file that an earlier run still holds."""
 
     @property
     def dataset(self) -> Dataset | None:
@@ -56,10 +59,10 @@ class Preview:
 def read_preview(truth: Path, audio: Path | None) -> Preview:
     last_run = next((run for run in past_runs() if run.record.spec.truth == truth.absolute()), None)
     last_run = last_run and judged_anew(last_run)
-    content = load_truth(truth, None)
+    content, (_, unsaved) = load_truth(truth, None), stranded_edits(truth) or (None, 0)
     if isinstance(content, StorySet):
-        return Preview(content, check_file(truth), last_run)
-    return Preview(content, check_dataset(content, audio, listen=False), last_run)
+        return Preview(content, check_file(truth), last_run, unsaved)
+    return Preview(content, check_dataset(content, audio, listen=False), last_run, unsaved)
 
 
 def _story_row(story: Story) -> tuple[int, str, str]:

@@ -1,11 +1,14 @@
 """Drives the app as a person would: by keys, reading the screen."""
 
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.ui.app import MttApp
+
+SECONDS = float(os.environ.get("MTT_TEST_PATIENCE", 60))
 
 
 class User:
@@ -28,17 +31,17 @@ class User:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
-        await self.pilot.pause()
+        await self.until(lambda: self.app.keys_are_done, "the keys' effect")
 
     async def type(self, text):
         await self.press(*text)
 
-    async def sees(self, *texts, seconds=60):
+    async def sees(self, *texts, seconds=SECONDS):
         await self.until(
             lambda: all(text in self.screen or text in self.words for text in texts), texts, seconds
         )
 
-    async def until(self, condition, what="", seconds=60):
+    async def until(self, condition, what="", seconds=SECONDS):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"never saw {what}; the screen is:\n{self.screen}"

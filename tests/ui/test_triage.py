@@ -51,7 +51,7 @@ async def test_the_top_cause_opens_its_cases_and_back_returns(run):
         await user.sees("1 of 3")
         assert "hello" not in user.screen
         await user.press("b")
-        await user.sees("fixes")
+        await user.sees("would pass")
         await user.press("b")
         await user.sees("hello", "of 6")
 
@@ -116,14 +116,14 @@ async def test_editing_a_row_checks_it_and_saving_shows_the_change_first(run):
     before = Path("truth.tsv").read_text()
     async with using(run_folder=run) as user:
         await go_to(user, "in coach")
-        await user.press("enter", "e", "tab", "ctrl+k")
+        await user.press("enter", "e", "j", "tab", "ctrl+k")
         await user.type('{"cabin": "coach"')
         await user.press("enter")
         await user.sees("✗", "Edit line 7")
         await user.press("}", "enter")
         await user.sees("✓ passed")
         await user.press("s")
-        await user.sees("Save 1 file", '"economy"', '"coach"')
+        await user.sees("Save 1 file", "truth.tsv: 1 row changed", "economy", "‹coach›")
         assert Path("truth.tsv").read_text() == before
         await user.press("enter")
         await user.until(lambda: Path("truth.tsv").read_text() == before.replace("economy", "coach"))
@@ -151,7 +151,7 @@ async def test_known_failures_stand_apart_in_the_next_run(run, bench, mtt):
         await user.press("enter")
         await user.sees("2 new, 3 known", "known: JIRA-7")
         await user.press("s")
-        await user.sees("truth.known.tsv (new)")
+        await user.sees("truth.known.tsv: a new file, 3 lines added")
         await user.press("enter")
         await user.until(Path("truth.known.tsv").exists)
     again = mtt("run", "truth.tsv", "--nlu-engine", bench.nlu(ANSWERS), "--json").json
@@ -216,7 +216,7 @@ def test_from_the_top_cause_to_a_saved_fix_in_five_keys(tmux):
         ("s", "1 unsaved"),
         ("Enter", "Save 1 file"),
     ]:
-        tmux.sees("fixes" if before == "1 of" else before)
+        tmux.sees("would pass" if before == "1 of" else before)
         tmux.sees(before)
         tmux.press(key)
     tmux.sees("Saved")
@@ -255,7 +255,7 @@ async def test_a_run_is_freed_when_its_screen_closes(run, monkeypatch):
         await user.sees("finished")
         opened = weakref.ref(user.app.screen.run)
         await user.press("t")
-        await user.sees("fixes")
+        await user.sees("would pass")
         await user.press("b", "b")
         await user.until(lambda: opened() is None, "the run freed", seconds=20)
 

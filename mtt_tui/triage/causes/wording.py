@@ -11,7 +11,7 @@ from mtt_tui.triage.causes.model import Fault, Symptom
 EXAMPLES_LISTED = 6
 LONGEST_QUOTE = 40
 NEVER_SEEN = "Never seen in training"
-FOLLOWING = "Entity errors assumed to go with the wrong intent"
+FOLLOWING = "These entities should come right with the intent"
 LATER = "Later errors in the same turn, assumed to go with it"
 
 

@@ -83,6 +83,9 @@ class Editor:
     def edited(self) -> set[int]:
         return set(self._edits.in_force.cases)
 
+    def is_edited(self, position: int) -> bool:
+        return position in self._edits.in_force.cases
+
     @property
     def as_run_pass_rate(self) -> float | None:
         return self.run.as_run_pass_rate

@@ -28,7 +28,8 @@ class Journal:
         name = hashlib.sha256(os.fsencode(folder.resolve()) + started.encode()).hexdigest()[:20]
         self._in_run, self._in_state = folder / FILE_NAME, state_folder() / "edits" / f"{name}.jsonl"
         self._started, self._take = started, take
-        self._offset = self._lines = 0
+        self._offset = 0
+        self._lines: list[bytes] = []
 
     @property
     def path(self) -> Path:
@@ -59,11 +60,11 @@ class Journal:
     def _open(self) -> FileIO:
         with suppress(OSError):
             return FileIO(self.path, "a+")
-        # A read-only run: carry on elsewhere, from the edits that it came with.
+        # A run that is read-only or gone: carry on elsewhere, from the edits that it came with.
         self._in_state.parent.mkdir(parents=True, exist_ok=True)
         draft = self._in_state.with_suffix(f".{os.getpid()}.tmp")
         try:
-            draft.write_bytes(self._in_run.read_bytes() if self._in_run.is_file() else b"")
+            draft.write_bytes(self._in_run.read_bytes() if self._in_run.is_file() else b"".join(self._lines))
             with suppress(FileExistsError):
                 os.link(draft, self._in_state)
         finally:
@@ -78,13 +79,15 @@ class Journal:
         for line in file.readall().split(b"\n")[:-1]:
             self._take_line(line)
             self._offset += len(line) + 1
-            self._lines += 1
+            self._lines.append(line + b"\n")
 
     def _take_line(self, line: bytes) -> None:
-        with codec.readable("this edit is damaged. Delete its line.", self.path, self._lines + 1):
+        with codec.readable("this edit is damaged. Delete its line.", self.path, len(self._lines) + 1):
             entry = json.loads(line)
             if entry["format"] > FORMAT:
-                raise InputError("a newer mtt wrote these edits. Upgrade mtt.", self.path, self._lines + 1)
+                raise InputError(
+                    "a newer mtt wrote these edits. Upgrade mtt.", self.path, len(self._lines) + 1
+                )
             if entry["run"] == self._started:
                 self._take(entry)
 

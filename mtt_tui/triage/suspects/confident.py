@@ -11,8 +11,8 @@ from mtt_tui.triage.suspects.suspicion import (
     FEWEST_RIGHT_ANSWERS,
     Evidence,
     Finding,
-    Suspicion,
     SuspicionKind,
+    other_intent,
 )
 
 _UNSURE_SHARE = 0.145
@@ -56,7 +56,10 @@ def confident_answers(evidence: Evidence, nearest: Nearest) -> Iterator[Finding]
             sure = "" if verdict.confidence is None else f" (confidence {verdict.confidence:.2f})"
             agreeing = f"{backing} of the {counted(len(neighbours), noun)}"
             reason = f"The engine says {verdict.intent}{sure}, like {agreeing}."
-            yield position, Suspicion(SuspicionKind.CONFIDENT, reason)
+            yield (
+                position,
+                other_intent(SuspicionKind.CONFIDENT, reason, evidence.cases[position], verdict.intent),
+            )
 
 
 def _confidence_bar(evidence: Evidence) -> float:

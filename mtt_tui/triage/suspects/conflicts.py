@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mtt_tui.model.cases import base_intent
 from mtt_tui.text.words import Words
-from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion, SuspicionKind
+from mtt_tui.triage.suspects.suspicion import Evidence, Finding, SuspicionKind, other_intent
 
 # Any other word may be the one that matters: "on" and "off", "don't".
 _FILLERS = frozenset({"a", "an", "the", "my", "please", "kindly", "just", "um", "uh", "er", "bitte", "svp"})
@@ -42,7 +42,7 @@ def _culprits(evidence: Evidence, rows: list[int]) -> Iterator[Finding]:
         reason = (
             f'"{evidence.rows[twin].text}" is labelled {rival} {evidence.place(twin, row)}, not {intent}.'
         )
-        yield row, Suspicion(SuspicionKind.CONFLICT, reason)
+        yield row, other_intent(SuspicionKind.CONFLICT, reason, evidence.rows[row], rival)
 
 
 def _nested(one: str, other: str) -> bool:

@@ -1,7 +1,7 @@
 """What the rules find, and what they go on."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -28,6 +28,15 @@ class Suspicion:
     kind: SuspicionKind
     reason: str
     """One sentence. It quotes the user's text as written."""
+    label: str = field(default="", compare=False)
+    proposed: str = field(default="", compare=False)
+    """What is in doubt, and what it should perhaps be."""
+    fix: Case | None = field(default=None, compare=False)
+    """The row with that change."""
+
+
+def other_intent(kind: SuspicionKind, reason: str, case: Case, intent: str | None) -> Suspicion:
+    return Suspicion(kind, reason, case.intent or "", intent or "", replace(case, intent=intent))
 
 
 Finding = tuple[int, Suspicion]

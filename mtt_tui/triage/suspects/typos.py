@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 from rapidfuzz.distance import OSA
 
@@ -31,15 +33,34 @@ def typos(evidence: Evidence) -> Iterator[Finding]:
     known_intents, known_names, known_values = _known(evidence)
     for what, uses, known in (("intent", intents, known_intents), ("entity", names, known_names)):
         for name, meant in _slips(uses, known):
-            yield from _findings(f"The {what} {name} is one typo from {meant}.", uses[name])
+            yield from _findings(
+                evidence, f"The {what} {name} is one typo from {meant}.", uses[name], name, meant
+            )
     for value, meant in _slips(values, known_values):
         # What was really said is no typo, even if it is close to something else: Austen, Austin.
         unsaid = [p for p in values[value] if value.casefold() not in evidence.cases[p].text.casefold()]
-        yield from _findings(f'The value "{value}" is one typo from "{meant}".', unsaid)
+        yield from _findings(
+            evidence, f'The value "{value}" is one typo from "{meant}".', unsaid, value, meant
+        )
 
 
-def _findings(reason: str, positions: list[int]) -> Iterator[Finding]:
-    return ((position, Suspicion(SuspicionKind.TYPO, reason)) for position in positions)
+def _findings(
+    evidence: Evidence, reason: str, positions: list[int], slip: str, meant: str
+) -> Iterator[Finding]:
+    for position in positions:
+        case = evidence.cases[position]
+        entities = case.entities and tuple(_corrected(each, slip, meant) for each in case.entities)
+        fix = replace(case, intent=meant) if case.intent == slip else replace(case, entities=entities)
+        yield position, Suspicion(SuspicionKind.TYPO, reason, slip, meant, fix)
+
+
+def _corrected(entity: Annotation, slip: str, meant: str) -> Annotation:
+    if entity.label == slip:
+        return replace(entity, name=meant, role=None, group=None, chain=None)
+    facets: dict[str, Any] = {
+        name: meant for name in ("value", "canonical", "literal") if getattr(entity, name) == slip
+    }
+    return replace(entity, **facets)
 
 
 def _value(annotation: Annotation) -> str | None:

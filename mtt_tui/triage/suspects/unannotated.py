@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from mtt_tui.model.cases import Annotation
 from mtt_tui.model.verdicts import Kind
 from mtt_tui.text.spans import Locator, starts_of
 from mtt_tui.text.words import Words, plain_words
+from mtt_tui.triage.editing.marking import new_entity
 from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion, SuspicionKind
 
 # Annotated uses needed for each bare one: of the phrase, of the entity, and of the entity after that word.
@@ -57,7 +58,11 @@ def unannotated(evidence: Evidence) -> Iterator[Finding]:
             place = evidence.place(usage.labels_of[found.phrase][label], found.row)
             written = _as_written(evidence.rows[found.row].text, found.phrase)
             reason = f'"{written}" is annotated elsewhere, as {label} {place}, but not here.'
-            yield found.row, Suspicion(SuspicionKind.UNANNOTATED, reason)
+            case = evidence.rows[found.row]
+            start = case.text.find(written)
+            entity = new_entity(label, case.text, (start, start + len(written)), evidence.cases)
+            fix = replace(case, entities=(*(case.entities or ()), entity)) if start >= 0 else None
+            yield found.row, Suspicion(SuspicionKind.UNANNOTATED, reason, f"“{written}” bare", label, fix)
 
 
 def _forgotten(evidence: Evidence, found: _Bare, annotated: _Counts, omitted: _Counts) -> str | None:

@@ -12,7 +12,6 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
-from textual.screen import Screen
 from textual.widgets import Static
 
 from mtt_tui.model.errors import InputError
@@ -23,6 +22,7 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import percent
 from mtt_tui.triage.diff import RunDiff, diff_runs
 from mtt_tui.triage.intervals import intervals
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.marked_text import expected_in_place
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
@@ -44,7 +44,7 @@ class Change:
     after: int | None
 
 
-class CompareScreen(Screen[None]):
+class CompareScreen(OrderlyScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "next_kind", "next kind", tooltip="Go to the next kind of change"),
         Binding("b,escape", "dismiss", "back", tooltip="Go back"),

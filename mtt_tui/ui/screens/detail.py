@@ -13,7 +13,7 @@ from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.styled import QUIET, plain, sign
 from mtt_tui.ui.fixing import FIX_BINDINGS, Fixer
 from mtt_tui.ui.screens.dialogs import MessageDialog, lines
-from mtt_tui.ui.screens.page import Page, PageScreen
+from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.widgets.case_detail import case_detail, story_detail
 from mtt_tui.ui.widgets.case_list import CaseList
 
@@ -24,10 +24,8 @@ class DetailScreen(PageScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "failure(1)", "next ✗", key_display="n/N", tooltip="Go to the next failure"),
         Binding("N", "failure(-1)", show=False, tooltip="Go to the previous failure"),
-        Binding(
-            "right,l", "step(1)", "case", key_display="←/→", priority=True, tooltip="Go to the next case"
-        ),
-        Binding("left,h", "step(-1)", show=False, priority=True, tooltip="Go to the previous case"),
+        Binding("right", "step(1)", "case", key_display="←/→", priority=True, tooltip="Go to the next case"),
+        Binding("left", "step(-1)", show=False, priority=True, tooltip="Go to the previous case"),
         Binding("r", "raw", "raw answer", tooltip="Show the answer as the engine sent it"),
         *FIX_BINDINGS,
     ]
@@ -35,7 +33,7 @@ class DetailScreen(PageScreen):
     def __init__(self, cases: CaseList) -> None:
         super().__init__()
         self.cases = cases
-        self._fixer = Fixer(cases)
+        self._fixer = Fixer(cases, takes_selection=False)
         self._engines = engine_names(cases.run.summary())
 
     def on_resize(self) -> None:
@@ -43,7 +41,9 @@ class DetailScreen(PageScreen):
 
     def redraw(self) -> None:
         run, position = self.cases.run, self.cases.position
-        assert position is not None
+        if position is None:
+            self.dismiss()
+            return
         verdict = run.asked_verdict(position)
         status = verdict.outcome.word if verdict else "no answer yet"
         if verdict and verdict.passed_on_fallback:
@@ -56,6 +56,9 @@ class DetailScreen(PageScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "fix" or self._fixer.offers(str(parameters[0]))
+
+    def why_not(self, key: str) -> str | None:
+        return self._fixer.why_not(key)
 
     @work
     async def action_fix(self, name: str) -> None:
@@ -72,7 +75,8 @@ class DetailScreen(PageScreen):
         self._show_case()
 
     def action_raw(self) -> None:
-        assert self.cases.position is not None
+        if self.cases.position is None:
+            return
         try:
             answers = self.cases.run.store.raw_answers(self.cases.position)
         except InputError as error:
@@ -84,7 +88,7 @@ class DetailScreen(PageScreen):
 
     def _show_case(self) -> None:
         self.redraw()
-        self.call_after_refresh(self.query_one(Page).scroll_to, y=self._first_line(), animate=False)
+        self.call_after_refresh(self.page.scroll_to, y=self._first_line(), animate=False)
 
     def _first_line(self) -> int:
         """A story opens at its first wrong turn, with a little of what led up to it."""

@@ -17,12 +17,13 @@ from textual.widgets import Input, Static
 
 from mtt_tui.reports.styled import ACCENT, BAD, QUIET, plain
 from mtt_tui.text.display import visible
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar
 
 Result = TypeVar("Result")
 
 
-class Dialog(ModalScreen[Result]):
+class Dialog(ModalScreen[Result], OrderlyScreen[Result]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "app.quit", "quit", show=False)]
 
     def __init__(self, title: str) -> None:
@@ -55,6 +56,8 @@ class MenuDialog(Dialog[str | None]):
     """Offers a few choices, each on a key. Gives the key, or `None`."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("b,escape", "dismiss(None)", "back")]
+
+    asks_before_quitting = False
 
     def __init__(self, title: str, choices: dict[str, str]) -> None:
         super().__init__(title)

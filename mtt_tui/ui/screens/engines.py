@@ -11,13 +11,13 @@ from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import ACCENT, QUIET, plain
 from mtt_tui.text.display import shown_path, visible
 from mtt_tui.text.secrets import redact
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.ui.screens.form import Field, Form
 from mtt_tui.ui.screens.trial import TrialScreen
@@ -29,7 +29,7 @@ _HEADINGS = {"nlu": "Language understanding (NLU)", "asr": "Speech recognition (
 _SECRET_HINT = "It is kept in your own secrets file; or write ${NAME} to read the environment."
 
 
-class EnginesScreen(Screen[RunOptions]):
+class EnginesScreen(OrderlyScreen[RunOptions]):
     """Gives the options, with the engines that were chosen."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -2,6 +2,9 @@
 
 import asyncio
 import os
+import re
+from collections import Counter
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
@@ -18,16 +21,20 @@ from textual.widgets import Input, Static, TextArea
 
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.formats.table.annotation import format_annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
-from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
+from mtt_tui.reports.shown import shown_change
+from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.display import counted, shown_path, visible
 from mtt_tui.triage.editing.editor import Outcome, RulePreview
-from mtt_tui.triage.editing.save_plan import SavePlan
+from mtt_tui.triage.editing.edits import Batch
+from mtt_tui.triage.editing.save_plan import FileChange, SavePlan
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.screens.dialogs import Dialog, MessageDialog, PromptDialog, lines
 
 MOST_PREVIEWED = 8
 MOST_DIFF_LINES = 400
+MOST_ROWS = 200
 
 
 class RowForm(Dialog[Outcome | None]):
@@ -41,7 +48,8 @@ class RowForm(Dialog[Outcome | None]):
         case = desk.run.cases[position]
         super().__init__(f"Edit line {case.line}")
         self._desk, self._position = desk, position
-        names = sorted({case.intent for case in desk.run.cases if case.intent and case.intent.isprintable()})
+        names = sorted({name for name in desk.intent_names([position]) if name.isprintable()})
+        self._names, self._asked_about = names, ""
         self._original = (case.text, case.intent or "", format_annotation(case.entities))
         text, intent, annotation = map(visible, self._original)
         self._intent = Input(intent, compact=True, suggester=SuggestFromList(names), select_on_focus=False)
@@ -68,9 +76,19 @@ class RowForm(Dialog[Outcome | None]):
             for before, now in zip(self._original, typed, strict=True)
         )
         try:
-            self.dismiss(self._desk.editor.edit_row(self._position, text, intent, annotation))
+            self.dismiss(self._desk.editor.edit_row(self._position, text, self._meant(intent), annotation))
         except InputError as error:
             self.query_one("#hint", Static).update(plain(f"✗ {error.problem.message}", BAD))
+
+    def _meant(self, typed: str) -> str:
+        """The completion that is shown, if there is one. A new name must be given twice."""
+        typed = typed.strip()
+        if not typed or typed in (*self._names, self._original[1], self._asked_about):
+            return typed
+        if completed := next((name for name in self._names if name.startswith(typed)), None):
+            return completed
+        self._asked_about = typed
+        raise InputError(f"No intent is named {typed} yet. Press enter again to use it.")
 
 
 class RuleDialog(PromptDialog):
@@ -125,9 +143,34 @@ class RuleDialog(PromptDialog):
         return Group(*rows[: MOST_PREVIEWED + 1])
 
 
-class SaveDialog(Dialog[bool]):
+class ChangesDialog(Dialog[bool]):
+    """One edit of several rows, before it is made."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "dismiss(True)", "apply"),
+        Binding("escape,b", "dismiss(False)", "back"),
+    ]
+
+    def __init__(self, desk: Desk, batch: Batch) -> None:
+        super().__init__(f"{counted(len(batch.cases), 'row')}: {batch.what}")
+        self._lines = [plain(batch.effect, "bold")]
+        self._lines += [plain(f"! {count:,} left out: {why}", WARN) for why, count in batch.left_out.items()]
+        self._lines += [
+            Text(),
+            *_changed_rows([(desk.run.cases[at], new) for at, new in batch.cases.items()]),
+        ]
+
+    def compose_body(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog-body"):
+            yield Static(Text("\n").join(self._lines))
+
+
+class SaveDialog(Dialog[bool | str]):
+    """Gives `True`, `False`, or `tsv` for a TSV beside the truth instead."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,s", "dismiss(True)", "save"),
+        Binding("t", "dismiss('tsv')", "a TSV beside it instead, which loses nothing"),
         Binding("escape,b", "dismiss(False)", "back"),
     ]
 
@@ -135,19 +178,65 @@ class SaveDialog(Dialog[bool]):
         super().__init__(f"Save {counted(len(plan.files), 'file')}")
         self._plan = plan
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return parameters != ("tsv",) or self._plan.has_choice
+
     def compose_body(self) -> ComposeResult:
-        rows = []
-        for change in self._plan.files:
-            rows.append(plain(shown_path(change.path) + (" (new)" if change.created else ""), "bold"))
-            rows += _marked_diff([line for line in change.diff if not line.startswith(("--- ", "+++ "))])
+        plan = self._plan
+        rows = [plain(f"! {loss}", WARN) for loss in plan.losses[:MOST_PREVIEWED]]
+        rows += [plain(f"  and {len(plan.losses) - MOST_PREVIEWED:,} more", WARN)] * (
+            len(plan.losses) > MOST_PREVIEWED
+        )
+        rows += [
+            Text.assemble(plain(shown_path(each.path), "bold"), ": ", _gist(each)) for each in plan.files
+        ]
+        rows += [plain(plan.note)] * bool(plan.note)
+        for change in plan.files:
+            if lines := _changed_rows(change.rows) or _other_lines(change):
+                rows += [Text(), *[plain(change.path.name, QUIET)] * (len(plan.files) > 1), *lines]
         with VerticalScroll(classes="dialog-body"):
-            yield Static(Text("\n").join([*rows, plain(self._plan.note, QUIET)]))
+            yield Static(Text("\n").join(rows))
+
+
+def _gist(change: FileChange) -> str:
+    deleted = sum(new.deleted for _, new in change.rows)
+    counts = {"changed": len(change.rows) - deleted, "deleted": deleted}
+    noun = "row"
+    if not change.rows:
+        signs = Counter(
+            line[0] for line in change.diff if line[1:2] != "#" and not line.startswith("+transcription\t")
+        )
+        counts, noun = {"added": signs["+"], "removed": signs["-"]}, "line"
+    said = ", ".join(f"{counted(count, noun)} {verb}" for verb, count in counts.items() if count)
+    return f"a new file, {said}" if change.created else said
+
+
+def _changed_rows(rows: Sequence[tuple[Case, Case]]) -> list[Text]:
+    """As sentences with their entities marked."""
+    lines = []
+    for old, new in rows[:MOST_ROWS]:
+        own = [f"{mark} {text}" if mark != "→" else f"  {text}" for mark, text in shown_change(old, new)]
+        marked = _marked_diff(own)
+        if old.intent != new.intent and not new.deleted:
+            marked[-1] = plain(own[-1], ACCENT)
+        lines += [
+            Text.assemble((f"{old.line if not at else '':>5} ", QUIET), text)
+            for at, text in enumerate(marked)
+        ]
+    return lines + [plain(f"and {len(rows) - MOST_ROWS:,} more", QUIET)] * (len(rows) > MOST_ROWS)
+
+
+def _other_lines(change: FileChange) -> list[Text]:
+    """For rules and marks. An example that arrives from another file is shown where it leaves."""
+    readable = change.path.suffix.lower() not in (".yml", ".yaml", ".md")
+    lines = (line for line in change.diff if not line.startswith(("@@", "+#", "+transcription\t")))
+    return _marked_diff([re.sub(r"\t+", "\t", line) for line in lines]) if readable else []
 
 
 def _marked_diff(diff: list[str]) -> list[Text]:
     """Where one line replaces another, the words that differ stand out."""
     shown = [line.rstrip("\r\n").replace("\t", " │ ") for line in diff[:MOST_DIFF_LINES]]
-    rows = [plain(line, {"-": BAD, "+": GOOD}.get(line[:1], QUIET)) for line in shown]
+    rows = [plain(line, {"-": BAD, "+": GOOD}.get(line[:1], "")) for line in shown]
     for old, new in pairwise(rows):
         if old.plain[:1] + new.plain[:1] == "-+" and len(old) + len(new) < 4000:
             for change, *spans in SequenceMatcher(

@@ -20,6 +20,7 @@ _SIGNS = [
     ("~", "ASR fallback: it failed or heard nothing, so NLU got the transcription"),
     ("–", "Unscored: the row checks nothing, and is not in the pass rate"),
     ("?", "The truth file may be wrong here; this changes no score"),
+    ("●", "Selected: a, l, m and D then act on all of these"),
     ("…  ·", "Being asked; waiting"),
     ("‹Oslo›eCity", "These words are the entity eCity"),
 ]

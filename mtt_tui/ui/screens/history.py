@@ -8,7 +8,6 @@ from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
 from textual.widgets import Static
 
 from mtt_tui.experiments.experiment import Experiment, past_experiments
@@ -17,11 +16,13 @@ from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, trend
 from mtt_tui.runs.scored import by_earlier_rules, judged_anew
 from mtt_tui.text.display import percent, shown_path
+from mtt_tui.triage.editing.stranded import unsaved_edits
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.row_list import RowList, cell
 
 
-class HistoryScreen(Screen[Path | None]):
+class HistoryScreen(OrderlyScreen[Path | None]):
     """Gives the folder of the run that was chosen."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -33,6 +34,7 @@ class HistoryScreen(Screen[Path | None]):
         super().__init__()
         self._compare_with = compare_with
         self._plain_runs: list[PastRun] = []
+        self._unsaved: dict[Path, int] = {}
         self.runs: list[PastRun | Experiment] = []
         self.rows = RowList(self._row, empty=f"No {'other ' if compare_with else ''}runs in {RUNS_FOLDER}.")
 
@@ -57,6 +59,10 @@ class HistoryScreen(Screen[Path | None]):
         self.rows.set_rows(len(self.runs))
         self.rows.move_to(next(alike, 0))
         self.describe()
+        for run in list(self.runs):
+            if count := await asyncio.to_thread(unsaved_edits, run.folder):
+                self._unsaved[run.folder] = count
+                self.rows.refresh()
         await self._judge_anew()
 
     async def _judge_anew(self) -> None:
@@ -94,10 +100,11 @@ class HistoryScreen(Screen[Path | None]):
             path, kind = run.data, "folds" if run.kind == "cross-validation" else "compare"
         else:
             path, kind = run.record.spec.truth, run.record.spec.mode.title_text
-        room = min(max(width - 46, 10), 50)
+        room = min(max(width - 56, 10), 50)
+        unsaved = plain(f"{count:,} unsaved" if (count := self._unsaved.get(run.folder)) else "", WARN)
         when = Text(f"{run.started.astimezone():%b %d %H:%M}", QUIET)
         return Text("  ").join(
-            [when, cell(plain(shown_path(path)[-room:]), room), cell(Text(kind), 8), _outcome(run)]
+            [when, cell(plain(shown_path(path)[-room:]), room), cell(Text(kind), 8), _outcome(run), unsaved]
         )
 
 

@@ -13,6 +13,7 @@ from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.ui.messages import JobStarted
 from mtt_tui.ui.screens.dialogs import Dialog, lines
 from mtt_tui.ui.widgets.bars import progress_bar
+from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.background import BackgroundJob, Failed, Opened, Progressed
 from mtt_tui.workflows.job import Job
 from mtt_tui.workflows.resume import EngineChanged, Resume
@@ -71,7 +72,7 @@ class LaunchDialog(Dialog[Launched | None]):
                 case Failed(message):
                     self._can_force = event.error_class == EngineChanged.__name__
                     self.refresh_bindings()
-                    body.update(lines(f"✗ {message}", BAD))
+                    body.update(lines(f"✗ {in_app(message)}", BAD))
                 case Opened(folder):
                     self.dismiss((self._job, folder))
                     return

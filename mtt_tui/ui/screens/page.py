@@ -6,9 +6,9 @@ from rich.console import RenderableType
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.screen import Screen
 from textual.widgets import Static
 
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 
 
@@ -20,15 +20,16 @@ class Page(VerticalScroll):
     ]
 
 
-class PageScreen(Screen[None]):
+class PageScreen(OrderlyScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("b,escape", "dismiss", "back", tooltip="Go back")]
 
     def __init__(self, title: str = "", body: RenderableType = "") -> None:
         super().__init__()
         self.title_bar = TitleBar(title)
         self.body = Static(body, markup=False)
+        self.page = Page(self.body, classes="page")
 
     def compose(self) -> ComposeResult:
         yield self.title_bar
-        yield Page(self.body, classes="page")
+        yield self.page
         yield KeyBar()

@@ -12,20 +12,27 @@ from textual.widgets import Input, Static
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
+from mtt_tui.reports.views import VIEWS
+from mtt_tui.text.display import counted
+from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.fixing import FILE_BINDINGS, Fixer
 from mtt_tui.ui.messages import RunChosen, RunClosed
 from mtt_tui.ui.screens.about_run import about_run
 from mtt_tui.ui.screens.compare import CompareScreen
-from mtt_tui.ui.screens.dialogs import MessageDialog
+from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
 from mtt_tui.ui.screens.history import HistoryScreen
 from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.screens.run_control import RunControl
 from mtt_tui.ui.views.cases import CasesView
 from mtt_tui.ui.views.groups import GroupsView
+from mtt_tui.ui.views.suspects import SuspectsView
 from mtt_tui.ui.views.tables import tabs_for
 from mtt_tui.ui.widgets.bars import KeyBar, TabLine
 from mtt_tui.ui.widgets.run_header import RunHeader
+from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.background import BackgroundJob
+from mtt_tui.workflows.run import UNSAVED
 
 SECONDS_BEFORE_SUSPECTING = 0.3
 
@@ -39,6 +46,7 @@ class RunScreen(RunControl):
         Binding(
             "left,shift+tab", "step_tab(-1)", show=False, priority=True, tooltip="Go to the previous view"
         ),
+        *FILE_BINDINGS,
         Binding("v", "compare", "compare", tooltip="Compare with another run"),
         Binding("i", "about", "info", tooltip="Show the run's engines, rules, caveats and problems"),
         Binding("h", "history", "history", tooltip="List earlier runs"),
@@ -57,13 +65,13 @@ class RunScreen(RunControl):
         truth: Path | None = None,
     ) -> None:
         super().__init__(folder, job, flags)
-        self._truth = truth
+        self._truth, self._header = truth, RunHeader()
         self._views: dict[str, CasesView | GroupsView] = {}
         self._opened_from: str | None = None
         """The tab whose row narrowed the list of cases."""
 
     def compose(self) -> ComposeResult:
-        yield RunHeader()
+        yield self._header
         yield Static("Opening the run…", id="opening", classes="line")
         yield KeyBar()
 
@@ -78,9 +86,14 @@ class RunScreen(RunControl):
         desk.on_change = self._edited
         self.cases = CasesView(desk)
         self._views = {"Cases": self.cases}
-        self._views |= {
-            name: GroupsView(desk, tabulate, name) for name, tabulate in tabs_for(desk.run).items()
-        }
+        self._fixer = Fixer(self.cases.cases, takes_selection=False)
+        for name, tabulate in tabs_for(desk.run).items():
+            is_suspects = name == VIEWS["suspect"].title
+            self._views[name] = (
+                SuspectsView(desk, tabulate, name, self._fixer)
+                if is_suspects
+                else GroupsView(desk, tabulate, name)
+            )
         self.tabs = TabLine(list(self._views))
         await self.query_one("#opening").remove()
         await self.mount(self.tabs, self.cases)
@@ -88,6 +101,30 @@ class RunScreen(RunControl):
         self.cases.enter()
         self.run_changed(())
         self.refresh_bindings()
+        for problem in desk.run.record.problems if self.job else ():
+            if UNSAVED in problem.message:
+                self.notify(in_app(problem.message), severity="warning", markup=False, timeout=10)
+
+    @property
+    def unsaved(self) -> int:
+        return self.desk.editor.unsaved if self.run else 0
+
+    async def may_quit(self) -> bool:
+        choices = {"s": "save them, then quit", "q": "quit; they stay with this run, and mtt open finds them"}
+        menu = MenuDialog(f"{counted(self.unsaved, 'edit')} not saved to your files", choices)
+        menu.asks_before_quitting = True
+        if (choice := await self.app.push_screen_wait(menu)) == "s":
+            await self._fixer.perform("save")
+        return choice == "q" or (choice == "s" and not self.unsaved)
+
+    def action_fix(self, name: str) -> None:
+        self.run_worker(self._fixer.perform(name), group="fix")
+
+    def why_not(self, key: str) -> str | None:
+        if self.run is None:
+            return None
+        said = {"s": "There is nothing to save.", "t": "These are the causes. b goes back to the cases."}
+        return said.get(key) or super().why_not(key)
 
     def on_unmount(self) -> None:
         self.app.post_message(RunClosed())
@@ -95,6 +132,8 @@ class RunScreen(RunControl):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.run is None or isinstance(self.focused, Input):
             return action == "back"
+        if action == "fix":
+            return self._fixer.offers(str(parameters[0]))
         return (action != "tab" or parameters[0] != self.tabs.current) and super().check_action(
             action, parameters
         )
@@ -103,7 +142,7 @@ class RunScreen(RunControl):
         return self.cases.cases.position
 
     def run_changed(self, positions: Collection[int]) -> None:
-        self.query_one(RunHeader).show(self.desk)
+        self._header.show(self.desk)
         self.cases.take_changes(positions)
         if isinstance(view := self._views[self.tabs.current], GroupsView):
             view.catch_up()
@@ -135,6 +174,8 @@ class RunScreen(RunControl):
     async def group_opened(self, event: GroupsView.Opened) -> None:
         self._opened_from = self.tabs.current
         self.cases.show_group(event.group.name, event.group.positions)
+        if event.select:
+            self.desk.selected = {at for at in event.group.positions if is_failure(self.desk.run, at)}
         await self._show("Cases")
 
     async def _show(self, name: str) -> None:

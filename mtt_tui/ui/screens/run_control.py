@@ -11,9 +11,11 @@ from textual.binding import Binding, BindingType
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
+from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import experiment_of
+from mtt_tui.runs.lock import FILE_NAME as LOCK_NAME
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.text.display import counted
+from mtt_tui.text.display import counted, shown_path
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
 from mtt_tui.ui.screens.launch import LaunchDialog
 from mtt_tui.ui.screens.steering import SteeringScreen
@@ -30,7 +32,7 @@ class RunControl(SteeringScreen):
         Binding(
             "r",
             "ask_again",
-            "rerun",
+            "ask again",
             tooltip="Resume, or ask again about this row, the failures or the errors",
         ),
     ]
@@ -55,6 +57,20 @@ class RunControl(SteeringScreen):
     def live(self) -> bool:
         return bool(self.run and self.run.live)
 
+    def folder_fault(self) -> str | None:
+        if holds_run(self.folder):
+            return None
+        return f"The run's folder is gone: {shown_path(self.folder)}. What you see was read before that."
+
+    def why_not(self, key: str) -> str | None:
+        if key != "r":
+            return super().why_not(key)
+        return (
+            "The run is still going."
+            if self.live
+            else "A fold's model is gone. Resume its experiment instead."
+        )
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "ask_again":
             # The model of a fold or cell is gone; its experiment is what resumes.
@@ -67,7 +83,10 @@ class RunControl(SteeringScreen):
             try:
                 news = await asyncio.to_thread(run.read_news)
             except InputError as error:
-                self.app.push_screen(MessageDialog("Cannot read the run", str(error)))
+                run.live = False
+                self.run_changed(())
+                self.refresh_bindings()
+                self.app.push_screen(MessageDialog("Cannot read the run", self.folder_fault() or str(error)))
                 return
             was_live = run.live
             if news.live != was_live or news.activity != run.activity or news.changes:
@@ -75,6 +94,9 @@ class RunControl(SteeringScreen):
                 self.run_changed(news.changes.keys())
             if run.live != was_live:
                 self.refresh_bindings()
+            if was_live and not run.live and not self.job and (self.folder / LOCK_NAME).exists():
+                gone = "Its process is gone, without having ended it. Answers so far are kept: r resumes it."
+                self.app.push_screen(MessageDialog("The run stopped", gone))
             if not run.live:
                 return
             await asyncio.sleep(SECONDS_BETWEEN_LOOKS)

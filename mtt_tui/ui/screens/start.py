@@ -16,7 +16,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.events import Click
-from textual.screen import Screen
 from textual.widgets import Static
 
 from mtt_tui.config.options import RunOptions
@@ -24,6 +23,7 @@ from mtt_tui.config.remembered import remember, with_remembered_choices
 from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.text.display import shown_path, visible
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog
 from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
@@ -38,17 +38,18 @@ if TYPE_CHECKING:
 SECONDS_BEFORE_READING = 0.05
 
 
-class StartScreen(Screen[None]):
+class StartScreen(OrderlyScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "run", "run", tooltip="Run the truth file"),
         Binding("enter", "enter", show=False, tooltip="Open the folder, or run the file"),
         Binding("backspace,left", "parent", show=False, priority=True, tooltip="Go to the folder above"),
         Binding("o,slash", "type_path", "open path", tooltip="Type the path of a truth file"),
         Binding("m", "mode", "mode", tooltip="Switch between NLU only, ASR+NLU and ASR only"),
-        Binding("x", "excluded", "excluded", tooltip="Test only a TRSX's excluded samples, or all"),
-        Binding("t", "training", "training", tooltip="Choose what the built-in baseline learns from"),
+        Binding("x", "excluded", "excluded only", tooltip="Test only a TRSX's excluded samples, or all"),
+        Binding("t", "training", "training data", tooltip="Choose what the built-in baseline learns from"),
         Binding("a", "audio", "audio", tooltip="Choose the audio folder"),
         Binding("e", "engines", "engines", tooltip="Choose, set up and try engines"),
+        Binding("s", "settings", "settings", tooltip="Set the language, the audio channel and a threshold"),
         Binding("v", "evaluate", "evaluate", tooltip="Cross-validate, compare pipelines, or split the file"),
         Binding("h", "history", "history", tooltip="List earlier runs"),
     ]
@@ -85,6 +86,9 @@ class StartScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         stories = self.preview is not None and self.preview.dataset is None
         return not (stories and action in ("mode", "excluded", "training", "audio", "evaluate"))
+
+    def why_not(self, key: str) -> str | None:
+        return "That is for utterances, and this file has stories." if key in tuple("mxtav") else None
 
     @on(RowList.Moved)
     def file_highlighted(self) -> None:
@@ -150,6 +154,13 @@ class StartScreen(Screen[None]):
             self._change(audio=_absolute(Path(answer)) if answer else None)
 
     @work
+    async def action_settings(self) -> None:
+        from mtt_tui.ui.screens.settings import settings_form
+
+        if (chosen := await self.app.push_screen_wait(settings_form(self.options))) is not None:
+            self._change(**chosen)
+
+    @work
     async def action_engines(self) -> None:
         from mtt_tui.ui.screens.engines import EnginesScreen
 
@@ -175,8 +186,15 @@ class StartScreen(Screen[None]):
     async def action_evaluate(self) -> None:
         from mtt_tui.ui.evaluations import choose_evaluation
 
-        if await self._has_truth() and (job := await choose_evaluation(self.app, self.options)):
+        if await self._has_truth() and (
+            job := await choose_evaluation(self.app, self.options, self._after_split)
+        ):
             await self._launch(job)
+
+    def _after_split(self, test: Path) -> None:
+        """What was chosen for the whole file would have the model learn from its test half too."""
+        self._flags = replace(self._flags, train=None, more_train=None, excluded_only=None)
+        self._go_to(_absolute(test))
 
     async def _has_truth(self) -> bool:
         await self._settled.wait()

@@ -5,15 +5,15 @@ from typing import ClassVar
 
 from textual import work
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.runs.lock import stop_writer
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.workflows.background import BackgroundJob, Failed
 
 
-class SteeringScreen(Screen[None]):
+class SteeringScreen(OrderlyScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("p", "pause", "pause", tooltip="Pause the run, or let it go on"),
         Binding("c", "cancel", "cancel run", tooltip="Stop the run, keeping the answers so far"),
@@ -36,6 +36,11 @@ class SteeringScreen(Screen[None]):
         if action in ("pause", "detach"):
             return self.live and self.job is not None
         return self.live or action != "cancel"
+
+    def why_not(self, key: str) -> str | None:
+        if key not in ("p", "c", "d"):
+            return None
+        return "Another process has this run; c stops it." if self.live else "Nothing is running."
 
     @work
     async def report_failure(self, job: BackgroundJob) -> None:

@@ -11,7 +11,6 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from mtt_tui.config.layers import Role
@@ -20,6 +19,7 @@ from mtt_tui.model.answers import Answer, NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import MttError
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.secrets import redact
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.dialogs import PathSuggester, lines
 from mtt_tui.ui.screens.page import Page
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
@@ -29,7 +29,7 @@ from mtt_tui.ui.widgets.marked_text import unjudged_in_place
 from mtt_tui.workflows.trial import Trial, trial
 
 
-class TrialScreen(Screen[None]):
+class TrialScreen(OrderlyScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,b", "dismiss", "back", key_display="esc")]
 
     class Progressed(Message):

@@ -1,7 +1,7 @@
 """The list of cases, its filter, and the detail of the case under the cursor."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -33,6 +33,8 @@ class CasesView(Vertical):
         Binding("N", "failure(-1)", show=False, tooltip="Go to the previous failure"),
         Binding("f", "failures_only", "failures", tooltip="Show failures only, or all cases"),
         Binding("slash", "filter", "filter", tooltip="Search and filter the cases"),
+        Binding("space", "select", "select", priority=True, tooltip="Select the case, for a, l, m or D"),
+        Binding("asterisk", "select_all", "select all", tooltip="Select every case in the list, or none"),
         *FIX_BINDINGS,
     ]
 
@@ -67,6 +69,9 @@ class CasesView(Vertical):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not self.field.has_focus and (action != "fix" or self.fixer.offers(str(parameters[0])))
 
+    def why_not(self, key: str) -> str | None:
+        return self.fixer.why_not(key)
+
     def enter(self) -> None:
         self.cases.focus()
         self.redraw()
@@ -89,7 +94,10 @@ class CasesView(Vertical):
         detail = "" if position is None else case_detail(self.desk, position, size.width or 78, brief=brief)
         self.pane.update(detail, layout=False)
         place = f"{min(self.cases.cursor + 1, self.cases.count):,} of {self.cases.count:,}"
-        self.pane.set_title(f"{place} · failures only" if self.filter.failures_only else place)
+        place += " · failures only" * self.filter.failures_only
+        if count := len(self.desk.selected):
+            place += f" · {count:,} selected: a accept, l relabel, m mark, D delete"
+        self.pane.set_title(place)
 
     def _wrong_turn_is_far(self, position: int | None, height: int) -> bool:
         """The pane does not scroll, so a long story must not push its mistake out of it."""
@@ -100,6 +108,7 @@ class CasesView(Vertical):
     def show_group(self, name: str, positions: Sequence[int] | None) -> None:
         """Narrow the list to these cases; `None` widens it again."""
         self._scope, self._following = positions, False
+        self.desk.selected = set()
         headline = self.query_one(".headline", Static)
         headline.display = positions is not None
         headline.update(plain(f"› {name}", f"bold {ACCENT}"))
@@ -110,6 +119,9 @@ class CasesView(Vertical):
 
     def clear_filter(self) -> bool:
         """False if there was nothing to clear."""
+        if self.desk.selected:
+            self._set_selection(())
+            return True
         if self.filter == Query():
             return False
         self.field.value = ""
@@ -134,6 +146,19 @@ class CasesView(Vertical):
     def action_fix(self, name: str) -> None:
         self._following = False
         self.run_worker(self.fixer.perform(name), group="fix")
+
+    def action_select(self) -> None:
+        if (position := self.cases.position) is not None:
+            self.cases.move_to(self.cases.cursor + 1)
+            self._set_selection(self.desk.selected ^ {position})
+
+    def action_select_all(self) -> None:
+        self._set_selection(() if self.desk.selected >= set(self.cases.positions) else self.cases.positions)
+
+    def _set_selection(self, positions: Iterable[int]) -> None:
+        self.desk.selected, self._following = set(positions), False
+        self.cases.refresh()
+        self.redraw()
 
     def action_failures_only(self) -> None:
         self._apply(replace(self.filter, failures_only=not self.filter.failures_only))
@@ -173,6 +198,8 @@ class CasesView(Vertical):
             ranks = {position: rank for rank, position in enumerate(candidates)}
             self.cases.show(positions, lambda p: p in ranks and matches(p), lambda p: ranks.get(p, -1))
         self.cases.reconsider(changed)
+        # An edit is never for a row that is out of sight.
+        self.desk.selected &= set(positions) if self.desk.selected else set()
         if to_first_failure and not self.cases.go_to_failure(1, from_top=True):
             self.cases.move_to(0)
         self.redraw()

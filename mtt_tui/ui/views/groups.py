@@ -19,6 +19,8 @@ from textual.widgets import Static
 from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.text.display import counted
+from mtt_tui.text.names import apart
+from mtt_tui.text.names import fitted as fitted_names
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.case_list import case_row
@@ -35,6 +37,10 @@ class Column:
     """0 shares out the room that is left, and aligns left."""
     ascending: bool = False
     """Which end is the bad one, and so comes first."""
+    share: int = 1
+    """Its part of the room that is shared out."""
+    is_rival: bool = False
+    """Whether its names are to be told from those of the column before."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +64,12 @@ class Table:
 class GroupsView(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "its cases", tooltip="List the cases of this row"),
+        Binding(
+            "asterisk",
+            "open(True)",
+            "select its failures",
+            tooltip="Select this row's failures, to edit them",
+        ),
         Binding("o", "order", "order", tooltip="Order by the next column"),
         Binding("slash", "filter", "find", tooltip="Show only the rows that hold some text"),
     ]
@@ -65,6 +77,7 @@ class GroupsView(Vertical):
     @dataclass
     class Opened(Message):
         group: Group
+        select: bool = False
 
     def __init__(self, desk: Desk, tabulate: Callable[[Desk], Table], id: str) -> None:
         super().__init__(id=id)
@@ -92,6 +105,17 @@ class GroupsView(Vertical):
         if self.field.has_focus:
             return False
         return action != "order" or any(group.sort_keys for group in self._groups[:1])
+
+    @property
+    def current(self) -> Group | None:
+        return self._groups[self.rows.cursor] if self._groups else None
+
+    def why_not(self, key: str) -> str | None:
+        return (
+            "This key is for a case. Press enter to list this row's cases."
+            if key in tuple("aelmMwyxnNfDE ")
+            else None
+        )
 
     def enter(self) -> None:
         self.rows.focus()
@@ -126,9 +150,9 @@ class GroupsView(Vertical):
     def on_resize(self) -> None:
         self.call_after_refresh(self._redraw)
 
-    def action_open(self) -> None:
+    def action_open(self, select: bool = False) -> None:
         if self._groups and self._groups[self.rows.cursor].positions:
-            self.post_message(self.Opened(self._groups[self.rows.cursor]))
+            self.post_message(self.Opened(self._groups[self.rows.cursor], select))
 
     def action_order(self) -> None:
         following = 0 if self._order is None else self._order + 1
@@ -207,8 +231,24 @@ class GroupsView(Vertical):
         # Text stands a little apart from a figure on its left.
         gaps = [" " * (1 + bool(left.width and not right.width)) for left, right in pairwise(columns)]
         room = width - sum(column.width for column in columns) - len("".join(gaps)) - 1
-        share = room // max(sum(not column.width for column in columns), 1)
+        shares = sum(column.share for column in columns if not column.width) or 1
+        widths = [column.width or room * column.share // shares for column in columns]
         fitted = (
-            cell(text, c.width or share, right=bool(c.width)) for text, c in zip(cells, columns, strict=True)
+            cell(text, size, right=bool(column.width))
+            for text, size, column in zip(_shortened(cells, widths, columns), widths, columns, strict=True)
         )
         return Text().join(Text.assemble(text, gap) for text, gap in zip_longest(fitted, gaps, fillvalue=""))
+
+
+def _shortened(cells: Sequence[Text], widths: Sequence[int], columns: Sequence[Column]) -> list[Text]:
+    texts = [text.plain for text in cells]
+    for at, column in enumerate(columns):
+        if column.is_rival and max(map(len, texts[at - 1 : at + 1])) > widths[at]:
+            # Each must fit its own column, so the shorter lends the longer no room.
+            spare = abs(len(texts[at]) - len(texts[at - 1]))
+            texts[at - 1 : at + 1] = apart(texts[at - 1], texts[at], 2 * widths[at] - spare, cut=False)
+    short = (
+        text if text[:1] == "…" else fitted_names(text, size)
+        for text, size in zip(texts, widths, strict=True)
+    )
+    return [old if new == old.plain else Text(new) for old, new in zip(cells, short, strict=True)]

@@ -12,6 +12,7 @@ from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.views.groups import Column, Group, Table
+from mtt_tui.ui.wording import in_app
 
 Tabulate = Callable[[Desk], Table]
 Value = int | float | str | None
@@ -46,7 +47,7 @@ def tabulate(name: str, desk: Desk) -> Table:
 def _column(key: str, heading: str, entries: Sequence[Entry]) -> Column:
     sample = entries[0].values[key] if entries else ""
     if isinstance(sample, str) and key not in _SHORT_TEXTS:
-        return Column(heading)
+        return Column(heading, share=2 if key == "transcription" else 1, is_rival=key in ("got", "proposed"))
     width = 1 + max([len(heading), *(len(_cell(entry, key)) for entry in entries)])
     return Column(heading, width, key == "line" or not (isinstance(sample, int) or key in _HIGH_IS_BAD))
 
@@ -54,7 +55,7 @@ def _column(key: str, heading: str, entries: Sequence[Entry]) -> Column:
 def _group(entry: Entry, keys: Collection[str]) -> Group:
     cells = [plain(_cell(entry, key), "" if entry.values[key] else QUIET) for key in keys]
     titled = bool(entry.notes) or len(entry.title) > _SURE_TO_FIT
-    notes = [plain(entry.title, "bold")] * titled + [plain(note) for note in entry.notes]
+    notes = [plain(entry.title, "bold")] * titled + [plain(in_app(note)) for note in entry.notes]
     return Group(entry.title, cells, entry.positions, notes, [entry.values[key] for key in keys])
 
 

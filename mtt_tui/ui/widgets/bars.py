@@ -15,17 +15,16 @@ from mtt_tui.reports.styled import ACCENT, QUIET, plain
 ROOMY_HEIGHT = 30
 # Textual lists keys by where they are bound; these belong at the start or the end wherever that is.
 _PLACES = {
-    "pause": -3,
-    "cancel run": -3,
-    "detach": -3,
-    "causes": -2,
+    **dict.fromkeys(("pause", "cancel run", "detach", "save", "run"), -4),
+    **dict.fromkeys(("take the proposal", "label is right", "next ✗", "its cases"), -3),
+    **dict.fromkeys(("accept", "edit", "causes"), -2),
     "view": -1,
-    "copy": 1,
-    "export": 1,
+    **dict.fromkeys(("copy", "export"), 1),
     "back": 2,
     "help": 3,
     "quit": 4,
 }
+_LAST_DROPPED = 2
 _KEY_NAMES = {"escape": "esc", "enter": "enter", "tab": "tab", "space": "space", "backspace": "backspace"}
 
 
@@ -50,7 +49,7 @@ class TitleBar(Widget):
 
 
 class KeyBar(Static):
-    """A footer that wraps. On a short terminal it keeps to two lines, and `.` shows the rest."""
+    """A footer of one line, where `.` shows the rest. In a dialog it wraps."""
 
     expanded = False
 
@@ -75,11 +74,11 @@ class KeyBar(Static):
             if active.binding.show and active.binding.description:
                 shown.setdefault(active.binding.action, active.binding)
         bindings = sorted(shown.values(), key=lambda binding: _PLACES.get(binding.description, 0))
-        last = [_item(binding) for binding in bindings if _PLACES.get(binding.description, 0) > 1]
+        last = [_item(binding) for binding in bindings if _PLACES.get(binding.description, 0) > _LAST_DROPPED]
         items = [_item(binding) for binding in bindings[: len(bindings) - len(last)]]
         width = self.size.width or self.app.size.width - 2
         rows = _wrapped(items + last, width)
-        while len(rows) > 2 and items and not self.expanded and self.app.size.height < ROOMY_HEIGHT:
+        while len(rows) > 1 and items and not self.expanded and not self.screen.is_modal:
             items.pop()
             rows = _wrapped([*items, _item(Binding("full_stop", "", "more")), *last], width)
         if (bar := Text("\n").join(rows)) != self.content:

@@ -13,14 +13,14 @@ from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.reports.case_text import BLAME
-from mtt_tui.reports.styled import BAD, QUIET, WARN, plain
+from mtt_tui.reports.styled import ACCENT, BAD, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.align import Step, align
 from mtt_tui.text.display import counted, shown_path, visible
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.bars import progress_bar
-from mtt_tui.ui.widgets.comparison import comparison
+from mtt_tui.ui.widgets.comparison import compared_parts
 from mtt_tui.ui.widgets.marked_text import expected_in_place, found_in_place, sample_in_place
 from mtt_tui.ui.widgets.transcript import transcript
 
@@ -39,14 +39,16 @@ def case_detail(desk: Desk, position: int, width: int, *, brief: bool) -> Render
     if case.story:
         return Group(*(part for half in story_detail(desk, position, brief=brief) for part in half))
     parts: list[RenderableType] = [labelled([*_utterance(run, position, verdict), *_remarks(desk, position)])]
-    if isinstance(answers.nlu, Prediction):
-        parts += [] if brief else [""]
-        parts.append(comparison(case, verdict, run.rules, brief=brief))
+    if isinstance(answers.nlu, Prediction) and not case.deleted:
+        faults, rest = compared_parts(case, verdict, run.rules, brief=brief, width=width, apart=brief)
+        leads = brief and verdict.status is Status.FAILED
+        parts = [faults, *parts, rest] if leads else [*parts, *[""] * (not brief), faults, rest]
     if not brief:
         for fact in _background(desk, position, width - LABEL_WIDTH):
             parts += ["", labelled([fact])]
     elif isinstance(answers.asr, Transcript) and not run.record.spec.mode.uses_nlu:
-        parts.append(labelled([("words", _alignment(run, position, answers.asr, width - LABEL_WIDTH))]))
+        words = labelled([("words", _alignment(run, position, answers.asr, width - LABEL_WIDTH))])
+        parts.insert(0 if verdict.status is Status.FAILED else 1, words)
     return Group(*parts)
 
 
@@ -100,6 +102,8 @@ def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact
 
 
 def _remarks(desk: Desk, position: int) -> Iterator[Fact]:
+    if desk.run.cases[position].deleted:
+        yield "deleted", Text("It leaves the file when you save; u undoes that.", ACCENT)
     for suspicion in desk.suspects.get(position, ()):
         yield "suspect", plain(f"? {suspicion.reason}", WARN)
     if position in desk.run.known:
@@ -108,16 +112,16 @@ def _remarks(desk: Desk, position: int) -> Iterator[Fact]:
         yield "lapsed", plain(f"was known, with another wrong answer: {desk.run.lapsed[position]}", WARN)
 
 
-def _nearest(desk: Desk, position: int) -> Iterator[Fact]:
+def _nearest(desk: Desk, position: int, width: int) -> Iterator[Fact]:
     """Only where they explain something, since those are the ones that were stored with the run."""
     if is_failure(desk.run, position) and (neighbours := desk.nearest.of(position)):
+        beside = max(cell_len(each.sample.intent or "") for each in neighbours) <= width // 3
         table = Table.grid(padding=(0, 2, 0, 0))
         table.add_column(style=QUIET, no_wrap=True)
-        table.add_column(overflow="fold", max_width=24)
+        table.add_column(overflow="fold", no_wrap=beside)
         for each in neighbours:
-            table.add_row(
-                f"{each.similarity:.2f}", plain(each.sample.intent or ""), sample_in_place(each.sample)
-            )
+            cells = [plain(each.sample.intent or ""), sample_in_place(each.sample)]
+            table.add_row(f"{each.similarity:.2f}", *(cells if beside else [Text("\n").join(cells)]))
         yield "trained", table
 
 
@@ -130,7 +134,7 @@ def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
             yield "or heard", Text("\n").join(map(plain, others[:MOST_READINGS]))
     if isinstance(answers.nlu, Prediction) and answers.nlu.ranking:
         yield "n-best", ranking(answers.nlu, case.intent)
-    yield from _nearest(desk, position)
+    yield from _nearest(desk, position, width)
     for answer in (answers.asr, answers.nlu):
         if isinstance(answer, Prediction | Transcript) and answer.warnings:
             yield "warning", Text("\n").join(plain(f"! {warning}", WARN) for warning in answer.warnings)
@@ -145,6 +149,7 @@ def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
 
 def ranking(prediction: Prediction, expected: str | None) -> Table:
     table = Table.grid(padding=(0, 2, 0, 0))
+    table.add_column(no_wrap=True)
     for rank, reading in enumerate(prediction.ranking):
         if rank < MOST_READINGS or reading.intent == expected:
             share = reading.confidence

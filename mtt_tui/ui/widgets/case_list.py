@@ -11,6 +11,7 @@ from mtt_tui.model.answers import Stage
 from mtt_tui.model.cases import Case
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.styled import ACCENT, OUTCOME_SIGNS, QUIET, WARN, plain, sign
+from mtt_tui.text.names import fitted
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.row_list import RowList, cell
@@ -32,7 +33,7 @@ class CaseList(RowList):
         self.positions = list(range(len(run.cases)))
         self._rank: Callable[[int], int] | None = None
         self._matches: Callable[[int], bool] = lambda position: True
-        ends = (*range(min(50, len(run.cases))), len(run.cases) - 1)
+        ends = (*range(0, len(run.cases), 1 + len(run.cases) // 50), len(run.cases) - 1)
         self._name_width = min(max(len(_name_of(run.cases[position])) for position in ends), WIDEST_NAME)
         self.set_rows(len(self.positions))
 
@@ -93,15 +94,18 @@ class CaseList(RowList):
 def case_row(desk: Desk, position: int, width: int, name_width: int = 0) -> Text:
     """The sign, the case's name if there is room for one, its words, and what became of it."""
     case = desk.run.cases[position]
-    mark, note = _state(desk, position)
     name = (
         Text.assemble(cell(plain(_name_of(case), QUIET), name_width, right=True), "  ")
         if name_width
         else Text()
     )
     room = width - name.cell_len - 4
-    words = cell(plain(case.text[:room]), room * (8 if case.story else 11) // 20)
-    return Text.assemble(mark, " ", name, words, "  ", note)
+    words = cell(
+        plain(case.text[:room], f"strike {QUIET}" if case.deleted else ""),
+        room * (8 if case.story else 10) // 20,
+    )
+    mark, note = _state(desk, position, room - words.cell_len)
+    return Text.assemble(mark, ("●", ACCENT) if position in desk.selected else " ", name, words, "  ", note)
 
 
 def _name_of(case: Case) -> str:
@@ -109,23 +113,28 @@ def _name_of(case: Case) -> str:
     return path.stem if case.audio else path.name
 
 
-def _state(desk: Desk, position: int) -> tuple[Text, Text]:
+def _state(desk: Desk, position: int, room: int) -> tuple[Text, Text]:
     run, verdict = desk.run, desk.run.asked_verdict(position)
     if run.live and (stage := run.activity.asking.get(position)):
         return Text("…", ACCENT), Text(_DOING[stage], ACCENT)
     if verdict is None:
         return sign(None), Text("waiting" if run.live else "not asked", QUIET)
     mark, note = sign(verdict), Text()
-    if position in desk.editor.edited:
+    if desk.editor.is_edited(position) and not run.cases[position].deleted:
         note.append("edited ", ACCENT)
     elif position in desk.suspects:
         note.append("? ", f"bold {WARN}")
     if verdict.is_pass:
-        return mark, note.append_text(plain(verdict.intent or "", QUIET))
-    mismatch = outcome(run, position)
-    if position in run.known:
-        return Text(mark.plain, QUIET), note.append_text(
-            plain(f"known: {run.known[position] or mismatch}", QUIET)
+        words, colour = verdict.intent or "", QUIET
+    elif position in run.known:
+        mark, words, colour = (
+            Text(mark.plain, QUIET),
+            f"known: {run.known[position] or outcome(run, position)}",
+            QUIET,
         )
-    colour = OUTCOME_SIGNS[verdict.outcome][1]
-    return mark, note.append_text(plain(f"ASR: {mismatch}" if verdict.blame == "asr" else mismatch, colour))
+    else:
+        words, colour = (
+            "ASR: " * (verdict.blame == "asr") + outcome(run, position),
+            OUTCOME_SIGNS[verdict.outcome][1],
+        )
+    return mark, note.append_text(plain(fitted(words, room - note.cell_len), colour))

@@ -1,53 +1,75 @@
-"""The top of the run screen: progress, running scores, engines, and the weightiest caveat."""
+"""The top of the run screen: two lines, and a third for a caveat that changes how to read them."""
+
+from typing import Any
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
+from textual.widget import Widget
 from textual.widgets import Static
 
 from mtt_tui.model.summary import Summary
-from mtt_tui.reports.headline import caveats, engine_names, score_line
+from mtt_tui.reports.headline import Minor, caveats, engine_names, score_line
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, percent
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.bars import TitleBar, progress_bar
+from mtt_tui.ui.wording import in_app
+
+_ROOMY = 130
 
 
 class RunHeader(VerticalGroup):
+    def __init__(self, *children: Widget, **options: Any) -> None:
+        super().__init__(*children, **options)
+        self._title, self._scores = TitleBar(), Static(id="scores", classes="line")
+        self._caveat = Static(id="caveat", classes="line")
+        self._desk: Desk | None = None
+
     def compose(self) -> ComposeResult:
-        yield TitleBar()
-        for name in ("scores", "edits", "engines", "caveat"):
-            yield Static(id=name, classes="line")
+        yield from (self._title, self._scores, self._caveat)
+
+    def on_resize(self) -> None:
+        if self._desk:
+            self.show(self._desk)
 
     def show(self, desk: Desk) -> None:
-        run = desk.run
+        self._desk, run, width = desk, desk.run, self.app.size.width
         spec, summary = run.record.spec, run.summary()
-        title = [spec.truth.name, spec.mode.title_text, *(["excluded only"] if spec.excluded_only else [])]
-        self.query_one(TitleBar).show(" · ".join(title), _progress(run, self.app.size.width))
-        self.query_one("#scores", Static).update(score_line(summary), layout=False)
-        self.query_one("#engines", Static).update(plain(engine_names(summary), QUIET), layout=False)
-        edits, line = self.query_one("#edits", Static), _edits(desk, summary)
-        edits.display = bool(line)
-        edits.update(line, layout=False)
+        about = [
+            spec.mode.title_text,
+            *(["excluded only"] if spec.excluded_only else []),
+            engine_names(summary),
+        ]
+        edits, progress = _edits(desk, summary), _progress(run, width)
+        if unsaved := desk.editor.unsaved:
+            ended = not run.live and not run.unasked and width < _ROOMY
+            progress = Text("  ").join([Text(f"{unsaved:,} unsaved", ACCENT), *[progress] * (not ended)])
+        self._title.show(" · ".join([spec.truth.name, *edits, *about]), progress)
+
         notes = caveats(summary | {"not_asked": 0} if run.live else summary)
-        caveat = self.query_one("#caveat", Static)
-        caveat.display = bool(notes)
-        if notes:
-            more = f"(+{len(notes) - 1}: i) " if len(notes) > 1 else ""
-            caveat.update(plain(f"! {more}{notes[0]}", WARN), layout=False)
+        weighty = next((note for note in notes if not isinstance(note, Minor)), None)
+        scores = score_line(summary)
+        if folded := len(notes) - bool(weighty):
+            mark = Text.assemble(
+                (f"{counted(folded, 'more note' if weighty else 'note')}: ", WARN), ("i", f"bold {ACCENT}")
+            )
+            mark = mark if scores.cell_len + mark.cell_len + 4 <= width else Text("! i", WARN)
+            scores.append(" " * max(width - 2 - scores.cell_len - mark.cell_len, 1)).append_text(mark)
+        self._scores.update(scores, layout=False)
+        self._caveat.display = bool(weighty)
+        self._caveat.update(plain(f"! {in_app(weighty or '')}", WARN), layout=False)
 
 
-def _edits(desk: Desk, summary: Summary) -> Text:
+def _edits(desk: Desk, summary: Summary) -> list[str]:
     editor, known, parts = desk.editor, summary["known"], []
     if editor.count:
         after = f"after {counted(editor.count, 'edit')} {percent(summary['pass_rate'])}"
         parts.append(f"as run {percent(editor.as_run_pass_rate)}, {after}")
     if known["failures"] or known["lapsed"]:
         parts.append(f"failures: {known['new_failures']:,} new, {known['failures']:,} known")
-    if editor.unsaved:
-        parts.append(f"{editor.unsaved:,} unsaved")
-    return plain(" · ".join(parts), ACCENT)
+    return parts
 
 
 def _progress(run: ScoredRun, width: int) -> Text:

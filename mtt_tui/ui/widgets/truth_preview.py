@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.rasa_project import project_language
 from mtt_tui.config.resolve import audio_folder, default_training
 from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.model.answers import UTTERANCE_MODES, Mode
@@ -21,6 +22,7 @@ from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.history import PastRun
 from mtt_tui.text.display import ago, counted, shown_path
 from mtt_tui.ui.screens.dialogs import lines
+from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.plan import RunPlan
 from mtt_tui.workflows.preview import Preview, fitted, in_force, read_preview, try_planning
 
@@ -72,7 +74,7 @@ def _describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableT
     counts += [f"{report.excluded:,} excluded"] if report.excluded else []
     notes = Table.grid(padding=(0, 1, 0, 0))
     if isinstance(plan, InputError):
-        notes.add_row(Text("✗", BAD), plain(f"Cannot run. {_elsewhere(plan, preview)}", BAD))
+        notes.add_row(Text("✗", BAD), plain(f"Cannot run. {in_app(_elsewhere(plan, preview))}", BAD))
     if report.audio_named:
         mark = Text("✓", GOOD) if report.audio_found == report.audio_named else Text("!", WARN)
         notes.add_row(mark, f"audio found for {report.audio_found:,} of {report.audio_named:,}")
@@ -85,6 +87,11 @@ def _describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableT
         all_seen = "every case is also a training sample: a run would measure memory only"
         some_seen = f"also in the training data: {counted(seen, 'case')}"
         notes.add_row(Text("!", WARN), all_seen if seen == len(plan.cases) else some_seen)
+    if preview.unsaved:
+        said = (
+            f"{counted(preview.unsaved, 'edit')} of an earlier run not saved to this file: h lists that run"
+        )
+        notes.add_row(Text("!", WARN), Text(said, WARN))
     if preview.last_run:
         notes.add_row(Text("·", QUIET), _last_run(preview.last_run))
     for problem in sorted(report.problems, key=lambda problem: problem.level)[:MOST_PROBLEMS]:
@@ -102,7 +109,7 @@ def _elsewhere(error: InputError, preview: Preview) -> str:
 def _problem_row(problem: Problem) -> tuple[Text, Text]:
     mark = Text("✗", BAD) if problem.level == "error" else Text("!", WARN)
     return mark, Text.assemble(
-        (f"line {problem.line}: " if problem.line else "", QUIET), plain(problem.message)
+        (f"line {problem.line}: " if problem.line else "", QUIET), plain(in_app(problem.message))
     )
 
 
@@ -128,6 +135,7 @@ def _describe_choices(options: RunOptions, engines: Mapping[str, str], preview: 
         ("t", "Training", _training(options, preview)),
         ("a", "Audio", _audio(options, preview)),
         ("e", "Engines", _engines(engines, mode)),
+        ("s", "Settings", _settings(options, preview)),
     ]
     if preview and preview.dataset is None:
         rows = [(" ", "Mode", Text("Stories, turn by turn")), ("e", "Bot", plain(engines.get("nlu", "")))]
@@ -159,6 +167,16 @@ def _audio(options: RunOptions, preview: Preview | None) -> Text:
     if not folder and preview and preview.dataset and preview.report.audio_named:
         folder = audio_folder(options, preview.dataset)
     return plain(f"{shown_path(folder)}/") if folder else Text("none named", QUIET)
+
+
+def _settings(options: RunOptions, preview: Preview | None) -> Text:
+    own = preview.dataset.language if preview and preview.dataset else None
+    values = {
+        "language": options.language or own or project_language(options.truth) or "en",
+        "channel": options.channel or 1,
+        "threshold": options.threshold or "none",
+    }
+    return Text("  ").join(Text.assemble((f"{name} ", QUIET), plain(value)) for name, value in values.items())
 
 
 def _engines(engines: Mapping[str, str], mode: Mode) -> Text:

@@ -1,0 +1,23 @@
+"""Advice that was written for the command line, with the app's keys in place of its flags."""
+
+import re
+
+_KEYS = {
+    r"ask again with `?mtt resume`?": "press r to ask again",
+    r"Give it some with --train FILE or a saved model with --model FILE,": "Press t to choose some,",
+    r"(?:with )?--train(?: FILE)?\b": "with the key t",
+    r"(?:with )?--audio(?: DIR)?\b": "with the key a",
+    r"[Uu]se --mode asr": "press m for ASR only",
+    r"[Ll]eave out -eo": "press x",
+    r"(?:with |give )?--nlu-engine local": "choose it under the key e",
+    r"(?:with )?--(?:nlu|asr)-engine(?: [\w=]+)?|(?:with )?--model(?: FILE)?\b": "under the key e",
+    r"(?:with )?--(language|channel|threshold)(?: [A-Z]+\b)?": r"the \1 (s on the start screen)",
+    r"with --force": "with the key f",
+    r"To save, press s in: mtt open \S+": "To save them, open that run with h and press s.",
+}
+
+
+def in_app(text: str) -> str:
+    for flag, key in _KEYS.items() if "-" in text or "mtt " in text else ():
+        text = re.sub(flag, key, text)
+    return re.sub(r"(?<=\. )(?:press|choose)", lambda word: word[0].capitalize(), text)
