@@ -36,7 +36,7 @@ async def take(folder: Path) -> None:
         save(user, folder / "live.png")
         await user.sees("finished", seconds=600)
         await user.press("t")
-        await user.sees("fixes", "cases")
+        await user.sees("would pass", "cases")
         await user.until(lambda: "Working" not in user.screen)
         save(user, folder / "causes.png")
         await user.press("right")

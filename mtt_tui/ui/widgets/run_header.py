@@ -1,11 +1,8 @@
 """The top of the run screen: two lines, and a third for a caveat that changes how to read them."""
 
-from typing import Any
-
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
-from textual.widget import Widget
 from textual.widgets import Static
 
 from mtt_tui.model.summary import Summary
@@ -21,13 +18,11 @@ _ROOMY = 130
 
 
 class RunHeader(VerticalGroup):
-    def __init__(self, *children: Widget, **options: Any) -> None:
-        super().__init__(*children, **options)
-        self._title, self._scores = TitleBar(), Static(id="scores", classes="line")
-        self._caveat = Static(id="caveat", classes="line")
-        self._desk: Desk | None = None
+    _desk: Desk | None = None
 
     def compose(self) -> ComposeResult:
+        self._title, self._scores = TitleBar(), Static(id="scores", classes="line")
+        self._caveat = Static(id="caveat", classes="line")
         yield from (self._title, self._scores, self._caveat)
 
     def on_resize(self) -> None:
