@@ -23,8 +23,9 @@ def described_bindings(screen: Screen[object]) -> Iterator[tuple[str, str, Activ
 
 class Palette(CommandPalette, OrderlyScreen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        # Textual's own palette crashes on paging through an empty list.
-        return action != "command_list" or self.query_one(CommandList).option_count > 0
+        # Textual's own palette crashes on paging through a list that is empty or not laid out yet.
+        lists = self.query(CommandList) if action == "command_list" else ()
+        return all(commands.scrollable_content_region and commands._lines for commands in lists)
 
 
 class ScreenActions(Provider):

@@ -83,6 +83,7 @@ def using_a_run(bench, mtt, monkeypatch):
         ("enter right", "3 of 6"),
         ("w escape w x escape", "6 cases"),
         ("colon pagedown escape colon escape", "6 cases"),
+        ("b e down b", "Truth"),
         ("n n n n l c a n enter", "after 1 edit"),
     ],
 )

@@ -104,12 +104,11 @@ class RowList(ScrollView, can_focus=True):
                 self.app.simulate_key("enter")
 
     def _move_by_hand(self, index: int, direction: int) -> None:
-        index = max(0, min(index, self.count - 1))
+        index = min(max(0, index), self.count - 1)
         onward = range(index, self.count if direction > 0 else -1, direction)
         backward = range(index, -1 if direction > 0 else self.count, -direction)
-        self.move_to(
-            next((i for rows in (onward, backward) for i in rows if self.can_select(i)), self.cursor)
-        )
+        selectable = (i for rows in (onward, backward) for i in rows if i >= 0 and self.can_select(i))
+        self.move_to(next(selectable, self.cursor))
         self.post_message(self.Moved(self))
 
     def _reveal_cursor(self) -> None:
