@@ -29,18 +29,18 @@ def fitted(text: str, width: int) -> str:
 
 
 def apart(one: str, other: str, room: int, *, cut: bool = True) -> tuple[str, str]:
-    """Two names in `room` cells together. They lose their shared start, then their shared end."""
+    """Two names in `room` cells together. They lose what they must of their shared start, then end."""
     sides = [_PARTS.findall(one), _PARTS.findall(other)]
     for end in (0, -1):
         pairs = zip(*(side[::-1] if end else side for side in sides), strict=False)
         shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-        shared = min(shared, min(map(len, sides)) - 1)
-        if (
-            cell_len(one + other) > room
-            and sum(map(len, sides[0][-shared:] if end else sides[0][:shared])) * shared > 1
-        ):
-            sides = [[*side[:-shared], "…"] if end else ["…", *side[shared:]] for side in sides]
-            one, other = ("".join(side) for side in sides)
+        whole = sides
+        for dropped in range(1, min(shared, min(map(len, whole)) - 1) + 1):
+            if cell_len(one + other) <= room:
+                break
+            if len("".join(whole[0][-dropped:] if end else whole[0][:dropped])) > 1:
+                sides = [[*side[:-dropped], "…"] if end else ["…", *side[dropped:]] for side in whole]
+                one, other = ("".join(side) for side in sides)
     if cut and cell_len(one + other) > room:
         one = _head(one, max(room // 2, room - cell_len(other)))
         other = _head(other, room - cell_len(one))

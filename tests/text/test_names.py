@@ -12,6 +12,7 @@ from mtt_tui.text.names import fitted
             30,
             "…BALANCE taken for …STATEMENT",
         ),
+        ("I_ASK_EMAIL_QUERY taken for I_ASK_EMAIL_SEND", 36, "…EMAIL_QUERY taken for …EMAIL_SEND"),
         ("lost_card_payment_fee taken for top_up_payment_fee", 30, "lost_card_… taken for top_up_…"),
         ("missing E_PAYMENT_AMOUNT_IN_LOCAL_CURRENCY", 28, "missing …IN_LOCAL_CURRENCY"),
     ],

@@ -124,4 +124,4 @@ class Batch:
 
     @property
     def effect(self) -> str:
-        return "Then " + ", ".join(f"{count:,} {word}" for word, count in self.outcomes.items()) + "."
+        return "Result: " + ", ".join(f"{count:,} {word}" for word, count in self.outcomes.items()) + "."

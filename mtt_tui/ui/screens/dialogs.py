@@ -31,6 +31,8 @@ class Dialog(ModalScreen[Result], OrderlyScreen[Result]):
         self._heading = title
 
     def compose(self) -> ComposeResult:
+        # A notice of the step before would cover the keys.
+        self.app.clear_notifications()
         with VerticalGroup(classes="dialog") as window:
             window.border_title = Content(visible(self._heading))
             yield from self.compose_body()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
@@ -155,14 +156,11 @@ class ChangesDialog(Dialog[bool]):
         super().__init__(f"{counted(len(batch.cases), 'row')}: {batch.what}")
         self._lines = [plain(batch.effect, "bold")]
         self._lines += [plain(f"! {count:,} left out: {why}", WARN) for why, count in batch.left_out.items()]
-        self._lines += [
-            Text(),
-            *_changed_rows([(desk.run.cases[at], new) for at, new in batch.cases.items()]),
-        ]
+        self._rows = [(desk.run.cases[at], new) for at, new in batch.cases.items()]
 
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(classes="dialog-body"):
-            yield Static(Text("\n").join(self._lines))
+            yield Static(Group(*self._lines, "", changed_rows(self._rows)))
 
 
 class SaveDialog(Dialog[bool | str]):
@@ -183,7 +181,7 @@ class SaveDialog(Dialog[bool | str]):
 
     def compose_body(self) -> ComposeResult:
         plan = self._plan
-        rows = [plain(f"! {loss}", WARN) for loss in plan.losses[:MOST_PREVIEWED]]
+        rows: list[RenderableType] = [plain(f"! {loss}", WARN) for loss in plan.losses[:MOST_PREVIEWED]]
         rows += [plain(f"  and {len(plan.losses) - MOST_PREVIEWED:,} more", WARN)] * (
             len(plan.losses) > MOST_PREVIEWED
         )
@@ -192,10 +190,10 @@ class SaveDialog(Dialog[bool | str]):
         ]
         rows += [plain(plan.note)] * bool(plan.note)
         for change in plan.files:
-            if lines := _changed_rows(change.rows) or _other_lines(change):
+            if lines := [changed_rows(change.rows)] if change.rows else _other_lines(change):
                 rows += [Text(), *[plain(change.path.name, QUIET)] * (len(plan.files) > 1), *lines]
         with VerticalScroll(classes="dialog-body"):
-            yield Static(Text("\n").join(rows))
+            yield Static(Group(*rows))
 
 
 def _gist(change: FileChange) -> str:
@@ -211,19 +209,22 @@ def _gist(change: FileChange) -> str:
     return f"a new file, {said}" if change.created else said
 
 
-def _changed_rows(rows: Sequence[tuple[Case, Case]]) -> list[Text]:
+def changed_rows(rows: Sequence[tuple[Case, Case]]) -> Table:
     """As sentences with their entities marked."""
-    lines = []
+    table = Table.grid(padding=(0, 1, 0, 0))
+    table.add_column(justify="right", style=QUIET, no_wrap=True)
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
     for old, new in rows[:MOST_ROWS]:
         own = [f"{mark} {text}" if mark != "→" else f"  {text}" for mark, text in shown_change(old, new)]
         marked = _marked_diff(own)
         if old.intent != new.intent and not new.deleted:
             marked[-1] = plain(own[-1], ACCENT)
-        lines += [
-            Text.assemble((f"{old.line if not at else '':>5} ", QUIET), text)
-            for at, text in enumerate(marked)
-        ]
-    return lines + [plain(f"and {len(rows) - MOST_ROWS:,} more", QUIET)] * (len(rows) > MOST_ROWS)
+        for at, text in enumerate(marked):
+            table.add_row("" if at or not old.line else str(old.line), text[:1], text[2:])
+    if len(rows) > MOST_ROWS:
+        table.add_row("", "", Text(f"and {len(rows) - MOST_ROWS:,} more", QUIET))
+    return table
 
 
 def _other_lines(change: FileChange) -> list[Text]:
