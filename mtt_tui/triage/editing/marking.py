@@ -14,7 +14,9 @@ from mtt_tui.text.spans import Span, overlap
 
 # By letter in the scripts that join their words, or a particle to its noun.
 _JOINED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_WORD = regex.compile(rf"(?={_JOINED})\X|(?:(?!{_JOINED})\w|(?<=\d)[.,:](?=\d))+|(?=\S)\X")
+_WORD = regex.compile(
+    rf"(?={_JOINED})\X|(?:(?<=\w)['’](?=s\b))?(?:(?!{_JOINED})\w|(?<=\d)[.,:](?=\d))+|(?=\S)\X"
+)
 
 
 def new_entity(label: str, text: str, span: Span, truth: Iterable[Case]) -> Annotation:

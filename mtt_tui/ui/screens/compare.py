@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
@@ -24,6 +23,7 @@ from mtt_tui.triage.diff import RunDiff, diff_runs
 from mtt_tui.triage.intervals import intervals
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
+from mtt_tui.ui.widgets.case_detail import Fact, labelled
 from mtt_tui.ui.widgets.marked_text import expected_in_place
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
 
@@ -89,14 +89,13 @@ class CompareScreen(OrderlyScreen[None]):
             return
         change = self._changes[self.rows.cursor]
         run, position = self._subject(change)
-        sides = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=QUIET, expand=True)
-        for heading in ("before", "after"):
-            sides.add_column(heading, ratio=1, overflow="fold")
-        sides.add_row(_answer(self._runs[0], change.before), _answer(self._runs[1], change.after))
+        facts: list[Fact] = [
+            ("expected", expected_in_place(run.cases[position], run.verdicts[position], run.rules.language)),
+            ("before", _answer(self._runs[0], change.before)),
+            ("after", _answer(self._runs[1], change.after)),
+        ]
         self.pane.set_title(f"{self.rows.cursor + 1:,} of {self.rows.count:,}")
-        self.pane.update(
-            Group(expected_in_place(run.cases[position], run.verdicts[position], run.rules.language), sides)
-        )
+        self.pane.update(labelled(facts))
 
     def _compare(self) -> RenderableType:
         runs = sorted(map(ScoredRun.load, self._folders), key=lambda run: run.record.started)
@@ -162,4 +161,4 @@ def _answer(run: ScoredRun, position: int | None) -> RenderableType:
     for part in parts:
         if part.plain == f"intent: {verdict.intent}" and verdict.confidence is not None:
             part.append(f" {verdict.confidence:.2f}", QUIET)
-    return Group(Text.assemble(sign(verdict), " ", plain(said)), *parts)
+    return Text("  ").join([Text.assemble(sign(verdict), " ", plain(said)), *parts])
