@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mtt_tui.config.option_table import LIST, MODE, OPTIONS, PATH, PATHS, Kind
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.text.secrets import redact, register_url_secrets
 
 if TYPE_CHECKING:

@@ -6,33 +6,8 @@ from typing import Literal
 
 from mtt_tui.model.answers import Entity, Mode
 from mtt_tui.model.cases import Annotation, Json
-
-
-class Status(StrEnum):
-    PASSED = "passed"
-    FAILED = "failed"
-    SERVER_FAILED = "server_failed"
-
-
-class Outcome(StrEnum):
-    """What a case counts as, on every surface."""
-
-    PASSED = "passed"
-    FAILED = "failed"
-    UNANSWERED = "unanswered"
-    ASR_FALLBACK = "asr_fallback"
-    """ASR failed or heard nothing, so NLU got the transcription."""
-    UNSCORED = "unscored"
-    """Its row checks nothing."""
-
-    @property
-    def word(self) -> str:
-        return "ASR fallback" if self is Outcome.ASR_FALLBACK else self.value
-
-    @property
-    def is_failure(self) -> bool:
-        """Whether it lowers the pass rate."""
-        return self not in (Outcome.PASSED, Outcome.UNSCORED)
+from mtt_tui.model.outcomes import Outcome as Outcome
+from mtt_tui.model.outcomes import Status as Status
 
 
 class Kind(StrEnum):

@@ -1,9 +1,14 @@
 """Rich text that the plain summary and the app share. Only the 16 basic colours, and each with a sign."""
 
+from typing import TYPE_CHECKING
+
 from rich.text import Text
 
-from mtt_tui.model.verdicts import Outcome, Status, Verdict
+from mtt_tui.model.outcomes import Outcome, Status
 from mtt_tui.text.display import visible
+
+if TYPE_CHECKING:
+    from mtt_tui.model.verdicts import Verdict
 
 GOOD, BAD, WARN, ACCENT, QUIET = "green", "red", "yellow", "cyan", "dim"
 
@@ -23,5 +28,5 @@ def plain(text: object, style: str = "") -> Text:
     return Text.assemble((visible(str(text)), style))
 
 
-def sign(verdict: Verdict | None) -> Text:
+def sign(verdict: "Verdict | None") -> Text:
     return Text(*OUTCOME_SIGNS[verdict.outcome]) if verdict else Text("·", QUIET)

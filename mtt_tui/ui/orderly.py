@@ -15,7 +15,6 @@ from textual.await_complete import AwaitComplete
 from textual.events import Event, Key, Paste
 from textual.message_pump import MessagePump
 from textual.screen import Screen
-from textual.widgets import Input, TextArea
 
 Result = TypeVar("Result")
 
@@ -81,7 +80,8 @@ class OrderlyApp(App[None]):
 
     def _explain_if_idle(self, event: Key) -> None:
         """A screen or widget with a method `why_not` says why a key of its own does nothing just now."""
-        if isinstance(self.focused, Input | TextArea) or event.key in self.screen.active_bindings:
+        is_typed = self.focused and self.focused.check_consume_key(event.key, event.character)
+        if is_typed or event.key in self.screen.active_bindings:
             return
         for node in (self.focused or self.screen).ancestors_with_self:
             if (why_not := getattr(node, "why_not", None)) and (

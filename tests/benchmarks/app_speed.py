@@ -102,7 +102,8 @@ class Keyboard:
         await asyncio.sleep(0.05)
 
     async def settle(self):
-        await self.app.workers.wait_for_complete()
+        while any(not worker.is_finished for worker in self.app.workers):
+            await asyncio.sleep(0.05)
         await asyncio.sleep(0.2)
 
     async def cpu_per_press(self, *keys, times=40):

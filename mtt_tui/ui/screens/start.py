@@ -20,7 +20,7 @@ from textual.widgets import Static
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.remembered import remember, with_remembered_choices
-from mtt_tui.model.answers import UTTERANCE_MODES, Mode
+from mtt_tui.model.modes import UTTERANCE_MODES, Mode
 from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.text.display import shown_path, visible
 from mtt_tui.ui.orderly import OrderlyScreen
