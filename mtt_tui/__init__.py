@@ -8,7 +8,7 @@ from mtt_tui.moved import OldPlaces
 from mtt_tui.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mtt_tui.api.calls import check, diff, open_run, run, run_async
+    from mtt_tui.api.calls import check, diff, explain, open_run, run, run_async
     from mtt_tui.api.results import Check, Diff, Run
     from mtt_tui.model.answers import Entity, Prediction, Reading
     from mtt_tui.model.errors import EngineError, InputError, MttError, Problem
@@ -26,6 +26,7 @@ __all__ = [
     "Run",
     "check",
     "diff",
+    "explain",
     "open_run",
     "run",
     "run_async",

@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 from collections.abc import Awaitable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import replace
@@ -17,7 +17,8 @@ from typing import Any
 
 from mtt_tui.api.results import Check, Diff, Run
 from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import checked_options
+from mtt_tui.config.options import RunOptions, checked_options
+from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.function import Function
 from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.model.errors import InputError, MttError, os_error_words
@@ -26,6 +27,7 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import did_you_mean
 from mtt_tui.triage.diff import diff_runs
 from mtt_tui.workflows.check import check_file
+from mtt_tui.workflows.explain import Explain
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import RunPlan
 from mtt_tui.workflows.report import findings_as_run
@@ -58,6 +60,25 @@ def open_run(run: Place = "latest") -> Run:
     """A run's folder, `latest` or `previous`. Nothing is written, and no engine is asked."""
     with _as_guest():
         return Run(findings_as_run(_load(run)))
+
+
+def explain(run: Place = "latest", **options: Any) -> Run:
+    """Find the root causes, as `mtt explain` does. A run whose engine was a function needs it again."""
+    function, flags = _function_and_flags(options)
+    with _as_guest():
+        job = _ExplainWith(find_run(os.fspath(run)), replace(flags, explain=True), function)
+        # In a thread, so that it needs no signal of the caller's, and works inside a running loop.
+        with ThreadPoolExecutor(1) as pool:
+            work = pool.submit(
+                copy_context().run, job.run_to_end, Listener(), loop := asyncio.new_event_loop()
+            )
+            try:
+                work.result()
+            except KeyboardInterrupt:
+                loop.call_soon_threadsafe(job.stop)
+                raise
+    assert job.result
+    return Run(job.result)
 
 
 def diff(before: Place, after: Place) -> Diff:
@@ -95,19 +116,38 @@ def _as_guest() -> Iterator[None]:
             gc.unfreeze()
 
 
+def _function_and_flags(given: dict[str, Any]) -> tuple[Function | None, RunOptions]:
+    for name in given.keys() - OPTIONS.keys():
+        raise InputError(f"`{name}` is not a run option.{did_you_mean(name, OPTIONS)}")
+    if callable(function := given.get("nlu_engine")):
+        return function, checked_options(given | {"nlu_engine": _name_of(function)})
+    return None, checked_options(given)
+
+
+def _with_function(spec: RunSpec, function: Function | None) -> RunSpec:
+    if not (function and spec.nlu):
+        return spec
+    return replace(spec, nlu=replace(spec.nlu, settings={**spec.nlu.settings, "function": function}))
+
+
+class _ExplainWith(Explain):
+    def __init__(self, folder: Path, flags: RunOptions, function: Function | None) -> None:
+        super().__init__(folder, flags)
+        self._function = function
+
+    def adapted(self, spec: RunSpec) -> RunSpec:
+        return _with_function(spec, self._function)
+
+
 class _ThreadedRun(NewRun):
     """Starts at once, in a thread and a loop of its own, so that it needs no signal of the caller's."""
 
     def __init__(
         self, truth: Place, given: dict[str, Any], home: asyncio.AbstractEventLoop | None = None
     ) -> None:
-        for name in given.keys() - OPTIONS.keys():
-            raise InputError(f"`{name}` is not a run option.{did_you_mean(name, OPTIONS)}")
-        self._function: Function | None = None
-        if callable(function := given.get("nlu_engine")):
-            self._function = _awaited_in(home, function) if home else function
-            given = given | {"nlu_engine": _name_of(function)}
-        super().__init__(checked_options(given | {"truth": truth}))
+        function, flags = _function_and_flags(given | {"truth": truth})
+        self._function = _awaited_in(home, function) if home and function else function
+        super().__init__(flags)
         self.command = f"mtt_tui.run({os.fspath(truth)!r}{', ...' if given else ''})"
         self._loop = asyncio.new_event_loop()
         self.outcome: Future[Run] = Future()
@@ -115,10 +155,7 @@ class _ThreadedRun(NewRun):
         threading.Thread(target=copy_context().run, args=[self._work], name="mtt run", daemon=True).start()
 
     def adapted(self, plan: RunPlan) -> RunPlan:
-        if not (self._function and plan.spec.nlu):
-            return plan
-        engine = replace(plan.spec.nlu, settings={**plan.spec.nlu.settings, "function": self._function})
-        return replace(plan, spec=replace(plan.spec, nlu=engine))
+        return replace(plan, spec=_with_function(plan.spec, self._function))
 
     def interrupt(self) -> Future[None]:
         """Done once the answers so far and their reports are written."""

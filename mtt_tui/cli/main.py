@@ -14,6 +14,7 @@ COMMANDS = {
     "open": "show a stored run in the app",
     "resume": "finish a run, or ask again about some of its cases",
     "report": "write a run's reports again; show its causes, tables or cases",
+    "explain": "find the root causes of a run's failures, and try their remedies",
     "diff": "compare two runs: what was fixed, and what regressed",
     "check": "read and lint a file, without asking an engine",
     "convert": "turn TRSX or Rasa data into a truth TSV",

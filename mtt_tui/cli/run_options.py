@@ -49,6 +49,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add_case_options(add_group(parser, "what to test"))
     add_engine_options(parser)
     add_scoring_options(parser)
+    add_group(parser, "probes", "Changed copies of cases, which never enter a score.")
     add_gate_options(parser)
     add_output_options(parser, out=True)
 

@@ -15,14 +15,17 @@ from mtt_tui.reports.headline import (
     engine_roles,
     interval_line,
     rasa_lines,
+    robustness_rows,
     score_line,
     untested_lines,
 )
 from mtt_tui.reports.overview import Findings, findings, lines_of
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, sign
+from mtt_tui.runs.history import experiment_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, shown_path
 from mtt_tui.triage.query import is_failure
+from mtt_tui.triage.roots.causes import Explanation, explanation_of
 
 MOST_CAUSES = 5
 MOST_FAILURES = 10
@@ -40,7 +43,10 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
         print_json(found.overview)
         return
     console = result_console()
-    _print_causes(console, found)
+    if explanation := explanation_of(found.run):
+        _print_root_causes(console, explanation)
+    else:
+        _print_causes(console, found)
     _print_failures(console, found.run)
     spec = found.run.record.spec
     console.print(plain(f"{spec.truth.name} · {spec.mode.title_text}", "bold"))
@@ -102,6 +108,21 @@ def _print_folder(console: Console, label: str, folder: Path) -> None:
     )
 
 
+def _print_root_causes(console: Console, explanation: Explanation) -> None:
+    if rows := explanation.rows:
+        console.print(Text("Root causes", "bold"))
+        cells = [
+            (Text(counted(len(r.positions), "case"), BAD), plain(r.sentence), Text(r.evidence, QUIET))
+            for r in rows
+        ]
+        print_rows(console, cells, counts=True)
+        print_caveats(console, [*filter(None, [explanation.sample_note])])
+        console.print(
+            Text("`mtt explain` has their remedies, and `mtt report --by cause` the symptoms", QUIET)
+        )
+        console.print()
+
+
 def _print_causes(console: Console, found: Findings) -> None:
     # A cause of one case says no more than that case's own row.
     causes = [cause for cause in found.causes if len(cause.positions) > 1][:MOST_CAUSES]
@@ -113,6 +134,8 @@ def _print_causes(console: Console, found: Findings) -> None:
         ]
         print_rows(console, rows, counts=True)
         print_more(console, len(found.causes) - len(causes), "see them with `mtt report --by cause`")
+        if found.run.rules.mode.uses_nlu and not experiment_of(found.run.folder):
+            console.print(Text("These are symptoms; `mtt explain` finds their root causes", QUIET))
         console.print()
 
 
@@ -144,6 +167,9 @@ def _facts(found: Findings) -> Iterator[tuple[str, str]]:
     if (known := overview["known"])["failures"] or known["lapsed"]:
         lapsed = f", {known['lapsed']:,} of them marked with another wrong answer" if known["lapsed"] else ""
         yield "Known", f"{counted(known['failures'], 'known failure')}; {known['new_failures']:,} new{lapsed}"
+    yield from robustness_rows(overview)
+    if after := overview["after_fix"]:
+        yield "Fix", f"since {shown_path(Path(after['before']))}: {after['verdict']}"
     if found.suspects:
         yield "Suspect", f"the truth may be wrong on {some_places(run, sorted(found.suspects))}"
     if view := overview.get("rasa"):

@@ -138,12 +138,20 @@ GROUPS: dict[str, list[Option]] = {
         Option("blame", "--no-blame", SWITCH, "in ASR+NLU, do not also ask NLU on the true transcription",
                {"action": "store_false"}),
     ],
+    "probes": [
+        Option("explain", "--explain", SWITCH, "probe the failures for their root causes", early=True),
+        Option("perturb", "--perturb", SWITCH, "change the cases that pass, to see which survive",
+               early=True),
+        Option("budget", "--budget N", COUNT, "the most requests for these", early=True),
+    ],
     "gates": [
         Option("fail_under", "--fail-under METRIC=VALUE", LIST, "such as pass_rate=0.9 or entities.f1=85%%",
                early=True),
         Option("fail_over", "--fail-over METRIC=VALUE", LIST, "such as word_error_rate=0.1", early=True),
         Option("baseline", "--baseline RUN", LIST,
                "fail if a case that passed there fails, unless marked as known", early=True),
+        Option("fail_if_worse", "--fail-if-worse RUN", LIST, "fail only on a loss that is unlikely by chance",
+               early=True),
     ],
     "results": [
         Option("out", "--out DIR", PATH, "the run's folder (default: a new one under .mtt/runs)",

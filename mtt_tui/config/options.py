@@ -66,10 +66,14 @@ class RunOptions:
     """What a repeated `--train` names after its first."""
     baseline_stands_in: bool | None = None
     """The built-in baseline was taken, unasked, for the model that a Rasa project lacks."""
+    explain: bool | None = None
+    perturb: bool | None = None
+    budget: int | None = None
+    fail_if_worse: tuple[str, ...] | None = None
 
     @property
     def has_gates(self) -> bool:
-        return bool(self.fail_under or self.fail_over or self.baseline)
+        return bool(self.fail_under or self.fail_over or self.baseline or self.fail_if_worse)
 
     @property
     def chooses_nlu(self) -> bool:

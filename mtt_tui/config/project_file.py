@@ -51,10 +51,10 @@ def _defaults(run: dict[str, Json], path: Path) -> RunOptions:
     }
     if options.more_train:
         paths["more_train"] = tuple(_from(path, str(each)) for each in options.more_train)
-    if options.baseline:
-        # A baseline may be a name, such as `latest`.
-        paths["baseline"] = tuple(
-            str(at) if (at := _from(path, each)).exists() else each for each in options.baseline
+    for gate in given.keys() & {"baseline", "fail_if_worse"}:
+        # A run may be a name, such as `latest`.
+        paths[gate] = tuple(
+            str(at) if (at := _from(path, each)).exists() else each for each in getattr(options, gate)
         )
     return replace(options, **paths)
 

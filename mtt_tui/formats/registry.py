@@ -35,6 +35,8 @@ class Format:
     has_audio: bool = False
     has_excluded: bool = False
     """Whether it holds some samples out of training, and so is its own training data."""
+    append: "Callable[[TextFile, Sequence[Case]], str] | None" = None
+    """The raw text with new samples. Without it, those go to a file of their own."""
 
     def shows_in(self, text: str) -> bool:
         return bool(re.search(self.sign, text, re.MULTILINE))
@@ -47,6 +49,7 @@ def _code(name: str) -> Callable[..., Any]:
 def _rasa(kind: str, suffixes: tuple[str, ...], sign: str, **more: Any) -> Format:
     read, split = _code("rasa.load:read_rasa"), _code("rasa.halves:split_rasa")
     more |= {"rewrite": _code("rasa.rewrite:rewrite_file"), "markup": "words and values"}
+    more["append"] = _code("rasa.rewrite:append_to_file")
     return Format(kind, "Rasa data", suffixes, lambda file: read(file, kind), sign, split=split, **more)
 
 
@@ -59,6 +62,7 @@ TABLE = Format(
     rewrite=_code("table.rewrite:rewrite_table"),
     split=_code("table.rewrite:split_rows"),
     has_audio=True,
+    append=_code("table.rewrite:append_rows"),
 )
 FORMATS = [
     TABLE,
@@ -74,6 +78,7 @@ FORMATS = [
         markup="words",
         split=_code("mix.rewrite:split_project"),
         has_excluded=True,
+        append=_code("mix.rewrite:append_samples"),
     ),
     _rasa("rasa-json", (".json",), r'["“]rasa_nlu_data["”]\s*:'),
     _rasa(

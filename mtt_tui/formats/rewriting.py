@@ -1,14 +1,14 @@
 """Making changes in truth data of any format, and checking that it reads back as it should."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from mtt_tui.formats.archives import ZIP_MARK, project_in, read_archive, with_project
 from mtt_tui.formats.changes import Changes, on_words
-from mtt_tui.formats.decoding import decode
+from mtt_tui.formats.decoding import TextFile, decode
 from mtt_tui.formats.files import read_bytes
 from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.table.annotation import format_annotation
@@ -28,59 +28,80 @@ class NewContent(NamedTuple):
 def as_held(case: Case, dataset: Dataset) -> tuple[Case, list[str]]:
     """The case as the data's format can hold it, and each thing that it cannot."""
     if (markup := format_of(dataset).markup) is None:
-        return case, []
+        # A table of intents alone says nothing of entities.
+        unstated = (
+            case.entities == () and case.line == 0 and all(each.entities is None for each in dataset.cases)
+        )
+        return replace(case, entities=None) if unstated else case, []
     return on_words(case, language_code(dataset.language), values=markup == "words and values")
 
 
-def rewritten(dataset: Dataset, changes: Changes) -> tuple[list[NewContent], list[str]]:
-    """The files that change, and what a workbook loses. Raises `InputError` if they cannot take the changes.
+class Revision(NamedTuple):
+    contents: list[NewContent]
+    """Of the files that change."""
+    lost: list[str]
+    """What a workbook loses."""
+    dataset: Dataset
+    """As it will be read."""
 
-    Each new case is `as_held`.
-    """
+
+def rewritten(dataset: Dataset, changes: Changes, added: Sequence[Case] = ()) -> Revision:
+    """Raises `InputError` if the files cannot take the changes. Each new case is `as_held`."""
     path, own, lost = dataset.path, format_of(dataset), list[str]()
-    if own.rewrite is None:
+    rewrite, append = own.rewrite, own.append
+    if rewrite is None or (added and append is None):
         raise InputError("mtt cannot write this format.", path)
+
+    def revised(file: TextFile) -> TextFile:
+        file = replace(file, raw=rewrite(file, changes)) if changes else file
+        return replace(file, raw=append(file, added)) if added and append else file
+
     if path.is_dir():
         from mtt_tui.formats.rasa.load import nlu_files, read_rasa_files
-        from mtt_tui.formats.rasa.rewrite import rewrite_files
+        from mtt_tui.formats.rasa.rewrite import append_to_files, rewrite_files
 
         files = nlu_files(path)
-        edited = [
-            replace(file, raw=raw) for file, raw in zip(files, rewrite_files(files, changes), strict=True)
-        ]
+        edited = _with_raw(files, rewrite_files(files, changes))
+        edited = _with_raw(edited, append_to_files(edited, added)) if added else edited
         contents = [
             NewContent(a.path, a.encode(a.raw), b.encode(b.raw)) for a, b in zip(files, edited, strict=True)
         ]
         read = read_rasa_files(edited, path)
     elif not (data := read_bytes(path)).startswith(ZIP_MARK):
-        file = decode(data, path)
-        raw = own.rewrite(file, changes)
-        contents, read = [NewContent(path, data, file.encode(raw))], own.read(replace(file, raw=raw))
+        file = revised(decode(data, path))
+        contents, read = [NewContent(path, data, file.encode(file.raw))], own.read(file)
     else:
         if project := project_in(data, path):
-            file = decode(project, path)
-            new = with_project(data, path, file.encode(own.rewrite(file, changes)))
+            file = revised(decode(project, path))
+            new = with_project(data, path, file.encode(file.raw))
+        elif added:
+            raise InputError("mtt adds no rows to a workbook.", path)
         else:
             from mtt_tui.formats.table.xlsx_rewrite import rewrite_workbook
 
             new, lost = rewrite_workbook(data, path, changes)
         contents, read = [NewContent(path, data, new)], read_archive(new, path)
-    _check_reads_back(read, dataset, changes)
-    return [content for content in contents if content.new != content.old], lost
+    _check_reads_back(read, dataset, changes, added)
+    changed = [content for content in contents if content.new != content.old]
+    return Revision(changed, lost, replace(dataset, cases=read.cases, originals=read.originals))
 
 
-def _check_reads_back(read: Dataset, dataset: Dataset, changes: Changes) -> None:
+def _with_raw(files: Sequence[TextFile], texts: Sequence[str]) -> list[TextFile]:
+    return [replace(file, raw=raw) for file, raw in zip(files, texts, strict=True)]
+
+
+def _check_reads_back(read: Dataset, dataset: Dataset, changes: Changes, added: Sequence[Case]) -> None:
     """Quotes, brackets or line breaks in an edit could make the reader see other rows than were meant."""
     wanted = [changes[index][1] if index in changes else case for index, case in enumerate(dataset.cases)]
-    wanted = [case for case in wanted if not case.deleted]
+    wanted = [case for case in (*wanted, *added) if not case.deleted]
     expected, found = _counted(wanted, dataset), _counted(read.cases, dataset)
     if expected != found or len(read.errors) > len(dataset.errors):
-        edited = [new for _, new in changes.values()]
+        edited = [*(new for _, new in changes.values()), *added]
         culprit = next((case for case in edited if _counted([case], dataset) - found), edited[0])
         raise InputError(
             "this row would not read back as it was edited. Shorten it, or take out tabs and line breaks.",
             culprit.source or dataset.path,
-            culprit.line,
+            culprit.line or None,
         )
 
 

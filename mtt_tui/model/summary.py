@@ -70,4 +70,7 @@ class Overview(Summary):
     coverage: dict[str, Json] | None
     causes: list[dict[str, Json]] | None
     suspects: dict[str, Json] | None
+    explanation: dict[str, Json] | None
+    robustness: dict[str, Json] | None
+    after_fix: dict[str, Json] | None
     gates: list[dict[str, Json]]

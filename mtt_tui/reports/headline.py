@@ -13,6 +13,7 @@ from mtt_tui.model.verdicts import Outcome
 from mtt_tui.reports.styled import OUTCOME_SIGNS, QUIET
 from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, percent
+from mtt_tui.triage.roots.robustness import CHANGES
 
 _SLIGHT = 0.01
 _WEIGHTY_NOTE = re.compile("mixes the answers|has no NLU model|not your Rasa")
@@ -93,6 +94,30 @@ def untested_lines(overview: Overview, most: int | None = None) -> list[str]:
             more = f" and {len(names) - most:,} more" if most and len(names) > most else ""
             lines.append(f"{len(names):,} of {figures['count']:,} {kind}: {', '.join(names[:most])}{more}")
     return lines
+
+
+def changed_cases(robustness: Mapping[str, Json]) -> str:
+    sample = f"a sample of {robustness['cases']:,} of " * (robustness["cases"] < robustness["passes"])
+    return (
+        f"Changes to {sample}the {counted(robustness['passes'], 'case')} that passed; no score counts them."
+    )
+
+
+def robustness_rows(overview: Overview) -> list[tuple[str, str]]:
+    """A label and a line, then a line for each change that some case took."""
+    if not (found := overview.get("robustness")):
+        return []
+    return [
+        ("Robust", changed_cases(found)),
+        *(
+            (
+                "",
+                f"{percent(own['survived']):>6} of {own['count']:,} survive {change.title}",
+            )
+            for name, change in CHANGES.items()
+            if (own := found[name])["count"]
+        ),
+    ]
 
 
 def count_cases(mode: str, count: int) -> str:

@@ -9,6 +9,7 @@ from mtt_tui.scoring.rasa_view import rasa_view
 from mtt_tui.scoring.tally import Tally
 from mtt_tui.scoring.values import flattened
 from mtt_tui.triage.intervals import INTERVAL_KEYS
+from mtt_tui.triage.roots.robustness import robustness_json
 
 
 class Unit(Enum):
@@ -54,6 +55,7 @@ def _metrics() -> Metrics:
         "value_overlap": {"values": 0, "seen": 0, "unseen": 0, "seen_recall": None, "unseen_recall": None},
         "coverage": {kind: {"count": 0, "rate": None} for kind in ("intents", "actions")},
         "suspects": {"count": 0},
+        "robustness": robustness_json(None),
         "intervals": {key: {"low": None, "high": None} for key in INTERVAL_KEYS},
     }
     return {

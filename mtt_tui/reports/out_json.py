@@ -11,8 +11,10 @@ from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, StepVerdict
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.transcript import scored_steps
+from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.values import found_value
+from mtt_tui.triage.roots.finding import finding_of
 
 FORMAT = 1
 
@@ -52,6 +54,7 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
         "suspect": [
             {"kind": each.kind, "reason": each.reason} for each in findings.suspects.get(position, ())
         ],
+        "root_cause": _root_cause_json(run, position),
         "speaker": case.speaker,
         "audio": case.audio,
         "key": case.key,
@@ -59,6 +62,13 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
         **({"fold": run.parts[position]} if run.parts[position] else {}),
         **({"steps": [_step_json(*each) for each in scored_steps(run, position)]} if case.story else {}),
     }
+
+
+def _root_cause_json(run: ScoredRun, position: int) -> dict[str, Json] | None:
+    if not (found := finding_of(run, position)):
+        return None
+    known = {"kind": found.kind, "evidence": found.kind and found.evidence, "reason": found.reason or None}
+    return known | {"passes_as": found.passes_as or None}
 
 
 def _step_json(step: Step, answer: StepAnswer, verdict: StepVerdict) -> dict[str, Json]:

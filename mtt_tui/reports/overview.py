@@ -13,6 +13,9 @@ from mtt_tui.scoring.tally import rate
 from mtt_tui.triage.causes import Cause, find_causes
 from mtt_tui.triage.coverage import coverage
 from mtt_tui.triage.intervals import intervals
+from mtt_tui.triage.roots.causes import explanation_of
+from mtt_tui.triage.roots.finding import stored
+from mtt_tui.triage.roots.robustness import robustness_json
 from mtt_tui.triage.speech import on_perfect_text
 from mtt_tui.triage.suspects import Suspicion, find_suspects
 from mtt_tui.triage.unseen import value_overlap
@@ -49,6 +52,9 @@ def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = 
         "coverage": _coverage_json(run),
         "causes": [cause_json(run, cause) for cause in causes[:MOST_CAUSES]] if analyse else None,
         "suspects": {"count": len(suspects), "lines": lines_of(run, sorted(suspects))} if analyse else None,
+        "explanation": explanation.as_json(run) if (explanation := explanation_of(run)) else None,
+        "robustness": robustness_json(data) if (data := stored(run, "robustness")) else None,
+        "after_fix": run.store.load("after_fix"),
         "gates": [],
     }
     if rasa:

@@ -70,6 +70,10 @@ def shown_change(old: Case, new: Case) -> list[tuple[str, str]]:
     before, after = shown_labels(old), shown_labels(new)
     if new.deleted:
         return [("-", before)]
+    if old.deleted:
+        return [("+", after), ("→", new.intent or "no intent")]
+    if old.excluded != new.excluded and (before, old.intent) == (after, new.intent):
+        return [(" ", before), ("→", "no longer excluded from training")]
     lines = [(" ", before)] if before == after else [("-", before), ("+", after)]
     return lines + [("→", f"{old.intent or 'no intent'} → {new.intent or 'no intent'}")] * (
         old.intent != new.intent

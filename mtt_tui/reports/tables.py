@@ -1,6 +1,6 @@
 """What a view is: a table whose every row stands for some cases, for any surface to draw."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -71,8 +71,13 @@ class ViewSpec:
     def __call__(self, found: Findings) -> Table:
         return self._table(Source(found.run, lambda: found.causes, lambda: found.suspects))
 
-    def of(self, run: ScoredRun, suspects: Suspects | None = None) -> Table:
-        return self._table(Source(run, lambda: find_causes(run), suspects or (lambda: find_suspects(run))))
+    def of(
+        self, run: ScoredRun, suspects: Suspects | None = None, among: Container[int] | None = None
+    ) -> Table:
+        """`among` narrows the causes to those failures."""
+        return self._table(
+            Source(run, lambda: find_causes(run, among), suspects or (lambda: find_suspects(run)))
+        )
 
     def _table(self, source: Source) -> Table:
         run, entries = source.run, list(self.entries(source))

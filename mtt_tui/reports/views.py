@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields
+from itertools import islice
 from typing import Any
 
+from mtt_tui.reports.headline import changed_cases
 from mtt_tui.reports.overview import cause_json
 from mtt_tui.reports.tables import Entry, Source, Values, ViewSpec
 from mtt_tui.runs.scored import ScoredRun
@@ -11,8 +13,12 @@ from mtt_tui.text.display import counted, percent
 from mtt_tui.triage import breakdown
 from mtt_tui.triage.confidence import at_threshold, confidence_bins
 from mtt_tui.triage.coverage import coverage
+from mtt_tui.triage.roots.causes import explanation_of
+from mtt_tui.triage.roots.finding import stored
+from mtt_tui.triage.roots.robustness import CHANGES, broken_by, robustness_json
 from mtt_tui.triage.speech import on_perfect_text, word_errors_by_frequency
 
+MOST_EXAMPLES = 3
 _Scoring = Callable[[ScoredRun], list[breakdown.Scores]]
 
 
@@ -27,6 +33,33 @@ def _causes(source: Source) -> Iterator[Entry]:
         values, notes = cause_json(source.run, cause), (*cause.details, cause.advice)
         in_tab = {"sentence": f"{cause.sentence}  ({known:,} known)"} if known else {}
         yield Entry(cause.sentence, values, cause.positions, notes, in_tab)
+
+
+def _root_causes(source: Source) -> Iterator[Entry]:
+    explanation = explanation_of(source.run)
+    for sentence, evidence, positions, cause in explanation.rows if explanation else ():
+        values = {"count": len(positions), "sentence": sentence, "evidence": evidence}
+        values |= {"kind": cause and cause.kind.value, "remedy": cause and cause.remedy}
+        notes = (*cause.details, cause.remedy) if cause else ()
+        yield Entry(sentence, values, positions, notes, {"evidence": evidence or " "})
+
+
+def _sample_line(run: ScoredRun) -> str:
+    return ((explanation := explanation_of(run)) and explanation.sample_note) or ""
+
+
+def _robustness(source: Source) -> Iterator[Entry]:
+    figures = robustness_json(stored(source.run, "robustness"))
+    for name, change in CHANGES.items():
+        if figures[name]["count"]:
+            broken, title = broken_by(source.run, name), change.title[0].upper() + change.title[1:]
+            values = {"change": name, "title": title, **figures[name]}
+            examples = [": ".join(each) for each in islice(broken.values(), MOST_EXAMPLES)]
+            yield Entry(f"What broke with {change.title}", values, tuple(broken), examples)
+
+
+def _changed_line(run: ScoredRun) -> str:
+    return changed_cases(robustness_json(data)) if (data := stored(run, "robustness")) else ""
 
 
 def _suspects(source: Source) -> Iterator[Entry]:
@@ -146,6 +179,14 @@ def _scores_nlu(run: ScoredRun) -> bool:
 
 
 VIEWS = {
+    "root": ViewSpec(
+        "Root causes",
+        lambda run: run.rules.mode.uses_nlu,
+        "count=cases, sentence=root cause, evidence",
+        _root_causes,
+        "There is no root cause to show. `mtt explain` looks for them.",
+        _sample_line,
+    ),
     "cause": ViewSpec(
         "Causes",
         lambda run: True,
@@ -189,6 +230,14 @@ VIEWS = {
         _confidence,
         "No scored intent has a confidence.",
         in_tab="band=confidence, right, wrong",
+    ),
+    "robustness": ViewSpec(
+        "Robustness",
+        lambda run: run.rules.mode.uses_nlu and (run.record.options.perturb or stored(run, "robustness")),
+        "title=change, count=cases, broke, survived",
+        _robustness,
+        "No case that passed has been changed. --perturb does that.",
+        _changed_line,
     ),
     "speaker": ViewSpec(
         "Speakers",

@@ -36,7 +36,7 @@ class Task:
 class Runner:
     def __init__(self, spec: RunSpec, nlu: NluEngine | None, asr: AsrEngine | None) -> None:
         self._spec = spec
-        self._nlu = nlu and Gate(nlu)
+        self._nlu = Gate(nlu) if nlu else None
         self._asr = asr and Gate(asr)
         self._going = asyncio.Event()
         self._asking: dict[int, Stage] = {}
@@ -47,6 +47,10 @@ class Runner:
     @property
     def concurrency(self) -> int:
         return max(gate.concurrency for gate in (self._nlu, self._asr) if gate)
+
+    @property
+    def nlu_gate(self) -> Gate[NluEngine] | None:
+        return self._nlu
 
     def pause(self, paused: bool) -> None:
         """Requests under way finish; no new case starts."""

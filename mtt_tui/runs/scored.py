@@ -15,6 +15,7 @@ from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.runs.history import PastRun, run_within
 from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.marks import StoredMarks, load_marks
+from mtt_tui.runs.probes import PROBED
 from mtt_tui.runs.record import Activity, Training
 from mtt_tui.runs.revisable import RevisableRun
 from mtt_tui.runs.stages import next_stage
@@ -43,6 +44,7 @@ class NewAnswers:
     """The verdicts that edits may alter, which hold only while these cases and `rules` are in force."""
     marks: StoredMarks | None
     model_changes: list[str] | None = None
+    probed: dict[str, Json] | None = None
 
 
 class ScoredRun(RevisableRun):
@@ -60,6 +62,8 @@ class ScoredRun(RevisableRun):
         self._as_run: dict[int, Verdict] = {}
         self._as_ended: dict[str, Rate] | None = None
         self._model_changes: list[str] = []
+        self.probed: dict[str, Json] = dict.fromkeys(PROBED)
+        """What its probes showed, as it is stored. `triage.roots` reads it."""
 
     @classmethod
     def load(cls, folder: Path, *, ended: bool = False) -> "ScoredRun":
@@ -79,6 +83,10 @@ class ScoredRun(RevisableRun):
     def parts(self) -> list[str]:
         """For each case, the fold that tested it, such as `fold 2`; `""` outside a cross-validation."""
         return self.store.parts()
+
+    def take_probed(self, probed: Mapping[str, Json]) -> None:
+        self.probed = {**self.probed, **probed}
+        self.version += 1
 
     @property
     def domain(self) -> Mapping[str, list[str]] | None:
@@ -128,7 +136,11 @@ class ScoredRun(RevisableRun):
                 edited[position] = case, self._judge_edited(position, case, answers, rules)
         turned = live != self.live or not self._last_id
         marks, models = (load_marks(self.store), self.store.load("model_changes")) if turned else (None, None)
-        return NewAnswers(live, activity, last_id, changes, rules, edited, marks, models)
+        probed = self.read_probed() if turned else None
+        return NewAnswers(live, activity, last_id, changes, rules, edited, marks, models, probed)
+
+    def read_probed(self) -> dict[str, Json]:
+        return {name: self.store.load(name) for name in PROBED}
 
     def apply(self, news: NewAnswers) -> None:
         self.live, self.activity, self._last_id = news.live, news.activity, news.last_id
@@ -146,6 +158,8 @@ class ScoredRun(RevisableRun):
                 self._unasked.add(position)
             else:
                 self._unasked.discard(position)
+        if news.probed and news.probed != self.probed:
+            self.take_probed(news.probed)
         if news.marks and news.marks != self.stored_marks:
             self.take_marks(news.marks)
 

@@ -72,12 +72,12 @@ class RunStore:
         draft.rename(self.folder / FILE_NAME)
 
     def record(self) -> RunRecord:
-        with self._decoding():
+        with self.decoding():
             return codec.decode_record(self._meta("record") or "")
 
     def activity(self) -> Activity:
         text = self._meta("activity")
-        with self._decoding():
+        with self.decoding():
             return codec.decode_activity(text) if text else Activity()
 
     def summary(self) -> Overview | None:
@@ -87,13 +87,13 @@ class RunStore:
 
     def training(self) -> Training | None:
         text = self._meta("training")
-        with self._decoding():
+        with self.decoding():
             return codec.decode_training(text) if text else None
 
     def load(self, name: str) -> Json:
         """What `save` stored under `name`, as plain JSON; `None` if nothing."""
         text = self._meta(name)
-        with self._decoding():
+        with self.decoding():
             return json.loads(text) if text else None
 
     def save(self, name: str, value: object) -> None:
@@ -102,7 +102,7 @@ class RunStore:
 
     def cases(self) -> list[Case]:
         query = "SELECT position, data FROM cases WHERE position > ? ORDER BY position"
-        with self._decoding():
+        with self.decoding():
             return [codec.decode_case(data) for _, data in self._rows_after(-1, query)]
 
     def parts(self) -> list[str]:
@@ -115,7 +115,7 @@ class RunStore:
 
     def answers_after(self, last_id: int) -> Iterator[StoredAnswer]:
         query = "SELECT id, position, stage, data FROM answers WHERE id > ? ORDER BY id"
-        with self._decoding():
+        with self.decoding():
             for answer_id, position, stage_name, data in self._rows_after(last_id, query):
                 stage = Stage(stage_name)
                 yield StoredAnswer(answer_id, position, stage, codec.decode_answer(stage, data))
@@ -128,11 +128,11 @@ class RunStore:
 
     def raw_answers(self, position: int) -> dict[str, Json]:
         """By stage: what the engine sent, or our own record of the answer if it sent nothing else."""
-        with connect(self.folder) as connection, self._decoding():
+        with connect(self.folder) as connection, self.decoding():
             query = "SELECT stage, coalesce(raw, data) FROM answers WHERE position = ? ORDER BY id"
             return {stage: json.loads(raw) for stage, raw in connection.execute(query, (position,))}
 
-    def _decoding(self) -> AbstractContextManager[None]:
+    def decoding(self) -> AbstractContextManager[None]:
         damaged = "The run is damaged: a record cannot be read. Restore a copy, or run again."
         return codec.readable(damaged, self.folder / FILE_NAME)
 

@@ -12,6 +12,7 @@ from mtt_tui.text.words import Token, spell
 LANGUAGES_WITH_NUMBER_WORDS = frozenset({"da", "de", "en", "es", "fr", "it", "nl", "pt"})
 
 _ENGLISH_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_LONGEST_QUANTITY = 4
 _QUANTITY = re.compile(r"[1-9][0-9]{0,2}(\.[0-9]+)?")
 
 
@@ -91,3 +92,12 @@ def _is_time_unit(words: list[str], index: int) -> bool:
         return False
     can_be_ordinal = before.endswith("ty") or before in _ENGLISH_SCALES
     return not can_be_ordinal or (index > 1 and words[index - 2] in ("a", "an"))
+
+
+def spelled_out(digits: str, language: str) -> str:
+    """Digits that are no quantity, such as a code with a leading zero, are left as they are."""
+    from icu4py.messageformat import MessageFormat
+
+    if len(digits) > _LONGEST_QUANTITY or (digits[0] == "0" and digits != "0"):
+        return digits
+    return MessageFormat("{n, spellout}", language).format({"n": int(digits)}).replace("\xad", "")

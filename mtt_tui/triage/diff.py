@@ -5,18 +5,43 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import BotAction, Step, UserTurn
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
+from mtt_tui.triage.teaching.taught import taught_cases
 
 DIFF_FORMAT = 1
 SIGNIFICANCE = 0.05
 
 Pair = tuple[int, int]
 """A case's position in the earlier run, then in the later one."""
+
+
+class Flips(NamedTuple):
+    """Of some compared cases, how many changed their outcome."""
+
+    cases: int
+    fixed: int
+    regressed: int
+
+    @property
+    def p_value(self) -> float:
+        return mcnemar(self.fixed, self.regressed)
+
+    @property
+    def sentence(self) -> str:
+        fixed, regressed, p_value = self.fixed, self.regressed, self.p_value
+        if not fixed and not regressed:
+            return f"Nothing fixed or regressed in {counted(self.cases, 'case')}."
+        counts = f"{fixed:,} fixed, {regressed:,} regressed"
+        if p_value >= SIGNIFICANCE:
+            return f"{counts}: this could be chance (p = {p_value:.2g})."
+        p_text = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
+        return f"{counts}: {'better' if fixed > regressed else 'worse'}, and unlikely by chance ({p_text})."
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +62,25 @@ class RunDiff:
     caveats: list[str]
     unscored: int = 0
     """How many paired cases check nothing in one run or both."""
+    taught: frozenset[int] = frozenset()
+    """The later run's positions of the compared cases whose text or values have entered the training data."""
+
+    @property
+    def of_taught(self) -> Flips:
+        fixed, regressed = (
+            sum(new in self.taught for _, new in each) for each in (self.fixed, self.regressed)
+        )
+        return Flips(len(self.taught), fixed, regressed)
+
+    @property
+    def untouched(self) -> Flips:
+        """The cases that were not taught. They alone tell whether the model got better."""
+        cases, fixed, regressed = self.of_taught
+        return Flips(self.compared - cases, len(self.fixed) - fixed, len(self.regressed) - regressed)
+
+    @property
+    def is_worse(self) -> bool:
+        return self.untouched.regressed > self.untouched.fixed and self.untouched.p_value < SIGNIFICANCE
 
     @property
     def compared(self) -> int:
@@ -52,14 +96,16 @@ class RunDiff:
             return "The runs have no case in common."
         if not self.compared:
             return f"No case {'is scored' if self.unscored else 'has an answer'} in both runs."
-        fixed, regressed, p_value = len(self.fixed), len(self.regressed), self.p_value
-        if not fixed and not regressed:
-            return f"Nothing fixed or regressed in {counted(self.compared, 'case')}."
-        counts = f"{fixed:,} fixed, {regressed:,} regressed"
-        if p_value >= SIGNIFICANCE:
-            return f"{counts}: this could be chance (p = {p_value:.2g})."
-        p_text = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
-        return f"{counts}: {'better' if fixed > regressed else 'worse'}, and unlikely by chance ({p_text})."
+        if not self.taught:
+            return self.untouched.sentence
+        cases, fixed, regressed = self.of_taught
+        taught = (
+            f"{counted(cases, 'case was', 'cases were')} taught ({fixed:,} fixed, {regressed:,} regressed)"
+        )
+        if not self.untouched.cases:
+            return f"No verdict: {taught}, and no other is left to judge by."
+        others = self.untouched.sentence
+        return f"{taught}. Of the {self.untouched.cases:,} untouched, {others[0].lower()}{others[1:]}"
 
     def require_pairs(self) -> None:
         if not self.paired:
@@ -79,10 +125,18 @@ class RunDiff:
             "unscored": self.unscored,
             "relabelled": self.relabelled,
             "p_value": self.p_value,
+            "taught": len(self.taught),
+            "untouched": {
+                "count": self.untouched.cases,
+                "fixed": self.untouched.fixed,
+                "regressed": self.untouched.regressed,
+                "p_value": self.untouched.p_value,
+            },
             "verdict": self.verdict_sentence,
             "caveats": self.caveats,
             "lines": {
                 **{name: [self.after.cases[new].line for _, new in pairs] for name, pairs in groups.items()},
+                "taught": [self.after.cases[position].line for position in sorted(self.taught)],
                 "added": [self.after.cases[position].line for position in self.added],
                 "removed": [self.before.cases[position].line for position in self.removed],
             },
@@ -118,6 +172,7 @@ def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
         relabelled=len(relabelled),
         caveats=_caveats(before, after, len(relabelled), flipped, len(unanswered), len(pairs) - len(scored)),
         unscored=len(pairs) - len(scored),
+        taught=frozenset(taught_cases(before, after) & {new for _, new in set(scored) - set(unanswered)}),
     )
 
 

@@ -11,7 +11,9 @@ from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.editing.editor import Editor
 from mtt_tui.triage.nearest import Nearest
+from mtt_tui.triage.roots.knowledge import Knowledge
 from mtt_tui.triage.suspects import Suspicion, find_suspects
+from mtt_tui.triage.teaching.lessons import Lessons
 
 
 class Desk:
@@ -22,6 +24,10 @@ class Desk:
         self.editor = Editor(self.run, truth)
         self.nearest = Nearest(self.run)
         _ = self.run.training, self.run.parts  # Read now, so that the screens need not find the folder again.
+        self.lessons = Lessons(self.run.folder, self.run.record.started)
+        self.explaining = ""
+        """How the search for root causes is going, or why it stopped."""
+        self._knowledge: tuple[int, Knowledge] | None = None
         self.suspects: dict[int, list[Suspicion]] = {}
         self.selected: set[int] = set()
         """The cases that the next edit is for, if any."""
@@ -29,7 +35,7 @@ class Desk:
         self.on_change: Callable[[Collection[int]], None] = lambda positions: None
         """Told of the cases whose verdict or mark an edit changed."""
 
-    def intent_names(self, positions: Iterable[int]) -> list[str]:
+    def intent_names(self, positions: Iterable[int] = ()) -> list[str]:
         """Every intent that is known, with those that the engine gave these cases first."""
         answers = [answer for at in positions if isinstance(answer := self.run.answers[at].nlu, Prediction)]
         given = Counter(answer.intent for answer in answers)
@@ -55,6 +61,12 @@ class Desk:
     def _labelled(self) -> Iterable[Case]:
         run = self.run
         return chain(run.cases, run.as_run_cases, run.training.samples if run.training else ())
+
+    def knowledge(self) -> Knowledge:
+        """Slow for much training data, so it belongs in a thread."""
+        if self._knowledge is None or self._knowledge[0] != self.run.version:
+            self._knowledge = self.run.version, Knowledge(self.run)
+        return self._knowledge[1]
 
     def update_suspects(self) -> dict[int, list[Suspicion]]:
         """Slow for a large run, so it belongs in a thread."""

@@ -30,6 +30,7 @@ from mtt_tui.ui.screens.fix_dialogs import (
 )
 from mtt_tui.ui.screens.marking import MarkingDialog
 from mtt_tui.ui.screens.picker import Picker
+from mtt_tui.ui.teaching import TEACHING_BINDINGS, show_samples, teach
 from mtt_tui.ui.widgets.case_list import CaseList
 
 FILE_BINDINGS = [
@@ -46,6 +47,7 @@ FIX_BINDINGS = [
     Binding("E", "fix('open_file')", "$EDITOR", tooltip="Open the row's file at its line, in your editor"),
     Binding("w", "fix('rule')", "rule", tooltip="Write an adjudication rule, and see which rows it changes"),
     *FILE_BINDINGS,
+    *TEACHING_BINDINGS,
     Binding("y", "fix('copy')", "copy", tooltip="Copy the case as text, or save that to a file"),
     Binding("x", "fix('export')", "export", tooltip="Export this list as a truth file or as Rasa data"),
 ]
@@ -62,9 +64,13 @@ class Fixer:
     def offers(self, name: str) -> bool:
         if not self._run.rules.mode.is_editable and name in _ON_ROWS.values():
             return False
+        if name in ("teach", "samples"):
+            return self._run.rules.mode.uses_nlu
         return name != "save" or bool(self._editor.unsaved)
 
     def why_not(self, key: str) -> str | None:
+        if key in ("+", "T"):
+            return "Training samples are for NLU on utterances."
         if key in _ON_ROWS:
             return "Stories are edited in their file: E opens it."
         return "There is nothing to save." if key == "s" else None
@@ -186,6 +192,12 @@ class Fixer:
         if not self._run.wrong_answer(position):
             raise InputError("This row passes, so there is no failure to mark. It can stay as it is.")
         return self._editor.mark_known([position], "the label is right")
+
+    async def _teach(self, position: int) -> None:
+        await teach(self._app, self._desk, self._selected or [position])
+
+    async def _samples(self, position: int) -> None:
+        await show_samples(self._app, self._desk, self._selected or [position])
 
     async def _open_file(self, position: int) -> None:
         with self._app.keys_held():

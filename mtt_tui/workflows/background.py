@@ -64,6 +64,10 @@ class BackgroundJob:
             with suppress(OSError):
                 self._connection.send(order)
 
+    def kill(self) -> None:
+        """For a job that has nothing to finish."""
+        self._process.kill()
+
     def wait(self, seconds: float) -> None:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0 if self._detached else seconds)

@@ -20,6 +20,9 @@ from mtt_tui.model.dataset import Dataset, Lexicon, StorySet
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import Domain
 from mtt_tui.text.display import counted
+from mtt_tui.text.language import language_code
+from mtt_tui.triage.markings import Markings, tally
+from mtt_tui.triage.roots.copies import Copy
 from mtt_tui.triage.suspects import suspects_in_file
 
 
@@ -97,7 +100,14 @@ def check_dataset(dataset: Dataset, audio: Path | None = None, *, listen: bool =
         folder = audio or default_audio_folder(dataset.path, (case.audio for case in named))
         expected = audio is not None or folder != dataset.path.parent
         found, audio_problems = _check_audio(named, folder, str(dataset.path), expected, listen)
-    problems = [*dataset.problems, *lint(dataset), *_suspects(dataset), *audio_problems, *_emptiness(dataset)]
+    problems = [
+        *dataset.problems,
+        *lint(dataset),
+        *_suspects(dataset),
+        *_marked_both_ways(dataset),
+        *audio_problems,
+        *_emptiness(dataset),
+    ]
     return CheckReport(
         cases=len(dataset.cases),
         intents=len({base_intent(case.intent) for case in dataset.cases if case.intent}),
@@ -108,6 +118,17 @@ def check_dataset(dataset: Dataset, audio: Path | None = None, *, listen: bool =
         audio_named=len(named),
         audio_found=found,
     )
+
+
+def _marked_both_ways(dataset: Dataset) -> Iterator[Problem]:
+    language = language_code(dataset.language)
+    samples = [Copy.of(case, language) for case in dataset.cases if case.intent]
+    for first, phrase, uses in Markings(samples).both_ways() if dataset.mentions else ():
+        other = next(samples[use.sample].case for use in uses if use.mark != uses[0].mark)
+        places = " with ".join(f"line {case.line}" for case in (samples[uses[0].sample].case, other))
+        message = f'samples of {first.intent} mark "{" ".join(phrase)}" {tally(uses)}.'
+        message += f" Compare {places}, and settle on one way."
+        yield Problem("warning", message, first.source or str(dataset.path), first.line)
 
 
 def check_stories(stories: StorySet, domain: Domain | None = None) -> CheckReport:

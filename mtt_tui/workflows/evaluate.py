@@ -142,4 +142,6 @@ def _own_gates(options: RunOptions, *, of_nlu: bool) -> RunOptions:
 
 def _nlu_options(options: RunOptions) -> RunOptions:
     gated = _own_gates(options, of_nlu=True)
-    return replace(gated, mode=Mode.NLU, rasa_view=True, baseline=(), limit=None, e2e=None, domain=None)
+    return replace(
+        gated, mode=Mode.NLU, rasa_view=True, baseline=(), fail_if_worse=(), limit=None, e2e=None, domain=None
+    )

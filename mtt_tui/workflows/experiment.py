@@ -95,9 +95,14 @@ class _NewExperiment(ExperimentJob):
         options = with_early_defaults(replace(self.request.options, truth=self.request.data))
         if self.kind == "comparison":
             # The gates of mtt.toml are for whatever has one result.
-            options = replace(options, fail_under=None, fail_over=None, baseline=None)
+            options = replace(options, fail_under=None, fail_over=None, baseline=None, fail_if_worse=None)
         gates = Gates.read(options)
-        request = replace(self.request, options=replace(options, baseline=gates.baseline_folders))
+        request = replace(
+            self.request,
+            options=replace(
+                options, baseline=gates.baseline_folders, fail_if_worse=gates.folders_of("fail_if_worse")
+            ),
+        )
         with assumed_encoding(options.encoding):
             plan = plan_experiment(self.kind, request, self.command)
         manifest, study = plan.manifest, plan.study

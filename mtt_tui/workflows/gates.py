@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
+from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
@@ -22,6 +23,7 @@ from mtt_tui.text.display import counted, shown_path
 from mtt_tui.triage.diff import diff_runs, outcome, pair_cases
 
 Side = Literal["under", "over"]
+_OF_RUNS = ("baseline", "fail_if_worse")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,15 +68,18 @@ class Threshold:
 @dataclass(frozen=True, slots=True)
 class Baseline:
     run: ScoredRun
+    gate: str = "baseline"
+    """The option that names it. `fail_if_worse` bears a loss that could be chance."""
 
     def require_comparable(self, cases: Sequence[Case], folder: Path | None) -> None:
         """Refuse a baseline against which nothing could regress."""
+        flag = OPTIONS[self.gate].flags[0]
         if folder and folder.samefile(self.run.folder):
-            raise InputError("--baseline names this same run. Name another, such as `previous`.", folder)
+            raise InputError(f"{flag} names this same run. Name another, such as `previous`.", folder)
         if all(outcome(self.run, old) is None for old, _ in pair_cases(self.run.cases, cases)):
             raise InputError(
                 "The baseline has an answer for none of these cases, which pair by text, clip and speaker."
-                " Give --baseline a finished run of the same truth file.",
+                f" Give {flag} a finished run of the same truth file.",
                 self.run.folder,
             )
 
@@ -86,8 +91,14 @@ class Baseline:
         sentence = f"{len(lines):,} of {counted(diff.compared, 'case')} regressed"
         sentence += f" since {shown_path(self.run.folder)}"
         sentence += f", besides {known:,} marked as known." if known else "."
+        passed = not lines
+        if self.gate == "fail_if_worse":
+            passed, sentence = (
+                not diff.is_worse,
+                f"Since {shown_path(self.run.folder)}: {diff.verdict_sentence}",
+            )
         return {
-            "gate": "baseline",
+            "gate": self.gate,
             "baseline": str(self.run.folder),
             "compared": diff.compared,
             "fixed": len(diff.fixed),
@@ -96,7 +107,9 @@ class Baseline:
             "lines": lines,
             "files": [run.file_of(position) for position in regressed],
             "caveats": diff.caveats,
-            "passed": bool(diff.compared) and not lines,
+            "verdict": diff.verdict_sentence,
+            "p_value": diff.untouched.p_value,
+            "passed": bool(diff.compared) and passed,
             "sentence": sentence if diff.compared else diff.verdict_sentence,
         }
 
@@ -113,20 +126,29 @@ class Gates:
         sides: dict[Side, tuple[str, ...] | None] = {"under": options.fail_under, "over": options.fail_over}
         return cls(
             tuple(Threshold.parse(side, text, metrics) for side in sides for text in sides[side] or ()),
-            tuple(Baseline(ScoredRun.load(find_run(name))) for name in options.baseline or ()),
+            tuple(
+                Baseline(ScoredRun.load(find_run(name)), gate)
+                for gate in _OF_RUNS
+                for name in getattr(options, gate) or ()
+            ),
         )
 
     @classmethod
     def stored(cls, options: RunOptions) -> "Gates":
         """A run's own gates. A baseline that is gone fails its gate, but the run can still be finished."""
-        folders = options.baseline or ()
-        kept = tuple(folder for folder in folders if holds_run(Path(folder)))
-        lost = tuple(folder for folder in folders if folder not in kept)
-        return replace(cls.read(replace(options, baseline=kept)), lost_baselines=lost)
+        named = {gate: getattr(options, gate) or () for gate in _OF_RUNS}
+        lost = tuple(
+            folder for folders in named.values() for folder in folders if not holds_run(Path(folder))
+        )
+        kept: dict[str, Json] = {gate: tuple(f for f in named[gate] if f not in lost) for gate in named}
+        return replace(cls.read(replace(options, **kept)), lost_baselines=lost)
 
     @property
     def baseline_folders(self) -> tuple[str, ...] | None:
-        return tuple(str(baseline.run.folder) for baseline in self.baselines) or None
+        return self.folders_of("baseline")
+
+    def folders_of(self, gate: str) -> tuple[str, ...] | None:
+        return tuple(str(each.run.folder) for each in self.baselines if each.gate == gate) or None
 
     def require_comparable(self, cases: Sequence[Case], folder: Path | None = None) -> None:
         for baseline in self.baselines:

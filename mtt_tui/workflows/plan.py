@@ -49,10 +49,13 @@ class RunPlan:
         return [*filter(None, named), *map(Path, {case.source for case in self.cases if case.source})]
 
     def also_in(self, samples: Sequence[Case]) -> tuple[int, ...]:
-        """Positions of the cases whose words, once normalised, are those of one of the samples."""
-        language = language_code(self.spec.scoring.language)
-        known = {normalise(sample.text, language) for sample in samples}
-        return tuple(p for p, case in enumerate(self.cases) if normalise(case.text, language) in known)
+        return positions_among(self.cases, samples, language_code(self.spec.scoring.language))
+
+
+def positions_among(cases: Sequence[Case], samples: Sequence[Case], language: str) -> tuple[int, ...]:
+    """Of the cases whose words, once normalised, are those of one of the samples."""
+    known = {normalise(sample.text, language) for sample in samples}
+    return tuple(p for p, case in enumerate(cases) if normalise(case.text, language) in known)
 
 
 def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> RunPlan:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
-from mtt_tui.formats.files import write_atomically
+from mtt_tui.formats.files import read_bytes, write_atomically
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.junit import junit_xml
 from mtt_tui.reports.out_json import out_json
@@ -15,6 +15,8 @@ from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.own_files import refuse_inputs, require_own_reports
 from mtt_tui.reports.page.render import report_html
 from mtt_tui.reports.results_tsv import results_tsv, scored_tsv
+from mtt_tui.reports.summary_md import FILE_NAME as SUMMARY_NAME
+from mtt_tui.reports.summary_md import MARK, summary_md
 from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.scored import ScoredRun
@@ -99,6 +101,9 @@ def write_reports(findings: Findings, folder: Path) -> None:
         "report.html": report_html(findings),
     }
     require_own_reports(folder, reports)
+    # Many a CI script writes a file of this name itself, and that one stays.
+    if not (path := folder / SUMMARY_NAME).exists() or read_bytes(path).startswith(MARK.encode()):
+        reports[SUMMARY_NAME] = summary_md(findings)
     refuse_inputs((folder / name for name in reports), [findings.run.record.spec.truth])
     for name, content in reports.items():
         write_atomically(folder / name, content)

@@ -1,6 +1,8 @@
 """Asking again within a stored run: for what has no answer, or for chosen cases."""
 
 import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -18,12 +20,13 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.own_files import require_own_reports
 from mtt_tui.runs.lock import writing_lock
+from mtt_tui.runs.probes import forget_probes
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.runs.runner import Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.text.secrets import MASK
-from mtt_tui.workflows.engines import open_engines
+from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import load_training
@@ -65,33 +68,58 @@ class Resume(AskingJob):
                 self.report(folder, listener)
                 return
             spec = respecified(record, self.flags)
-            with assumed_encoding(self.flags.encoding or record.options.encoding):
-                bot = load_training_bot(spec) if spec.mode.uses_bot else None
-                training = load_training(spec) if _learns(spec) else None
-            async with open_engines(spec, training, listener.progressed, bot) as engines:
+            async with reopened(record, spec, self.flags, listener) as engines:
                 nlu, asr = (
                     self._same("dialogue" if engines.bot else "NLU", record.nlu, engines.nlu_or_bot),
                     self._same("ASR", record.asr, engines.asr),
                 )
                 run.store.save("record", replace(record, nlu=nlu, asr=asr))
                 del run
-                await self.ask_and_report(engines.runner(spec), tasks, folder, listener, engines)
+                await self.ask_and_report(
+                    engines.runner(spec), tasks, folder, listener, engines, options=record.options
+                )
 
     def _same(self, role: str, before: EngineInfo | None, engine: Engine | None) -> EngineInfo | None:
         """How the run names this engine from here on."""
         if before is None or engine is None:
             return before
         now = engine.info
-        if (now.model or now.label) == (before.model or before.label):
-            return replace(before, notes=tuple(dict.fromkeys(before.notes + now.notes)))
-        old, new = before.full_name, now.full_name
-        if not self.force:
-            raise EngineChanged(
-                f"The {role} engine or its model has changed, from {old} to {new}. Start a new run to compare"
-                " them, or mix their answers in this one with --force."
+        try:
+            require_same(
+                role,
+                before,
+                engine,
+                "Start a new run to compare them, or mix their answers in this one with --force.",
             )
+        except EngineChanged:
+            if not self.force:
+                raise
+        else:
+            return replace(before, notes=tuple(dict.fromkeys(before.notes + now.notes)))
+        forget_probes(self.run_folder)
+        old, new = before.full_name, now.full_name
         mixed = f"This run mixes the answers of two {role} models: {old}, then {new}."
         return replace(now, label=f"{now.label} (mixed)", notes=(mixed, *before.notes))
+
+
+@asynccontextmanager
+async def reopened(
+    record: RunRecord, spec: RunSpec, flags: RunOptions, listener: Listener
+) -> AsyncIterator[Engines]:
+    with assumed_encoding(flags.encoding or record.options.encoding):
+        bot = load_training_bot(spec) if spec.mode.uses_bot else None
+        training = load_training(spec) if _learns(spec) else None
+    async with open_engines(spec, training, listener.progressed, bot) as engines:
+        yield engines
+
+
+def require_same(role: str, before: EngineInfo | None, engine: Engine, remedy: str) -> None:
+    now = engine.info
+    if before and (now.model or now.label) != (before.model or before.label):
+        raise EngineChanged(
+            f"The {role} engine or its model has changed, from {before.full_name} to {now.full_name}."
+            f" {remedy}"
+        )
 
 
 def select_tasks(run: ScoredRun, selection: Selection) -> list[Task]:

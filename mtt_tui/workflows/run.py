@@ -30,10 +30,12 @@ from mtt_tui.triage.editing.known import store_known
 from mtt_tui.triage.editing.stranded import stranded_edits
 from mtt_tui.triage.nearest import store_nearest
 from mtt_tui.version import __version__
+from mtt_tui.workflows.after_fix import store_after_fix
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
+from mtt_tui.workflows.probing import Probing, require_probeable
 from mtt_tui.workflows.report import write_reports
 from mtt_tui.workflows.stories import store_names, write_requested_story_files
 
@@ -56,6 +58,7 @@ class AskingJob(Job):
         listener: Listener,
         engines: Engines | None = None,
         problems: Sequence[Problem] = (),
+        options: RunOptions | None = None,
     ) -> None:
         """The caller holds the run's lock. The reports are written however the asking ends."""
         self.runner, self.folder = runner, folder
@@ -69,6 +72,10 @@ class AskingJob(Job):
                     log.warning("%s", " ".join(changes))
                     store = RunStore(folder)
                     store.save("model_changes", [*(store.load("model_changes") or ()), *changes])
+                elif engines and runner.nlu_gate and options and (options.explain or options.perturb):
+                    self.runner = None
+                    probing = Probing(ScoredRun.load(folder, ended=True), options)
+                    await probing.perform(engines, runner.nlu_gate, listener)
             except Exception as error:
                 log.error("stopped: %s", error)
                 raise
@@ -84,6 +91,8 @@ class AskingJob(Job):
         analyse = not self.stopped_by
         if analyse:
             store_nearest(run)
+        if analyse and isinstance(self, NewRun):
+            store_after_fix(run)
         self.result = findings(run, self.gates.results, analyse=analyse)
         run.store.save("summary", self.result.overview)
         write_reports(self.result, folder)
@@ -106,10 +115,16 @@ def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = Non
     listener.progressed("Reading the truth file", None)
     options = with_early_defaults(options)
     gates = Gates.read(options)
-    options = replace(options, baseline=gates.baseline_folders)
+    options = replace(
+        options, baseline=gates.baseline_folders, fail_if_worse=gates.folders_of("fail_if_worse")
+    )
     if any(gate.metric.startswith("rasa.") for gate in gates.thresholds):
         options = replace(options, rasa_view=True)
+    if any(gate.metric.startswith("robustness.") for gate in gates.thresholds):
+        options = replace(options, perturb=True)
     plan = plan_run(options, truth)
+    if options.explain or options.perturb:
+        require_probeable(plan.spec.mode)
     if options.has_gates:
         require_meant_model(plan.options)
     if stranded := stranded_edits(plan.spec.truth):
@@ -157,7 +172,7 @@ class NewRun(AskingJob):
             self.created(store, plan)
             tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
             await self.ask_and_report(
-                engines.runner(plan.spec), tasks, folder, listener, engines, plan.problems
+                engines.runner(plan.spec), tasks, folder, listener, engines, plan.problems, plan.options
             )
 
     def adapted(self, plan: RunPlan) -> RunPlan:

@@ -1,7 +1,7 @@
 """Changing, deleting and excluding samples of a TRSX, and changing no other byte of it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from mtt_tui.formats.archives import text_in
@@ -9,6 +9,7 @@ from mtt_tui.formats.changes import Changes, Splice, spliced
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.mix.sentence import Span, nested_spans
 from mtt_tui.formats.mix.trsx import case_elements, read_trsx, sample_spans
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Halves
 
 # lxml would write the file anew and tells no offsets. It has checked the syntax, so a scan is enough.
@@ -17,6 +18,7 @@ _MARKUP = re.compile(
     re.DOTALL,
 )
 _CLOSING = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|</(?P<prefix>(?:[\w.-]+:)?)sample\s*>", re.DOTALL)
+_NAMESPACE = "https://developer.nuance.com/mix/nlu/trsx"
 _REST_OF_LINE = re.compile(r"[ \t]*\r?\n")
 _ATTRIBUTE = re.compile(r"""(?P<name>[^\s=]+)\s*=\s*(["'])(?P<value>.*?)\2""", re.DOTALL)
 
@@ -40,12 +42,40 @@ def rewrite_project(file: TextFile, changes: Changes) -> str:
             continue
         if new.intent != old.intent:
             splices.append(_attribute(tag, "intentref", new.intent))
+        if new.excluded != old.excluded:
+            splices.append(_attribute(tag, "excluded", "true" if new.excluded else None))
         if (new.text, new.entities) != (old.text, old.entities):
             inside = file.raw[tag.end() : closing.start()]
             start, end = closing.start() - len(inside.lstrip()), tag.end() + len(inside.rstrip())
             nested = nested_spans(new.entities or (), spans[index] if new.text == old.text else (), is_a)
             splices.append((start, end, _content(new.text, 0, len(new.text), nested, closing["prefix"])))
     return spliced(file.raw, splices)
+
+
+def append_samples(file: TextFile, cases: Sequence[Case]) -> str:
+    """After the last one, and indented as it is."""
+    tags, is_a = _sample_tags(file), read_trsx(file).lexicon.is_a
+    closing = [found for found in _CLOSING.finditer(file.raw) if found["prefix"] is not None][-1]
+    before = file.raw[: tags[-1].start()]
+    gap = file.newline + before.rpartition("\n")[2] if before.rstrip(" \t").endswith("\n") else ""
+    added = "".join(gap + _sample(case, is_a, closing["prefix"]) for case in cases)
+    return spliced(file.raw, [(closing.end(), closing.end(), added)])
+
+
+def format_samples(cases: Iterable[Case], language: str) -> str:
+    """A project of samples alone, to import into one that has their intents and entities."""
+    samples = "".join(f"    {_sample(case, {}, '')}\n" for case in cases)
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        f'<project xmlns:nuance="{_NAMESPACE}" xml:lang="{escape(language)}" nuance:version="2.5">\n'
+        f"  <samples>\n{samples}  </samples>\n</project>\n"
+    )
+
+
+def _sample(case: Case, is_a: Mapping[str, str], prefix: str) -> str:
+    content = _content(case.text, 0, len(case.text), nested_spans(case.entities or (), (), is_a), prefix)
+    intent = f' intentref="{escape(case.intent)}"' if case.intent else ""
+    return f'<{prefix}sample{intent} count="1">{content}</{prefix}sample>'
 
 
 def _sample_tags(file: TextFile) -> list[re.Match[str]]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,12 +25,7 @@ class _Value(NamedTuple):
 
 def rewrite_json(file: TextFile, wanted: Mapping[tuple[str, str | None, str], Case]) -> str:
     """`wanted` is by an example's text, its intent, and the `repr` of its entities."""
-    raw = file.raw
-    try:
-        listed = _members(raw, _members(raw, 0)["rasa_nlu_data"].start).get("common_examples")
-        examples = list(_values(raw, listed.start)) if listed else []
-    except (ValueError, KeyError):
-        raise InputError("it has comments or quotes that strict JSON does not allow.", file.path) from None
+    raw, examples = file.raw, _examples(file)
     changes = [wanted.get(identity) if (identity := _identity(each.value)) else None for each in examples]
     splices: list[Splice] = []
     any_kept = False
@@ -45,6 +40,35 @@ def rewrite_json(file: TextFile, wanted: Mapping[tuple[str, str | None, str], Ca
                 (example.start, examples[index + 1].start if examples[index + 1 :] else example.end, "")
             )
     return spliced(raw, splices)
+
+
+def append_json(file: TextFile, cases: Iterable[Case]) -> str:
+    """After the last example, and laid out as it is."""
+    raw, last = file.raw, _examples(file)[-1]
+    before = raw[: last.start]
+    outside, inside = before[len(before.rstrip()) :], raw[last.start + 1 : last.end].partition('"')[0]
+    closing = raw[last.start : last.end - 1]
+    closing = closing[len(closing.rstrip()) :]
+    added, comma = "", f",{inside or ' '}"
+    for case in cases:
+        values = {
+            "text": case.text,
+            "intent": case.intent,
+            "entities": [*map(_entity_json, case.entities or ())],
+        }
+        members = (
+            f'"{key}": {_written(value, raw, last, inside, file.newline)}' for key, value in values.items()
+        )
+        added += f",{outside}{{{inside}{comma.join(members)}{closing}}}"
+    return spliced(raw, [(last.end, last.end, added)])
+
+
+def _examples(file: TextFile) -> list[_Value]:
+    try:
+        listed = _members(file.raw, _members(file.raw, 0)["rasa_nlu_data"].start).get("common_examples")
+        return list(_values(file.raw, listed.start)) if listed else []
+    except (ValueError, KeyError):
+        raise InputError("it has comments or quotes that strict JSON does not allow.", file.path) from None
 
 
 def _values(raw: str, start: int) -> Iterator[_Value]:

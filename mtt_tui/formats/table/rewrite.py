@@ -47,6 +47,15 @@ def rewrite_table(file: TextFile, changes: Changes) -> str:
     return rewrite_rows(file, {old.line: (old, new) for old, new in changes.values()})
 
 
+def append_rows(file: TextFile, cases: Sequence[Case]) -> str:
+    header, delimiter, _ = split_table(file)
+    columns, blank = recognise(header.cells), [""] * len(header.cells)
+    empty = Row(header.line, blank, written=blank)
+    cells = (changed_cells(empty, columns, Case(""), c, file.path) for c in cases)
+    ended = file.raw if file.raw.endswith(("\n", "\r")) else file.raw + file.newline
+    return ended + "".join(_rewritten(empty, each, delimiter) + file.newline for each in cells)
+
+
 def without_rows(file: TextFile, lines: Container[int]) -> str:
     """The file's raw text, less the rows that start at these lines."""
     rows = list(split_table(file)[2])

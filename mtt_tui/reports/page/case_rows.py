@@ -13,6 +13,7 @@ from mtt_tui.reports.shown import shown_labels
 from mtt_tui.reports.side_by_side import side_by_side, sign_of
 from mtt_tui.reports.transcript import first_wrong_facts
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.triage.roots.causes import probe_facts
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -73,6 +74,7 @@ def _facts(findings: Findings, position: int) -> Iterator[tuple[str, str]]:
     run = findings.run
     yield from hearing(run, position)
     yield from first_wrong_facts(run, position)
+    yield from probe_facts(run, position)
     if position in run.known:
         yield "known", run.known[position] or "yes"
     for suspicion in findings.suspects.get(position, ()):

@@ -67,6 +67,15 @@ def cause_bars(findings: Findings) -> list[Bar]:
     ]
 
 
+def root_cause_bars(findings: Findings) -> list[Bar]:
+    entries = VIEWS["root"](findings).entries
+    most = max((len(each.positions) for each in entries), default=1)
+    return [
+        Bar(title, len(cases) / most, counted(len(cases), "case"), cases, title, notes, values["evidence"])
+        for title, values, cases, notes, _ in entries
+    ]
+
+
 def confidence_columns(run: ScoredRun) -> list[Column]:
     return [
         Column(values["threshold"], values["high"], values["right"], values["wrong"], cases)
@@ -137,7 +146,7 @@ def _counted(entry: Entry, label: str, largest: Entry, noun: str) -> Bar:
     return Bar(label, count / largest.values["count"], counted(count, noun), entry.positions, entry.title)
 
 
-_OWN_SECTIONS = ("cause", "confidence", "coverage")
+_OWN_SECTIONS = ("root", "cause", "confidence", "coverage")
 _CHARTS = dict.fromkeys(("action", "intent", "entity"), _weakest) | {
     "confusion": _confusions,
     "words": _word_errors,

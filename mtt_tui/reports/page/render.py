@@ -15,7 +15,7 @@ from mtt_tui.model.verdicts import Outcome
 from mtt_tui.reports import headline
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.page.case_rows import page_data
-from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns
+from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns, root_cause_bars
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, visible
 
@@ -56,6 +56,7 @@ def report_html(findings: Findings) -> Iterator[str]:
         parts=list(_parts(run, overview)),
         gates=[(gate["passed"], f"Gate: {gate['sentence']}") for gate in overview["gates"]],
         caveats=headline.caveats(overview),
+        roots=root_cause_bars(findings),
         causes=cause_bars(findings),
         cause_count=len(findings.causes),
         columns=columns,

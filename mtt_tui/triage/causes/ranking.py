@@ -1,7 +1,7 @@
 """From a run to its ranked causes, with the speakers who fail more often than chance explains."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from math import exp, lgamma
 
 from mtt_tui.model.verdicts import Verdict
@@ -9,19 +9,23 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rules import utterances_of
 from mtt_tui.text.display import percent
 from mtt_tui.triage.asked import asked
-from mtt_tui.triage.causes.faults import FaultFinder
+from mtt_tui.triage.causes.faults import FALLBACK_INTENTS, FaultFinder
 from mtt_tui.triage.causes.grouping import group_faults
 from mtt_tui.triage.causes.model import Cause, Symptom
-from mtt_tui.triage.causes.wording import WORDINGS, details, sentence
+from mtt_tui.triage.causes.wording import CATCH_ALL_ADVICE, WORDINGS, details, sentence
 
 # The chance of naming any speaker at all in a run where none is worse.
 SIGNIFICANCE = 0.05
 
 
-def find_causes(run: ScoredRun) -> list[Cause]:
-    """Every failure is in at least one. A case with two faults is in two, and among the fixes of neither."""
+def find_causes(run: ScoredRun, among: Container[int] | None = None) -> list[Cause]:
+    """Every failure is in at least one. A case with two faults is in two, and among the fixes of neither.
+
+    `among` narrows it to those failures.
+    """
     verdicts = {position: verdict for position, verdict in asked(run) if not verdict.unscored}
     failures = [position for position, verdict in verdicts.items() if not verdict.is_pass]
+    failures = failures if among is None else [position for position in failures if position in among]
     if not failures:
         return []
     finder = FaultFinder(run, verdicts)
@@ -34,15 +38,22 @@ def find_causes(run: ScoredRun) -> list[Cause]:
         Cause(
             symptom.kind,
             sentence(symptom, remainder=symptom in narrowed),
-            WORDINGS[symptom.kind].advice,
+            _advice(run, symptom),
             tuple(own),
             sum(causes_of_case[position] == 1 for position in own),
             details(symptom, groups[symptom]),
         )
         for symptom, own in positions.items()
     ]
-    ranked = [*causes, *speaker_causes(run, verdicts, causes)]
+    ranked = [*causes, *(speaker_causes(run, verdicts, causes) if among is None else ())]
     return sorted(ranked, key=lambda cause: (-cause.fixes, -len(cause.positions), cause.sentence))
+
+
+def _advice(run: ScoredRun, symptom: Symptom) -> str:
+    name = symptom.subjects[0] if symptom.subjects else ""
+    if symptom.kind in CATCH_ALL_ADVICE and name in {*FALLBACK_INTENTS, run.rules.options.reject_intent}:
+        return CATCH_ALL_ADVICE[symptom.kind]
+    return WORDINGS[symptom.kind].advice
 
 
 def speaker_causes(
@@ -59,13 +70,13 @@ def speaker_causes(
     all_failed, level = sum(map(len, failures.values())), SIGNIFICANCE / len(spoken)
     for speaker, positions in failures.items():
         failed, cases = len(positions), spoken[speaker]
-        if not speaker or _chance(failed, cases, all_failed, len(verdicts)) >= level:
+        if not speaker or chance_of_excess(failed, cases, all_failed, len(verdicts)) >= level:
             continue
         own = set(positions)
         main = max((cause.positions for cause in others), key=lambda each: len(own.intersection(each)))
         shared = len(own.intersection(main))
         rest = (failed - shared, cases - shared, all_failed - len(main), len(verdicts) - len(main))
-        if _chance(*rest) < SIGNIFICANCE:
+        if chance_of_excess(*rest) < SIGNIFICANCE:
             yield _cause(speaker, positions, cases, (all_failed - failed) / (len(verdicts) - cases))
 
 
@@ -79,8 +90,8 @@ def _cause(speaker: str, positions: list[int], cases: int, usual_rate: float) ->
     return Cause("speaker", text, WORDINGS["speaker"].advice, tuple(positions), excess, details)
 
 
-def _chance(failed: int, cases: int, all_failed: int, all_cases: int) -> float:
-    """Fisher's exact test, one-sided; 1 for a speaker who is no worse. SciPy takes a second to import."""
+def chance_of_excess(failed: int, cases: int, all_failed: int, all_cases: int) -> float:
+    """Fisher's exact test, one-sided; 1 for cases that are no worse. SciPy takes a second to import."""
     if failed * all_cases <= all_failed * cases:
         return 1.0
     ways = _log_choose(all_cases, cases)

@@ -56,9 +56,7 @@ WORDINGS = {
     "entity_confused": Wording(
         "{0} is taken for {1}", "Add samples whose context tells the two apart, and check their labels."
     ),
-    "entity_missed": Wording(
-        "{0} is missed", "Add samples with these values, or add the values to its list."
-    ),
+    "entity_missed": Wording("{0} is missed", "Add samples that have these values in sentences."),
     "entity_extra": Wording(
         "{0} is found where none is expected",
         "Annotate it if the engine is right; if not, add samples with these words left plain.",
@@ -126,6 +124,13 @@ WORDINGS = {
     ),
 }
 
+CATCH_ALL_ADVICE = {
+    "intent_scatters": "Add out-of-scope samples like these to it, or reject weak answers with a threshold.",
+    "intent_confused": "Add out-of-scope samples like these to it, or reject weak answers with a threshold.",
+    "intent_untrained": "Add out-of-scope samples to it, or reject weak answers with a threshold.",
+}
+"""For an expected intent that stands for all that a bot does not handle."""
+
 # The sentence for what is left of a kind once a narrower cause has been taken out of it.
 _REMAINDERS = {
     "wrong_span": "{0} has other wrong edges",
@@ -147,7 +152,7 @@ def details(symptom: Symptom, faults: Iterable[Fault]) -> tuple[str, ...]:
         if fault.example:
             examples[fault.note][fault.example] += 1
     notes = sorted(examples, key=lambda note: (note in (FOLLOWING, LATER), note != NEVER_SEEN, note))
-    return tuple(f"{note or usual}: {_listed(examples[note])}" for note in notes)
+    return tuple(f"{note or usual}: {commonest(examples[note])}" for note in notes)
 
 
 def instead(got: Json, expected: Json) -> str:
@@ -160,7 +165,7 @@ def quoted(value: Json) -> str:
     return f'"{text}"' if isinstance(value, str) else "nothing" if value is None else text
 
 
-def _listed(examples: Counter[str]) -> str:
+def commonest(examples: Counter[str]) -> str:
     top = examples.most_common(EXAMPLES_LISTED)
     text = ", ".join(example if count == 1 else f"{example} ×{count:,}" for example, count in top)
     return f"{text} and {len(examples) - len(top):,} more" if len(examples) > len(top) else text

@@ -46,7 +46,7 @@ def export_hint() -> str:
 def _marked_cases(
     run: ScoredRun, positions: list[int], fits: Callable[[Case], bool]
 ) -> tuple[list[Case], str]:
-    cases = [case for case in (_with_offsets(run, position) for position in positions) if fits(case)]
+    cases = [case for case in (with_places(run, position) for position in positions) if fits(case)]
     if not cases:
         raise InputError("None of these cases has both words and an intent. Export them as .tsv.")
     remarks = ""
@@ -57,7 +57,8 @@ def _marked_cases(
     return cases, remarks
 
 
-def _with_offsets(run: ScoredRun, position: int) -> Case:
+def with_places(run: ScoredRun, position: int) -> Case:
+    """The case as a training sample: with offsets on the entities whose words can be found."""
     hint = partial(_matched_words, run, position)
     return with_offsets(run.cases[position], run.rules.language, hint, run.rules.value_text)
 

@@ -24,9 +24,11 @@ Entry = dict[str, Json]
 class Journal:
     """Hands each entry to `take` once and in the file's order, whichever process wrote it."""
 
-    def __init__(self, folder: Path, started: str, take: Callable[[Entry], None]) -> None:
+    def __init__(
+        self, folder: Path, started: str, take: Callable[[Entry], None], file: str = FILE_NAME
+    ) -> None:
         name = hashlib.sha256(os.fsencode(folder.resolve()) + started.encode()).hexdigest()[:20]
-        self._in_run, self._in_state = folder / FILE_NAME, state_folder() / "edits" / f"{name}.jsonl"
+        self._in_run, self._in_state = folder / file, state_folder() / Path(file).stem / f"{name}.jsonl"
         self._started, self._take = started, take
         self._offset = 0
         self._lines: list[bytes] = []

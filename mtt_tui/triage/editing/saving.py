@@ -140,7 +140,9 @@ class Saver:
         dataset, own = file.dataset, format_of(file.dataset)
         held = {index: (old, *as_held(new, dataset)) for index, (old, new) in changes.items()}
         try:
-            contents, lost = rewritten(dataset, {index: (old, new) for index, (old, new, _) in held.items()})
+            contents, lost, _ = rewritten(
+                dataset, {index: (old, new) for index, (old, new, _) in held.items()}
+            )
         except InputError as error:
             if own is TABLE and dataset.path.suffix.lower() != ".xlsx":
                 raise
@@ -154,7 +156,7 @@ class Saver:
         return SavePlan(files, "", parts, losses, has_choice=bool(losses))
 
     def _copy_plan(self, file: TruthFile, changes: Changes, saved: dict[str, Json]) -> SavePlan:
-        dataset, path = file.dataset, _free_tsv_name(self._truth)
+        dataset, path = file.dataset, free_name(self._truth, ".tsv", "edited")
         rows = [changes[index][1] if index in changes else dataset.cases[index] for index in file.tested]
         rows = [row for row in rows if not row.deleted]
         held = counted(len(rows), "excluded sample" if self._run.record.spec.excluded_only else "row")
@@ -213,10 +215,11 @@ class Saver:
         return self._part(None if known.marks == before else file_change(path, file, raw), marks=marks)
 
 
-def _free_tsv_name(truth: Path) -> Path:
+def free_name(truth: Path, suffix: str, word: str, *, plain_first: bool = True) -> Path:
+    """Beside the truth: `NAME.tsv`, else `NAME.edited.tsv`, else that with a number."""
     stem = truth.name if truth.is_dir() else truth.stem.removesuffix(".trsx")
-    endings = chain(("", ".edited"), (f".edited-{number}" for number in count(2)))
-    paths = (truth.parent / f"{stem}{ending}.tsv" for ending in endings)
+    endings = chain([""] * plain_first, [f".{word}"], (f".{word}-{number}" for number in count(2)))
+    paths = (truth.parent / f"{stem}{ending}{suffix}" for ending in endings)
     return next(path for path in paths if not os.path.lexists(path))
 
 

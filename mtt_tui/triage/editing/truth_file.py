@@ -17,7 +17,12 @@ from mtt_tui.runs.store import RunStore
 
 def local_truth(run: ScoredRun) -> Path:
     """The run's truth file; in a project that was copied or moved with the run in it, that copy's."""
-    truth, folder = run.record.spec.truth, run.folder.absolute()
+    return local_copy(run, run.record.spec.truth)
+
+
+def local_copy(run: ScoredRun, truth: Path) -> Path:
+    """As `local_truth`, for any of the run's input files."""
+    folder = run.folder.absolute()
     for here in folder.parents:
         for there in reversed(truth.parents):
             copy = here / truth.relative_to(there)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
@@ -18,7 +19,7 @@ from mtt_tui.reports.case_text import answer_parts, outcome
 from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.text.display import percent
+from mtt_tui.text.display import counted, percent
 from mtt_tui.triage.diff import RunDiff, diff_runs
 from mtt_tui.triage.intervals import intervals
 from mtt_tui.ui.orderly import OrderlyScreen
@@ -44,14 +45,16 @@ class Change:
     after: int | None
 
 
-class CompareScreen(OrderlyScreen[None]):
+class CompareScreen(OrderlyScreen[str | None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "next_kind", "next kind", tooltip="Go to the next kind of change"),
         Binding("b,escape", "dismiss", "back", tooltip="Go back"),
     ]
 
-    def __init__(self, one: Path, other: Path) -> None:
+    def __init__(self, one: Path, other: Path, title: str = "Compare two runs, as they ran") -> None:
         super().__init__()
+        self._title = title
+        self._taught: frozenset[int] = frozenset()
         self._folders = (one, other)
         self._runs: list[ScoredRun] = []
         self._changes: list[Change] = []
@@ -59,7 +62,7 @@ class CompareScreen(OrderlyScreen[None]):
         self.pane = Pane()
 
     def compose(self) -> ComposeResult:
-        yield TitleBar("Compare two runs, as they ran")
+        yield TitleBar(self._title)
         yield Static(id="compared")
         yield Container(self.rows, self.pane, classes="split")
         yield KeyBar()
@@ -101,6 +104,7 @@ class CompareScreen(OrderlyScreen[None]):
         runs = sorted(map(ScoredRun.load, self._folders), key=lambda run: run.record.started)
         diff = diff_runs(*runs)
         self._runs, self._changes = runs, _changes(diff)
+        self._taught = diff.taught
         counts = Text("  ").join(
             plain(f"{mark} {count:,} {kind}", f"bold {colour}".strip() if count else QUIET)
             for kind, (mark, colour) in _SIGNS.items()
@@ -110,8 +114,7 @@ class CompareScreen(OrderlyScreen[None]):
         return Group(
             _run_line("before", runs[0]),
             _run_line("after", runs[1]),
-            counts,
-            plain(diff.verdict_sentence),
+            *((_taught_apart(diff),) if diff.taught else (counts, plain(diff.verdict_sentence))),
             *caveats,
         )
 
@@ -125,15 +128,51 @@ class CompareScreen(OrderlyScreen[None]):
         change = self._changes[index]
         run, position = self._subject(change)
         mark, colour = _SIGNS[change.kind]
+        taught = Text("taught  " * (change.after in self._taught), QUIET)
         return Text.assemble(
-            cell(plain(f"{mark} {change.kind}", colour), 13), plain(run.cases[position].text)
+            cell(plain(f"{mark} {change.kind}", colour), 13), taught, plain(run.cases[position].text)
         )
+
+
+class TrialScreen(CompareScreen):
+    """A run beside its try of a fix. Gives `save`, `drop`, or `None` to go on with the fix."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "s", "dismiss('save')", "keep and save", tooltip="Look at the changes to your files, then save"
+        ),
+        Binding(
+            "u", "dismiss('drop')", "drop the fix", tooltip="Throw the changes to the training data away"
+        ),
+    ]
+
+
+def _taught_apart(diff: RunDiff) -> Table:
+    table = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=QUIET)
+    for heading in ("", "fixed", "broken", ""):
+        table.add_column(heading, justify="right" if heading else "left")
+    others = diff.untouched
+    verdict = others.sentence.partition(": ")[2].replace(", and unlikely by chance", "").rstrip(".")
+    for name, flips, remark in (
+        ("taught", diff.of_taught, Text("shows memory, not gain", QUIET)),
+        ("untouched", others, Text(verdict or ("no change" if others.cases else "no verdict"), "bold")),
+    ):
+        figures = (
+            Text(f"{flips.fixed:,}", GOOD),
+            Text(f"{flips.regressed:,}", BAD if flips.regressed else QUIET),
+        )
+        table.add_row(counted(flips.cases, f"{name} case"), *figures, remark)
+    return table
 
 
 def _changes(diff: RunDiff) -> list[Change]:
     paired = ("regressed", "fixed", "changed", "unanswered")
     return [
-        *(Change(kind, *pair) for kind in paired for pair in getattr(diff, kind)),
+        *(
+            Change(kind, *pair)
+            for kind in paired
+            for pair in sorted(getattr(diff, kind), key=lambda pair: pair[1] in diff.taught)
+        ),
         *(Change("added", None, position) for position in diff.added),
         *(Change("removed", position, None) for position in diff.removed),
     ]

@@ -144,23 +144,31 @@ class RuleDialog(PromptDialog):
         return Group(*rows[: MOST_PREVIEWED + 1])
 
 
-class ChangesDialog(Dialog[bool]):
-    """One edit of several rows, before it is made."""
+class RowsDialog(Dialog[bool]):
+    """Changes to several rows, before they are made."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "dismiss(True)", "apply"),
         Binding("escape,b", "dismiss(False)", "back"),
     ]
 
-    def __init__(self, desk: Desk, batch: Batch) -> None:
-        super().__init__(f"{counted(len(batch.cases), 'row')}: {batch.what}")
-        self._lines = [plain(batch.effect, "bold")]
-        self._lines += [plain(f"! {count:,} left out: {why}", WARN) for why, count in batch.left_out.items()]
-        self._rows = [(desk.run.cases[at], new) for at, new in batch.cases.items()]
+    def __init__(self, title: str, remarks: Sequence[Text], rows: Sequence[tuple[Case, Case]]) -> None:
+        super().__init__(title)
+        self._remarks, self._rows = remarks, rows
 
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(classes="dialog-body"):
-            yield Static(Group(*self._lines, "", changed_rows(self._rows)))
+            yield Static(Group(*self._remarks, "", _changed_rows(self._rows)))
+
+
+class ChangesDialog(RowsDialog):
+    def __init__(self, desk: Desk, batch: Batch) -> None:
+        left_out = (plain(f"! {count:,} left out: {why}", WARN) for why, count in batch.left_out.items())
+        super().__init__(
+            f"{counted(len(batch.cases), 'row')}: {batch.what}",
+            [plain(batch.effect, "bold"), *left_out],
+            [(desk.run.cases[at], new) for at, new in batch.cases.items()],
+        )
 
 
 class SaveDialog(Dialog[bool | str]):
@@ -190,15 +198,16 @@ class SaveDialog(Dialog[bool | str]):
         ]
         rows += [plain(plan.note)] * bool(plan.note)
         for change in plan.files:
-            if lines := [changed_rows(change.rows)] if change.rows else _other_lines(change):
+            if lines := [_changed_rows(change.rows)] if change.rows else _other_lines(change):
                 rows += [Text(), *[plain(change.path.name, QUIET)] * (len(plan.files) > 1), *lines]
         with VerticalScroll(classes="dialog-body"):
             yield Static(Group(*rows))
 
 
 def _gist(change: FileChange) -> str:
-    deleted = sum(new.deleted for _, new in change.rows)
-    counts = {"changed": len(change.rows) - deleted, "deleted": deleted}
+    counts: dict[str, int] = Counter(
+        "added" if old.deleted else "deleted" if new.deleted else "changed" for old, new in change.rows
+    )
     noun = "row"
     if not change.rows:
         signs = Counter(
@@ -209,16 +218,17 @@ def _gist(change: FileChange) -> str:
     return f"a new file, {said}" if change.created else said
 
 
-def changed_rows(rows: Sequence[tuple[Case, Case]]) -> Table:
+def _changed_rows(rows: Sequence[tuple[Case, Case]]) -> Table:
     """As sentences with their entities marked."""
     table = Table.grid(padding=(0, 1, 0, 0))
     table.add_column(justify="right", style=QUIET, no_wrap=True)
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
     for old, new in rows[:MOST_ROWS]:
-        own = [f"{mark} {text}" if mark != "→" else f"  {text}" for mark, text in shown_change(old, new)]
+        shown = shown_change(old, new)
+        own = [f"{mark} {text}" if mark != "→" else f"  {text}" for mark, text in shown]
         marked = _marked_diff(own)
-        if old.intent != new.intent and not new.deleted:
+        if shown[-1][0] == "→":
             marked[-1] = plain(own[-1], ACCENT)
         for at, text in enumerate(marked):
             table.add_row("" if at or not old.line else str(old.line), text[:1], text[2:])

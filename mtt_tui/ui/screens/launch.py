@@ -30,9 +30,10 @@ class LaunchDialog(Dialog[Launched | None]):
         Binding("f", "force", "go on anyway"),
     ]
 
-    def __init__(self, title: str, job: Job) -> None:
+    def __init__(self, title: str, job: Job, *, to_the_end: bool = False) -> None:
+        """`to_the_end` stays until the job is done."""
         super().__init__(title)
-        self._wanted = job
+        self._wanted, self._to_the_end = job, to_the_end
         self._job = BackgroundJob(job)
         self._can_force = False
         self._steps: list[str] = []
@@ -73,9 +74,14 @@ class LaunchDialog(Dialog[Launched | None]):
                     self._can_force = event.error_class == EngineChanged.__name__
                     self.refresh_bindings()
                     body.update(lines(f"✗ {in_app(message)}", BAD))
+                    self._job.folder = None
+                case Opened() if self._to_the_end:
+                    body.update(self._progress(Progressed("Asking", None)))
                 case Opened(folder):
                     self.dismiss((self._job, folder))
                     return
+        if self._to_the_end and self._job.folder:
+            self.dismiss((self._job, self._job.folder))
 
     def _progress(self, event: Progressed) -> Text:
         if event.activity not in self._steps[-1:]:

@@ -52,10 +52,12 @@ class MarkingDialog(Dialog[Marked | None]):
         Binding("escape,b", "back", "cancel"),
     ]
 
-    def __init__(self, desk: Desk, position: int) -> None:
-        super().__init__(f"Edit {desk.run.place(position)}")
+    def __init__(self, desk: Desk, position: int, sample: Case | None = None) -> None:
+        """With a `sample`, that is edited, and the case only orders the names that are offered."""
+        super().__init__("Edit a training sample" if sample else f"Edit {desk.run.place(position)}")
+        self._is_sample = sample is not None
         self._desk, self._position, run = desk, position, desk.run
-        self._draft = Draft(run.cases[position], run.as_run_cases, run.rules.language)
+        self._draft = Draft(sample or run.cases[position], run.as_run_cases, run.rules.language)
         self._cursor = 0
         self._anchor: int | None = None
         self._entity: int | None = None
@@ -70,6 +72,8 @@ class MarkingDialog(Dialog[Marked | None]):
         self._draw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if (action, parameters) == ("finish", (True,)):
+            return not self._is_sample
         return action not in _ON_AN_ENTITY or self._entity is not None
 
     def why_not(self, key: str) -> str | None:
@@ -174,7 +178,9 @@ class MarkingDialog(Dialog[Marked | None]):
     def _start_at_the_fault(self) -> None:
         verdict, entities = self._desk.run.verdicts[self._position], self._draft.entities
         wrong = next((each for each in (verdict.entities if verdict else ()) if each.kind.is_error), None)
-        if wrong and wrong.expected in entities:
+        if self._is_sample:
+            self._move_to(0)
+        elif wrong and wrong.expected in entities:
             self._go_to(entities.index(wrong.expected))
         else:
             self._move_to(self._word_at(wrong.got.start or 0 if wrong and wrong.got else 0))
@@ -218,7 +224,7 @@ class MarkingDialog(Dialog[Marked | None]):
             result = plain(error.problem.message, BAD)
         intent = Text.assemble(("intent  ", QUIET), plain(draft.case.intent or "none"))
         none = [Text("  no entity" if draft.case.entities == () else "  entities are not scored", QUIET)]
-        status = plain(f"! {fault}", BAD) if fault else result
+        status = plain(f"! {fault}", BAD) if fault else Text() if self._is_sample else result
         self._body.update(Group(self._sentence(), "", intent, *(entities or none), "", status))
         self.refresh_bindings()
 

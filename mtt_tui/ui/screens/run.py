@@ -23,8 +23,9 @@ from mtt_tui.ui.screens.compare import CompareScreen
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
 from mtt_tui.ui.screens.history import HistoryScreen
 from mtt_tui.ui.screens.page import PageScreen
-from mtt_tui.ui.screens.run_control import RunControl
+from mtt_tui.ui.screens.run_loop import RunLoop
 from mtt_tui.ui.views.cases import CasesView
+from mtt_tui.ui.views.causes import CausesView
 from mtt_tui.ui.views.groups import GroupsView
 from mtt_tui.ui.views.suspects import SuspectsView
 from mtt_tui.ui.views.tables import tabs_for
@@ -37,7 +38,7 @@ from mtt_tui.workflows.run import UNSAVED
 SECONDS_BEFORE_SUSPECTING = 0.3
 
 
-class RunScreen(RunControl):
+class RunScreen(RunLoop):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("t", "tab('Causes')", "causes", tooltip="Group the failures by cause"),
         Binding(
@@ -53,7 +54,6 @@ class RunScreen(RunControl):
         Binding("b,escape", "back", "back", tooltip="Clear the filter, or go back"),
     ]
 
-    desk: Desk
     tabs: TabLine
     cases: CasesView
 
@@ -88,12 +88,12 @@ class RunScreen(RunControl):
         self._views = {"Cases": self.cases}
         self._fixer = Fixer(self.cases.cases, takes_selection=False)
         for name, tabulate in tabs_for(desk.run).items():
-            is_suspects = name == VIEWS["suspect"].title
-            self._views[name] = (
-                SuspectsView(desk, tabulate, name, self._fixer)
-                if is_suspects
-                else GroupsView(desk, tabulate, name)
-            )
+            if name == VIEWS["cause"].title:
+                self._views[name] = self._causes = CausesView(desk, name)
+            elif name == VIEWS["suspect"].title:
+                self._views[name] = SuspectsView(desk, tabulate, name, self._fixer)
+            else:
+                self._views[name] = GroupsView(desk, tabulate, name)
         self.tabs = TabLine(list(self._views))
         await self.query_one("#opening").remove()
         await self.mount(self.tabs, self.cases)
@@ -107,15 +107,19 @@ class RunScreen(RunControl):
 
     @property
     def unsaved(self) -> int:
-        return self.desk.editor.unsaved if self.run else 0
+        return self.desk.editor.unsaved + len(self.desk.lessons.pending) if self.run else 0
 
     async def may_quit(self) -> bool:
         choices = {"s": "save them, then quit", "q": "quit; they stay with this run, and mtt open finds them"}
+        if not self.desk.editor.unsaved:
+            del choices["s"]
         menu = MenuDialog(f"{counted(self.unsaved, 'edit')} not saved to your files", choices)
         menu.asks_before_quitting = True
         if (choice := await self.app.push_screen_wait(menu)) == "s":
             await self._fixer.perform("save")
-        return choice == "q" or (choice == "s" and not self.unsaved)
+        return choice == "q" or (
+            choice == "s" and not self.desk.editor.unsaved and (not self.unsaved or await self.may_quit())
+        )
 
     def action_fix(self, name: str) -> None:
         self.run_worker(self._fixer.perform(name), group="fix")
@@ -123,10 +127,22 @@ class RunScreen(RunControl):
     def why_not(self, key: str) -> str | None:
         if self.run is None:
             return None
-        said = {"s": "There is nothing to save.", "t": "These are the causes. b goes back to the cases."}
+        untried = "R tries the changes to the training data, and offers to save them."
+        said = {
+            "s": untried if self.desk.lessons.pending else "There is nothing to save.",
+            "t": "These are the causes. b goes back to the cases.",
+        }
         return said.get(key) or super().why_not(key)
 
+    def show_explaining(self) -> None:
+        if self._causes.is_mounted:
+            self._causes.show_headline(self.desk.explaining)
+
+    async def show_causes(self) -> None:
+        await self.action_tab("Causes")
+
     def on_unmount(self) -> None:
+        self.stop_explaining()
         self.app.post_message(RunClosed())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -148,6 +164,7 @@ class RunScreen(RunControl):
             view.catch_up()
         if not self.desk.run.live:
             self._update_suspects()
+            self.explain_unasked()
 
     def _edited(self, positions: Collection[int]) -> None:
         self.run_changed(positions)
@@ -205,7 +222,9 @@ class RunScreen(RunControl):
     async def action_back(self) -> None:
         if self.run is None:
             self.dismiss()
-        elif self._views[self.tabs.current].clear_filter():
+        elif self._views[self.tabs.current].clear_filter() or (
+            self.tabs.current == "Causes" and await self._causes.go_up()
+        ):
             pass
         elif self._opened_from or self.tabs.current != "Cases":
             await self.action_tab(self._opened_from or "Cases")

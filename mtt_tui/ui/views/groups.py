@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 from typing import Any, ClassVar, cast
 
@@ -23,6 +23,7 @@ from mtt_tui.text.names import apart
 from mtt_tui.text.names import fitted as fitted_names
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.orderly import OrderlyApp
 from mtt_tui.ui.widgets.case_list import case_row
 from mtt_tui.ui.widgets.filter_input import FilterInput
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
@@ -125,6 +126,19 @@ class GroupsView(Vertical):
         if self._version != self.desk.run.version and not self._updating:
             self._updating = True
             self._update()
+
+    async def show_anew(self, cursor_on: str | None = None) -> None:
+        """For another table than the last. Keys wait for it."""
+        assert isinstance(self.app, OrderlyApp)
+        with self.app.keys_held(), self.field.prevent(FilterInput.Changed):
+            self.field.value, self._order = "", None
+            self._table = await asyncio.to_thread(self._work_out)
+        self._arrange(keep_cursor=False)
+        self.rows.move_to(next((at for at, group in enumerate(self._groups) if group.name == cursor_on), 0))
+
+    def show_headline(self, text: str) -> None:
+        self._table = replace(self._table, headline=text)
+        self._redraw()
 
     def clear_filter(self) -> bool:
         had_text, self.field.value = bool(self.field.value), ""

@@ -1,6 +1,6 @@
 """Lays a view out as a tab."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -24,13 +24,15 @@ _HIGH_IS_BAD = ("word_error_rate", "share")
 
 def tabs_for(run: ScoredRun) -> dict[str, Tabulate]:
     """The tabs that have something to say about this run."""
-    return {view.title: partial(tabulate, name) for name, view in VIEWS.items() if view.applies(run)}
+    # Root causes lead the tab of the causes.
+    views = ((name, view) for name, view in VIEWS.items() if name != "root" and view.applies(run))
+    return {view.title: partial(tabulate, name) for name, view in views}
 
 
-def tabulate(name: str, desk: Desk) -> Table:
+def tabulate(name: str, desk: Desk, among: Container[int] | None = None) -> Table:
     view = VIEWS[name]
     table, headings = (
-        view.of(desk.run, desk.update_suspects),
+        view.of(desk.run, desk.update_suspects, among),
         dict(columns_of(view.in_tab or view.columns, desk.run)),
     )
     columns = [_column(key, heading, table.entries) for key, heading in headings.items()]

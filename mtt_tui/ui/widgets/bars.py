@@ -15,10 +15,10 @@ from mtt_tui.reports.styled import ACCENT, QUIET, plain
 ROOMY_HEIGHT = 30
 # Textual lists keys by where they are bound; these belong at the start or the end wherever that is.
 _PLACES = {
-    **dict.fromkeys(("pause", "cancel run", "detach", "save", "run"), -4),
-    **dict.fromkeys(("take the proposal", "label is right", "next ✗", "its cases"), -3),
+    **dict.fromkeys(("pause", "cancel run", "detach", "save", "run", "try the fix"), -4),
+    **dict.fromkeys(("take the proposal", "label is right", "next ✗", "its cases", "open"), -3),
     **dict.fromkeys(("accept", "edit", "causes"), -2),
-    "view": -1,
+    **dict.fromkeys(("view", "teach", "samples"), -1),
     **dict.fromkeys(("copy", "export"), 1),
     "back": 2,
     "help": 3,

@@ -13,11 +13,12 @@ from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.reports.case_text import BLAME
-from mtt_tui.reports.styled import ACCENT, BAD, QUIET, WARN, plain
+from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.align import Step, align
 from mtt_tui.text.display import counted, shown_path, visible
 from mtt_tui.triage.query import is_failure
+from mtt_tui.triage.roots.causes import probe_facts
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.ui.widgets.comparison import compared_parts
@@ -106,6 +107,8 @@ def _remarks(desk: Desk, position: int) -> Iterator[Fact]:
         yield "deleted", Text("It leaves the file when you save; u undoes that.", ACCENT)
     for suspicion in desk.suspects.get(position, ()):
         yield "suspect", plain(f"? {suspicion.reason}", WARN)
+    for label, text in probe_facts(desk.run, position):
+        yield label, plain(text, GOOD if label == "passes" else "")
     if position in desk.run.known:
         yield "known", plain(desk.run.known[position] or "marked, with no note")
     elif position in desk.run.lapsed:

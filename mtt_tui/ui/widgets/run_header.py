@@ -10,6 +10,7 @@ from mtt_tui.reports.headline import Minor, caveats, engine_names, score_line
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, percent
+from mtt_tui.triage.teaching.lessons import merged
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.bars import TitleBar, progress_bar
 from mtt_tui.ui.wording import in_app
@@ -41,6 +42,8 @@ class RunHeader(VerticalGroup):
         if unsaved := desk.editor.unsaved:
             ended = not run.live and not run.unasked and width < _ROOMY
             progress = Text("  ").join([Text(f"{unsaved:,} unsaved", ACCENT), *[progress] * (not ended)])
+        if rows := len(merged(desk.lessons.pending).rows):
+            progress = Text("  ").join([Text(f"{counted(rows, 'sample')} to try", ACCENT), progress])
         self._title.show(" · ".join([spec.truth.name, *edits, *about]), progress)
 
         notes = caveats(summary | {"not_asked": 0} if run.live else summary)
@@ -78,7 +81,8 @@ def _progress(run: ScoredRun, width: int) -> Text:
     if activity.paused:
         line.append("  paused", f"bold {WARN}")
     elif done == total:
-        line.append("  writing the reports", QUIET)
+        probing = run.record.options.explain or run.record.options.perturb
+        line.append("  probing" if probing else "  writing the reports", QUIET)
     elif activity.rate and activity.seconds_left is not None:
         rate = f"{activity.rate:,.{0 if activity.rate >= 10 else 1}f}"
         line.append(f"  {rate}/s  {clock(activity.seconds_left)} left", QUIET)

@@ -1,0 +1,120 @@
+"""`mtt explain`: probe a run's engine for the root causes of its failures, and try their remedies."""
+
+import argparse
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from mtt_tui.cli.console import print_caveats, print_rows, result_console
+from mtt_tui.cli.output import print_json, print_note
+from mtt_tui.cli.plain_run import perform
+from mtt_tui.cli.run_options import RUN_HELP, add_engine_options, add_option, run_options
+from mtt_tui.cli.summary import some_places
+from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.config.options import RunOptions
+from mtt_tui.model.cases import Json
+from mtt_tui.reports.headline import robustness_rows
+from mtt_tui.reports.styled import BAD, QUIET, plain
+from mtt_tui.runs.history import find_run
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import counted, shown_path
+from mtt_tui.triage.diff import diff_runs
+from mtt_tui.triage.roots.causes import Explanation, explanation_of
+from mtt_tui.triage.roots.knowledge import Knowledge
+from mtt_tui.triage.teaching.remedies import remedy_for
+from mtt_tui.workflows.explain import Explain
+from mtt_tui.workflows.retrain import Retrain, Trainer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", nargs="?", default="latest", help=RUN_HELP)
+    parser.add_argument(
+        "--try",
+        dest="tries",
+        action="store_true",
+        help="retrain on each remedy that needs no person, and show what it fixed and broke",
+    )
+    add_option(parser, OPTIONS["perturb"], help=f"also {OPTIONS['perturb'].help}")
+    add_option(parser, OPTIONS["budget"], help="the most requests to make")
+    parser.add_argument("--json", action="store_true", help="print the root causes as JSON")
+    add_engine_options(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    folder, flags = find_run(args.run), run_options(args)
+    if args.tries:
+        Trainer(ScoredRun.load(folder), flags)
+    perform(job := Explain(folder, RunOptions(explain=True).over(flags)))
+    assert job.result
+    run, overview = job.result.run, job.result.overview
+    explanation = explanation_of(run)
+    assert explanation
+    document = explanation.as_json(run)
+    document.update(run=str(run.folder), robustness=overview["robustness"])
+    if args.tries:
+        for cause, tried in zip(document["root_causes"], _tried(run, explanation, flags), strict=True):
+            cause["tried"] = tried
+    if args.json:
+        print_json(document)
+    else:
+        _print_explanation(console := result_console(), run, explanation, document["root_causes"])
+        print_rows(console, [(Text(name, QUIET), plain(fact)) for name, fact in robustness_rows(overview)])
+    return 3 if job.unanswered else 0
+
+
+def _tried(run: ScoredRun, explanation: Explanation, flags: RunOptions) -> list[Json]:
+    """Each remedy alone, against the run itself. No file of the user's changes."""
+    knowledge, results = Knowledge(run), list[Json]()
+    for cause in explanation.root_causes:
+        if (lesson := remedy_for(knowledge, cause)) is None:
+            results.append(None)
+            continue
+        print_note(f"Trying: {lesson.title}")
+        perform(job := Retrain(run.folder, flags, lesson))
+        assert job.result
+        diff = diff_runs(run, job.result.run)
+        fixed = len({old for old, _ in diff.fixed}.intersection(cause.positions))
+        aimed = {"change": lesson.title, "aimed_at": len(cause.positions), "fixed_of_those": fixed}
+        results.append(aimed | diff.as_json())
+    return results
+
+
+def _print_explanation(
+    console: Console, run: ScoredRun, explanation: Explanation, causes: list[Json]
+) -> None:
+    if not explanation.failures:
+        console.print("No case has a wrong answer, so there is nothing to explain.")
+        return
+    for cause, entry in zip(explanation.root_causes, causes, strict=True):
+        position, finding = next(iter(cause.findings.items()))
+        rows = [
+            *(("", detail) for detail in cause.details),
+            ("Example", f"{run.place(position)}  {run.cases[position].text}"),
+            ("", finding.reason),
+            ("Remedy", cause.remedy),
+            ("See", some_places(run, cause.positions)),
+        ]
+        if tried := entry.get("tried"):
+            rows += [
+                (
+                    "Tried",
+                    f"{tried['change']}: {tried['fixed_of_those']:,} of these {tried['aimed_at']:,} pass.",
+                ),
+                ("", tried["verdict"]),
+                ("", f"mtt diff {shown_path(run.folder)} {shown_path(Path(tried['after']))}"),
+            ]
+        count = Text(counted(len(cause.positions), "case"), f"bold {BAD}")
+        console.print(
+            Text.assemble(count, "  ", plain(cause.sentence, "bold"), (f"  {cause.evidence}", QUIET))
+        )
+        print_rows(console, [(Text(f"  {label:<7}", QUIET), plain(text)) for label, text in rows])
+        console.print()
+    proven = sum(len(each.positions) for each in explanation.root_causes if each.evidence == "proven")
+    rest = len(explanation.unexplained) + len(explanation.not_probed)
+    console.print(
+        f"{counted(explanation.failures, 'failure')}: {proven:,} with a proven root cause,"
+        f" {explanation.failures - proven - rest:,} with a likely one, {rest:,} not explained"
+        f" ({counted(explanation.probes, 'probe')})."
+    )
+    print_caveats(console, [*filter(None, [explanation.sample_note])])

@@ -1,0 +1,100 @@
+"""The changes to the training data that follow from failures, with no person needed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from mtt_tui.model.cases import Case
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import counted
+from mtt_tui.triage.editing.export import with_places
+from mtt_tui.triage.roots.causes import RootCause
+from mtt_tui.triage.roots.copies import Copy
+from mtt_tui.triage.roots.finding import Root
+from mtt_tui.triage.roots.knowledge import Knowledge
+from mtt_tui.triage.teaching.lessons import Lesson
+
+SENTENCES_PER_VALUE = 2
+_NEEDS_SAMPLES = (Root.TRIGGER_WORD, Root.SURFACE_FORM, Root.FRAGILE, Root.MISSING_WORDING)
+
+
+def remedy_for(knowledge: Knowledge, cause: RootCause) -> Lesson | None:
+    if cause.kind is Root.UNSEEN_VALUE:
+        return teach_values(knowledge, {position: each.values for position, each in cause.findings.items()})
+    # What failed only as ASR wrote it passes as it stands in the truth.
+    failing = [
+        at for at in cause.positions if at in knowledge.verdicts and not knowledge.verdicts[at].is_pass
+    ]
+    return add_as_samples(knowledge.run, failing) if cause.kind in _NEEDS_SAMPLES else None
+
+
+def add_as_samples(run: ScoredRun, positions: Iterable[int]) -> Lesson | None:
+    """An excluded sample of the training file itself is taken back into training."""
+    spec, added, changed = run.record.spec, [], []
+    for position in positions:
+        case, as_run = with_places(run, position), run.as_run_cases[position]
+        if as_run.excluded and spec.truth in (spec.train, *spec.more_train):
+            changed.append((as_run, replace(run.cases[position], excluded=False)))
+        elif case.text.strip() and (case.intent or case.entities):
+            added.append(Case(case.text, case.intent, case.entities))
+    title = f"{counted(len(added) + len(changed), 'case')} added to training"
+    return Lesson(title, tuple(added), tuple(changed)) if added or changed else None
+
+
+def teach_values(knowledge: Knowledge, values: Mapping[int, Sequence[int]]) -> Lesson | None:
+    """Each value goes into sentences that training has already. `values` are entities' indexes, by case."""
+    run, carriers = knowledge.run, _Carriers(knowledge.samples)
+    taught: dict[tuple[str, str], list[Case]] = {}
+    for position, indexes in values.items():
+        case = Copy.of(with_places(run, position), run.rules.language)
+        for index, entity, words in case.values:
+            if index in indexes and (key := (entity.label, run.rules.value_text(words))) not in taught:
+                copies = (sample.with_value(at, entity, words) for sample, at in carriers.like(case, index))
+                taught[key] = [_as_sample(copy) for copy in copies]
+    added = tuple(case for cases in taught.values() for case in cases)
+    title = f"{counted(sum(map(bool, taught.values())), 'value')} taught in {counted(len(added), 'sample')}"
+    return Lesson(title, added) if added else None
+
+
+def _as_sample(copy: Copy) -> Case:
+    entities = tuple(
+        replace(entity, start=span[0], end=span[1]) if span else entity
+        for entity, span in zip(copy.case.entities or (), copy.spans, strict=True)
+    )
+    return Case(copy.text, copy.case.intent, entities)
+
+
+class _Carriers:
+    """Training sentences that can carry a value."""
+
+    def __init__(self, samples: Sequence[Copy]) -> None:
+        self._places: defaultdict[str, list[tuple[Copy, int]]] = defaultdict(list)
+        self._used: Counter[str] = Counter()
+        for sample in samples:
+            for index, entity, _ in sample.values if None not in sample.spans else ():
+                if sample.can_swap(index):
+                    self._places[entity.label].append((sample, index))
+
+    def like(self, case: Copy, index: int) -> Iterator[tuple[Copy, int]]:
+        """Of the same intent, and with the same words round the value, where there are such."""
+        around, words = _around(case, index), {token.text for token in case.free_words}
+
+        def likeness(place: tuple[Copy, int]) -> tuple[float, ...]:
+            sample, at = place
+            own = {token.text for token in sample.free_words}
+            sides = sum(mine == theirs for mine, theirs in zip(around, _around(sample, at), strict=True))
+            return sample.case.intent == case.case.intent, sides + len(own & words) / (
+                len(own | words) or 1
+            ) - self._used[sample.text]
+
+        places = self._places[(case.case.entities or ())[index].label]
+        distinct = {sample.text: (sample, at) for sample, at in sorted(places, key=likeness)}
+        for sample, at in [*distinct.values()][-SENTENCES_PER_VALUE:]:
+            self._used[sample.text] += 1
+            yield sample, at
+
+
+def _around(copy: Copy, index: int) -> tuple[str, str]:
+    start, end = copy.spans[index] or (0, 0)
+    before = [token.text for token in copy.tokens if token.end <= start]
+    return "".join(before[-1:]), next((token.text for token in copy.tokens if token.start >= end), "")

@@ -1,0 +1,94 @@
+"""The training samples behind some failures, on each side of what is in dispute."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from mtt_tui.model.cases import Case, base_intent
+from mtt_tui.text.spans import Span, overlap
+from mtt_tui.triage.causes.wording import quoted
+from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.triage.markings import BARE, PART
+from mtt_tui.triage.nearest import Nearest
+from mtt_tui.triage.roots.finding import Root, finding_of
+from mtt_tui.triage.roots.knowledge import Knowledge
+from mtt_tui.triage.roots.likely import Likely
+
+
+class Witness(NamedTuple):
+    sample: Case
+    side: str
+    """Its intent; or, for words, the entity that it marks them as."""
+    span: Span | None = None
+    """Of the words at issue."""
+
+
+@dataclass(slots=True)
+class Topic:
+    title: str
+    sides: tuple[str, str]
+    """The truth's, then the engine's."""
+    of_marks: bool = False
+    witnesses: list[Witness] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+
+
+def topics_of(knowledge: Knowledge, nearest: Nearest, positions: Iterable[int]) -> list[Topic]:
+    """The one with the most failures first."""
+    likely, topics = Likely(knowledge, nearest), dict[tuple[str, ...], Topic]()
+    for position in positions if knowledge.run.training else ():
+        if position in knowledge.verdicts and (
+            new := next(_topics(knowledge, likely, nearest, position), None)
+        ):
+            topic = topics.setdefault((new.title, *new.sides), replace(new, witnesses=[]))
+            have = {(id(each.sample), each.span) for each in topic.witnesses}
+            topic.witnesses += [each for each in new.witnesses if (id(each.sample), each.span) not in have]
+            topic.positions.append(position)
+    for topic in topics.values():
+        topic.witnesses.sort(key=lambda each: each.side != topic.sides[1])
+    return sorted((each for each in topics.values() if each.witnesses), key=lambda each: -len(each.positions))
+
+
+def _topics(knowledge: Knowledge, likely: Likely, nearest: Nearest, position: int) -> Iterator[Topic]:
+    run, samples, finding = knowledge.run, knowledge.samples, finding_of(knowledge.run, position)
+    verdict = knowledge.verdicts[position]
+    intents = base_intent(run.cases[position].intent or ""), base_intent(verdict.intent or "")
+    if finding and finding.kind is Root.TRIGGER_WORD:
+        having = [
+            Witness(sample.case, side, (token.start, token.end))
+            for sample in samples
+            if (side := base_intent(sample.case.intent or "")) in intents
+            and (token := next((t for t in sample.tokens if t.text == finding.subjects[0]), None))
+        ]
+        if having:
+            yield Topic(f"Samples with {quoted(finding.subjects[0])}", intents, witnesses=having)
+    for phrase, marks, uses in likely.disputes(position):
+        witnesses = [Witness(samples[use.sample].case, use.mark, use.span) for use in uses]
+        yield Topic(f"How training marks {quoted(' '.join(phrase))}", marks, True, witnesses)
+    near = [Witness(each.sample, base_intent(each.sample.intent or "")) for each in nearest.of(position)]
+    yield Topic("The nearest samples", intents, witnesses=near)
+
+
+def marked_as(sample: Case, span: Span, mark: str, truth: Iterable[Case], language: str) -> Case:
+    """With those words as that entity, or as none. An entity that holds them at an edge shrinks or grows."""
+    draft, text = Draft(sample, list(truth), language), sample.text
+    for entity, own in reversed(list(zip(draft.entities, draft.spans, strict=True))):
+        if own and overlap(own, span):
+            if own[0] < span[0] and span[1] < own[1]:
+                return sample
+            draft.remove(draft.entities.index(entity))
+            start, end = (own[0], span[0]) if own[0] < span[0] else (span[1], own[1])
+            if words := text[start:end].strip():
+                start = text.index(words, start)
+                draft.add(entity.label, (start, start + len(words)))
+    if mark == BARE:
+        return draft.case
+    start, end = span
+    if mark.startswith(PART):
+        mark, end = mark.removeprefix(PART), start + len(re.split("['’]", text[start:end])[0])
+    for entity, own in zip(draft.entities, draft.spans, strict=True):
+        if own and entity.name == mark and not text[min(end, own[1]) : max(start, own[0])].strip():
+            start, end = min(start, own[0]), max(end, own[1])
+    draft.add(mark, (start, end))
+    return draft.case

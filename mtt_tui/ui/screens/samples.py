@@ -1,0 +1,216 @@
+"""The training samples on both sides of a dispute, and the keys that settle it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+from rapidfuzz import fuzz
+from rich.table import Table
+from rich.text import Text
+from textual import on, work
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.widgets import Static
+
+from mtt_tui.model.cases import Case
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, plain
+from mtt_tui.text.display import counted, visible
+from mtt_tui.text.names import fitted
+from mtt_tui.triage.teaching.lessons import Lesson, merged
+from mtt_tui.triage.teaching.taught import identity
+from mtt_tui.triage.teaching.topics import Topic, Witness, marked_as
+from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.orderly import OrderlyScreen
+from mtt_tui.ui.screens.fix_dialogs import RowsDialog
+from mtt_tui.ui.screens.marking import MarkingDialog
+from mtt_tui.ui.screens.picker import Picker
+from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
+from mtt_tui.ui.widgets.marked_text import sample_in_place
+from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
+
+_WORDS_BEFORE = 20
+
+
+async def take_lesson(app: App[None], desk: Desk, lesson: Lesson) -> None:
+    """Shows it first, if it is more than one sample. No file changes until it has been tried or saved."""
+    remark = plain("Your files stay as they are until you save.", QUIET)
+    if len(lesson.rows) == 1 or await app.push_screen_wait(RowsDialog(lesson.title, [remark], lesson.rows)):
+        desk.lessons.add(lesson)
+        desk.on_change(())
+        app.notify(visible(f"{lesson.title}. R tries the fix."), markup=False, timeout=3)
+
+
+def undo_lesson(app: App[None], desk: Desk) -> None:
+    try:
+        message = f"Taken back: {desk.lessons.undo().title}."
+    except InputError as error:
+        message = str(error)
+    desk.on_change(())
+    app.notify(visible(message), markup=False, timeout=3)
+
+
+class SamplesScreen(OrderlyScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "change('settle')", "all like this", tooltip="Label the other samples as this one is"),
+        Binding("l", "change('relabel')", "relabel", tooltip="Choose another intent for the sample"),
+        Binding("e", "change('edit')", "edit", tooltip="Edit the sample: mark its entities on the words"),
+        Binding(
+            "right", "topic(1)", "topic", key_display="←→", priority=True, tooltip="Go to the next dispute"
+        ),
+        Binding("left", "topic(-1)", show=False, priority=True, tooltip="Go to the previous dispute"),
+        Binding("D,delete", "change('delete')", "delete", key_display="D", tooltip="Delete the sample"),
+        Binding("space", "select", "select", priority=True, tooltip="Select the sample, for a, l or D"),
+        Binding("asterisk", "select_side", "select side", tooltip="Select every sample on this side"),
+        Binding(
+            "u,U", "undo", "undo", key_display="u", tooltip="Take back the last change to the training data"
+        ),
+        Binding("b,escape", "dismiss", "back", tooltip="Go back; there, R tries the changes"),
+    ]
+
+    def __init__(self, desk: Desk, topics: Sequence[Topic]) -> None:
+        super().__init__()
+        self._desk, self._topics, self._at = desk, topics, 0
+        self._selected: set[int] = set()
+        self._title, self._heading, self.pane = TitleBar(), Static(id="topic"), Pane()
+        self.rows = RowList(self._row, classes="master")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title, self._heading, Container(self.rows, self.pane, classes="split"), KeyBar())
+
+    def on_mount(self) -> None:
+        self.action_topic(0)
+
+    @property
+    def _topic(self) -> Topic:
+        return self._topics[self._at]
+
+    def action_topic(self, step: int) -> None:
+        self._at, self._selected = (self._at + step) % len(self._topics), set()
+        self.rows.set_rows(len(self._topic.witnesses))
+        self._redraw()
+
+    def action_select(self) -> None:
+        self._selected ^= {self.rows.cursor}
+        self.rows.move_to(self.rows.cursor + 1)
+        self._redraw()
+
+    def action_select_side(self) -> None:
+        witnesses = self._topic.witnesses
+        side = {at for at, each in enumerate(witnesses) if each.side == witnesses[self.rows.cursor].side}
+        self._selected = set() if self._selected == side else side
+        self._redraw()
+
+    def action_undo(self) -> None:
+        undo_lesson(self.app, self._desk)
+        self._redraw()
+
+    @work
+    async def action_change(self, name: str) -> None:
+        try:
+            await getattr(self, f"_{name}")(self._topic.witnesses[self.rows.cursor])
+        except InputError as error:
+            self.notify(visible(str(error)), severity="warning", markup=False)
+        self._redraw()
+
+    async def _settle(self, model: Witness) -> None:
+        run, topic = self._desk.run, self._topic
+        if not (self._selected or topic.of_marks):
+            raise InputError("Select the samples that should have this one's intent first, with space.")
+
+        def settled(sample: Case, witness: Witness) -> Case:
+            if not (topic.of_marks and witness.span):
+                return replace(sample, intent=model.sample.intent)
+            if sample.text != witness.sample.text:
+                return sample
+            return marked_as(sample, witness.span, model.side, [model.sample], run.rules.language)
+
+        others = (each for each in self._chosen(topic.witnesses) if each.side != model.side)
+        await self._apply(f"labelled as {_name(model.side)}", others, settled)
+
+    async def _relabel(self, own: Witness) -> None:
+        chosen = self._chosen([own])
+        names = [*(() if self._topic.of_marks else self._topic.sides), *self._desk.intent_names()]
+        if intent := await self.app.push_screen_wait(
+            Picker(f"The intent of {counted(len(chosen), 'sample')}", names)
+        ):
+            await self._apply(
+                f"relabelled {intent}", chosen, lambda sample, _: replace(sample, intent=intent)
+            )
+
+    async def _delete(self, own: Witness) -> None:
+        await self._apply("deleted", self._chosen([own]), lambda sample, _: replace(sample, deleted=True))
+
+    async def _edit(self, own: Witness) -> None:
+        dialog = MarkingDialog(self._desk, self._topic.positions[0], self._now(own.sample))
+        if marked := await self.app.push_screen_wait(dialog):
+            await self._apply("edited", [own], lambda *_: marked[0])
+
+    def _chosen(self, otherwise: list[Witness]) -> list[Witness]:
+        return [self._topic.witnesses[at] for at in sorted(self._selected)] or otherwise
+
+    async def _apply(
+        self, what: str, witnesses: Iterable[Witness], change: Callable[[Case, Witness], Case]
+    ) -> None:
+        new: dict[int, tuple[Case, Case]] = {}
+        for each in witnesses:
+            _, now = new.get(id(each.sample), (None, self._now(each.sample)))
+            new[id(each.sample)] = each.sample, change(now, each)
+        if not (rows := tuple((old, case) for old, case in new.values() if case != self._now(old))):
+            raise InputError("Nothing would change.")
+        await take_lesson(
+            self.app, self._desk, Lesson(f"{counted(len(rows), 'sample')} {what}", changed=rows)
+        )
+        self._selected = set()
+
+    def _now(self, sample: Case) -> Case:
+        return self._changed.get(identity(sample), sample)
+
+    @on(RowList.Moved)
+    def _redraw(self) -> None:
+        self._changed = {identity(old): new for old, new in merged(self._desk.lessons.pending).changed}
+        topic, run = self._topic, self._desk.run
+        place = f"{counted(len(topic.positions), 'failure')} · {self._at + 1:,} of {len(self._topics):,}"
+        self._title.show(topic.title, Text(place, QUIET))
+        counts = Counter(each.side for each in topic.witnesses)
+        lines = [Text.assemble(("case    ", QUIET), plain(run.cases[topic.positions[0]].text))]
+        for who, side in zip(("truth   ", "engine  "), topic.sides, strict=True):
+            tally = (f", like {counted(counts[side], 'sample')} here", QUIET)
+            lines.append(Text.assemble((who, QUIET), plain(_name(side), self._colour(side)), tally))
+        self._heading.update(Text("\n", no_wrap=True, overflow="ellipsis").join(lines))
+        selected = f" · {len(self._selected):,} selected" * bool(self._selected)
+        self.pane.set_title(f"{self.rows.cursor + 1:,} of {self.rows.count:,}{selected}")
+        self.pane.update(self._beside_its_rival(topic.witnesses[self.rows.cursor]), layout=False)
+        self.rows.refresh()
+
+    def _beside_its_rival(self, own: Witness) -> Table:
+        others = (each for each in self._topic.witnesses if each.side != own.side)
+        rival = max(others, key=lambda each: fuzz.ratio(each.sample.text, own.sample.text), default=None)
+        table = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=QUIET, expand=True)
+        shown = {"this sample": own} | ({"the most like it on the other side": rival} if rival else {})
+        for heading in shown:
+            table.add_column(heading, ratio=1, overflow="fold")
+        samples = [self._now(each.sample) for each in shown.values()]
+        table.add_row(*map(sample_in_place, samples))
+        room = self.pane.size.width // len(shown) - 2
+        table.add_row(*(plain(fitted(each.intent or "", room), ACCENT) for each in samples))
+        return table
+
+    def _colour(self, side: str) -> str:
+        return GOOD if side == self._topic.sides[0] else BAD if side == self._topic.sides[1] else QUIET
+
+    def _row(self, index: int, width: int) -> Text:
+        sample, side, span = self._topic.witnesses[index]
+        now, text, room = self._now(sample), plain(sample.text), min(width // 3, 30)
+        if span:
+            text.stylize("bold underline", *span)
+            text = Text("…") + text[span[0] - _WORDS_BEFORE :] if span[1] > width - room - 4 else text
+        state = "deleted" if now.deleted else "changed" if now != sample else ""
+        label = plain(state, ACCENT) if state else plain(fitted(_name(side), room), self._colour(side))
+        return Text.assemble(("●" if index in self._selected else " ", ACCENT), cell(label, room), "  ", text)
+
+
+def _name(side: str) -> str:
+    return side or "none"

@@ -1,0 +1,97 @@
+"""Root causes of the baseline's real failures, and their remedies: python -m tests.benchmarks.root_causes
+
+Rules and thresholds are settled with `--held-out`, which reads only the training files.
+Exits 1 on a missed target.
+"""
+
+import argparse
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import mtt_tui as mtt
+from mtt_tui.config.options import RunOptions
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.triage.diff import diff_runs
+from mtt_tui.triage.roots.causes import explanation_of
+from mtt_tui.triage.roots.finding import Root
+from mtt_tui.triage.roots.knowledge import Knowledge
+from mtt_tui.triage.teaching.lessons import merged
+from mtt_tui.triage.teaching.remedies import remedy_for
+from mtt_tui.workflows.job import Listener
+from mtt_tui.workflows.retrain import Retrain
+from tests.benchmarks.suspects import answered_run
+from tests.benchmarks.targets import Figure, report
+
+# In percent, the least that is proven, that is proven or likely, and that teaching the values fixes.
+TARGETS = {"hwu64": (35, 75, 55), "snips": (55, 85, 75), "banking77": (35, 50, None)}
+
+
+def retrained(run, lesson):
+    job = Retrain(run.folder, RunOptions(), lesson)
+    job.run_to_end(Listener())
+    return diff_runs(run, job.result.run)
+
+
+def coverage(name, explanation):
+    proven, explained, _ = TARGETS[name]
+    for row in explanation.rows:
+        print(f"  {len(row.positions):>4}  {row.evidence:<6}  {row.sentence}")
+    for kinds, least in ((["proven"], proven), (["proven", "likely"], explained)):
+        count = sum(len(each.positions) for each in explanation.root_causes if each.evidence in kinds)
+        yield Figure(
+            f"{name}: {' or '.join(kinds)}", 100 * count / explanation.failures, unit="%", least=least
+        )
+    yield Figure(f"{name}: probes a failure", explanation.probes / explanation.failures, unit="", most=15)
+
+
+def teaching(name, run, explanation):
+    for cause in explanation.root_causes:
+        if (cause.kind, cause.evidence) == (Root.UNSEEN_VALUE, "proven"):
+            diff = retrained(run, lesson := remedy_for(Knowledge(run), cause))
+            fixed, others = len({old for old, _ in diff.fixed} & {*cause.positions}), diff.untouched
+            print(f"  {fixed} of {len(cause.positions)} aimed at. {diff.verdict_sentence}")
+            yield Figure(
+                f"{name}: taught and fixed",
+                100 * fixed / len(cause.positions),
+                unit="%",
+                least=TARGETS[name][2],
+            )
+            cost = 100 * (others.regressed - others.fixed) / others.cases
+            yield Figure(f"{name}: cost to the untouched", cost, unit="points", most=1)
+            # The control: retraining with one sample of the lesson, judged on the same untouched cases.
+            noise = retrained(run, replace(lesson, added=lesson.added[:1]))
+            gained, lost = ({new for _, new in each} - diff.taught for each in (noise.fixed, noise.regressed))
+            print(
+                f"  one added sample alone costs them {100 * (len(lost) - len(gained)) / others.cases:.2f} points"
+            )
+
+
+def other_half(run, explanation):
+    """Every remedy that needs no person, made from the even cases and judged on the odd."""
+    knowledge = Knowledge(run)
+    even = (cause.among(range(0, len(run.cases), 2)) for cause in explanation.root_causes)
+    diff = retrained(run, merged(filter(None, (remedy_for(knowledge, cause) for cause in even))))
+    for half, name in enumerate(("the half that the remedies came from", "the other half")):
+        fixed, regressed = (sum(old % 2 == half for old, _ in each) for each in (diff.fixed, diff.regressed))
+        gain = 200 * (fixed - regressed) / len(run.cases)
+        print(f"  {name}: {fixed} fixed, {regressed} regressed, {gain:+.1f} points")
+
+
+def figures(names, held_out):
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            run = ScoredRun.load(mtt.explain(answered_run(name, Path(folder), held_out).folder).folder)
+            explanation = explanation_of(run)
+            yield from coverage(name, explanation)
+            yield from teaching(name, run, explanation)
+            other_half(run, explanation)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", default=list(TARGETS))
+    parser.add_argument("--held-out", action="store_true", help="test on a part of each training file")
+    args = parser.parse_args()
+    sys.exit(report(figures(args.sets, args.held_out)))
