@@ -110,6 +110,13 @@ class NluEngine(Engine):
     async def interpret(self, text: str, heard: Transcript | None = None) -> Prediction:
         """Interpret `text`. `heard` is the ASR answer that the text came from, if it did."""
 
+    batch_size = 1
+    """How many texts it would rather be given at once, where no rate limit is set."""
+
+    async def interpret_all(self, texts: Sequence[str]) -> list[Prediction]:
+        """The answers that `interpret` would give, in order."""
+        return [await self.interpret(text) for text in texts]
+
 
 class AsrEngine(Engine):
     @abstractmethod

@@ -95,21 +95,22 @@ def _stored_fields(record_type: type) -> tuple[tuple[str, Any], ...]:
 
 
 def _plain(value: Any) -> Json:
-    if isinstance(value, Path):
-        return str(value)
     if isinstance(value, Reading):
         # A run holds ten of these per case, so they go without their field names.
         return [value.intent, value.confidence, value.entities]
+    if isinstance(value, Path):
+        return str(value)
     if isinstance(value, EngineSpec):
         return {"kind": value.kind, "target": value.target and redact(value.target), "name": value.name}
     record_type: type = type(value)
-    tag = {"step": _STEP_NAMES[record_type]} if record_type in _STEP_NAMES else {}
-    return tag | {
-        name: item for name, absent in _stored_fields(record_type) if (item := getattr(value, name)) != absent
-    }
+    data: dict[str, Json] = {"step": _STEP_NAMES[record_type]} if record_type in _STEP_NAMES else {}
+    for name, absent in _stored_fields(record_type):
+        if (item := getattr(value, name)) != absent:
+            data[name] = [(r.intent, r.confidence, r.entities) for r in item] if name == "ranking" else item
+    return data
 
 
-encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
+encode = json.JSONEncoder(default=_plain, separators=(",", ":"), check_circular=False).encode
 
 
 def reader(

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import fields, replace
 from typing import Generic, TypeVar
 
-from mtt_tui.engines.base import Engine, Limits
+from mtt_tui.engines.base import Engine, Limits, NluEngine
 from mtt_tui.model.answers import NoAnswer
 from mtt_tui.model.errors import (
     EngineRefused,
@@ -37,6 +37,8 @@ class Gate(Generic[E]):
         given = {f.name: value for f in fields(Limits) if (value := engine.settings[f.name]) is not None}
         self._limits = replace(engine.limits, **given)
         self.concurrency = max(self._limits.concurrency, 1)
+        batches = isinstance(engine, NluEngine) and not self._limits.rate_limit and not self._limits.timeout
+        self.batch_size: int = getattr(engine, "batch_size", 1) if batches else 1
         self._slots = asyncio.Semaphore(self.concurrency)
         self._next_start = 0.0
         self._has_answered = False

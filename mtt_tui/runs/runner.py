@@ -1,5 +1,6 @@
 """Asks the engines about each case and stores the answers. It never scores."""
 
+from itertools import islice
 import asyncio
 import logging
 import time
@@ -11,7 +12,7 @@ from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, NluEngine
 from mtt_tui.formats.audio.folder import find_clip
 from mtt_tui.formats.audio.wav import read_clip
-from mtt_tui.model.answers import Answer, Answers, NoAnswer, Prediction, Stage, Transcript
+from mtt_tui.model.answers import Answer, Answers, Mode, NoAnswer, Prediction, Stage, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import EngineUnusable, InputError
 from mtt_tui.runs.gate import Gate
@@ -85,24 +86,41 @@ class Runner:
         return self._seconds_before_pause + (time.monotonic() - since if since else 0)
 
     async def _work(self, queue: Iterator[Task], writer: AnswerWriter) -> None:
-        for task in queue:
+        size = self._nlu.batch_size if self._nlu and self._spec.mode is Mode.NLU else 1
+        while batch := list(islice(queue, size)):
             # An engine that answers without awaiting would otherwise starve signals and progress.
             await asyncio.sleep(0)
             await self._going.wait()
-            answers = task.kept
-            while stage := next_stage(task.case, answers, self._spec):
-                self._asking[task.position] = stage
-                try:
-                    answer = await self.ask(stage, task, answers)
-                except EngineUnusable as error:
-                    writer.add(task.position, stage, NoAnswer(redact(str(error))))
-                    raise
-                if isinstance(answer, NoAnswer):
-                    log.warning("line %d: no %s answer: %s", task.case.line, stage, answer.reason)
-                writer.add(task.position, stage, answer)
-                answers = answers.plus(stage, answer)
-            self._asking.pop(task.position, None)
-            self._done += 1
+            for task in await self._ask_at_once(batch, writer) if size > 1 else batch:
+                await self._perform(task, writer)
+
+    async def _ask_at_once(self, batch: list[Task], writer: AnswerWriter) -> list[Task]:
+        """Gives the tasks that are left: all of them after a fault, so that it costs only its own case."""
+        assert self._nlu
+        worded = [task for task in batch if task.case.text.strip()]
+        answers = await self._nlu.ask(lambda engine: engine.interpret_all([task.case.text for task in worded]))
+        if isinstance(answers, NoAnswer):
+            return batch
+        for task, answer in zip(worded, answers, strict=True):
+            writer.add(task.position, Stage.NLU, answer)
+        self._done += len(worded)
+        return [task for task in batch if not task.case.text.strip()]
+
+    async def _perform(self, task: Task, writer: AnswerWriter) -> None:
+        answers = task.kept
+        while stage := next_stage(task.case, answers, self._spec):
+            self._asking[task.position] = stage
+            try:
+                answer = await self.ask(stage, task, answers)
+            except EngineUnusable as error:
+                writer.add(task.position, stage, NoAnswer(redact(str(error))))
+                raise
+            if isinstance(answer, NoAnswer):
+                log.warning("line %d: no %s answer: %s", task.case.line, stage, answer.reason)
+            writer.add(task.position, stage, answer)
+            answers = answers.plus(stage, answer)
+        self._asking.pop(task.position, None)
+        self._done += 1
 
     async def ask(self, stage: Stage, task: Task, answers: Answers) -> Answer:
         case = task.case

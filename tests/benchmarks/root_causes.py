@@ -63,9 +63,8 @@ def teaching(name, run, explanation):
             # The control: retraining with one sample of the lesson, judged on the same untouched cases.
             noise = retrained(run, replace(lesson, added=lesson.added[:1]))
             gained, lost = ({new for _, new in each} - diff.taught for each in (noise.fixed, noise.regressed))
-            print(
-                f"  one added sample alone costs them {100 * (len(lost) - len(gained)) / others.cases:.2f} points"
-            )
+            cost = 100 * (len(lost) - len(gained)) / others.cases
+            print(f"  one added sample alone costs them {cost:.2f} points")
 
 
 def other_half(run, explanation):

@@ -1,5 +1,6 @@
 """The built-in baseline as an engine."""
 
+from collections.abc import Sequence
 import asyncio
 import threading
 from dataclasses import replace
@@ -27,6 +28,7 @@ class LocalNlu(NluEngine):
     """Loads the model file that `spec.target` names, or else learns from `context.training`."""
 
     _model: "NluModel"
+    batch_size = 250
 
     SUMMARY = "The built-in baseline, trained on your data"
     SETTINGS = (Setting("pipeline", "a training config that says `engine: local`", advanced=True),)
@@ -51,6 +53,9 @@ class LocalNlu(NluEngine):
 
     async def interpret(self, text: str, heard: Transcript | None = None) -> Prediction:
         return self._model.predict(text)
+
+    async def interpret_all(self, texts: Sequence[str]) -> list[Prediction]:
+        return self._model.predict_all(texts)
 
     def _load(self, path: Path) -> None:
         from mtt_tui.engines.local_nlu.model_file import load_model, model_at

@@ -1,16 +1,19 @@
 """Turns a sentence into the sparse vector that the intent classifier weighs."""
 
+from numpy.typing import NDArray
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from mtt_tui.engines.local_nlu.sentences import Sentence, Vector, words_of
+from mtt_tui.engines.local_nlu.sentences import Floats, Sentence, Vector, words_of
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
     from mtt_tui.engines.local_nlu.embeddings import Embeddings
 
 
@@ -63,6 +66,9 @@ class TermBlock:
         self.width = len(counts)
         self._terms_of = _TERMS_OF[kind]
         self._columns = {term: column for column, term in enumerate(counts)}
+        self._gram_columns = lru_cache(maxsize=20_000)(
+            lambda word, columns=self._columns: [columns[gram] for gram in _grams(word) if gram in columns]
+        )
         self._idf = 1 + np.log((1 + sentences) / (1 + np.array(list(counts.values()), dtype=float)))
 
     @classmethod
@@ -77,6 +83,24 @@ class TermBlock:
         columns = np.fromiter(counts, np.intp, len(counts))
         values = (1 + np.log(np.fromiter(counts.values(), float, len(counts)))) * self._idf[columns]
         return columns, (values / (np.sqrt((values * values).sum()) or 1)).astype(np.float32)
+
+    def entries(self, sentences: Sequence[Sentence]) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+        """The rows, columns and values of their vectors, each in the order in which `vector` has them."""
+        found = list(map(self._columns_of, sentences))
+        rows = np.repeat(np.arange(len(found)), list(map(len, found)))
+        cells = rows * (self.width + 1) + np.fromiter(chain.from_iterable(found), np.intp, len(rows))
+        cells, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
+        order = np.argsort(firsts)
+        order = order[cells[order] % (self.width + 1) != self.width]
+        rows, columns = np.divmod(cells[order], self.width + 1)
+        values = (1 + np.log(counts[order])) * self._idf[columns]
+        return rows, columns, (values / np.sqrt(np.bincount(rows, values * values))[rows]).astype(np.float32)
+
+    def _columns_of(self, sentence: Sentence) -> list[int]:
+        """`width` stands for a term that is unknown."""
+        if self.kind == "characters":
+            return list(chain.from_iterable(map(self._gram_columns, words_of(sentence))))
+        return list(map(self._columns.get, self._terms_of(sentence), repeat(self.width)))
 
 
 class Featuriser:
@@ -102,3 +126,14 @@ class Featuriser:
             values.append(block_values)
             offset += block.width
         return np.concatenate(columns), np.concatenate(values)
+
+    def term_matrix(self, sentences: Sequence[Sentence]) -> "csr_array":
+        """A row for each sentence. Its terms keep their order, so that its sums round as a vector's do."""
+        from scipy.sparse import csr_array
+
+        rows, columns, values = zip(*(block.entries(sentences) for block in self.terms), strict=True)
+        offsets = np.cumsum([0, *(block.width for block in self.terms[:-1])])
+        shifted = np.concatenate([each + offset for each, offset in zip(columns, offsets, strict=True)])
+        order = np.argsort(every := np.concatenate(rows), kind="stable")
+        starts = np.cumsum([0, *np.bincount(every, minlength=len(sentences))])
+        return csr_array((np.concatenate(values)[order], shifted[order], starts), (len(sentences), self.term_width))

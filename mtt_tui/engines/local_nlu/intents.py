@@ -1,12 +1,15 @@
 """Ranks the intents of a sentence, with NumPy alone."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+from numpy.typing import NDArray
 from dataclasses import dataclass
 
 import numpy as np
 
 from mtt_tui.engines.local_nlu.intent_features import Featuriser
 from mtt_tui.engines.local_nlu.sentences import Sentence
-from mtt_tui.engines.local_nlu.weights import Weights, margins
+from mtt_tui.engines.local_nlu.weights import SparseWeights, Weights, margins
 from mtt_tui.model.answers import Reading
 
 RANKING_LENGTH = 10
@@ -26,8 +29,25 @@ class IntentClassifier:
             return ()
         columns, _ = vector = self.featuriser.vector(sentence)
         scores = margins(self.weights, vector)
+        return self._rankings(scores[None], np.array([len(columns)]))[0]
+
+    def rank_all(self, sentences: Sequence[Sentence]) -> list[tuple[Reading, ...]]:
+        """As `rank` gives them, several times faster."""
+        weights = self.weights
+        if not self.names or self.featuriser.embeddings or isinstance(weights, SparseWeights):
+            return list(map(self.rank, sentences))
+        matrix = self.featuriser.term_matrix(sentences)
+        rankings = self._rankings(np.asarray(matrix @ weights[:-1] + weights[-1], float), np.diff(matrix.indptr))
+        return [each if sentence.text.strip() else () for sentence, each in zip(sentences, rankings, strict=True)]
+
+    def _rankings(self, scores: NDArray[np.float64], terms: NDArray[np.intp]) -> list[tuple[Reading, ...]]:
         # With nothing familiar in the text, the bias alone would look like evidence.
-        odds = np.exp((scores - scores.max()) * (self.scale if len(columns) else 0))
-        best = np.argsort(-scores, kind="stable")[:RANKING_LENGTH]
-        confidences = (odds[best] / odds.sum()).round(6).tolist()
-        return tuple(Reading(self.names[i], c) for i, c in zip(best.tolist(), confidences, strict=True))
+        odds = np.exp((scores - scores.max(1, keepdims=True)) * np.where(terms, self.scale, 0)[:, None])
+        best = np.argsort(-scores, kind="stable")[:, :RANKING_LENGTH]
+        confidences = (np.take_along_axis(odds, best, 1) / odds.sum(1, keepdims=True)).round(6).tolist()
+        names = np.array(self.names, object)[best].tolist()
+        return [tuple(map(_reading, *row)) for row in zip(names, confidences, strict=True)]
+
+
+# The tails of rankings repeat, since confidences are rounded.
+_reading = lru_cache(maxsize=1 << 14)(Reading)

@@ -1,5 +1,6 @@
 """A trained model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mtt_tui.engines.local_nlu.edges import Edges
@@ -7,7 +8,7 @@ from mtt_tui.engines.local_nlu.intents import IntentClassifier
 from mtt_tui.engines.local_nlu.sentences import Reader, Sentence
 from mtt_tui.engines.local_nlu.tagger import Mention, Tagger
 from mtt_tui.engines.local_nlu.values import Values
-from mtt_tui.model.answers import Entity, Prediction
+from mtt_tui.model.answers import Entity, Prediction, Reading
 from mtt_tui.model.cases import Case
 
 EXTRACTOR = "LocalCRF"
@@ -31,16 +32,22 @@ class NluModel:
 
     def predict(self, text: str) -> Prediction:
         sentence = self.reader.read(text)
-        ranking = self.intents.rank(sentence)
+        return self._prediction(sentence, self.intents.rank(sentence))
+
+    def predict_all(self, texts: Sequence[str]) -> list[Prediction]:
+        sentences = list(map(self.reader.read, texts))
+        return list(map(self._prediction, sentences, self.intents.rank_all(sentences)))
+
+    def _prediction(self, sentence: Sentence, ranking: tuple[Reading, ...]) -> Prediction:
         intent, confidence = (ranking[0].intent, ranking[0].confidence) if ranking else (None, None)
         mentions = self.edges.adjust(self.tagger.mentions(sentence, intent), sentence.words, sentence.marks)
         return Prediction(
-            text=text,
+            text=sentence.text,
             intent=intent,
             confidence=confidence,
             entities=tuple(self._entity(sentence, mention) for mention in mentions),
             ranking=ranking,
-            tokens=tuple((token.start, token.end) for token in sentence.tokens),
+            tokens=tuple([token[1:] for token in sentence.tokens]),
         )
 
     def _entity(self, sentence: Sentence, mention: Mention) -> Entity:

@@ -32,6 +32,7 @@ _HESITATIONS = ("hmm|eh|mm|ah|hm", "mhm|ehm")
 _NEGATION = regex.compile(r"not?|never|without|\w+n't|dont|nicht|kein\w*|ohne|ne|pas|sans|sin|non|niet|não")
 _PUNCTUATION = regex.compile(r"[\p{Terminal_Punctuation}…]+(?=\s|$)|[¿¡]")
 _ENDING = regex.compile(r"(?r)[\p{Terminal_Punctuation}…\s]*$")
+_POSSESSIVE = regex.compile(r"['’]s\b")
 _SHORTEST_WITH_A_TYPO = 4
 
 
@@ -141,6 +142,11 @@ class Copy:
     def punctuated(self) -> "Copy":
         end = len(self.text.rstrip())
         return self.edited([(end, end, ".")] * self.text[end - 1 : end].isalnum())
+
+    def without_possessives(self) -> "Copy":
+        """Where one hangs on an entity, and is not part of it."""
+        found = (_POSSESSIVE.match(self.text, span[1]) for span in set(self.spans) if span)
+        return self.edited((*each.span(), "") for each in found if each and not self._in_entity(each.span()))
 
     def with_digits(self) -> "Copy":
         numbers = (t for t in self._numbers() if not self.text[t.start : t.end].isdecimal())

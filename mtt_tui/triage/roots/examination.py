@@ -20,7 +20,7 @@ CONTROLS = 4
 SWAPS = 3
 FEWEST_DROPS, MOST_DROPS = 3, 6
 MOST_ACCUSED = 2
-HOSTS = 4
+HOSTS = 5
 CONFIRMATIONS = 2
 
 
@@ -56,11 +56,11 @@ class Examination:
         passed = await self._count(fillers[:CONTROLS])
         tried = CONTROLS + (2 * passed == CONTROLS)
         if 2 * (passed + await self._count(fillers[CONTROLS:tried])) > tried:
-            return Examined(self._fragile(tried), passed)
+            return Examined(self._fragile(f"{len(self._passing)} of {tried} filler words put it right"), passed)
         found = None
         if passed <= 1:
             found = await self._surface_form() or await self._unseen_value()
-        found = found or await self._trigger_word(passed, tried)
+        found = found or await self._trigger_word(passed)
         return Examined(found or Finding(None, passes_as=self._least_changed()), passed, self._cleared)
 
     async def _judged(self, copy: Copy) -> Verdict:
@@ -78,8 +78,8 @@ class Examination:
     def _least_changed(self) -> str:
         return min(self._passing, key=lambda text: abs(len(text) - len(self._copy.text)), default="")
 
-    def _fragile(self, tried: int) -> Finding:
-        reason = f"{len(self._passing)} of {tried} harmless changes put it right, so no word is to blame."
+    def _fragile(self, evidence: str) -> Finding:
+        reason = f"{evidence}, so no word is to blame."
         return Finding(Root.FRAGILE, "proven", reason, (self._copy.case.intent or "",), self._least_changed())
 
     @cached_property
@@ -152,7 +152,7 @@ class Examination:
             return []
         return sorted(words, key=lambda word: -self._knowledge.pull(word, got, copy.case.intent))[:MOST_DROPS]
 
-    async def _trigger_word(self, controls_passed: int, controls: int) -> Finding | None:
+    async def _trigger_word(self, controls_passed: int) -> Finding | None:
         words, helping, cleared = self._suspect_words, list[str](), 0
         for tried, word in enumerate(words, 1):
             helping += [word] * await self._passes(self._copy.without(word))
@@ -162,11 +162,12 @@ class Examination:
                 if found := await self._accused(suspect):
                     return found
                 cleared += 1
-        is_fragile = 2 * (len(helping) + controls_passed) > len(words) + controls
-        return self._fragile(len(words) + controls) if is_fragile else None
+        if len(words) >= FEWEST_DROPS and 2 * len(helping) > len(words):
+            return self._fragile(f"It passes without any one of {len(helping)} of the {len(words)} words tried")
+        return None
 
     async def _accused(self, word: str) -> Finding | None:
-        """Puts the word, between its neighbours, before cases that pass. The neighbours alone are the control."""
+        """Puts the word and its neighbours before cases that pass. The neighbours alone are the control."""
         knowledge, copy, got = self._knowledge, self._copy, self._verdict.intent
         at = next(index for index, token in enumerate(copy.tokens) if token.text == word)
         written = {i: copy.text[t.start : t.end] for i, t in enumerate(copy.tokens) if abs(i - at) <= 1}
@@ -198,6 +199,7 @@ _PLAIN, _WRITTEN = "in lower case and without punctuation", "with capitals and a
 _SURFACE_FORMS: dict[str, Callable[[Copy], Copy]] = {
     _PLAIN: lambda copy: copy.in_lower_case().unpunctuated(),
     _WRITTEN: lambda copy: _capitalised(copy).punctuated(),
+    "without the 's after a value": Copy.without_possessives,
     "with numbers in digits": Copy.with_digits,
     "with numbers in words": Copy.with_number_words,
 }

@@ -10,7 +10,7 @@ from mtt_tui.text.spans import Locator
 from mtt_tui.text.words import Words
 from mtt_tui.triage.causes.ranking import chance_of_excess
 from mtt_tui.triage.causes.wording import quoted
-from mtt_tui.triage.markings import Markings, Use, mark_at, tally
+from mtt_tui.triage.markings import BARE, Markings, Use, mark_at, tally, words_in
 from mtt_tui.triage.nearest import Nearest, Neighbour
 from mtt_tui.triage.roots.copies import Copy
 from mtt_tui.triage.roots.finding import Finding, Root
@@ -40,24 +40,25 @@ class Likely:
         if not self._run.training:
             return {}
         self._cleared, verdicts = cleared, self._knowledge.verdicts
-        # Failures that have a proven cause would lend weight to any trait that goes with that cause.
-        failures = sum(not verdict.is_pass for verdict in verdicts.values())
         share = min(1, MOST_COMPARED / (len(verdicts) or 1))
-        passes = Random(0).sample(self._knowledge.passes, round(len(self._knowledge.passes) * share))
-        failed = list(cleared)[: round(failures * share)]
+        failures = [position for position, verdict in verdicts.items() if not verdict.is_pass]
+        passes, every = (
+            Random(0).sample(each, round(len(each) * share)) for each in (self._knowledge.passes, failures)
+        )
+        # Failures with a proven cause would lend weight to any trait that goes with that cause. So they
+        # count only for new values, which is what most of them have proven.
+        rest = list(cleared)[: len(every)]
         self._nearest.prepare([*passes, *cleared])
-        found: dict[int, Finding] = {}
-        rules: list[tuple[Trait, Link]] = [
-            (self._has_disputed_word, self._marked_otherwise),
-            (self._new_values, self._unseen_value),
-            (self._rivals, self._shared_sentences),
-            (self._lacking_words, self._missing_wording),
+        rules: list[tuple[Trait, Link, list[int]]] = [
+            (self._has_disputed_words, self._marked_otherwise, rest),
+            (self._new_values, self._unseen_value, every),
+            (self._rivals, self._shared_sentences, [at for at in rest if verdicts[at].intent_right is False]),
+            (self._lacking_words, self._missing_wording, rest),
         ]
-        for trait, link in rules:
+        found: dict[int, Finding] = {}
+        for trait, link, failed in rules:
             if _goes_with_failure(trait, failed, passes):
-                found = {
-                    p: each for p in cleared if p not in found and trait(p) and (each := link(p))
-                } | found
+                found |= {p: each for p in cleared if p not in found and trait(p) and (each := link(p))}
         return found
 
     @cached_property
@@ -72,9 +73,8 @@ class Likely:
             words = tuple(token.text for _, token in run)
             for phrase in dict.fromkeys((words, *zip(words))) if pair[0] != pair[1] else ():
                 uses = self.markings.disputed(phrase, pair, copy.case.intent)
-                if uses and sum(use.mark == pair[1] for use in uses) >= _DISSENT * len(uses):
+                if _dissents(uses, pair[1]):
                     yield phrase, pair, uses
-                    break
                 if uses:
                     break
 
@@ -90,21 +90,18 @@ class Likely:
         entities, spans_of = tuple(entity for entity, _ in placed), tuple(span for _, span in placed)
         return Copy(Case(text, entities=entities), spans_of, language)
 
-    def _has_disputed_word(self, position: int) -> bool:
+    def _has_disputed_words(self, position: int) -> bool:
+        """Whether training often marks one of its values, or one of its other words, otherwise than it does."""
         copy = self._copy(position)
-        return copy.case.entities is not None and any(
-            self._is_disputed(token.text, mark_at(copy, (token.start, token.end)), copy.case.intent)
-            for token in copy.tokens
-        )
+        values = ((words_in(copy, span), mark_at(copy, span)) for span in copy.spans if span)
+        units = (*values, *(((token.text,), BARE) for token in copy.free_words))
+        return copy.case.entities is not None and any(self._is_disputed(*unit, copy.case.intent) for unit in units)
 
     @cached_property
-    def _is_disputed(self) -> Callable[[str, str, str | None], bool]:
-        def is_disputed(word: str, mark: str, intent: str | None) -> bool:
-            others = {use.mark for use in self.markings.uses((word,))} - {mark}
-            sides = ((other, self.markings.disputed((word,), (mark, other), intent)) for other in others)
-            return any(
-                uses and sum(u.mark == other for u in uses) >= _DISSENT * len(uses) for other, uses in sides
-            )
+    def _is_disputed(self) -> Callable[[Words, str, str | None], bool]:
+        def is_disputed(phrase: Words, mark: str, intent: str | None) -> bool:
+            others = {use.mark for use in self.markings.uses(phrase)} - {mark}
+            return any(_dissents(self.markings.disputed(phrase, (mark, other), intent), other) for other in others)
 
         return cache(is_disputed)
 
@@ -162,6 +159,10 @@ class Likely:
             lacking = [word for word in lacking if word in near]
         reason = f"No sample of {copy.case.intent} has {' or '.join(map(quoted, lacking[:_MOST_NAMED]))}."
         return Finding(Root.MISSING_WORDING, "likely", reason, (copy.case.intent or "",)) if lacking else None
+
+
+def _dissents(uses: list[Use], mark: str) -> bool:
+    return bool(uses) and sum(use.mark == mark for use in uses) >= _DISSENT * len(uses)
 
 
 def _goes_with_failure(trait: Trait, failed: Collection[int], passed: Collection[int]) -> bool:
