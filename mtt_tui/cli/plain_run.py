@@ -20,6 +20,7 @@ from mtt_tui.cli.summary import print_findings
 from mtt_tui.cli.verbose import listener_for
 from mtt_tui.model.errors import Problem
 from mtt_tui.reports.overview import Findings
+from mtt_tui.runs.collector import collect_seldom
 from mtt_tui.text.display import clock, counted, shown_path, visible
 from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, Opened, Progressed
 from mtt_tui.workflows.gates import exit_status
@@ -72,6 +73,7 @@ def _print_weightiest(problems: Sequence[Problem]) -> None:
 
 def perform(job: Job, listener: Listener | None = None) -> None:
     """A `listener` takes the place of the progress bar."""
+    collect_seldom()
     console = Console(stderr=True)
     line = ProgressLine(job, console)
     live = Live(line, console=console, transient=True, redirect_stdout=False, refresh_per_second=8)

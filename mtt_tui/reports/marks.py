@@ -24,13 +24,16 @@ def found_marks(entities: Iterable[EntityVerdict]) -> Iterator[Mark]:
             yield entity.got.start, entity.got.end, entity.got_name or entity.name, entity.kind
 
 
-def _places(entity: EntityVerdict, text: str, locator: Locator) -> list[Span]:
+def _places(entity: EntityVerdict, text: str, locator: Locator) -> Iterator[Span]:
     """A truth TSV has no offsets, so the engine's come first where it found the right words in this text."""
     expected, got = entity.expected, entity.got
     if expected is None:
-        return []
+        return
     if got is None or entity.kind not in (Kind.MATCH, Kind.WRONG_ENTITY) or locator.marked(expected):
-        return locator.likeliest(expected)
+        yield from locator.likeliest(expected)
+        return
     found = [span for span in locator.found(got) if text[slice(*span)] == got.literal]
-    places = locator.likeliest(expected, got.literal)
-    return sorted(places, key=lambda span: span not in found) or found
+    if expected.literal in (None, got.literal) and not expected.formatted_literal:
+        # The usual case, which needs no search.
+        yield from found
+    yield from sorted(locator.likeliest(expected, got.literal), key=lambda span: span not in found) or found

@@ -72,7 +72,7 @@ def text_cell(text: str) -> str:
 
 def _row(cells: Iterable[Json]) -> str:
     written = [
-        "" if cell is None else text_cell(cell) if isinstance(cell, str) else str(cell).lower()
+        "" if cell is None else cell and text_cell(cell) if isinstance(cell, str) else str(cell).lower()
         for cell in cells
     ]
     return "\t".join(written) + "\n"

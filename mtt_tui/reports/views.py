@@ -9,9 +9,10 @@ from mtt_tui.reports.headline import changed_cases
 from mtt_tui.reports.overview import cause_json
 from mtt_tui.reports.tables import Entry, Source, Values, ViewSpec
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.tally import rate
 from mtt_tui.text.display import counted, percent
 from mtt_tui.triage import breakdown
-from mtt_tui.triage.confidence import at_threshold, confidence_bins
+from mtt_tui.triage.confidence import confidence_bins
 from mtt_tui.triage.coverage import coverage
 from mtt_tui.triage.roots.causes import explanation_of
 from mtt_tui.triage.roots.finding import stored
@@ -143,17 +144,21 @@ def _untested_line(run: ScoredRun) -> str:
 
 def _confidence(source: Source) -> Iterator[Entry]:
     bins = confidence_bins(source.run)
-    for band in bins if any(band.right or band.wrong for band in bins) else ():
-        effect = at_threshold(source.run, band.low)
+    right, wrong = sum(len(band.right) for band in bins), sum(len(band.wrong) for band in bins)
+    rejected_right = rejected_wrong = 0
+    for band in bins if right or wrong else ():
+        accepted = right - rejected_right, wrong - rejected_wrong
+        share, precision = rate(sum(accepted), right + wrong), rate(accepted[0], sum(accepted))
         values = {"band": f"{band.low:.1f}-{band.high:.1f}", "threshold": band.low, "high": band.high}
         values |= {"right": len(band.right), "wrong": len(band.wrong)}
-        values |= {"coverage": effect.coverage, "precision": effect.precision}
+        values |= {"coverage": share, "precision": precision}
         notes = (
             f"A threshold of {band.low:.1f} would",
-            f"  accept {len(effect.accepted_right):,} right and {len(effect.accepted_wrong):,} wrong:"
-            f" {percent(effect.coverage)} of all, {percent(effect.precision)} right",
-            f"  reject {len(effect.rejected_right):,} right and {len(effect.rejected_wrong):,} wrong",
+            f"  accept {accepted[0]:,} right and {accepted[1]:,} wrong:"
+            f" {percent(share)} of all, {percent(precision)} right",
+            f"  reject {rejected_right:,} right and {rejected_wrong:,} wrong",
         )
+        rejected_right, rejected_wrong = rejected_right + len(band.right), rejected_wrong + len(band.wrong)
         name = f"{band.low:.1f} to {band.high:.1f}"
         yield Entry(f"confidence {name}", values, sorted(band.right + band.wrong), notes, {"band": name})
 

@@ -33,3 +33,8 @@ def free_long_lived() -> None:
     """Once a run has been dropped: what was spared with it may hold it in a cycle."""
     gc.unfreeze()
     gc.collect()
+
+
+def collect_seldom() -> None:
+    """For a process that is mtt's own. By default, passes take a tenth of a large run's time."""
+    gc.set_threshold(200_000, 20, 100)

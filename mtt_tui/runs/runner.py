@@ -1,11 +1,11 @@
 """Asks the engines about each case and stores the answers. It never scores."""
 
-from itertools import islice
 import asyncio
 import logging
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from mtt_tui.config.spec import RunSpec
@@ -39,6 +39,8 @@ class Runner:
         self._spec = spec
         self._nlu = Gate(nlu) if nlu else None
         self._asr = asr and Gate(asr)
+        self.batched: dict[int, Prediction] = {}
+        """By position, the answers that came in batches, which spares the reports reading them back."""
         self._going = asyncio.Event()
         self._asking: dict[int, Stage] = {}
         self._done = self._total = 0
@@ -98,11 +100,15 @@ class Runner:
         """Gives the tasks that are left: all of them after a fault, so that it costs only its own case."""
         assert self._nlu
         worded = [task for task in batch if task.case.text.strip()]
-        answers = await self._nlu.ask(lambda engine: engine.interpret_all([task.case.text for task in worded]))
+        answers = await self._nlu.ask(
+            lambda engine: engine.interpret_all([task.case.text for task in worded])
+        )
         if isinstance(answers, NoAnswer):
             return batch
         for task, answer in zip(worded, answers, strict=True):
             writer.add(task.position, Stage.NLU, answer)
+            if answer.raw is None and not answer.warnings:
+                self.batched[task.position] = answer
         self._done += len(worded)
         return [task for task in batch if not task.case.text.strip()]
 

@@ -1,12 +1,12 @@
 """A stored run with its verdicts: what the screens, the reports and the exit status all read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
-from mtt_tui.model.answers import Answers
+from mtt_tui.model.answers import Answer, Answers
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview, Rate, Summary
@@ -47,13 +47,20 @@ class NewAnswers:
     probed: dict[str, Json] | None = None
 
 
+class AtHand(NamedTuple):
+    """What a run's writer still holds, and so need not read back."""
+
+    cases: Sequence[Case] = ()
+    answers: Mapping[int, Answer] = {}
+
+
 class ScoredRun(RevisableRun):
     """Follows the run's store as it is written, and sums it up."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, at_hand: AtHand = AtHand()) -> None:  # noqa: B008
         self.folder = run_within(folder)
-        self.store = RunStore(self.folder)
-        super().__init__(self.store.record(), self.store.cases())
+        self.store = RunStore(self.folder, at_hand.answers)
+        super().__init__(self.store.record(), list(at_hand.cases) or self.store.cases())
         self.live = True
         self.activity = Activity()
         self._unasked = set(range(len(self.cases)))
@@ -66,10 +73,10 @@ class ScoredRun(RevisableRun):
         """What its probes showed, as it is stored. `triage.roots` reads it."""
 
     @classmethod
-    def load(cls, folder: Path, *, ended: bool = False) -> "ScoredRun":
+    def load(cls, folder: Path, *, ended: bool = False, at_hand: AtHand = AtHand()) -> "ScoredRun":  # noqa: B008
         """`ended` is for the run's own writer, which still holds the lock when it reports."""
         with long_lived_objects():
-            run = cls(folder)
+            run = cls(folder, at_hand)
             run.apply(run.read_news(ended=ended))
         if not ended and not run.live:
             run._as_ended = run._figures_that_moved()

@@ -1,7 +1,7 @@
 """Creating a run's folder, and reading it back, also while it is being written."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,8 +42,9 @@ class StoredAnswer:
 
 
 class RunStore:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, at_hand: Mapping[int, Answer] | None = None) -> None:
+        """`at_hand` has, by position, NLU answers that its writer still holds."""
+        self.folder, self._at_hand = folder, at_hand or {}
 
     def create(
         self,
@@ -118,7 +119,8 @@ class RunStore:
         with self.decoding():
             for answer_id, position, stage_name, data in self._rows_after(last_id, query):
                 stage = Stage(stage_name)
-                yield StoredAnswer(answer_id, position, stage, codec.decode_answer(stage, data))
+                answer = self._at_hand.get(position) or codec.decode_answer(stage, data)
+                yield StoredAnswer(answer_id, position, stage, answer)
 
     def answers(self) -> dict[int, Answers]:
         found: dict[int, Answers] = {}

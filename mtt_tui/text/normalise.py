@@ -11,7 +11,6 @@ _NEEDS_CONTEXT = "\0"
 _MOST_CHUNKS = 1 << 17
 
 _CHUNK = re.compile(r"\S+")
-_cached_words = lru_cache(maxsize=1 << 16)(split_words)
 
 
 class _Spellings(dict[str, str]):
@@ -51,11 +50,17 @@ def joined(words: list[str]) -> str:
 def tokenize(text: str, language: str = "en") -> list[Token]:
     """The words of `text` in NFC, case folded, without sentence punctuation, and with numbers in digits."""
     language = language_code(language)
-    tokens = []
+    tokens: list[Token] = []
+    has_number = False
     for chunk in _CHUNK.finditer(text):
-        offset = chunk.start()
-        for word, start, end in _cached_words(chunk[0], language):
-            tokens.append(Token(word, offset + start, offset + end))
-    if any(is_number_word(token.text, language) for token in tokens):
-        return with_digits(tokens, language)
-    return tokens
+        own, is_number = _tokens_at(chunk[0], chunk.start(), language)
+        tokens += own
+        has_number |= is_number
+    return with_digits(tokens, language) if has_number else tokens
+
+
+@lru_cache(maxsize=1 << 15)
+def _tokens_at(chunk: str, offset: int, language: str) -> tuple[list[Token], bool]:
+    """With whether any is a number word."""
+    tokens = [Token(word, offset + start, offset + end) for word, start, end in split_words(chunk, language)]
+    return tokens, any(is_number_word(token.text, language) for token in tokens)

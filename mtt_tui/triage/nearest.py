@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from mtt_tui.model.cases import Case
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 NEIGHBOURS = 5
+MOST_STORED = 5000
 _STORED_AS = "nearest"
 
 _Matches = dict[str, list[tuple[int, float]]]
@@ -68,9 +70,8 @@ class Nearest:
 
 
 def store_nearest(run: "ScoredRun") -> None:
-    """Keep the nearest samples of every failed case with the run."""
+    """Keep the nearest samples of the failed cases with the run, as far as anybody will page."""
     nearest = Nearest(run)
-    nearest.prepare(
-        p for p, verdict in enumerate(run.verdicts) if verdict and verdict.status is Status.FAILED
-    )
+    failed = (p for p, verdict in enumerate(run.verdicts) if verdict and verdict.status is Status.FAILED)
+    nearest.prepare(islice(failed, MOST_STORED))
     nearest.save()

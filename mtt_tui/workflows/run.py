@@ -22,7 +22,7 @@ from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.log import log_problems, run_log
 from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.runner import Runner, Task
-from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.runs.scored import AtHand, ScoredRun
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.secrets import redact, register_url_secrets
@@ -49,6 +49,7 @@ class AskingJob(Job):
 
     gates = Gates()
     result: Findings | None = None
+    at_hand = AtHand()
 
     async def ask_and_report(
         self,
@@ -85,7 +86,7 @@ class AskingJob(Job):
 
     def report(self, folder: Path, listener: Listener) -> None:
         listener.progressed("Writing the reports", None)
-        run = ScoredRun.load(folder, ended=True)
+        run = ScoredRun.load(folder, ended=True, at_hand=self.at_hand)
         store_known(run)
         # Whoever sent a signal is waiting, and `mtt report` can make the analysis later.
         analyse = not self.stopped_by
@@ -170,10 +171,10 @@ class NewRun(AskingJob):
             if engines.bot:
                 store_names(store, engines.bot.domain)
             self.created(store, plan)
+            runner = engines.runner(plan.spec)
+            self.at_hand = AtHand(plan.cases, runner.batched)
             tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
-            await self.ask_and_report(
-                engines.runner(plan.spec), tasks, folder, listener, engines, plan.problems, plan.options
-            )
+            await self.ask_and_report(runner, tasks, folder, listener, engines, plan.problems, plan.options)
 
     def adapted(self, plan: RunPlan) -> RunPlan:
         """The plan that the engines are started from."""

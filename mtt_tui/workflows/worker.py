@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from mtt_tui.model.errors import MttError, Problem, os_error_words
+from mtt_tui.runs.collector import collect_seldom
 from mtt_tui.text.secrets import redact
 from mtt_tui.workflows.background import Event, Failed, FoundProblems, Opened, Progressed
 from mtt_tui.workflows.job import Job, Listener
@@ -60,6 +61,7 @@ class Worker(Listener):
 
 
 if __name__ == "__main__":
+    collect_seldom()
     Worker(Connection(int(sys.argv[1]))).work()
     # A stopped job may leave a thread training or recognising, and nothing is gained by waiting for it.
     os._exit(0)

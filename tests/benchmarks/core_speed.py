@@ -23,13 +23,14 @@ from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.run import NewRun
 from tests.benchmarks.large_set import TRAINING, write_large_truth
 from tests.benchmarks.targets import Figure, in_scratch_folder, report
-from tests.paths import SHARED_DATA
+from tests.paths import REPO, SHARED_DATA
 
 MTT = Path(sys.executable).with_name("mtt")
 SPEECH = SHARED_DATA / "benchmarks/speech"
 LARGE, MEDIUM = 100_000, 10_000
 ERROR_RATE = 0.15
 CLIPS = 12
+RELEASE = "66b45fc"
 
 # A child's peak memory starts at its parent's, so a small process of its own starts the one to be measured.
 _METER = """
@@ -98,6 +99,26 @@ def whole_run():
     yield Figure("local NLU run, 100,000 rows, memory", megabytes, unit="MB", most=600)
 
 
+def beside_release(rounds=2):
+    """In turns, against the first release, which git has. Each has its model cached."""
+    Path("release").mkdir()
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=REPO, capture_output=True, check=True).stdout
+    subprocess.run(["tar", "-xC", "release"], input=archive, check=True)
+
+    def cost_of(source, rows):
+        setting = f"PYTHONPATH={source}", f"MTT_CACHE={Path('caches', source.name).absolute()}"
+        truth = write_large_truth(Path(f"truth-{rows}.tsv"), rows)
+        return cost("env", *setting, sys.executable, "-m", "mtt_tui", "run", truth, "--train", TRAINING)
+
+    sources = (REPO, Path("release").absolute())
+    for source in sources:
+        cost_of(source, 1)
+    turns = [[cost_of(source, LARGE) for source in sources] for _ in range(rounds)]
+    for index, (name, unit, most) in enumerate((("CPU", "s", 0.5), ("memory", "MB", 1))):
+        ours, theirs = (statistics.mean(turn[side][index] for turn in turns) for side in (0, 1))
+        yield Figure(f"local NLU run, 100,000 rows, {name}", ours, theirs, RELEASE, unit, most=most)
+
+
 class AskingClock(Listener):
     """Times a run from its first question to its reports, which leaves out loading the model."""
 
@@ -142,7 +163,7 @@ def _bare_whisper_seconds(cases):
     return time.perf_counter() - began
 
 
-PARTS = {"help": usage, "alignment": alignment, "run": whole_run, "asr": asr}
+PARTS = {"help": usage, "alignment": alignment, "run": whole_run, "release": beside_release, "asr": asr}
 
 
 def figures(names=PARTS):

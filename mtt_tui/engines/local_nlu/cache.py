@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from mtt_tui.config.folders import cache_folder
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.local_nlu.config import ALGORITHM_VERSION, TrainingSettings
+from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.model_file import SUFFIX, PackedModel, load_model, pack_model
 from mtt_tui.engines.local_nlu.model_parts import sample_json
 from mtt_tui.engines.local_nlu.training import train_model, usable_samples
@@ -18,6 +20,7 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.version import __version__
 
 MODELS_KEPT = 50
+_HALF = ".half"
 
 
 def cached_model(
@@ -30,10 +33,23 @@ def cached_model(
         with suppress(OSError):
             path.touch()
         return packed
-    packed = pack_model(train_model(dataset, settings, progress))
+    links = []
+
+    def earlier(inputs: Iterable[object]) -> NluModel | None:
+        """Each half's link leads to the last model that had that half."""
+        key = hashlib.sha256(ascii([__version__, ALGORITHM_VERSION, *inputs]).encode()).hexdigest()
+        links.append(path.with_name(f"{key}{_HALF}"))
+        with suppress(InputError):
+            return load_model(links[-1], progress).model
+        return None
+
+    packed = pack_model(train_model(dataset, settings, progress, earlier))
     # Without a cache the next run is slower, and that is all.
     with suppress(OSError, InputError):
         write_atomically(path, packed.content)
+        for link in links:
+            link.unlink(missing_ok=True)
+            link.symlink_to(path.name)
         _drop_least_used(path.parent)
     return packed
 
@@ -54,3 +70,6 @@ def _drop_least_used(folder: Path) -> None:
     models = sorted(folder.glob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime)
     for path in models[:-MODELS_KEPT]:
         path.unlink(missing_ok=True)
+    for link in folder.glob(f"*{_HALF}"):
+        if not link.exists():
+            link.unlink(missing_ok=True)

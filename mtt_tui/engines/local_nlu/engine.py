@@ -1,8 +1,8 @@
 """The built-in baseline as an engine."""
 
-from collections.abc import Sequence
 import asyncio
 import threading
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self

@@ -1,13 +1,14 @@
 """Turns a sentence into the sparse vector that the intent classifier weighs."""
 
-from numpy.typing import NDArray
+from array import array
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise, repeat
+from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtt_tui.engines.local_nlu.sentences import Floats, Sentence, Vector, words_of
 
@@ -31,10 +32,12 @@ def _pair_terms(sentence: Sentence) -> list[str]:
     """Neighbouring words in order, and the stems of nearby words in either order."""
     words = words_of(sentence)
     stems = [word[:_STEM_LENGTH] for word in words]
-    nearby = ((stem, other) for index, stem in enumerate(stems, 1) for other in stems[index : index + _REACH])
+    nearby = [
+        f"{a}|{b}" if a < b else f"{b}|{a}" for at, a in enumerate(stems, 1) for b in stems[at : at + _REACH]
+    ]
     return [
         *map(" ".join, pairwise(("<", *words, ">"))),
-        *(f"{a}|{b}" if a < b else f"{b}|{a}" for a, b in nearby),
+        *nearby,
     ]
 
 
@@ -67,7 +70,7 @@ class TermBlock:
         self._terms_of = _TERMS_OF[kind]
         self._columns = {term: column for column, term in enumerate(counts)}
         self._gram_columns = lru_cache(maxsize=20_000)(
-            lambda word, columns=self._columns: [columns[gram] for gram in _grams(word) if gram in columns]
+            lambda word, columns=self._columns: array("i", [columns[g] for g in _grams(word) if g in columns])
         )
         self._idf = 1 + np.log((1 + sentences) / (1 + np.array(list(counts.values()), dtype=float)))
 
@@ -88,7 +91,7 @@ class TermBlock:
         """The rows, columns and values of their vectors, each in the order in which `vector` has them."""
         found = list(map(self._columns_of, sentences))
         rows = np.repeat(np.arange(len(found)), list(map(len, found)))
-        cells = rows * (self.width + 1) + np.fromiter(chain.from_iterable(found), np.intp, len(rows))
+        cells = rows * (self.width + 1) + np.frombuffer(b"".join(found), np.intc)
         cells, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
         order = np.argsort(firsts)
         order = order[cells[order] % (self.width + 1) != self.width]
@@ -96,11 +99,11 @@ class TermBlock:
         values = (1 + np.log(counts[order])) * self._idf[columns]
         return rows, columns, (values / np.sqrt(np.bincount(rows, values * values))[rows]).astype(np.float32)
 
-    def _columns_of(self, sentence: Sentence) -> list[int]:
+    def _columns_of(self, sentence: Sentence) -> "array[int]":
         """`width` stands for a term that is unknown."""
         if self.kind == "characters":
-            return list(chain.from_iterable(map(self._gram_columns, words_of(sentence))))
-        return list(map(self._columns.get, self._terms_of(sentence), repeat(self.width)))
+            return array("i", b"".join(map(self._gram_columns, words_of(sentence))))
+        return array("i", map(self._columns.get, self._terms_of(sentence), repeat(self.width)))
 
 
 class Featuriser:
@@ -136,4 +139,6 @@ class Featuriser:
         shifted = np.concatenate([each + offset for each, offset in zip(columns, offsets, strict=True)])
         order = np.argsort(every := np.concatenate(rows), kind="stable")
         starts = np.cumsum([0, *np.bincount(every, minlength=len(sentences))])
-        return csr_array((np.concatenate(values)[order], shifted[order], starts), (len(sentences), self.term_width))
+        return csr_array(
+            (np.concatenate(values)[order], shifted[order], starts), (len(sentences), self.term_width)
+        )

@@ -1,11 +1,11 @@
 """Ranks the intents of a sentence, with NumPy alone."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from numpy.typing import NDArray
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtt_tui.engines.local_nlu.intent_features import Featuriser
 from mtt_tui.engines.local_nlu.sentences import Sentence
@@ -37,8 +37,12 @@ class IntentClassifier:
         if not self.names or self.featuriser.embeddings or isinstance(weights, SparseWeights):
             return list(map(self.rank, sentences))
         matrix = self.featuriser.term_matrix(sentences)
-        rankings = self._rankings(np.asarray(matrix @ weights[:-1] + weights[-1], float), np.diff(matrix.indptr))
-        return [each if sentence.text.strip() else () for sentence, each in zip(sentences, rankings, strict=True)]
+        rankings = self._rankings(
+            np.asarray(matrix @ weights[:-1] + weights[-1], float), np.diff(matrix.indptr)
+        )
+        return [
+            each if sentence.text.strip() else () for sentence, each in zip(sentences, rankings, strict=True)
+        ]
 
     def _rankings(self, scores: NDArray[np.float64], terms: NDArray[np.intp]) -> list[tuple[Reading, ...]]:
         # With nothing familiar in the text, the bias alone would look like evidence.
@@ -50,4 +54,4 @@ class IntentClassifier:
 
 
 # The tails of rankings repeat, since confidences are rounded.
-_reading = lru_cache(maxsize=1 << 14)(Reading)
+_reading = lru_cache(maxsize=1 << 16)(Reading)

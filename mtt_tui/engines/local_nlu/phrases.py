@@ -1,6 +1,6 @@
 """Runs of words, and finding known ones in a sentence."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -82,17 +82,20 @@ class Gazetteer:
         """For each name, its longest phrases from left to right, without overlaps."""
         marks = []
         reached: dict[str, int] = {}
-        for start in range(len(words) if self._names else 0):
-            for name, end in dict(self._starting_at(words, start)).items():
-                if start >= reached.get(name, 0):
-                    reached[name] = end
-                    marks.append(Mark(start, end, name))
+        for start, phrase in enumerate(words):
+            if phrase in self._beginnings or phrase in self._names:
+                for name, end in self._longest_at(words, start).items():
+                    if start >= reached.get(name, 0):
+                        reached[name] = end
+                        marks.append(Mark(start, end, name))
         return marks
 
-    def _starting_at(self, words: Words, start: int) -> Iterator[tuple[str, int]]:
+    def _longest_at(self, words: Words, start: int) -> dict[str, int]:
+        ends, phrase = {}, words[start]
         for end in range(start + 1, len(words) + 1):
-            phrase = " ".join(words[start:end])
             for name in self._names.get(phrase, ()):
-                yield name, end
-            if phrase not in self._beginnings:
-                return
+                ends[name] = end
+            if phrase not in self._beginnings or end == len(words):
+                break
+            phrase = f"{phrase} {words[end]}"
+        return ends

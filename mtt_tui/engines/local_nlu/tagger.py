@@ -2,14 +2,19 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pycrfsuite
 
 from mtt_tui.engines.local_nlu.phrases import Gazetteer, Mark
 from mtt_tui.engines.local_nlu.sentences import Sentence
+
+if TYPE_CHECKING:
+    from mtt_tui.engines.local_nlu.viterbi import BatchTagger
+
+_MANY = 100
 
 
 class Slot(NamedTuple):
@@ -54,7 +59,26 @@ class Tagger:
             return []
         features = word_features(sentence, intent, self.seen.find(sentence.words))
         with self._lock:
-            tags = self._tagger.tag(features)
+            return self._mentions(self._tagger.tag(features))
+
+    def mentions_in_all(
+        self, sentences: Sequence[Sentence], intents: Sequence[str | None]
+    ) -> list[list[Mention]]:
+        """As `mentions` gives them. Reading the weights pays only for many sentences."""
+        if not self.slots or len(sentences) < _MANY or not all(sentence.words for sentence in sentences):
+            return list(map(self.mentions, sentences, intents))
+        seen = (self.seen.find(sentence.words) for sentence in sentences)
+        return list(
+            map(self._mentions, self._batch_tagger.tag(list(map(word_features, sentences, intents, seen))))
+        )
+
+    @cached_property
+    def _batch_tagger(self) -> "BatchTagger":
+        from mtt_tui.engines.local_nlu.viterbi import BatchTagger
+
+        return BatchTagger(self.crf)
+
+    def _mentions(self, tags: Sequence[str]) -> list[Mention]:
         mentions: list[Mention] = []
         for index, tag in enumerate(tags):
             if tag == "O":

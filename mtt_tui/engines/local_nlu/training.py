@@ -1,16 +1,17 @@
 """From a dataset to a model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.local_nlu.config import TrainingSettings
 from mtt_tui.engines.local_nlu.date_rules import DATE, TIME
 from mtt_tui.engines.local_nlu.edges import learn_edges
-from mtt_tui.engines.local_nlu.embeddings import load_embeddings
+from mtt_tui.engines.local_nlu.embeddings import Embeddings, load_embeddings
+from mtt_tui.engines.local_nlu.intents import IntentClassifier
 from mtt_tui.engines.local_nlu.locating import Locator, Range
 from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.phrases import Gazetteer, fine_tokens, has_joined_words, phrase_of
-from mtt_tui.engines.local_nlu.sentences import Reader, is_pattern
+from mtt_tui.engines.local_nlu.sentences import Reader, Sentence, is_pattern
 from mtt_tui.engines.local_nlu.tagger import Example, Mention, Slot
 from mtt_tui.engines.local_nlu.tagger_training import tagger_in_training
 from mtt_tui.engines.local_nlu.values import Values, learn_values, lineage, stated_value
@@ -22,6 +23,10 @@ from mtt_tui.text.words import Token
 
 _Located = tuple[Case, Sequence[Token], Sequence[Range | None]]
 """A sample, its tokens, and where each of its annotations is."""
+
+
+Earlier = Callable[[Iterable[object]], NluModel | None]
+"""From all that decides one half of a model, to a model that was trained on the same, if there is one."""
 
 
 def usable_samples(dataset: Dataset) -> tuple[Case, ...]:
@@ -41,9 +46,12 @@ def usable_samples(dataset: Dataset) -> tuple[Case, ...]:
 
 
 def train_model(
-    dataset: Dataset, settings: TrainingSettings | None = None, progress: Progress = no_progress
+    dataset: Dataset,
+    settings: TrainingSettings | None = None,
+    progress: Progress = no_progress,
+    earlier: Earlier = lambda inputs: None,
 ) -> NluModel:
-    """Train from scratch. An exception raised by `progress` stops the training."""
+    """An exception raised by `progress` stops the training."""
     settings = settings or TrainingSettings()
     language = settings.language_for(dataset)
     samples = usable_samples(dataset)
@@ -65,21 +73,48 @@ def train_model(
     ]
     edges = learn_edges(examples, {chain: _anchors(chain, values) for chain in chains})
     variants = Variants(reader, edges.anchors, len(examples))
-    with tagger_in_training(examples, variants, values.is_a) as await_tagger:
-        progress("Training the intent model", 0)
-        from mtt_tui.engines.local_nlu.intent_training import train_intents
-
-        intents = train_intents(
-            [sentence for sentence, case in zip(sentences, samples, strict=True) if case.intent],
-            [case.intent for case in samples if case.intent],
-            settings.intent_cost,
-            embeddings,
-            lambda done: progress("Training the intent model", done),
-        )
-        progress("Training the entity model", 0)
-        tagger = await_tagger(lambda done: progress("Training the entity model", done))
+    labelled = [
+        (sentence, case.intent) for sentence, case in zip(sentences, samples, strict=True) if case.intent
+    ]
+    for_intents = ((s.text, s.words, s.marks, intent) for s, intent in labelled)
+    for_entities = ((e.sentence.words, e.sentence.marks, e.intent, e.mentions) for e in examples)
+    reading = (
+        language,
+        reader.listed.entries,
+        reader.patterns,
+        dates,
+        dict(edges.anchors),
+        dict(values.is_a),
+    )
+    same_intents = earlier(("intents", settings.intent_cost, embeddings and embeddings.digest, *for_intents))
+    same_tagger = earlier(("entities", reading, *for_entities))
+    with tagger_in_training(() if same_tagger else examples, variants, values.is_a) as await_tagger:
+        intents = same_intents.intents if same_intents else _intents(labelled, settings, embeddings, progress)
+        if same_tagger:
+            tagger = same_tagger.tagger
+        else:
+            progress("Training the entity model", 0)
+            tagger = await_tagger(lambda done: progress("Training the entity model", done))
     kept = tuple(Case(case.text, case.intent, case.entities) for case in samples)
     return NluModel(reader, intents, tagger, edges, values, kept, tuple(_notes(dataset.lexicon, located)))
+
+
+def _intents(
+    labelled: Sequence[tuple[Sentence, str]],
+    settings: TrainingSettings,
+    embeddings: Embeddings | None,
+    progress: Progress,
+) -> IntentClassifier:
+    progress("Training the intent model", 0)
+    from mtt_tui.engines.local_nlu.intent_training import train_intents
+
+    return train_intents(
+        [sentence for sentence, _ in labelled],
+        [intent for _, intent in labelled],
+        settings.intent_cost,
+        embeddings,
+        lambda done: progress("Training the intent model", done),
+    )
 
 
 def _locate(dataset: Dataset, samples: Sequence[Case], language: str) -> list[_Located]:

@@ -56,7 +56,9 @@ class Examination:
         passed = await self._count(fillers[:CONTROLS])
         tried = CONTROLS + (2 * passed == CONTROLS)
         if 2 * (passed + await self._count(fillers[CONTROLS:tried])) > tried:
-            return Examined(self._fragile(f"{len(self._passing)} of {tried} filler words put it right"), passed)
+            return Examined(
+                self._fragile(f"{len(self._passing)} of {tried} filler words put it right"), passed
+            )
         found = None
         if passed <= 1:
             found = await self._surface_form() or await self._unseen_value()
@@ -163,7 +165,9 @@ class Examination:
                     return found
                 cleared += 1
         if len(words) >= FEWEST_DROPS and 2 * len(helping) > len(words):
-            return self._fragile(f"It passes without any one of {len(helping)} of the {len(words)} words tried")
+            return self._fragile(
+                f"It passes without any one of {len(helping)} of the {len(words)} words tried"
+            )
         return None
 
     async def _accused(self, word: str) -> Finding | None:

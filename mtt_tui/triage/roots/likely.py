@@ -95,13 +95,17 @@ class Likely:
         copy = self._copy(position)
         values = ((words_in(copy, span), mark_at(copy, span)) for span in copy.spans if span)
         units = (*values, *(((token.text,), BARE) for token in copy.free_words))
-        return copy.case.entities is not None and any(self._is_disputed(*unit, copy.case.intent) for unit in units)
+        return copy.case.entities is not None and any(
+            self._is_disputed(*unit, copy.case.intent) for unit in units
+        )
 
     @cached_property
     def _is_disputed(self) -> Callable[[Words, str, str | None], bool]:
         def is_disputed(phrase: Words, mark: str, intent: str | None) -> bool:
             others = {use.mark for use in self.markings.uses(phrase)} - {mark}
-            return any(_dissents(self.markings.disputed(phrase, (mark, other), intent), other) for other in others)
+            return any(
+                _dissents(self.markings.disputed(phrase, (mark, other), intent), other) for other in others
+            )
 
         return cache(is_disputed)
 
