@@ -104,8 +104,9 @@ class RunDiff:
         )
         if not self.untouched.cases:
             return f"No verdict: {taught}, and no other is left to judge by."
-        others = self.untouched.sentence
-        return f"{taught}. Of the {self.untouched.cases:,} untouched, {others[0].lower()}{others[1:]}"
+        others = self.untouched
+        flips = others.sentence if others.fixed or others.regressed else "nothing fixed or regressed."
+        return f"{taught}. Of the {others.cases:,} untouched, {flips}"
 
     def require_pairs(self) -> None:
         if not self.paired:

@@ -64,3 +64,22 @@ def bench(tmp_path_factory, monkeypatch):
     monkeypatch.syspath_prepend(site)
     monkeypatch.setenv("PYTHONPATH", f"{site}:{REPO}")
     return Bench()
+
+
+@pytest.fixture
+def unknown_cities(bench):
+    """A truth file on which the baseline misses two cities, since in training only a city's name tells it."""
+    cities, others = (
+        ("oslo", "paris", "rome", "lima", "cairo"),
+        ("sleep", "work", "school", "bed", "lunch", "town"),
+    )
+    starts = ("i go to", "take me to", "we are off to")
+    rows = [(f"{start} {city}", "go", {"city": city}) for start in starts for city in cities]
+    rows += [(f"{start} {other}", "go") for start in starts for other in others]
+    rows += [
+        (f"{starts[n % 3]} {other}", "go")
+        for n, other in enumerate(("church", "dinner", "class", "court", "sea", "war"))
+    ]
+    bench.truth(*rows, ("hello there", "greet"), ("good morning", "greet"), name="train.tsv")
+    cases = [(f"now i go to {city}", "go", {"city": city}) for city in ("bergen", "nantes", "oslo")]
+    return bench.truth(*cases, ("hello", "greet"))

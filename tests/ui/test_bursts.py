@@ -21,8 +21,8 @@ SECONDS = float(os.environ.get("MTT_BURST_SECONDS", 0))
 KEYS = [
     *("enter", "escape", "up", "down", "left", "right") * 3,
     *("tab", "shift+tab", "pageup", "pagedown", "home", "end", "space", "delete", "shift+right", "ctrl+u"),
-    *("colon", "question_mark", "asterisk", "greater_than_sign", "left_square_bracket"),
-    *"abcDefghijklmMnNoprstuvwxyR12+",
+    *("plus", "colon", "question_mark", "asterisk", "greater_than_sign", "left_square_bracket"),
+    *"abcDefghijklmMnNoprstuvwxyRTUX12+",
 ]
 SIZES = [(80, 23), (160, 48), (40, 10), (129, 30), (20, 5)]
 WAYS_IN = {
@@ -42,6 +42,10 @@ WAYS_IN = {
     "rule": "w",
     "bulk": "asterisk a",
     "save": "a s",
+    "teach": "plus",
+    "samples": "T",
+    "probe": "X",
+    "fix": "plus a R",
     "history": "h",
     "compare": "v enter",
     "help": "question_mark",
@@ -72,7 +76,11 @@ def using_a_run(bench, mtt, monkeypatch):
         lambda options: [choice for choice in engine_choices(options) if choice.chosen],
     )
     truth, engines = bench.truth(*ROWS), {"nlu_engine": bench.nlu(ANSWERS), "asr_engine": bench.asr({})}
-    runs = [mtt("run", truth, "--nlu-engine", engines["nlu_engine"], "--json").json["run"] for _ in range(2)]
+    train = bench.truth(*ROWS[::2], name="train.tsv")
+    runs = [
+        mtt("run", truth, "--nlu-engine", engines["nlu_engine"], "--train", train, "--json").json["run"]
+        for _ in range(2)
+    ]
     return lambda: using(run_folder=Path(runs[-1]), truth=truth, **engines)
 
 

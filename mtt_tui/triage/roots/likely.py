@@ -91,7 +91,7 @@ class Likely:
         return Copy(Case(text, entities=entities), spans_of, language)
 
     def _has_disputed_words(self, position: int) -> bool:
-        """Whether training often marks one of its values, or one of its other words, otherwise than it does."""
+        """Whether training often marks one of its values, or another of its words, in another way."""
         copy = self._copy(position)
         values = ((words_in(copy, span), mark_at(copy, span)) for span in copy.spans if span)
         units = (*values, *(((token.text,), BARE) for token in copy.free_words))

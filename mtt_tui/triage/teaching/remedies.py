@@ -1,17 +1,18 @@
 """The changes to the training data that follow from failures, with no person needed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from mtt_tui.model.cases import Case
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
+from mtt_tui.text.words import plain_words
 from mtt_tui.triage.editing.export import with_places
 from mtt_tui.triage.roots.causes import RootCause
 from mtt_tui.triage.roots.copies import Copy
 from mtt_tui.triage.roots.finding import Root
-from mtt_tui.triage.roots.knowledge import Knowledge
+from mtt_tui.triage.roots.knowledge import Knowledge, Value
 from mtt_tui.triage.teaching.lessons import Lesson
 
 SENTENCES_PER_VALUE = 2
@@ -49,9 +50,8 @@ def teach_values(knowledge: Knowledge, values: Mapping[int, Sequence[int]]) -> L
         case = Copy.of(with_places(run, position), run.rules.language)
         for index, entity, words in case.values:
             if index in indexes and (key := (entity.label, run.rules.value_text(words))) not in taught:
-                copies = (sample.with_value(at, entity, words) for sample, at in carriers.like(case, index))
-                taught[key] = [_as_sample(copy) for copy in copies]
-    added = tuple(case for cases in taught.values() for case in cases)
+                taught[key] = carriers.sentences(case, index, (entity, words))
+    added = tuple({case.text: case for cases in taught.values() for case in cases}.values())
     title = f"{counted(sum(map(bool, taught.values())), 'value')} taught in {counted(len(added), 'sample')}"
     return Lesson(title, added) if added else None
 
@@ -75,8 +75,8 @@ class _Carriers:
                 if sample.can_swap(index):
                     self._places[entity.label].append((sample, index))
 
-    def like(self, case: Copy, index: int) -> Iterator[tuple[Copy, int]]:
-        """Of the same intent, and with the same words round the value, where there are such."""
+    def sentences(self, case: Copy, index: int, value: Value) -> list[Case]:
+        """From samples of the same intent, and with the same words round the value, where there are such."""
         around, words = _around(case, index), {token.text for token in case.free_words}
 
         def likeness(place: tuple[Copy, int]) -> tuple[float, ...]:
@@ -87,11 +87,16 @@ class _Carriers:
                 len(own | words) or 1
             ) - self._used[sample.text]
 
-        places = self._places[(case.case.entities or ())[index].label]
-        distinct = {sample.text: (sample, at) for sample, at in sorted(places, key=likeness)}
-        for sample, at in [*distinct.values()][-SENTENCES_PER_VALUE:]:
-            self._used[sample.text] += 1
-            yield sample, at
+        made: dict[str, Case] = {}
+        for sample, at in sorted(self._places[value[0].label], key=likeness, reverse=True):
+            copy = sample.with_value(at, *value)
+            # The case itself would test nothing once it is a sample.
+            if plain_words(copy.text) != plain_words(case.text) and copy.text not in made:
+                made[copy.text] = _as_sample(copy)
+                self._used[sample.text] += 1
+            if len(made) == SENTENCES_PER_VALUE:
+                break
+        return list(made.values())
 
 
 def _around(copy: Copy, index: int) -> tuple[str, str]:

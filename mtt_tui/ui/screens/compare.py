@@ -1,6 +1,7 @@
 """What changed between two runs, with both answers side by side."""
 
 import asyncio
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -92,10 +93,16 @@ class CompareScreen(OrderlyScreen[str | None]):
             return
         change = self._changes[self.rows.cursor]
         run, position = self._subject(change)
+        sides = list(zip(self._runs, (change.before, change.after), strict=True))
+        before, after = (
+            {} if at is None or not each.verdicts[at] else answer_parts(each, at) for each, at in sides
+        )
+        # What both runs answered alike would only hide what changed.
+        shared = before.keys() & after.keys()
         facts: list[Fact] = [
             ("expected", expected_in_place(run.cases[position], run.verdicts[position], run.rules.language)),
-            ("before", _answer(self._runs[0], change.before)),
-            ("after", _answer(self._runs[1], change.after)),
+            ("before", _answer(*sides[0], shared)),
+            ("after", _answer(*sides[1], shared)),
         ]
         self.pane.set_title(f"{self.rows.cursor + 1:,} of {self.rows.count:,}")
         self.pane.update(labelled(facts))
@@ -191,12 +198,16 @@ def _run_line(label: str, run: ScoredRun) -> Text:
     return line
 
 
-def _answer(run: ScoredRun, position: int | None) -> RenderableType:
+def _answer(run: ScoredRun, position: int | None, shared: Collection[object]) -> RenderableType:
     verdict = None if position is None else run.verdicts[position]
     if position is None or verdict is None:
         return Text("not in this run" if position is None else "still to come", QUIET)
     said = outcome(run, position)
-    parts = [plain(part) for part in answer_parts(run, position).values() if not part.endswith(said)]
+    parts = [
+        plain(part)
+        for key, part in answer_parts(run, position).items()
+        if key not in shared and not part.endswith(said)
+    ]
     for part in parts:
         if part.plain == f"intent: {verdict.intent}" and verdict.confidence is not None:
             part.append(f" {verdict.confidence:.2f}", QUIET)

@@ -83,6 +83,9 @@ class SamplesScreen(OrderlyScreen[None]):
     def on_mount(self) -> None:
         self.action_topic(0)
 
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._redraw)
+
     @property
     def _topic(self) -> Topic:
         return self._topics[self._at]
@@ -177,7 +180,7 @@ class SamplesScreen(OrderlyScreen[None]):
         counts = Counter(each.side for each in topic.witnesses)
         lines = [Text.assemble(("case    ", QUIET), plain(run.cases[topic.positions[0]].text))]
         for who, side in zip(("truth   ", "engine  "), topic.sides, strict=True):
-            tally = (f", like {counted(counts[side], 'sample')} here", QUIET)
+            tally = (f"  {counted(counts[side], 'sample')} on this side", QUIET)
             lines.append(Text.assemble((who, QUIET), plain(_name(side), self._colour(side)), tally))
         self._heading.update(Text("\n", no_wrap=True, overflow="ellipsis").join(lines))
         selected = f" · {len(self._selected):,} selected" * bool(self._selected)

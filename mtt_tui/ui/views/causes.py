@@ -18,6 +18,7 @@ from mtt_tui.ui.views.tables import tabulate
 
 _EVERY_SYMPTOM = "All failures, by symptom"
 _BAR_WIDTH = 8
+_LINES_FOR_DETAILS = 12
 _MOST_EXAMPLES = 6
 
 
@@ -89,9 +90,11 @@ class CausesView(GroupsView):
 
     def _group(self, row: Row, most: int) -> Group:
         run, cause, count = self.desk.run, row.cause, len(row.positions)
-        bar = Text(("█" * -(-count * _BAR_WIDTH // most)).ljust(_BAR_WIDTH), BAD if cause else QUIET)
+        bar = Text(("▇" * -(-count * _BAR_WIDTH // most)).ljust(_BAR_WIDTH), BAD if cause else QUIET)
         evidence = Text(row.evidence, GOOD if row.evidence == "proven" else QUIET)
         notes = [plain(note) for note in (cause.remedy, *cause.details)] if cause else []
+        for detail in notes[1:] if self.pane.size.height < _LINES_FOR_DETAILS else ():
+            detail.truncate(self.app.size.width - 2, overflow="ellipsis")
         for position, finding in [*cause.findings.items()][:_MOST_EXAMPLES] if cause else ():
             then = (
                 ("✓ ", GOOD, finding.passes_as) if row.evidence == "proven" else ("  ", QUIET, finding.reason)

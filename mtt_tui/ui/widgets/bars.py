@@ -16,7 +16,9 @@ ROOMY_HEIGHT = 30
 # Textual lists keys by where they are bound; these belong at the start or the end wherever that is.
 _PLACES = {
     **dict.fromkeys(("pause", "cancel run", "detach", "save", "run", "try the fix"), -4),
-    **dict.fromkeys(("take the proposal", "label is right", "next ✗", "its cases", "open"), -3),
+    **dict.fromkeys(
+        ("take the proposal", "label is right", "next ✗", "its cases", "open", "all like this"), -3
+    ),
     **dict.fromkeys(("accept", "edit", "causes"), -2),
     **dict.fromkeys(("view", "teach", "samples"), -1),
     **dict.fromkeys(("copy", "export"), 1),
