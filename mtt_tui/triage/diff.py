@@ -16,6 +16,9 @@ from mtt_tui.triage.teaching.taught import taught_cases
 
 DIFF_FORMAT = 1
 SIGNIFICANCE = 0.05
+LEANS_TO_WORSE = (
+    "Any retraining flips some cases. Where failures were picked to be taught, the rest lean to worse."
+)
 
 Pair = tuple[int, int]
 """A case's position in the earlier run, then in the later one."""
@@ -160,7 +163,7 @@ def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
             changed.append(pair)
     relabelled = {(old, new) for old, new in pairs if not _same_truth(before.cases[old], after.cases[new])}
     flipped = len(relabelled.intersection(fixed + regressed))
-    return RunDiff(
+    diff = RunDiff(
         before,
         after,
         paired=len(pairs),
@@ -175,6 +178,9 @@ def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
         unscored=len(pairs) - len(scored),
         taught=frozenset(taught_cases(before, after) & {new for _, new in set(scored) - set(unanswered)}),
     )
+    if diff.taught and diff.is_worse:
+        diff.caveats.append(LEANS_TO_WORSE)
+    return diff
 
 
 def pair_cases(before: Sequence[Case], after: Sequence[Case]) -> list[Pair]:

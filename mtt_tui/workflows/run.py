@@ -114,6 +114,8 @@ class Prepared:
 def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = None) -> Prepared:
     """Everything that can be found wrong before an engine starts."""
     listener.progressed("Reading the truth file", None)
+    # Probes that only a file asks for are passed over where they do not apply.
+    must_probe = options.explain or options.perturb
     options = with_early_defaults(options)
     gates = Gates.read(options)
     options = replace(
@@ -124,7 +126,7 @@ def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = Non
     if any(gate.metric.startswith("robustness.") for gate in gates.thresholds):
         options = replace(options, perturb=True)
     plan = plan_run(options, truth)
-    if options.explain or options.perturb:
+    if must_probe:
         require_probeable(plan.spec.mode)
     if options.has_gates:
         require_meant_model(plan.options)

@@ -21,7 +21,7 @@ from mtt_tui.runs.lock import is_live, stop_writer
 from tests.paths import REPO, SAMPLE
 
 NAMES = "Check Diff EngineError Entity InputError MttError Prediction Problem Reading Run"
-NAMES += " check diff open_run run run_async"
+NAMES += " check diff explain open_run run run_async"
 
 
 def first_word(text):

@@ -126,9 +126,8 @@ def test_every_number_of_the_overview_can_be_gated_and_no_other(bench, mtt):
     text = "I want to fly to Paris"
     truth = bench.truth((text, "iBookFlight", {"eArrivalCity": "Paris"}))
     asr = bench.asr({"1.wav": {"text": text}})
-    overview = mtt(
-        "run", truth, "--mode", "asr+nlu", "--asr-engine", asr, "--nlu-engine", bench.nlu({}), "--json"
-    )
+    engines = ("--asr-engine", asr, "--nlu-engine", bench.nlu({}))
+    overview = mtt("run", truth, "--mode", "asr+nlu", *engines, "--perturb", "--json")
     figures = flattened(overview.json)
     assert {key for key, value in figures.items() if type(value) in (int, float)} - {"format"} <= set(METRICS)
     of_stories = {key for key in METRICS if key.startswith(("coverage.", "intervals.actions."))}

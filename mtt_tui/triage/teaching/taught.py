@@ -13,8 +13,7 @@ from mtt_tui.triage.teaching.lessons import Lessons, merged
 
 def taught_cases(before: ScoredRun, after: ScoredRun) -> set[int]:
     """Positions in `after` of the cases whose text, or one of whose values, is new in the training data."""
-    models = {run.record.nlu and run.record.nlu.model for run in (before, after)}
-    if not after.rules.mode.uses_nlu or (len(models) == 1 and None not in models):
+    if not after.rules.mode.uses_nlu:
         return set()
     old, now = before.training or Training(()), after.training if before.training else None
     # Where an engine is trained elsewhere, only the changes that were saved for it tell what it has learned.

@@ -146,7 +146,7 @@ def test_the_cache_goes_by_content(rasa_file, cache):
 def test_a_damaged_cache_entry_is_replaced(rasa_file, cache):
     dataset = load_dataset(rasa_file)
     was_trained(dataset)
-    (entry,) = (cache / "nlu").iterdir()
+    (entry,) = (cache / "nlu").glob("*.mtt-model")
     entry.write_bytes(entry.read_bytes()[:-40])
     assert [was_trained(dataset), was_trained(dataset)] == [True, False]
 
@@ -160,4 +160,4 @@ def test_the_cache_stays_bounded(rasa_file, cache, monkeypatch):
     monkeypatch.setattr("mtt_tui.engines.local_nlu.cache.MODELS_KEPT", 1)
     was_trained(load_dataset(rasa_file), "en")
     was_trained(load_dataset(rasa_file), "fr")
-    assert len(list((cache / "nlu").iterdir())) == 1
+    assert len({path.resolve() for path in (cache / "nlu").iterdir()}) == 1
