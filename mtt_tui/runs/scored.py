@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from mtt_tui.model.answers import Answer, Answers
+from mtt_tui.model.answers import Answers, Prediction
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview, Rate, Summary
@@ -51,7 +51,7 @@ class AtHand(NamedTuple):
     """What a run's writer still holds, and so need not read back."""
 
     cases: Sequence[Case] = ()
-    answers: Mapping[int, Answer] = {}
+    answers: dict[int, Prediction] = {}  # noqa: RUF012
 
 
 class ScoredRun(RevisableRun):

@@ -11,6 +11,7 @@ _NEEDS_CONTEXT = "\0"
 _MOST_CHUNKS = 1 << 17
 
 _CHUNK = re.compile(r"\S+")
+_cached_words = lru_cache(maxsize=1 << 16)(split_words)
 
 
 class _Spellings(dict[str, str]):
@@ -59,8 +60,10 @@ def tokenize(text: str, language: str = "en") -> list[Token]:
     return with_digits(tokens, language) if has_number else tokens
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 14)
 def _tokens_at(chunk: str, offset: int, language: str) -> tuple[list[Token], bool]:
     """With whether any is a number word."""
-    tokens = [Token(word, offset + start, offset + end) for word, start, end in split_words(chunk, language)]
+    tokens = [
+        Token(word, offset + start, offset + end) for word, start, end in _cached_words(chunk, language)
+    ]
     return tokens, any(is_number_word(token.text, language) for token in tokens)

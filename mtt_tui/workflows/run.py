@@ -87,6 +87,7 @@ class AskingJob(Job):
     def report(self, folder: Path, listener: Listener) -> None:
         listener.progressed("Writing the reports", None)
         run = ScoredRun.load(folder, ended=True, at_hand=self.at_hand)
+        self.at_hand.answers.clear()
         store_known(run)
         # Whoever sent a signal is waiting, and `mtt report` can make the analysis later.
         analyse = not self.stopped_by

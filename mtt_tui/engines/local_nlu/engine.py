@@ -28,7 +28,7 @@ class LocalNlu(NluEngine):
     """Loads the model file that `spec.target` names, or else learns from `context.training`."""
 
     _model: "NluModel"
-    batch_size = 250
+    batch_size = 500
 
     SUMMARY = "The built-in baseline, trained on your data"
     SETTINGS = (Setting("pipeline", "a training config that says `engine: local`", advanced=True),)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 
 from mtt_tui.formats.syntax.strict_json import Members, parse_members, plain
 from mtt_tui.model.cases import Annotation, Json
@@ -11,6 +12,7 @@ _EXAMPLE = 'Write it like {"city": "Oslo", "seats": 2}, or {} for none.'
 _FACETS = ("literal", "canonical", "formattedliteral")
 
 
+@lru_cache(maxsize=1 << 12)
 def parse_annotation(cell: str) -> tuple[Annotation, ...] | None:
     """`None` for an empty cell. Raises `InputError`, with the column within the cell where it is known."""
     if not cell.strip():
