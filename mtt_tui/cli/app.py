@@ -14,7 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     options = run_options(args)
-    if args.json or args.detach or options.has_gates or not has_terminal():
+    several = "," in ",".join(options.degrade or ())
+    if args.json or args.detach or several or options.has_gates or not has_terminal():
         from mtt_tui.cli import run
 
         return run.execute(args)

@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a truth file, TRSX or .adjmap; Rasa NLU data, stories or domain; or a bot's folder",
     )
     add_option(parser, OPTIONS["audio"], type=Path)
+    add_option(parser, OPTIONS["channel"])
     add_option(parser, OPTIONS["domain"], type=Path, help="to check stories against (default: the nearest)")
     add_group(parser, "input files")
     parser.add_argument("--json", action="store_true", help="print the counts and problems as JSON")
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
 
-    report = check_file(args.file, args.audio, args.domain)
+    report = check_file(args.file, args.audio, args.domain, args.channel)
     if args.json:
         print_json(report.as_json())
     else:

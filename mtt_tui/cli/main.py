@@ -17,6 +17,7 @@ COMMANDS = {
     "explain": "find the root causes of a run's failures, and try their remedies",
     "diff": "compare two runs: what was fixed, and what regressed",
     "check": "read and lint a file, without asking an engine",
+    "draft": "draft a truth file from clips or unlabelled text, and review it",
     "convert": "turn TRSX or Rasa data into a truth TSV",
     "test": "evaluate, cross-validate or compare models, with Rasa's flags",
     "data": "split NLU data into a training and a test file",

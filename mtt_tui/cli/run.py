@@ -11,7 +11,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from mtt_tui.cli.conditions import run_conditions
     from mtt_tui.cli.plain_run import run_job
+    from mtt_tui.formats.audio.degrading import conditions_in
     from mtt_tui.workflows.run import NewRun
 
-    return run_job(NewRun(run_options(args)), args)
+    options = run_options(args)
+    if len(conditions := conditions_in(options.degrade)) > 1:
+        return run_conditions(options, conditions, args)
+    return run_job(NewRun(options), args)

@@ -85,6 +85,11 @@ GROUPS: dict[str, list[Option]] = {
         Option("audio", "--audio DIR", PATH, "default: audio/ beside the truth file, or its own folder",
                remembered=True),
         Option("channel", "--channel N", COUNT, "the channel of stereo clips, from 1", remembered=True),
+        Option("speak", "--speak PROGRAM", TEXT, "make the clips from the text: espeak-ng[=VOICE],"
+               " piper=VOICE.onnx, or a command that reads text and writes {out}", secret=True,
+               remembered=True),
+        Option("degrade", "--degrade CONDITION", LIST,
+               "phone, noise=DB or none; repeat it for a run of each", in_file=False),
         Option("scheduler", "--scheduler ADDRESS", TEXT, "recognise speech on this Dask cluster",
                setting_of="asr.local"),
         Option("e2e", "--e2e", SWITCH, "in stories, check NLU too (default: if they have text)",
@@ -156,6 +161,9 @@ GROUPS: dict[str, list[Option]] = {
     "results": [
         Option("out", "--out DIR", PATH, "the run's folder (default: a new one under .mtt/runs)",
                in_file=False),
+        Option("embed_audio", "--embed-audio MB", AMOUNT,
+               "put the failed clips in report.html, up to this size (default MB: 10)",
+               {"nargs": "?", "const": 10.0}, in_file=False),
     ],
     "without a flag": [
         Option("truth", "", PATH, in_file=False),

@@ -70,10 +70,17 @@ class RunOptions:
     perturb: bool | None = None
     budget: int | None = None
     fail_if_worse: tuple[str, ...] | None = None
+    speak: str | None = None
+    degrade: tuple[str, ...] | None = None
+    embed_audio: float | None = None
 
     @property
     def has_gates(self) -> bool:
         return bool(self.fail_under or self.fail_over or self.baseline or self.fail_if_worse)
+
+    @property
+    def mode_in_force(self) -> Mode:
+        return self.mode or (Mode.ASR_NLU if self.speak or self.degrade else Mode.NLU)
 
     @property
     def chooses_nlu(self) -> bool:

@@ -19,7 +19,7 @@ from mtt_tui.model.stories import UserTurn
 
 def resolve(layers: Layers, truth: Dataset) -> RunSpec:
     options = layers.options
-    mode = options.mode or Mode.NLU
+    mode = options.mode_in_force
     nlu = choose_engine("nlu", layers) if mode.uses_nlu else None
     return replace(
         _spec(options, truth.path, truth.language),

@@ -75,3 +75,7 @@ class RunSpec:
     """The local bot's domain, where it is not its project's own."""
     more_train: tuple[Path, ...] = ()
     """What is learned from besides `train`."""
+    voice: str | None = None
+    """Names the speech program, where the clips in `audio` were made from the transcriptions."""
+    condition: str | None = None
+    """How each clip is degraded before ASR hears it: `phone`, `noise=10`."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from mtt_tui.model.cases import Json, entity_label
 from mtt_tui.model.modes import UTTERANCE_MODES as UTTERANCE_MODES
@@ -62,6 +63,13 @@ class Prediction:
     """The answer as the engine sent it. The store keeps it apart, and reads it back only on request."""
 
 
+class TimedWord(NamedTuple):
+    text: str
+    start: float
+    """In seconds from the start of the clip."""
+    end: float
+
+
 @dataclass(frozen=True, slots=True)
 class Transcript:
     """An ASR engine's answer. An empty `text` means that it heard nothing."""
@@ -73,6 +81,10 @@ class Transcript:
     """The result in the vendor's own form, for an NLU engine of that vendor to take instead of `text`."""
     warnings: tuple[str, ...] = ()
     raw: Json = field(default=None, compare=False)
+    words: tuple[TimedWord, ...] = ()
+    """Where the engine gives times."""
+    flaw: str | None = None
+    """What was wrong with the recording itself. The runner sets it, not the engine."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,8 @@ class Clip:
     pcm: bytes
     rate: int
     warnings: tuple[str, ...] = ()
+    louder_channel: int | None = None
+    """Another of the file's channels, from 1, that is far louder than this one."""
 
     @property
     def seconds(self) -> float:

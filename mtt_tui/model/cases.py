@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 __all__ = ["OPERATORS", "Annotation", "Case", "Json", "base_intent", "entity_label", "numbered"]
 
+REVIEW = "mtt_review"
+PROPOSED, CONFIRMED, CORRECTED = "proposed", "confirmed", "corrected"
+
 
 @dataclass(frozen=True, slots=True)
 class Case:
@@ -36,6 +39,21 @@ class Case:
     """Set where the case is a whole conversation. `text` is then its name."""
     deleted: bool = False
     """By an edit. It stays in its run, unscored, and leaves its file at the next save."""
+    columns: tuple[tuple[str, str], ...] = ()
+    """The other cells of its row that are filled, each behind its column's name."""
+
+    @property
+    def review(self) -> str:
+        """In a drafted file: `PROPOSED` with the engines' confidence, then `CONFIRMED` or `CORRECTED`."""
+        return next((cell for name, cell in self.columns if name == REVIEW), "") if self.columns else ""
+
+    @property
+    def is_proposed(self) -> bool:
+        """Whether its words and labels are an engine's, which no person has confirmed."""
+        return bool(self.columns) and self.review.lower().startswith(PROPOSED)
+
+    def reviewed(self, state: str) -> "Case":
+        return replace(self, columns=tuple((dict(self.columns) | {REVIEW: state}).items()))
 
     @property
     def short_place(self) -> str:

@@ -64,6 +64,15 @@ class Dataset:
     """By `Case.key`, for Rasa data."""
     other_paths: tuple[Path, ...] = field(default=(), compare=False)
     """What was read besides `path`, where several were combined."""
+    proposals: tuple[Case, ...] = ()
+    """Drafted rows that nobody has confirmed. They are not among `cases`, so nothing learns from them."""
+
+    @property
+    def rows(self) -> tuple[Case, ...]:
+        """With the proposals, in the file's order."""
+        if not self.proposals:
+            return self.cases
+        return tuple(sorted((*self.cases, *self.proposals), key=lambda case: case.line))
 
     def halves(self, train: Iterable[int], test: Iterable[int]) -> dict[str, "Dataset"]:
         """The cases at these positions, by the names that Rasa gives their files."""

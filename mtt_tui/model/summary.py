@@ -56,6 +56,8 @@ class Summary(Totals):
     excluded_only: bool
     started: str
     git_commit: str | None
+    speech: dict[str, Json] | None
+    drafted: Counts
     edits: NotRequired[dict[str, Json]]
     experiment: NotRequired[dict[str, Json]]
 

@@ -7,7 +7,7 @@ from functools import partial
 from rich.text import Text
 
 from mtt_tui.model.answers import Mode
-from mtt_tui.model.cases import Json
+from mtt_tui.model.cases import CONFIRMED, PROPOSED, Json
 from mtt_tui.model.summary import Overview, Summary
 from mtt_tui.model.verdicts import Outcome
 from mtt_tui.reports.styled import OUTCOME_SIGNS, QUIET
@@ -139,13 +139,19 @@ def caveats(summary: Summary) -> list[str]:
         notes.append(f"{counted(count, 'broken row')} skipped, and in no figure.")
     if summary.get("baseline_stands_in"):
         notes.append("This Rasa project has no trained model: these figures are the built-in baseline's.")
+    notes += _speech_caveats(summary.get("speech") or {})
+    drafted = summary.get("drafted") or {}
+    if count := drafted.get(PROPOSED, 0):
+        notes.append(f"{cases(count)} proposed and not yet confirmed: unscored, and not in the pass rate.")
+    if count := drafted.get(CONFIRMED, 0):
+        notes.append(f"{cases(count)} confirmed as drafted, which flatters the engines that drafted them.")
     notes += _training_caveat(summary["training_overlap"], summary["pass_rate"])
     notes += moved_caveat(summary)
     errors = summary["asr_errors"] if summary["asr_fallbacks"] else 0
     for count, fault in ((errors, "failed on"), (summary["asr_fallbacks"] - errors, "heard nothing in")):
         if count:
             notes.append(f"ASR {fault} {counted(count, 'clip')}: NLU got the transcription, and no credit.")
-    if count := summary["unscored"]["cases"]:
+    if count := summary["unscored"]["cases"] - drafted.get(PROPOSED, 0):
         check, it = ("checks", "it is") if count == 1 else ("check", "they are")
         notes.append(f"{cases(count)} {check} nothing, so {it} unscored and not in the pass rate.")
     if count := summary["stories"]["with_warnings"]:
@@ -166,6 +172,13 @@ def caveats(summary: Summary) -> list[str]:
     notes += [note if _WEIGHTY_NOTE.search(note) else Minor(note) for note in summary["engine_notes"]]
     notes += [Minor(f"{warning} ({cases(count)})") for warning, count in summary["warnings"].items()]
     return notes
+
+
+def _speech_caveats(speech: Mapping[str, Json]) -> Iterator[str]:
+    if speech.get("voice"):
+        yield f"The speech is synthetic ({speech['voice']}): real callers would score otherwise."
+    if speech.get("condition"):
+        yield f"The clips were degraded on purpose: {speech['condition']}."
 
 
 def moved_caveat(summary: Summary) -> list[str]:

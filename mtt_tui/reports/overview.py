@@ -36,6 +36,8 @@ class Findings:
     rasa: RasaView | None = None
     rasa_folder: Path | None = None
     """Where Rasa's files were written from these findings."""
+    audio_megabytes: float | None = None
+    """The room for clips in the page, where the run itself asked for another or for none."""
 
 
 def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = True) -> Findings:

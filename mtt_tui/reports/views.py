@@ -91,6 +91,12 @@ def _speakers(source: Source) -> Iterator[Entry]:
         yield Entry(row.name, _values(row), row.positions)
 
 
+def _slices(source: Source) -> Iterator[Entry]:
+    for column in breakdown.slice_columns(source.run):
+        for row in sorted(breakdown.by_column(source.run, column), key=lambda row: -row.failed):
+            yield Entry(f"{column}: {row.name}", {"column": column, **_values(row)}, row.positions)
+
+
 def _labels(title: str, noun: str, applies: Callable[[ScoredRun], bool], scores: _Scoring) -> ViewSpec:
     def entries(source: Source) -> Iterator[Entry]:
         for row in sorted(scores(source.run), key=lambda row: (-len(row.wrong_at), -row.failed)):
@@ -202,7 +208,7 @@ VIEWS = {
     ),
     "suspect": ViewSpec(
         "Suspects",
-        lambda run: run.rules.mode.uses_nlu,
+        lambda run: not run.rules.mode.uses_bot,
         "file, line, transcription, reason",
         _suspects,
         "No row of the truth looks wrong.",
@@ -252,6 +258,16 @@ VIEWS = {
         "The truth file names no speaker.",
         in_tab="name=speaker, cases, pass_rate=pass, word_error_rate=WER, intent_accuracy=intent,"
         " precision=ent. P, recall=ent. R, f1=ent. F1, support",
+    ),
+    "slice": ViewSpec(
+        "Slices",
+        breakdown.slice_columns,
+        "column, name=value, cases, failed, pass_rate=pass, intent_accuracy=intent, f1=entity F1,"
+        " word_error_rate=WER",
+        _slices,
+        "The truth file has no other column whose values repeat.",
+        in_tab="column, name=value, cases, pass_rate=pass, word_error_rate=WER, intent_accuracy=intent,"
+        " f1=ent. F1",
     ),
     "words": ViewSpec(
         "Speech",

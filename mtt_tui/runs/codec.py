@@ -26,6 +26,7 @@ from mtt_tui.model.answers import (
     Replay,
     Stage,
     StepAnswer,
+    TimedWord,
     Transcript,
 )
 from mtt_tui.model.cases import Annotation, Case, Json
@@ -48,26 +49,29 @@ def _nulls(names: str, **others: Any) -> dict[str, Any]:
 _ABSENT: dict[type, dict[str, Any]] = {
     RunRecord: _nulls("git_commit nlu asr in_training", command="", mtt_version="", truth_digest=""),
     RunOptions: _nulls(" ".join(OPTIONS)),
-    RunSpec: _nulls("nlu asr train audio adjmap domain channel limit", mode=Mode.NLU, excluded_only=False)
-    | {"blame": True, "use_asr_results": True, "e2e": False, "more_train": ()},
+    RunSpec: _nulls("nlu asr train audio adjmap domain channel limit voice condition", mode=Mode.NLU)
+    | {"excluded_only": False, "blame": True, "use_asr_results": True, "e2e": False, "more_train": ()},
     ScoringOptions: _nulls("language threshold", strict=False, cer=False, adjmap="", ignore_entities=())
     | {"reject_intent": "NO_INTENT", "n_best": 1, "normaliser": "mtt"},
     Case: _nulls(
         "intent entities story", speaker="", audio="", line=0, source="", occurrence=0, excluded=False
     )
-    | {"deleted": False},
+    | {"deleted": False, "columns": ()},
     Annotation: _nulls("value literal canonical formatted_literal start end role group chain"),
     UserTurn: _nulls("text", entities=(), line=0),
     BotAction: _nulls("", line=0, implied=False, is_text=False),
     StoryEvent: _nulls("name value", line=0, bare=False),
     Entity: _nulls("value start end formatted_literal role group confidence extractor", literal=""),
     Prediction: _nulls("confidence tokens", entities=(), ranking=(), responses=(), warnings=()),
-    Transcript: _nulls("confidence handoff", alternatives=(), warnings=()),
+    Transcript: _nulls("confidence handoff flaw", alternatives=(), warnings=(), words=()),
     StepAnswer: _nulls("nlu choice active_loop after"),
     ActionChoice: _nulls("confidence policy", ranking=()),
 }
 # The spec is written in full, but for the engines and files that a run does not have.
-_LEFT_OUT = _ABSENT | {RunSpec: _nulls("nlu asr train audio adjmap domain"), ScoringOptions: {}}
+_LEFT_OUT = _ABSENT | {
+    RunSpec: _nulls("nlu asr train audio adjmap domain voice condition"),
+    ScoringOptions: {},
+}
 
 
 class LaterField(ValueError):
@@ -188,7 +192,14 @@ _STEPS: dict[str, Reader[Any]] = {
 }
 _story = reader(Story, steps=each(_step))
 case_from = reader(
-    Case, text=intern, intent=intern, speaker=intern, source=intern, entities=_annotations, story=_story
+    Case,
+    text=intern,
+    intent=intern,
+    speaker=intern,
+    source=intern,
+    entities=_annotations,
+    story=_story,
+    columns=each(lambda pair: tuple(map(intern, pair))),
 )
 _prediction = reader(
     Prediction,
@@ -202,7 +213,7 @@ _prediction = reader(
 )
 _step_answer = reader(StepAnswer, nlu=_prediction, choice=reader(ActionChoice, ranking=each(_reading)))
 _ANSWERS: dict[Stage, Reader[Answer]] = {
-    Stage.ASR: reader(Transcript, alternatives=tuple, warnings=tuple),
+    Stage.ASR: reader(Transcript, alternatives=tuple, warnings=tuple, words=each(TimedWord._make)),
     Stage.ACTION: reader(Replay, steps=each(_step_answer), warnings=tuple),
 }
 _spec = reader(

@@ -66,7 +66,7 @@ def trend(runs: Iterable[PastRun], run: PastRun) -> list[float]:
 
 def _test(run: PastRun) -> tuple[object, ...]:
     spec = run.record.spec
-    return spec.truth, spec.mode, spec.excluded_only
+    return spec.truth, spec.mode, spec.excluded_only, spec.voice, spec.condition
 
 
 def _complete_pass_rate(run: PastRun) -> float | None:

@@ -3,18 +3,19 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, NluEngine
-from mtt_tui.formats.audio.folder import find_clip
-from mtt_tui.formats.audio.wav import read_clip
+from mtt_tui.formats.audio.flaws import Flaw, find_flaw, stops_short
 from mtt_tui.model.answers import Answer, Answers, Mode, NoAnswer, Prediction, Stage, Transcript
+from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import EngineUnusable, InputError
+from mtt_tui.runs.clips import as_heard, recorded_clip
 from mtt_tui.runs.gate import Gate
 from mtt_tui.runs.record import Activity
 from mtt_tui.runs.stages import heard_speech, next_stage
@@ -32,6 +33,17 @@ class Task:
     """Answers from before, which are not asked for again."""
     on_text: Prediction | None = None
     """An earlier answer to the transcription, for whichever stage turns out to need one."""
+
+
+async def run_workers(work: Callable[[], Coroutine[None, None, None]], count: int) -> None:
+    """The first error ends them all, and is raised as it is."""
+    workers = [asyncio.create_task(work()) for _ in range(count)]
+    try:
+        await asyncio.gather(*workers)
+    finally:
+        for worker in workers:
+            worker.cancel()
+        await asyncio.wait(workers)
 
 
 class Runner:
@@ -70,17 +82,14 @@ class Runner:
 
     async def run(self, tasks: Sequence[Task], folder: Path) -> None:
         """Raises `EngineUnusable` if an engine cannot go on. What was answered until then is stored."""
+        tasks = [task for task in tasks if not task.case.is_proposed]
         self._total = len(tasks)
         self.pause(False)
         queue = iter(tasks)
         with AnswerWriter(folder, self.activity) as writer:
-            workers = [asyncio.create_task(self._work(queue, writer)) for _ in range(self.concurrency)]
             try:
-                await asyncio.gather(*workers)
+                await run_workers(lambda: self._work(queue, writer), self.concurrency)
             finally:
-                for worker in workers:
-                    worker.cancel()
-                await asyncio.wait(workers)
                 self._asking.clear()
 
     def _seconds(self) -> float:
@@ -142,17 +151,21 @@ class Runner:
         return await self._nlu.ask(lambda engine: engine.interpret(text, heard))
 
     async def _recognise(self, case: Case) -> Transcript | NoAnswer:
-        assert self._asr and self._spec.audio
-        if not case.audio:
-            return NoAnswer("the row names no audio file")
-        path = find_clip(self._spec.audio, case.audio)
-        if path is None:
-            return NoAnswer(f"{case.audio} is not in {self._spec.audio}")
+        assert self._asr
         try:
-            clip = await asyncio.to_thread(read_clip, path, self._spec.channel)
+            clip, flaw = await asyncio.to_thread(self._examined_clip, case)
         except InputError as error:
             return NoAnswer(str(error))
         answer = await self._asr.ask(lambda engine: engine.recognise(clip, case.speaker), clip.seconds)
-        if isinstance(answer, Transcript) and clip.warnings:
-            return replace(answer, warnings=clip.warnings + answer.warnings)
+        if isinstance(answer, Transcript):
+            if not (flaw or self._spec.voice or self._spec.condition) and stops_short(
+                clip, case.text, answer
+            ):
+                flaw = Flaw.CUT_OFF
+            return replace(answer, warnings=clip.warnings + answer.warnings, flaw=flaw)
         return answer
+
+    def _examined_clip(self, case: Case) -> tuple[Clip, Flaw | None]:
+        """What a speech program or a condition does to a clip is meant, and so no flaw."""
+        recorded = recorded_clip(self._spec, case)
+        return as_heard(self._spec, recorded), None if self._spec.voice else find_flaw(recorded, case.text)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from mtt_tui.model.answers import Answers, Prediction
-from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview, Rate, Summary
 from mtt_tui.model.verdicts import Verdict
@@ -172,7 +172,7 @@ class ScoredRun(RevisableRun):
 
     def summary(self) -> Summary:
         """The content of `overview.json`. While the run is live it covers the cases judged so far."""
-        record = self.record
+        record, spec = self.record, self.record.spec
         engines = {"nlu": record.nlu, "asr": record.asr}
         totals = self._tally.summary()
         summary: Summary = {
@@ -205,10 +205,19 @@ class ScoredRun(RevisableRun):
             "excluded_only": record.spec.excluded_only,
             "started": record.started,
             "git_commit": record.git_commit,
+            "speech": {"synthetic": bool(spec.voice), "voice": spec.voice, "condition": spec.condition}
+            if spec.mode.uses_asr
+            else None,
+            "drafted": self._drafted,
         }
         if self._experiment:
             summary["experiment"] = self._experiment
         return summary
+
+    @cached_property
+    def _drafted(self) -> dict[str, int]:
+        states = [review.lower() for case in self.as_run_cases if (review := case.review)]
+        return {s: sum(each.startswith(s) for each in states) for s in (PROPOSED, CONFIRMED, CORRECTED)}
 
     @cached_property
     def _experiment(self) -> Json:

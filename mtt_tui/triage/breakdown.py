@@ -1,10 +1,11 @@
-"""A run's rates by intent, entity, action and speaker, and what is taken for what."""
+"""A run's rates by intent, entity, action, speaker and slice, and what is taken for what."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mtt_tui.model.cases import REVIEW, Case
 from mtt_tui.model.verdicts import Kind, Status, Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.tally import pass_counts, rate, word_error_rate
@@ -13,6 +14,8 @@ from mtt_tui.triage.asked import Positions, asked, rated
 NO_INTENT = "(no intent)"
 NO_ENTITY = "(none)"
 NO_SPEAKER = "(no speaker)"
+NO_VALUE = "(empty)"
+_FEW_VALUES, _MOST_VALUES = 4, 200
 
 _Pair = tuple[int, str, str | None]
 """A position, with one label as expected and as found."""
@@ -95,12 +98,36 @@ def by_speaker(run: ScoredRun) -> list[Scores]:
     """Precision, recall and F1 are those of the speaker's entities. Empty if the truth names no speaker."""
     if not any(case.speaker for case in run.cases):
         return []
+    return _by_group(run, lambda case: case.speaker or NO_SPEAKER)
+
+
+def by_column(run: ScoredRun, column: str) -> list[Scores]:
+    """As `by_speaker`, for one of the truth file's other columns."""
+    return _by_group(run, lambda case: dict(case.columns).get(column, NO_VALUE))
+
+
+def slice_columns(run: ScoredRun) -> list[str]:
+    """Those that part the cases into a few groups, unlike an id or a comment."""
+    values: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for case in run.cases:
+        for column, cell in case.columns:
+            values[column][cell] += 1
+    return [
+        column
+        for column, counts in values.items()
+        if column != REVIEW
+        and (len(counts) > 1 or counts.total() < len(run.cases))
+        and len(counts) <= max(_FEW_VALUES, min(_MOST_VALUES, counts.total() // 2))
+    ]
+
+
+def _by_group(run: ScoredRun, group_of: Callable[[Case], str]) -> list[Scores]:
     verdicts = dict(asked(run))
     marks = []
     for position, verdict in verdicts.items():
-        speaker = run.cases[position].speaker or NO_SPEAKER
-        marks.append(_Mark(speaker, position))
-        marks += [_Mark(speaker, *mark[1:]) for mark in _entity_marks(position, verdict)]
+        group = group_of(run.cases[position])
+        marks.append(_Mark(group, position))
+        marks += [_Mark(group, *mark[1:]) for mark in _entity_marks(position, verdict)]
     return _rows(marks, verdicts)
 
 

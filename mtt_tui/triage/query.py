@@ -1,8 +1,9 @@
 """The filter language: words to search for, and `field:value` terms. A case must meet every term."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.cases import base_intent
@@ -99,6 +100,11 @@ class Term:
                 return True
             heard_text = heard.text if isinstance(heard, Transcript) else ""
             return self.text in f"{case.text}\n{heard_text}\n{case.audio}".casefold()
+        if self.field not in FIELDS:
+            cells = run.cases[position].columns
+            return any(
+                field_name(name) == self.field and cell.casefold() == self.text for name, cell in cells
+            )
         values = [value.casefold() for value in FIELDS[self.field](run, position) if value]
         if self.whole:
             return self.text in values
@@ -113,7 +119,8 @@ class Query:
     failures_only: bool = False
 
     def matcher(self, run: ScoredRun) -> Callable[[int], bool]:
-        terms = parse_terms(self.text)
+        named = {name for case in run.cases for name, _ in case.columns} if ":" in self.text else ()
+        terms = parse_terms(self.text, set(map(field_name, named)))
         if not terms and not self.failures_only:
             return lambda position: True
         return lambda position: (
@@ -128,14 +135,20 @@ def is_failure(run: ScoredRun, position: int) -> bool:
     return verdict is not None and verdict.outcome.is_failure
 
 
-def parse_terms(text: str) -> list[Term]:
+@cache
+def field_name(column: str) -> str:
+    """What a filter calls one of the truth file's other columns."""
+    return re.sub(r"\W+", "_", column.casefold()).strip("_")
+
+
+def parse_terms(text: str, columns: Container[str] = ()) -> list[Term]:
     """An unknown field is searched for as text, since `10:30` is a fair thing to look for."""
     terms = []
     for match in _TERM.finditer(text):
         minus, field, quoted, bare = match.groups()
         value = (quoted or bare or "").casefold()
         field = field and field.casefold()
-        if field and field not in FIELDS:
+        if field and field not in FIELDS and field not in columns:
             field, value = None, f"{field}:{value}"
         if value:
             terms.append(Term(field, value, quoted is not None or field in _WHOLE_VALUE_FIELDS, bool(minus)))

@@ -49,7 +49,7 @@ class MttApp(OrderlyApp):
         Binding("ctrl+c", "quit", show=False, priority=True),
     ]
 
-    def __init__(self, options: RunOptions, run_folder: Path | None = None) -> None:
+    def __init__(self, options: RunOptions, run_folder: Path | None = None, *, reviews: bool = False) -> None:
         # Textual picks its NO_COLOR filter in the constructor, so the kind of theme is settled first.
         basic = has_few_colours()
         super().__init__(ansi_color=basic)
@@ -58,7 +58,7 @@ class MttApp(OrderlyApp):
         self.theme = BASIC_THEME if basic else THEME.name
         self.animation_level = "none"
         self.jobs: list[BackgroundJob] = []
-        self._start = StartScreen(options, run_folder)
+        self._start = StartScreen(options, run_folder, reviews=reviews)
 
     def run_to_exit(self) -> int:
         # Searches run in threads, and each time the screen waits for one of them it waits this long.

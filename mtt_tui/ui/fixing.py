@@ -9,6 +9,7 @@ from mtt_tui.model.answers import Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.case_text import case_as_text
+from mtt_tui.runs.clips import heard_clip
 from mtt_tui.runs.database import holds_run
 from mtt_tui.scoring.values import found_value
 from mtt_tui.text.display import counted, visible
@@ -17,6 +18,7 @@ from mtt_tui.triage.editing.export import export_cases, export_hint
 from mtt_tui.triage.editing.marking import Draft
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui.external_editor import open_in_editor
+from mtt_tui.ui.listening import PLAY_HELP, listen
 from mtt_tui.ui.orderly import OrderlyApp
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog, PromptDialog
 from mtt_tui.ui.screens.fix_dialogs import (
@@ -28,7 +30,7 @@ from mtt_tui.ui.screens.fix_dialogs import (
     RuleDialog,
     SaveDialog,
 )
-from mtt_tui.ui.screens.marking import MarkingDialog
+from mtt_tui.ui.screens.marking import MarkingDialog, row_of
 from mtt_tui.ui.screens.picker import Picker
 from mtt_tui.ui.teaching import TEACHING_BINDINGS, show_samples, teach
 from mtt_tui.ui.widgets.case_list import CaseList
@@ -38,6 +40,7 @@ FILE_BINDINGS = [
     Binding("s", "fix('save')", "save", tooltip="Look at the changes to your files, then save them"),
 ]
 FIX_BINDINGS = [
+    Binding("p", "fix('play')", "play", tooltip=PLAY_HELP),
     Binding("a", "fix('accept')", "accept", tooltip="Accept the engine's intent or entity as the truth"),
     Binding("e", "fix('edit')", "edit", tooltip="Edit the row: mark its entities on the words"),
     Binding("l", "fix('relabel')", "relabel", tooltip="Choose another intent for the row"),
@@ -64,6 +67,9 @@ class Fixer:
     def offers(self, name: str) -> bool:
         if not self._run.rules.mode.is_editable and name in _ON_ROWS.values():
             return False
+        if name == "play":
+            # While a run is going, its key pauses.
+            return self._run.rules.mode.uses_asr and not self._run.live
         if name in ("teach", "samples"):
             return self._run.rules.mode.uses_nlu
         return name != "save" or bool(self._editor.unsaved)
@@ -148,7 +154,7 @@ class Fixer:
             raise InputError("This row is deleted. Undo that with u first.")
         outcome, to_json = None, True
         if self._run.rules.mode.uses_nlu:
-            if not (marked := await self._app.push_screen_wait(MarkingDialog(self._desk, position))):
+            if not (marked := await self._app.push_screen_wait(MarkingDialog(row_of(self._desk, position)))):
                 return None
             outcome, to_json = self._editor.set_row(position, marked[0]), marked[1]
         if not to_json:
@@ -198,6 +204,10 @@ class Fixer:
 
     async def _samples(self, position: int) -> None:
         await show_samples(self._app, self._desk, self._selected or [position])
+
+    async def _play(self, position: int) -> None:
+        spec, case = self._run.record.spec, self._run.as_run_cases[position]
+        listen(self._app, lambda: heard_clip(spec, case), is_changed=bool(spec.condition))
 
     async def _open_file(self, position: int) -> None:
         with self._app.keys_held():

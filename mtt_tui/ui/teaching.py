@@ -20,7 +20,7 @@ from mtt_tui.triage.teaching.topics import topics_of
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.orderly import OrderlyApp
 from mtt_tui.ui.screens.dialogs import MenuDialog, PromptDialog
-from mtt_tui.ui.screens.marking import MarkingDialog
+from mtt_tui.ui.screens.marking import MarkingDialog, row_of
 from mtt_tui.ui.screens.samples import SamplesScreen, take_lesson
 
 TEACHING_BINDINGS = [
@@ -89,5 +89,5 @@ async def _written(app: OrderlyApp, desk: Desk, position: int) -> Lesson | None:
     draft = Draft(Case(case.text, case.intent, case.entities or ()), (), desk.run.rules.language)
     draft.reword(text)
     kept = tuple(entity for entity, span in zip(draft.entities, draft.spans, strict=True) if span)
-    marked = await app.push_screen_wait(MarkingDialog(desk, position, Case(text, case.intent, kept)))
+    marked = await app.push_screen_wait(MarkingDialog(row_of(desk, position, Case(text, case.intent, kept))))
     return Lesson("1 sample written", (marked[0],)) if marked else None

@@ -4,6 +4,7 @@ import re
 
 _KEYS = {
     r"ask again with `?mtt resume`?": "press r to ask again",
+    r"Give it --train FILE or --nlu-engine\.": "Choose training data with t, or an engine with e.",
     r"Give it some with --train FILE or a saved model with --model FILE,": "Press t to choose some,",
     r"(?:with )?--train(?: FILE)?\b": "with the key t",
     r"(?:with )?--audio(?: DIR)?\b": "with the key a",
@@ -12,6 +13,7 @@ _KEYS = {
     r"(?:with |give )?--nlu-engine local": "choose it under the key e",
     r"(?:with )?--(?:nlu|asr)-engine(?: [\w=]+)?|(?:with )?--model(?: FILE)?\b": "under the key e",
     r"(?:with )?--(language|channel|threshold)(?: [A-Z]+\b)?": r"the \1 (s on the start screen)",
+    r"Review(?: them)? with: mtt draft .+": "Press d to review them.",
     r"with --force": "with the key f",
     r"To save, press s in: mtt open \S+": "To save them, open that run with h and press s.",
 }

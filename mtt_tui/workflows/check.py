@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtt_tui.formats.adjmap import parse_adjmap
-from mtt_tui.formats.audio.folder import default_audio_folder, find_clip
+from mtt_tui.formats.audio.folder import default_audio_folder
+from mtt_tui.formats.audio.lint import check_clips
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.lint import lint
 from mtt_tui.formats.load import load_dataset
@@ -15,11 +16,10 @@ from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.rasa.project import find_domain, find_project, with_retrieval_actions
 from mtt_tui.formats.stories import holds_stories, load_stories
 from mtt_tui.formats.stories.lint import domain_faults, duplicates, unknown_names
-from mtt_tui.model.cases import Case, Json, base_intent
+from mtt_tui.model.cases import Json, base_intent
 from mtt_tui.model.dataset import Dataset, Lexicon, StorySet
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import Domain
-from mtt_tui.text.display import counted
 from mtt_tui.text.language import language_code
 from mtt_tui.triage.markings import Markings, tally
 from mtt_tui.triage.roots.copies import Copy
@@ -41,6 +41,7 @@ class CheckReport:
     audio_named: int = 0
     """Cases that name a clip."""
     audio_found: int = 0
+    """Those whose clip can be read."""
     rules: int = 0
     """Adjudication rules."""
     dialogue_rules: int = 0
@@ -70,7 +71,9 @@ class CheckReport:
         }
 
 
-def check_file(path: Path, audio: Path | None = None, domain: Path | None = None) -> CheckReport:
+def check_file(
+    path: Path, audio: Path | None = None, domain: Path | None = None, channel: int | None = None
+) -> CheckReport:
     """Any supported file, with the adjmap beside it. An unreadable file is a report with one error."""
     if path.suffix.lower() == ".adjmap":
         return _check_adjmap(path)
@@ -81,7 +84,7 @@ def check_file(path: Path, audio: Path | None = None, domain: Path | None = None
             return _check_bot(path, [path], domain or _domain_near(path))
         if _is_domain(path):
             return _check_bot(path, [], path)
-        report = check_dataset(load_dataset(path), audio)
+        report = check_dataset(load_dataset(path), audio, channel=channel)
     except InputError as error:
         return CheckReport(problems=(error.problem,))
     beside = path.parent / "mappings.adjmap"
@@ -91,15 +94,17 @@ def check_file(path: Path, audio: Path | None = None, domain: Path | None = None
     return replace(report, problems=report.problems + adjmap.problems, rules=adjmap.rules)
 
 
-def check_dataset(dataset: Dataset, audio: Path | None = None, *, listen: bool = True) -> CheckReport:
-    """With `listen` off, clips are looked for but not opened."""
+def check_dataset(
+    dataset: Dataset, audio: Path | None = None, *, listen: bool = True, channel: int | None = None
+) -> CheckReport:
+    """With `listen` off, only the clips' headers are read."""
     named = [case for case in dataset.cases if case.audio]
     folder, found = None, 0
     audio_problems: list[Problem] = []
     if named:
         folder = audio or default_audio_folder(dataset.path, (case.audio for case in named))
         expected = audio is not None or folder != dataset.path.parent
-        found, audio_problems = _check_audio(named, folder, str(dataset.path), expected, listen)
+        found, audio_problems = check_clips(named, folder, str(dataset.path), expected, listen, channel)
     problems = [
         *dataset.problems,
         *lint(dataset),
@@ -227,40 +232,9 @@ def _suspects(dataset: Dataset) -> list[Problem]:
 
 
 def _emptiness(dataset: Dataset) -> list[Problem]:
-    if dataset.cases:
+    if dataset.rows:
         return []
     # A project may be split into files, some with only dictionaries or synonyms.
     is_part = dataset.lexicon != Lexicon()
     message = "there are no cases, so nothing to test. Add some, or name another file."
     return [Problem("warning" if is_part else "error", message, str(dataset.path))]
-
-
-def _check_audio(
-    cases: list[Case], folder: Path, truth: str, expected: bool, listen: bool
-) -> tuple[int, list[Problem]]:
-    """How many of the cases have their clip, and the problems. `expected`: there is a folder for audio."""
-    clips = {name: find_clip(folder, name) for name in {case.audio for case in cases}}
-    found = sum(clips[case.audio] is not None for case in cases)
-    if not found:
-        message = (
-            f"no audio was found in {folder} for {counted(len(cases), 'case')} (such as {cases[0].audio}). "
-            "NLU-only runs need none; for speech, name the folder with --audio."
-        )
-        return 0, [Problem("error" if expected else "warning", message, truth)]
-    faults = {name: _clip_fault(name, clip, folder, listen) for name, clip in clips.items()}
-    return found, [
-        Problem("error", fault, truth, case.line) for case in cases if (fault := faults[case.audio])
-    ]
-
-
-def _clip_fault(name: str, clip: Path | None, folder: Path, listen: bool) -> str | None:
-    if clip is None:
-        return f"the audio file {name} is not in {folder}. Correct the name, or add the file."
-    if listen:
-        from mtt_tui.formats.audio.wav import probe
-
-        try:
-            probe(clip)
-        except InputError as error:
-            return f"{name}: {error.problem.message}"
-    return None

@@ -26,19 +26,23 @@ def convert(
     overwrite: bool = False,
 ) -> Conversion:
     dataset = load_dataset(source)
-    if not dataset.cases:
+    if not dataset.rows:
         raise InputError("no case could be read, so nothing was written. `mtt check` shows why.", source)
     if excluded_only:
         dataset = only_excluded(dataset)
     if canonical:
         dataset = with_canonical_values(dataset)
     target = _target(source, target)
-    if target.exists() and target.samefile(source):
+    refuse_replacing(source, target, overwrite=overwrite)
+    write_atomically(target, format_truth(dataset.rows))
+    return Conversion(target, dataset.problems)
+
+
+def refuse_replacing(source: Path, target: Path, *, overwrite: bool) -> None:
+    if target.exists() and source.exists() and target.samefile(source):
         raise InputError("the output would replace the input. Name another file with -o.", target)
     if target.is_file() and not overwrite:
         raise InputError("this file exists. Name another with -o, or replace it with --force.", target)
-    write_atomically(target, format_truth(dataset.cases))
-    return Conversion(target, dataset.problems)
 
 
 def _target(source: Path, asked: Path | None) -> Path:

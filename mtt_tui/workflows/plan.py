@@ -1,5 +1,6 @@
 """Reads and checks everything that a run needs, before any engine starts."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,9 @@ from mtt_tui.config.rasa_project import training_half, with_project_model
 from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.registry import engine_class
+from mtt_tui.engines.voices import voice_of
 from mtt_tui.formats.adjmap import parse_adjmap
+from mtt_tui.formats.audio.degrading import UNCHANGED, conditions_in
 from mtt_tui.formats.audio.folder import find_clip
 from mtt_tui.formats.decoding import NOT_UNICODE, assumed_encoding, read_text
 from mtt_tui.formats.load import load_dataset, nothing_excluded, only_excluded
@@ -79,12 +82,16 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
     cases = _cases_to_run(spec, truth)
     problems = truth.problems + layers.problems + adjmap_warnings(spec)
     if spec.mode.uses_asr:
+        spec = _with_speech(spec, layers.options)
+    elif options.degrade:
+        raise InputError("--degrade changes the clips, and this run has none. Give --mode asr+nlu or asr.")
+    if spec.mode.uses_asr and not spec.voice:
         _require_audio(spec, truth, cases)
     try:
         training = load_training(spec, truth)
     except InputError as error:
         # Training data that merely lies near the truth file must not stop another engine's run.
-        if layers.options.train or _must_learn(spec):
+        if layers.options.train or must_learn(spec):
             raise
         training, problems = None, (*problems, _training_warning(error.problem))
     if training:
@@ -147,7 +154,7 @@ def refuse_taken_folder(folder: Path) -> None:
 def load_training(spec: RunSpec, truth: Dataset | None = None) -> Dataset | None:
     """What engines may learn from. Excluded samples are taken out here, before any engine sees them."""
     if spec.train is None:
-        if _must_learn(spec):
+        if must_learn(spec):
             raise InputError(
                 "The built-in baseline has no training data. Give it some with --train FILE or a saved model"
                 " with --model FILE, or put project.trsx beside the truth file.",
@@ -163,12 +170,17 @@ def _is_local(spec: RunSpec) -> bool:
     return spec.nlu is None or spec.nlu.kind == "local"
 
 
-def _must_learn(spec: RunSpec) -> bool:
+def must_learn(spec: RunSpec) -> bool:
     return spec.nlu is not None and spec.nlu.kind == "local" and spec.nlu.target is None
 
 
 def _cases_to_run(spec: RunSpec, truth: Dataset) -> tuple[Case, ...]:
-    cases = (only_excluded(truth) if spec.excluded_only else truth).cases[: spec.limit]
+    rows = (only_excluded(truth) if spec.excluded_only else truth).rows[: spec.limit]
+    if rows and all(case.is_proposed for case in rows):
+        command = f"mtt draft {shlex.quote(shown_path(truth.path))}"
+        raise InputError(f"Nothing to test: no row is confirmed yet. Review them with: {command}", truth.path)
+    # A proposal's labels must not pass for the truth in any count or list of names.
+    cases = tuple(replace(c, intent=None, entities=None) if c.is_proposed else c for c in rows)
     if not cases:
         errors = listed_errors(truth.problems)
         cause = "no row could be read. Correct them:" if errors else "the file has no utterances. Add some."
@@ -181,16 +193,29 @@ def _cases_to_run(spec: RunSpec, truth: Dataset) -> tuple[Case, ...]:
     return cases
 
 
+def _with_speech(spec: RunSpec, options: RunOptions) -> RunSpec:
+    condition, *others = conditions_in(options.degrade) or [UNCHANGED]
+    if others:
+        raise InputError("A run has one condition. Give one --degrade here, or several to `mtt run`.")
+    spec = replace(spec, condition=None if condition == UNCHANGED else condition)
+    if not options.speak:
+        return spec
+    voice = voice_of(options.speak, spec.scoring.language)
+    return replace(spec, voice=voice.name, audio=voice.folder)
+
+
 def _require_audio(spec: RunSpec, truth: Dataset, cases: tuple[Case, ...]) -> None:
     if not (own := format_of(truth)).has_audio:
         raise InputError(
-            f"{own.title} names no audio, so it tests NLU only. To test ASR, make a truth TSV of it"
-            " with `mtt convert` and fill in codedWvnm.",
+            f"{own.title} names no audio, so it tests NLU only. To test ASR, have it spoken with --speak,"
+            " or make a truth TSV of it with `mtt convert` and fill in codedWvnm.",
             truth.path,
         )
     names = [case.audio for case in cases if case.audio]
     if not names:
-        raise InputError("No row names an audio file. Fill in codedWvnm, or test NLU only.", truth.path)
+        raise InputError(
+            "No row names an audio file. Fill in codedWvnm, use --speak, or test NLU only.", truth.path
+        )
     assert spec.audio
     if not any(find_clip(spec.audio, name) for name in names):
         raise InputError(

@@ -39,6 +39,7 @@ def report_again(folder: Path, options: RunOptions) -> tuple[Findings, list[Prob
     if options.has_gates:
         require_meant_model(run.record.options)
     found = findings(run, gates.results) if options.has_gates else findings_as_run(run)
+    found = replace(found, audio_megabytes=options.embed_audio)
     if out is None and (run.live or not os.access(folder, os.W_OK)):
         cause = "the run is still going" if run.live else "the folder is read-only"
         message = f"No reports were written, since {cause}. Name another folder with --out DIR."
@@ -58,7 +59,7 @@ def report_with_edits(folder: Path, options: RunOptions) -> Findings:
         raise InputError("This is a run's folder. Give --out a folder of its own.", out)
     run = ScoredRun.load(folder)
     editor = Editor(run)
-    found = findings(run)
+    found = replace(findings(run), audio_megabytes=options.embed_audio)
     found.overview["edits"] = {
         "count": editor.count,
         "unsaved": editor.unsaved,

@@ -31,6 +31,7 @@ from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import load_training
 from mtt_tui.workflows.run import AskingJob
+from mtt_tui.workflows.speaking import speak
 from mtt_tui.workflows.stories import load_training_bot
 
 _MAY_HOLD_SECRETS = [name for name, option in OPTIONS.items() if option.secret]
@@ -68,6 +69,9 @@ class Resume(AskingJob):
                 self.report(folder, listener)
                 return
             spec = respecified(record, self.flags)
+            await speak(
+                spec, layered(self.flags.over(record.options)).options, (t.case for t in tasks), listener
+            )
             async with reopened(record, spec, self.flags, listener) as engines:
                 nlu, asr = (
                     self._same("dialogue" if engines.bot else "NLU", record.nlu, engines.nlu_or_bot),
@@ -153,7 +157,7 @@ def respecified(record: RunRecord, flags: RunOptions) -> RunSpec:
         asr=spec.asr and choose_engine("asr", layers),
         train=flags.train or spec.train,
         more_train=(flags.more_train or ()) if flags.train else spec.more_train,
-        audio=flags.audio or spec.audio,
+        audio=spec.audio if spec.voice else flags.audio or spec.audio,
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from mtt_tui.config.layers import with_early_defaults
+from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
 from mtt_tui.formats.stories.lint import unknown_names
@@ -37,6 +37,7 @@ from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
 from mtt_tui.workflows.probing import Probing, require_probeable
 from mtt_tui.workflows.report import write_reports
+from mtt_tui.workflows.speaking import speak
 from mtt_tui.workflows.stories import store_names, write_requested_story_files
 
 log = logging.getLogger(__name__)
@@ -151,6 +152,7 @@ class NewRun(AskingJob):
 
     async def perform(self, listener: Listener) -> None:
         prepared = prepare(self.options, listener)
+        prepared = replace(prepared, plan=await _spoken(prepared.plan, listener))
         plan = self.adapted(prepared.plan)
         # The folder is made last, so that an engine that cannot start leaves no empty run behind.
         async with open_engines(plan.spec, plan.training, listener.progressed, plan.bot) as engines:
@@ -200,6 +202,11 @@ class NewRun(AskingJob):
             problems=plan.problems,
             in_training=plan.also_in(training.samples) if training else None,
         )
+
+
+async def _spoken(plan: RunPlan, listener: Listener) -> RunPlan:
+    unspoken = await speak(plan.spec, layered(plan.options).options, plan.cases, listener)
+    return replace(plan, problems=(*plan.problems, *unspoken))
 
 
 def _training(plan: RunPlan, engines: Engines) -> Training | None:

@@ -24,13 +24,14 @@ class Figure:
 
     @property
     def met(self):
-        return self.judged <= self.most if self.least is None else self.judged >= self.least
+        return (self.most is None or self.judged <= self.most) and self.judged >= (self.least or 0)
 
     def __str__(self):
         against = ""
         if self.baseline is not None:
             against = f"{self.judged:.3g} x {self.baseline_name} ({self.baseline:.3g} {self.unit})"
-        target = f"at most {self.most:g}" if self.least is None else f"at least {self.least:g}"
+        bounds = {"at most": self.most, "at least": self.least}
+        target = "".join(f"{words} {bound:g}" for words, bound in bounds.items() if bound is not None)
         value = f"{self.value:.3g} {self.unit}"
         return f"{self.work:<38} {value:>12}  {against:<44} {target}{'' if self.met else '  MISSED'}"
 

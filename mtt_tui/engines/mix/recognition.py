@@ -11,7 +11,7 @@ from mtt_tui.engines.mix import handoff
 from mtt_tui.engines.mix.channel import Channel
 from mtt_tui.engines.mix.messages import ASR
 from mtt_tui.engines.mix.status import reason, status_error, status_warnings
-from mtt_tui.model.answers import Transcript
+from mtt_tui.model.answers import TimedWord, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import EngineError
@@ -97,7 +97,7 @@ class Recognition:
             return Transcript(text, confidence, warnings=warnings, raw=raw)
         encoded, hypotheses = spoken[0]
         others = tuple(each[self._text_field] for each in hypotheses[1:] if self._text_field in each)
-        return Transcript(text, confidence, others, handoff.packed(encoded), warnings, raw)
+        return Transcript(text, confidence, others, handoff.packed(encoded), warnings, raw, _timed(best[0]))
 
     def _text(self, hypothesis: Mapping[str, Json]) -> str:
         has_words = hypothesis.keys() & {"formattedText", "minimallyFormattedText"}
@@ -110,6 +110,11 @@ class Recognition:
         if any(hypothesis.get("rejected") for hypothesis in best):
             remarks.append("Mix marked its best hypothesis as rejected. It is scored all the same.")
         return remarks
+
+
+def _timed(hypothesis: Mapping[str, Json]) -> tuple[TimedWord, ...]:
+    words = (word for word in hypothesis.get("words", ()) if "endMs" in word)
+    return tuple(TimedWord(w.get("text", ""), w.get("startMs", 0) / 1000, w["endMs"] / 1000) for w in words)
 
 
 def _has_confidence(hypothesis: Mapping[str, Json]) -> bool:

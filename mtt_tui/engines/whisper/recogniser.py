@@ -1,10 +1,12 @@
 """A loaded Whisper model, in mtt's own process or in a cluster's worker."""
 
 import hashlib
+import json
 import math
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,9 @@ from mtt_tui.engines.base import EngineInfo, Progress, no_progress
 from mtt_tui.engines.extras import require_extra
 from mtt_tui.engines.whisper.models import prepare_model
 from mtt_tui.engines.whisper.prompt import build_prompt
+from mtt_tui.formats.audio.loudness import Loudness
 from mtt_tui.formats.audio.wav import resample, samples
-from mtt_tui.model.answers import Transcript
+from mtt_tui.model.answers import TimedWord, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import EngineError, InputError
@@ -21,6 +24,7 @@ from mtt_tui.text.language import language_code
 
 _RATE = 16000
 _WINDOW_SECONDS = 30
+_MARGIN_SECONDS = 0.5
 _NO_PROMPT = "Whisper had no training data to take a prompt from, so it may miss more domain words."
 _MAX_WORKERS = 8
 """Each clip in flight takes memory of its own, so further cores become threads of these workers."""
@@ -50,6 +54,9 @@ class Recogniser:
         self.concurrency = min(cores, _MAX_WORKERS)
         self._label = model.label
         self._whisper = _open(model.folder, self.concurrency, cores // self.concurrency)
+        self._gives_times = bool(
+            json.loads((model.folder / "config.json").read_bytes()).get("alignment_heads")
+        )
         with (model.folder / "model.bin").open("rb") as weights:
             self._weights = hashlib.file_digest(weights, "sha256")
 
@@ -70,7 +77,11 @@ class Recogniser:
 
     def recognise(self, task: Task, clip: Clip) -> Transcript:
         try:
-            return _transcript(self._segments(task, clip))
+            # Each window is heard alone, so that a long clip takes no more memory than a short one.
+            pieces = Loudness(clip).pieces(_WINDOW_SECONDS - 2 * _MARGIN_SECONDS)
+            return _transcript(
+                [(at - _MARGIN_SECONDS, each) for at, piece in pieces for each in self._segments(task, piece)]
+            )
         except (RuntimeError, ValueError, MemoryError) as error:
             raise EngineError(f"Whisper failed on this clip: {error}") from error
 
@@ -88,17 +99,21 @@ class Recogniser:
         return len(self._whisper.hf_tokenizer.encode(text, add_special_tokens=False))
 
     def _segments(self, task: Task, clip: Clip) -> list[Any]:
+        # The voice filter drops a word that has no silence around it, such as a trimmed "two".
+        clip, margin = resample(clip, _RATE), bytes(2 * round(_RATE * _MARGIN_SECONDS))
         segments, _ = self._whisper.transcribe(
-            samples(resample(clip, _RATE)),
+            samples(replace(clip, pcm=margin + clip.pcm + margin)),
             language=task.language,
             beam_size=1,
             temperature=0.0,  # The default retries by sampling, which gives other words each run.
             vad_filter=True,  # With a prompt, Whisper invents sentences from silence and noise.
             hotwords=task.prompt or None,  # Unlike `initial_prompt`, it reaches every window.
             condition_on_previous_text=False,
-            without_timestamps=clip.seconds <= _WINDOW_SECONDS,  # They only say where a next window starts.
+            without_timestamps=True,  # They only say where a next window starts.
+            word_timestamps=self._gives_times,
         )
-        return list(segments)
+        # The piece fits one window. Asked for more, it hears the silence after the last word as "Thank you".
+        return list(islice(segments, 1))
 
 
 def _keep_tqdm_in_process() -> None:
@@ -126,7 +141,10 @@ def _open(folder: Path, workers: int, threads: int) -> Any:
     return model
 
 
-def _transcript(segments: list[Any]) -> Transcript:
+def _transcript(placed: list[tuple[float, Any]]) -> Transcript:
+    """Each segment comes behind the time from which its own times count."""
+    segments = [segment for _, segment in placed]
+    words = [(at, word) for at, segment in placed for word in segment.words or ()]
     text = "".join(segment.text for segment in segments).strip()
     log_probabilities = [segment.avg_logprob for segment in segments]
     confidence = math.exp(sum(log_probabilities) / len(segments)) if text else None
@@ -137,4 +155,7 @@ def _transcript(segments: list[Any]) -> Transcript:
         confidence,
         warnings=("Whisper repeated itself, so these may not be the clip's words.",) if looped else (),
         raw={"segments": [{field: getattr(segment, field) for field in fields} for segment in segments]},
+        words=tuple(
+            TimedWord(w.word.strip(), max(round(at + w.start, 2), 0), round(at + w.end, 2)) for at, w in words
+        ),
     )

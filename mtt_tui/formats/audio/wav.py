@@ -1,4 +1,4 @@
-"""WAV files: reading one channel as a `Clip`, converting its rate, and writing it again."""
+"""Audio files: reading one channel as a `Clip`, converting its rate, and writing it again."""
 
 import io
 import math
@@ -21,7 +21,15 @@ MAX_SECONDS = 600
 FLOOR_DBFS = -96.0
 """The level given to digital silence, which keeps every level finite."""
 
+HEADERLESS = {".ulaw": "ULAW", ".ul": "ULAW", ".alaw": "ALAW", ".al": "ALAW", ".gsm": "GSM610"}
+"""Telephone audio, at 8 kHz with one channel, whose suffix alone tells its encoding."""
+AUDIO_SUFFIXES = frozenset({*HEADERLESS, ".wav", ".mp3", ".flac", ".ogg", ".opus", ".sph", ".au", ".aiff"})
+PHONE_RATE = 8000
+
 _FULL_SCALE = 32768
+_BLOCK_FRAMES = 1 << 16
+_FAR_LOUDER = 100
+"""In energy: 20 dB."""
 _SILENT_PEAK_DBFS = -50.0
 # Mu-law tops out at 32124, so a clipped telephone recording never reaches full scale.
 _CLIPPING_LEVEL = 32124 / _FULL_SCALE
@@ -31,6 +39,7 @@ _CHANNEL_TOLERANCE = 16 / _FULL_SCALE
 _MIN_RATE, _MAX_RATE = 1000, 768_000
 # A writer that cannot seek back (a pipe from sox, ffmpeg or arecord) leaves a huge length in the header.
 _UNKNOWN_LENGTH = 0x7FFF0000
+_HEADERS = (b"RIFF", b".snd", b"NIST")
 _TRAILING_CHUNKS = (b"LIST", b"id3 ", b"ID3 ", b"cue ")
 _CONVERT = "Convert it, for example with `ffmpeg -i IN -c:a pcm_s16le OUT.wav`."
 _ENCODINGS = {
@@ -73,23 +82,33 @@ def probe(path: Path) -> WavInfo:
 
 def read_clip(path: Path, channel: int | None = None) -> Clip:
     """One channel, counted from 1. By default the first, with a warning if the others differ from it."""
+    import numpy as np
+
+    pieces, differ = [], False
     with _opened(path) as sound:
         count, rate = sound.channels, sound.samplerate
         if channel is not None and not 1 <= channel <= count:
             remedy = "Leave out --channel." if count == 1 else f"Give a --channel from 1 to {count}."
             raise InputError(f"There is no channel {channel}: the recording has {count}. {remedy}", path)
-        frames = sound.read(sound.frames, dtype="float32", always_2d=True)
+        own, energy = (channel or 1) - 1, np.zeros(count)
+        while len(frames := sound.read(_BLOCK_FRAMES, dtype="float32", always_2d=True)):
+            pieces.append(as_pcm(frames[:, own]))
+            differ |= (abs(frames[:, 1:] - frames[:, :1]) > _CHANNEL_TOLERANCE).any()
+            energy += (frames.clip(-1, 1) ** 2).sum(0)
     warnings: tuple[str, ...] = ()
-    if channel is None and (abs(frames[:, 1:] - frames[:, :1]) > _CHANNEL_TOLERANCE).any():
+    if channel is None and differ:
         warnings = (f"The {count} channels differ, and channel 1 was used. Choose one with --channel.",)
-    return Clip(path, _pcm(frames[:, (channel or 1) - 1]), rate, warnings)
+    louder = int(energy.argmax()) + 1 if energy.max() > _FAR_LOUDER * energy[own] else None
+    return Clip(path, b"".join(pieces), rate, warnings, louder)
 
 
 def samples(clip: Clip) -> "NDArray[np.float32]":
     """The clip's samples, from -1 to 1."""
     import numpy as np
 
-    return np.frombuffer(clip.pcm, "<i2").astype(np.float32) / np.float32(_FULL_SCALE)
+    values = np.frombuffer(clip.pcm, "<i2").astype(np.float32)
+    values /= _FULL_SCALE
+    return values
 
 
 def resample(clip: Clip, rate: int) -> Clip:
@@ -98,7 +117,7 @@ def resample(clip: Clip, rate: int) -> Clip:
     import soxr
 
     # In floats, because soxr dithers integers with noise that differs from run to run.
-    return replace(clip, pcm=_pcm(soxr.resample(samples(clip), clip.rate, rate)), rate=rate)
+    return replace(clip, pcm=as_pcm(soxr.resample(samples(clip), clip.rate, rate)), rate=rate)
 
 
 def wav_bytes(clip: Clip) -> bytes:
@@ -112,12 +131,24 @@ def wav_bytes(clip: Clip) -> bytes:
     return buffer.getvalue()
 
 
+def mp3_bytes(clip: Clip) -> bytes:
+    """Small, and playable in any browser."""
+    import soundfile
+
+    clip, buffer = resample(clip, 2 * PHONE_RATE), io.BytesIO()
+    soundfile.write(buffer, samples(clip), clip.rate, format="MP3")
+    return buffer.getvalue()
+
+
 def levels(clip: Clip) -> Levels:
-    sizes = abs(samples(clip))
+    import numpy as np
+
+    sizes = samples(clip)
+    np.abs(sizes, out=sizes)
     if not sizes.size:
         return Levels(FLOOR_DBFS, FLOOR_DBFS, silent=True, clipped=False)
     peak = _dbfs(float(sizes.max()))
-    rms = _dbfs(math.sqrt((sizes**2).mean(dtype="float64")))
+    rms = _dbfs(math.sqrt(np.einsum("i,i", sizes, sizes, dtype="float64") / sizes.size))
     # A normalised recording touches full scale too; a clipped one stays there.
     at_top = sizes >= _CLIPPING_LEVEL
     clipped = bool((at_top[1:] & at_top[:-1]).sum() > _CLIPPED_SHARE * sizes.size)
@@ -128,7 +159,7 @@ def _dbfs(size: float) -> float:
     return max(20 * math.log10(size), FLOOR_DBFS) if size else FLOOR_DBFS
 
 
-def _pcm(values: "NDArray[np.float32]") -> bytes:
+def as_pcm(values: "NDArray[np.float32]") -> bytes:
     import numpy as np
 
     scaled = np.rint(np.nan_to_num(values).clip(-1, 1) * _FULL_SCALE)
@@ -144,7 +175,10 @@ def _opened(path: Path) -> Iterator[Any]:
         with path.open("rb") as file:
             source = _complete(file, path)
             source.seek(0)
-            with soundfile.SoundFile(source) as sound:
+            encoding = HEADERLESS.get(path.suffix.lower()) if source.read(4) not in _HEADERS else None
+            layout = {"format": "RAW", "subtype": encoding, "samplerate": PHONE_RATE, "channels": 1}
+            source.seek(0)
+            with soundfile.SoundFile(source, **(layout if encoding else {})) as sound:
                 _check_usable(sound.frames, sound.samplerate, path)
                 yield sound
     except FileNotFoundError:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
+from mtt_tui.model.cases import REVIEW
 from mtt_tui.model.errors import InputError
 
 COLUMNS = ("speaker", "codedWvnm", "transcription", "annotation", "intent")
@@ -31,6 +32,16 @@ def recognise(cells: Sequence[str]) -> dict[str, int]:
         if found := next((name for name in spellings if name in names), None):
             columns[column] = names.index(found)
     return columns
+
+
+def other_columns(cells: Sequence[str], columns: dict[str, int]) -> dict[str, int]:
+    """The position of each column that mtt only keeps. A name that is missing or taken gets its number."""
+    others: dict[str, int] = {}
+    for index, cell in enumerate(cells):
+        if index not in columns.values():
+            name = REVIEW if _simple(cell) == _simple(REVIEW) else cell.strip()
+            others[name if name and name not in others else f"{name or 'column'} {index + 1}"] = index
+    return others
 
 
 def is_in_mix_order(cells: Sequence[str]) -> bool:

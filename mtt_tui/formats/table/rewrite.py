@@ -11,9 +11,9 @@ from mtt_tui.formats.changes import Changes, spliced
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
 from mtt_tui.formats.table.delimited import Row, quote
-from mtt_tui.formats.table.header import recognise
+from mtt_tui.formats.table.header import other_columns, recognise
 from mtt_tui.formats.table.tsv import format_truth, split_table
-from mtt_tui.model.cases import Case
+from mtt_tui.model.cases import REVIEW, Case
 from mtt_tui.model.dataset import Dataset, Halves
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import counted
@@ -31,6 +31,7 @@ def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> st
     """The file's raw text with the row at each line changed from the first case to the second."""
     header, delimiter, rows = split_table(file)
     columns, splices = recognise(header.cells), []
+    review_at = other_columns(header.cells, columns).get(REVIEW)
     for row in rows:
         if row.line in changes:
             old, new = changes[row.line]
@@ -39,6 +40,7 @@ def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> st
                 splices.append((row.offset, end + 1 + file.raw.startswith("\r\n", end), ""))
             else:
                 cells = changed_cells(row, columns, old, new, file.path)
+                cells |= {review_at: new.review} if review_at is not None and new.review != old.review else {}
                 splices.append((row.offset, end, _rewritten(row, cells, delimiter)))
     return spliced(file.raw, splices)
 
@@ -124,10 +126,11 @@ def split_rows(dataset: Dataset, train: Sequence[int], test: Sequence[int]) -> H
     if any(case.audio for case in dataset.cases):
         notes.append("The clips were not copied. To run a half from audio, name their folder with --audio.")
     if file is None:
-        notes.append("A workbook is split into TSV files, which hold only its truth columns.")
+        notes.append("A workbook is split into TSV files, which hold only its cells' text.")
         return Halves({f"{name}.tsv": format_truth(half.cases) for name, half in halves.items()}, notes)
     if broken := {problem.line or 0 for problem in dataset.errors}:
         notes.append(f"The training file holds the {counted(len(broken), 'row')} that could not be read.")
     training, tested = ({case.line for case in half.cases} for half in halves.values())
+    training |= {case.line for case in dataset.proposals}
     dropped, suffix = zip(halves, (tested, training | broken), strict=True), dataset.path.suffix or ".tsv"
     return Halves({name + suffix: file.encode(without_rows(file, lines)) for name, lines in dropped}, notes)

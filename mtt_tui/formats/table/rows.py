@@ -1,39 +1,62 @@
 """The cases in a truth table's rows, whether they come from delimited text or a worksheet."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from sys import intern
 
 from mtt_tui.formats.table.annotation import parse_annotation
 from mtt_tui.formats.table.delimited import Row
-from mtt_tui.formats.table.header import COLUMNS, checked_columns, is_blank_or_comment, recognise
+from mtt_tui.formats.table.header import (
+    COLUMNS,
+    checked_columns,
+    is_blank_or_comment,
+    other_columns,
+    recognise,
+)
 from mtt_tui.model.cases import Annotation, Case, numbered
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.text.display import counted, shown_path
 
 MAX_ROW_CHARACTERS = 100_000
 IMPLIED_HEADER = Row(0, COLUMNS)
 """Stands in where a file starts with its first case."""
 
 
-def read_table(header: Row, rows: Iterable[Row], path: Path, digest: str) -> Dataset:
-    columns = checked_columns(header.cells, path, header.line)
+def read_table(
+    header: Row, rows: Iterable[Row], path: Path, digest: str, *, labelled: bool = True
+) -> Dataset:
+    """Unless `labelled`, words or clips are enough."""
+    columns = checked_columns(header.cells, path, header.line) if labelled else recognise(header.cells)
     data = list(_data_rows(rows, header, columns))
-    cases, problems = [], list(_layout_warnings(header, columns, data, path))
+    others = other_columns(header.cells, columns)
+    cases, problems = [], list(_layout_warnings(header, columns, data, path) if labelled else ())
     for row in data:
         try:
             _check_shape(row, len(header.cells))
-            cases.append(_case(row, columns))
+            cases.append(_case(row, columns, others))
         except InputError as error:
             problems.append(
                 Problem("error", error.problem.message, str(path), row.line, error.problem.column)
             )
-    mentions = sum(len(case.entities or ()) for case in cases)
-    return Dataset(path, "tsv", numbered(cases), problems=tuple(problems), digest=digest, mentions=mentions)
+    read = numbered(cases)
+    truth, proposals = (tuple(case for case in read if case.is_proposed is side) for side in (False, True))
+    if proposals:
+        message = (
+            f"{counted(len(proposals), 'row')} proposed and not confirmed, so neither scored nor learned."
+        )
+        message += f" Review with: mtt draft {shlex.quote(shown_path(path))}"
+        problems.append(Problem("warning", message, str(path)))
+    mentions = sum(len(case.entities or ()) for case in truth)
+    return Dataset(
+        path, "tsv", truth, problems=tuple(problems), digest=digest, mentions=mentions, proposals=proposals
+    )
 
 
 def _data_rows(rows: Iterable[Row], header: Row, columns: dict[str, int]) -> Iterator[Row]:
     """Leaves out empty rows, comment lines, and the header where joined files repeat it."""
-    text_at = columns["transcription"]
+    text_at = columns["transcription" if "transcription" in columns else "codedWvnm"]
     text_name = header.cells[text_at].strip().lower()
     for row in rows:
         if is_blank_or_comment(row.cells, len(header.cells)):
@@ -74,10 +97,10 @@ def _check_shape(row: Row, width: int) -> None:
         raise InputError(f"the row has {len(row.cells)} cells but the header has {width}. {remedy}")
 
 
-def _case(row: Row, columns: dict[str, int]) -> Case:
-    text = _cell(row, columns["transcription"])
+def _case(row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
+    text = _cell(row, columns.get("transcription"))
     audio = _cell(row, columns.get("codedWvnm")).strip()
-    if len(row.cells) <= columns["transcription"] or not (text.strip() or audio):
+    if len(row.cells) <= columns.get("transcription", 0) or not (text.strip() or audio):
         raise InputError("the row has no transcription. Add it, and check the separators between the cells.")
     return Case(
         text,
@@ -86,6 +109,9 @@ def _case(row: Row, columns: dict[str, int]) -> Case:
         speaker=_cell(row, columns.get("speaker")).strip(),
         audio=audio,
         line=row.line,
+        columns=tuple(
+            (name, intern(cell)) for name, at in others.items() if (cell := _cell(row, at).strip())
+        ),
     )
 
 

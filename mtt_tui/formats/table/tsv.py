@@ -58,8 +58,10 @@ def _find_header(file: TextFile) -> tuple[Row, str]:
 
 
 def format_truth(cases: Iterable[Case]) -> str:
-    rows = [
-        (case.speaker, case.audio, case.text, format_annotation(case.entities), case.intent or "")
-        for case in cases
-    ]
-    return "".join(f"{format_row(row)}\n" for row in (COLUMNS, *rows))
+    listed = list(cases)
+    others = list(dict.fromkeys(name for case in listed for name, _ in case.columns))
+    rows = []
+    for case in listed:
+        own = (case.speaker, case.audio, case.text, format_annotation(case.entities), case.intent or "")
+        rows.append((*own, *(dict(case.columns).get(name, "") for name in others)))
+    return "".join(f"{format_row(row)}\n" for row in ((*COLUMNS, *others), *rows))

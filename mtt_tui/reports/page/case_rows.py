@@ -26,13 +26,16 @@ class _Shared(dict[Hashable, int]):
         return self[value]
 
 
-def page_data(findings: Findings, groups: list[tuple[str, Iterable[int]]]) -> Iterator[str]:
+def page_data(
+    findings: Findings, groups: list[tuple[str, Iterable[int]]], sounds: dict[int, str] | None = None
+) -> Iterator[str]:
     """`groups` are the titled sets of cases that the page's links open."""
     shared = _Shared()
     yield '{"rows":['
     for position in range(len(findings.run.cases)):
         yield ("," if position else "") + _script_safe(_row(findings, position, shared))
     yield f'],"shared":{_script_safe(list(shared))}'
+    yield f',"sounds":{_script_safe(sounds or {})}'
     yield f',"groups":{_script_safe([(title, list(dict.fromkeys(cases))) for title, cases in groups])}}}'
 
 
@@ -89,7 +92,8 @@ def _origin(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
     yield "file", run.file_of(position)
     if case.speaker:
         yield "speaker", case.speaker
-    if case.audio and run.record.spec.mode.uses_asr:
+    yield from case.columns
+    if case.audio and run.record.spec.mode.uses_asr and not run.record.spec.voice:
         yield "audio", case.audio
     if position in run.in_training:
         yield "note", "also a training sample"

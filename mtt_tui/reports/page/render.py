@@ -16,6 +16,7 @@ from mtt_tui.reports import headline
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.page.case_rows import page_data
 from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns, root_cause_bars
+from mtt_tui.reports.page.clips import page_clips
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, visible
 
@@ -40,6 +41,7 @@ def report_html(findings: Findings) -> Iterator[str]:
         return len(groups) - 1
 
     style, script, columns = _asset("report.css"), _asset("report.js"), confidence_columns(run)
+    clips = page_clips(run, findings.audio_megabytes or run.record.options.embed_audio)
     template = _environment().from_string(_asset("report.html"))
     return template.generate(
         style=Markup(style),
@@ -55,7 +57,8 @@ def report_html(findings: Findings) -> Iterator[str]:
         rates=list(_rates(overview)),
         parts=list(_parts(run, overview)),
         gates=[(gate["passed"], f"Gate: {gate['sentence']}") for gate in overview["gates"]],
-        caveats=headline.caveats(overview),
+        caveats=[*headline.caveats(overview), *filter(None, [clips.note])],
+        has_clips=bool(clips.sounds),
         roots=root_cause_bars(findings),
         causes=cause_bars(findings),
         cause_count=len(findings.causes),
@@ -65,7 +68,7 @@ def report_html(findings: Findings) -> Iterator[str]:
         provenance=list(_provenance(run)),
         group=group,
         # A generator, read at the end of the page, when every link has named its group.
-        data=page_data(findings, groups),
+        data=page_data(findings, groups, clips.sounds),
     )
 
 

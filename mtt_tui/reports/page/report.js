@@ -17,7 +17,7 @@ const FILTERS = {
 };
 
 const byId = (id) => document.getElementById(id);
-const { rows, shared, groups } = JSON.parse(byId("data").textContent);
+const { rows, shared, groups, sounds } = JSON.parse(byId("data").textContent);
 const cases = rows.map(readCase);
 const view = { group: null, matches: [], page: 0 };
 
@@ -70,9 +70,14 @@ function comparison(c) {
   return element("table", "", head, ...body);
 }
 
+function player(sound) {
+  return Object.assign(element("audio", ""), { controls: true, src: `data:audio/mpeg;base64,${sound}` });
+}
+
 function detail(c) {
   const facts = document.body.dataset.mode === "stories" ? [] : [["expected", marked(c.text, c.expected)]];
   if (c.found.length) facts.push(["got", marked(c.foundIn || c.text, c.found)]);
+  if (sounds[c.position]) facts.unshift(["clip", player(sounds[c.position])]);
   const shownAlready = ([label, content]) => label === "heard" && c.found.length && content === (c.foundIn || c.text);
   facts.push(...c.facts.map((id) => shared[id]).filter((fact) => !shownAlready(fact)));
   const list = facts.flatMap(([label, content]) => [element("dt", "", label), element("dd", "", content)]);

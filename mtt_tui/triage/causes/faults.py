@@ -17,6 +17,7 @@ from mtt_tui.triage.causes.entities import entity_fault, hidden_value_fault
 from mtt_tui.triage.causes.model import Fault, Symptom
 from mtt_tui.triage.causes.stories import story_faults
 from mtt_tui.triage.causes.wording import FOLLOWING, instead, quoted
+from mtt_tui.triage.recordings import flaw_of
 from mtt_tui.triage.speech import Slip, responsible, slips_in
 from mtt_tui.triage.unseen import never_seen
 
@@ -51,8 +52,8 @@ class FaultFinder:
             )
         elif verdict.mode is Mode.ASR:
             slips = slips_in(self._run, position)
-            yield from (_slip_fault(position, slip, None) for slip in slips)
-            if not slips:
+            yield from self._recording(position) or (_slip_fault(position, slip, None) for slip in slips)
+            if not (slips or self._recording(position)):
                 yield self._asr_failure(position)
         elif verdict.blame == "asr":
             yield from self._misheard(position, verdict.entities, verdict.intent_right)
@@ -61,8 +62,16 @@ class FaultFinder:
         else:
             yield from self._nlu_faults(position, case, verdict)
 
+    def _recording(self, position: int) -> list[Fault]:
+        """In place of the words that it cost."""
+        words = self._verdicts[position].words
+        flaw = flaw_of(self._run, position) if words and words.total else None
+        return [Fault(position, Symptom(f"clip_{flaw}"), self._run.cases[position].audio)] if flaw else []
+
     def _asr_failure(self, position: int) -> Fault:
         clip, answer = self._run.cases[position].audio, self._run.answers[position].asr
+        if spoilt := self._recording(position):
+            return spoilt[0]
         if answer is None or isinstance(answer, Transcript):
             return Fault(position, Symptom("asr_silent"), clip)
         return Fault(position, Symptom("asr_error", (_reason(answer.reason, clip),)), clip)
@@ -70,6 +79,9 @@ class FaultFinder:
     def _misheard(
         self, position: int, entities: tuple[EntityVerdict, ...], intent_right: bool | None
     ) -> Iterator[Fault]:
+        if spoilt := self._recording(position):
+            yield from spoilt
+            return
         slips = responsible(slips_in(self._run, position), entities, intent_right, self._run.rules)
         yield from (_slip_fault(position, slip, entity) for slip, entity in slips.items())
         if not slips:

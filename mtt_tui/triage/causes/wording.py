@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from mtt_tui.formats.audio import flaws
 from mtt_tui.model.cases import Json
 from mtt_tui.triage.causes.model import Fault, Symptom
 
@@ -92,6 +93,10 @@ WORDINGS = {
         "Train NLU on text with the recogniser's numbers, capitals and punctuation.",
         "Heard",
     ),
+    **{
+        f"clip_{flaw}": Wording(flaws.flaw_sentence(flaw).rstrip("."), remedy, "Clips")
+        for flaw, (_, remedy) in flaws.WORDINGS.items()
+    },
     "asr_silent": Wording("ASR hears nothing", "Check the clips' volume, channel and encoding.", "Clips"),
     "asr_error": Wording(
         "ASR gave no answer: {0}", "Put that right, then ask again with mtt resume.", "Clips"

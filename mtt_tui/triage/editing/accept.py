@@ -106,6 +106,15 @@ class Acceptor:
         yield replace(name, literal=found_words(got))
 
 
+def proposed_annotation(got: Entity) -> Annotation | None:
+    """For a row that has no style to follow: its words, with their value where that is another."""
+    name = Annotation(got.name.partition(":")[0], role=got.role, group=got.group)
+    words, value = found_words(got), _shaped(found_value(got), None)
+    plain = replace(name, value=value) if value == words or not words else None
+    ways = (plain or replace(name, literal=words, canonical=value), replace(name, literal=words))
+    return next(filter(_survives_a_cell, ways), None)
+
+
 def _with_facets(name: Annotation, style: Annotation, got: Entity) -> Annotation:
     words = found_words(got)
     has_value = got.value not in (None, "", {}, []) and (style.start is None or got.value != words)

@@ -156,6 +156,7 @@ class Editor:
             raise InputError(next(iter(batch.left_out), "Nothing would change."))
         if len(batch.cases) == 1:
             return self._change_row(*next(iter(batch.cases.items())), batch.what)
+        _require_confirmed(batch.cases.values())
         title = f"{counted(len(batch.cases), 'row')}, {batch.what}"
         entry = {"kind": "row", "title": title, "cases": batch.cases}
         changed = self._commit(entry, lambda: map(self._edits.case, batch.cases))
@@ -244,6 +245,7 @@ class Editor:
         return Outcome(message, changed)
 
     def _change_row(self, position: int, case: Case, what: str) -> Outcome:
+        _require_confirmed([case])
         # Judged first, so that a row on which a rule backtracks never reaches the journal.
         self.run.judge_as(position, case)
         title = f"line {case.line}, {what}"
@@ -336,3 +338,8 @@ def typed_row(old: Case, text: str, intent: str, annotation_cell: str) -> Case:
 
 def _sentence(message: str) -> str:
     return message[:1].upper() + message[1:]
+
+
+def _require_confirmed(cases: Iterable[Case]) -> None:
+    if any(case.is_proposed for case in cases):
+        raise InputError("A proposed row is settled in its review: press d on the start screen.")

@@ -44,7 +44,7 @@ WORDINGS = {
     Root.MISHEARD: Wording(
         "ASR mishears words that matter", "Add the words to the recogniser's vocabulary.", "Speakers"
     ),
-    Root.AUDIO: Wording("The clip is spoilt", "Record it again.", "They are"),
+    Root.AUDIO: Wording("The recording is at fault", "Listen to the clips, and replace them.", "They are"),
     Root.TRAINING_CONFLICT: Wording(
         "Training labels the same words another way",
         "Look at the samples on both sides, and settle on one way.",

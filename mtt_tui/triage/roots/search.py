@@ -8,20 +8,20 @@ from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
-from mtt_tui.formats.audio.folder import find_clip
-from mtt_tui.formats.audio.wav import levels, read_clip
+from mtt_tui.formats.audio.flaws import WORDINGS, Flaw, flaw_sentence
 from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.cases import Json
-from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Outcome
 from mtt_tui.runs import codec
 from mtt_tui.runs.probes import Prober, Unanswered
+from mtt_tui.runs.runner import run_workers
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.asked import asked
 from mtt_tui.triage.causes.wording import quoted
 from mtt_tui.triage.nearest import Nearest
+from mtt_tui.triage.recordings import flaw_of
 from mtt_tui.triage.roots.examination import CONTROLS, Examination, Examined, withdrawn
-from mtt_tui.triage.roots.finding import FORMAT, Finding, Root
+from mtt_tui.triage.roots.finding import FORMAT, Evidence, Finding, Root
 from mtt_tui.triage.roots.knowledge import Knowledge
 from mtt_tui.triage.roots.likely import Likely
 from mtt_tui.triage.suspects import find_suspects
@@ -67,12 +67,7 @@ async def for_each(
             with suppress(Unanswered):
                 done[position] = await probe(position)
 
-    workers = [asyncio.create_task(work()) for _ in range(prober.concurrency)]
-    try:
-        await asyncio.gather(*workers)
-    finally:
-        for worker in workers:
-            worker.cancel()
+    await run_workers(work, prober.concurrency)
     return {position: done[position] for position in positions if position in done}
 
 
@@ -129,8 +124,10 @@ class Search:
         on_text = self._knowledge.verdicts.get(position)
         if not (on_text and on_text.is_pass and verdict and isinstance(heard, Transcript)):
             return Finding(None)
-        if flaw := _flaw(run, case.audio):
-            return Finding(Root.AUDIO, "proven", f"The clip is {flaw}.", (flaw,), case.text)
+        if verdict.words and verdict.words.total and (flaw := flaw_of(run, position)):
+            evidence: Evidence = "likely" if flaw is Flaw.OTHER_WORDS else "proven"
+            reason = f"It passes on the transcription. {flaw_sentence(flaw)}"
+            return Finding(Root.AUDIO, evidence, reason, (WORDINGS[flaw].state,), case.text)
         if verdict.words and not verdict.words.total:
             reason = f"ASR heard the right words, and NLU trips on how it wrote them: {quoted(heard.text)}."
             return Finding(
@@ -149,12 +146,3 @@ def _proven(examined: dict[int, Examined]) -> dict[int, Finding]:
         position: withdrawn(finding) if noisy and passed and finding.kind is not Root.FRAGILE else finding
         for position, (finding, passed, _) in examined.items()
     }
-
-
-def _flaw(run: ScoredRun, name: str) -> str | None:
-    spec = run.record.spec
-    with suppress(InputError):
-        if path := spec.audio and find_clip(spec.audio, name):
-            loudness = levels(read_clip(path, spec.channel))
-            return "silent" if loudness.silent else "clipped" if loudness.clipped else None
-    return None

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from mtt_tui.formats.audio.flaws import WORDINGS, flaw_sentence
 from mtt_tui.model.answers import Answers, Mode, Prediction
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.triage.nearest import Nearest
 from mtt_tui.triage.suspects.confident import confident_answers
 from mtt_tui.triage.suspects.conflicts import conflicts
-from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion
+from mtt_tui.triage.suspects.suspicion import Evidence, Finding, Suspicion, SuspicionKind
 from mtt_tui.triage.suspects.typos import typos
 from mtt_tui.triage.suspects.unannotated import unannotated
 
@@ -20,18 +21,30 @@ if TYPE_CHECKING:
 
 def find_suspects(run: "ScoredRun", nearest: Nearest | None = None) -> dict[int, list[Suspicion]]:
     """By position. It changes nothing, so it can run in a thread; pass the same `nearest` each time."""
+    recordings = _recordings(run) if run.rules.mode.uses_asr else ()
     if not run.record.spec.mode.uses_nlu:
-        return {}
+        return _by_position(recordings)
     samples, listed = (run.training.samples, run.training.listed) if run.training else ((), ())
     evidence = Evidence(tuple(run.cases), samples, listed, dict(_verdicts_on_text(run)))
     confident = confident_answers(evidence, nearest or Nearest(run))
-    return _by_position(chain(typos(evidence), unannotated(evidence), conflicts(evidence), confident))
+    return _by_position(
+        chain(typos(evidence), unannotated(evidence), conflicts(evidence), confident, recordings)
+    )
 
 
 def suspects_in_file(dataset: Dataset) -> dict[int, list[Suspicion]]:
     """By position, what can be told without an engine."""
     evidence = Evidence(dataset.cases, listed=dataset.lexicon.listed())
     return _by_position(chain(typos(evidence), unannotated(evidence)))
+
+
+def _recordings(run: "ScoredRun") -> Iterator[Finding]:
+    from mtt_tui.triage.recordings import harmful_flaw
+
+    for position in range(len(run.cases)):
+        if flaw := harmful_flaw(run, position):
+            reason = f"{flaw_sentence(flaw)} {WORDINGS[flaw].remedy}"
+            yield position, Suspicion(SuspicionKind.AUDIO, reason, f"clip: {WORDINGS[flaw].state}")
 
 
 def _verdicts_on_text(run: "ScoredRun") -> Iterator[tuple[int, Verdict]]:

@@ -21,6 +21,7 @@ class SuspicionKind(StrEnum):
     UNANNOTATED = "unannotated"
     CONFLICT = "conflict"
     CONFIDENT = "confident"
+    AUDIO = "audio"
 
 
 @dataclass(frozen=True, slots=True)

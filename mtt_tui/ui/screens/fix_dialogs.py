@@ -272,12 +272,12 @@ class NewFileDialog(PromptDialog):
 class CopiedDialog(MessageDialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "save", "save to a file")]
 
-    def __init__(self, text: str, file_name: str) -> None:
+    def __init__(self, text: str, file_name: str, lead: str = "") -> None:
         caution = (
             "Sent to your terminal's clipboard (OSC 52), which may not take it:"
             " tmux needs `set -g set-clipboard on`.\n"
         )
-        super().__init__("Copy", Group(lines(caution, QUIET), lines(text)))
+        super().__init__("Copy", Group(*[plain(lead)] * bool(lead), lines(caution, QUIET), lines(text)))
         self._text, self._file_name = text, file_name
 
     @work

@@ -36,6 +36,7 @@ _FILTERS = [
     ("entity:city", "Part of an expected or found entity's name"),
     ("action:greet", "Part of a story's expected or predicted action"),
     ("speaker:ann", "That speaker"),
+    ("accent:irish", "That value in one of the truth file's other columns"),
     ("outcome:failed", "As counted above the list: passed, failed, unanswered, fallback or unscored"),
     ("status:new", "new or known failures, error, or waiting"),
     ("kind:missing", "A kind of mismatch, or wrong_intent"),

@@ -9,12 +9,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from mtt_tui.model.errors import Problem
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.ui.messages import JobStarted
 from mtt_tui.ui.screens.dialogs import Dialog, lines
 from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.ui.wording import in_app
-from mtt_tui.workflows.background import BackgroundJob, Failed, Opened, Progressed
+from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, Opened, Progressed
 from mtt_tui.workflows.job import Job
 from mtt_tui.workflows.resume import EngineChanged, Resume
 
@@ -37,6 +38,7 @@ class LaunchDialog(Dialog[Launched | None]):
         self._job = BackgroundJob(job)
         self._can_force = False
         self._steps: list[str] = []
+        self.problems: list[Problem] = []
 
     def compose_body(self) -> ComposeResult:
         yield Static(Text("… Starting"), classes="dialog-body")
@@ -70,6 +72,8 @@ class LaunchDialog(Dialog[Launched | None]):
             match event:
                 case Progressed():
                     body.update(self._progress(event))
+                case FoundProblems(problems):
+                    self.problems += problems
                 case Failed(message):
                     self._can_force = event.error_class == EngineChanged.__name__
                     self.refresh_bindings()

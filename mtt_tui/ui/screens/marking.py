@@ -1,8 +1,9 @@
 """Editing a row on its words: its entities, its intent and its text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import ClassVar
+from functools import partial
+from typing import ClassVar, NamedTuple
 
 from rich.console import Group
 from rich.text import Text
@@ -14,6 +15,7 @@ from textual.widgets import Static
 
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.reports.case_text import outcome_of
 from mtt_tui.reports.shown import shown_annotation
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, plain, sign
@@ -27,6 +29,28 @@ from mtt_tui.ui.screens.picker import Picker
 Marked = tuple[Case, bool]
 """The row as it was edited, and whether to go on to its JSON."""
 _ON_AN_ENTITY = ("shift", "remove", "value")
+
+
+class RowToMark(NamedTuple):
+    title: str
+    draft: Draft
+    intent_names: Callable[[], Iterable[str]]
+    entity_names: Callable[[], Iterable[str]]
+    """Each gives the likeliest first."""
+    verdict: Verdict | None = None
+    judge: Callable[[Case], Verdict] | None = None
+    """For a row of a run."""
+
+
+def row_of(desk: Desk, position: int, sample: Case | None = None) -> RowToMark:
+    """With a `sample`, that is edited, and the case only orders the names that are offered."""
+    run = desk.run
+    draft = Draft(sample or run.cases[position], run.as_run_cases, run.rules.language)
+    names = partial(desk.intent_names, [position]), partial(desk.entity_names, position)
+    if sample:
+        return RowToMark("Edit a training sample", draft, *names)
+    judge = partial(run.judge_as, position)
+    return RowToMark(f"Edit {run.place(position)}", draft, *names, run.verdicts[position], judge)
 
 
 class MarkingDialog(Dialog[Marked | None]):
@@ -52,12 +76,9 @@ class MarkingDialog(Dialog[Marked | None]):
         Binding("escape,b", "back", "cancel"),
     ]
 
-    def __init__(self, desk: Desk, position: int, sample: Case | None = None) -> None:
-        """With a `sample`, that is edited, and the case only orders the names that are offered."""
-        super().__init__("Edit a training sample" if sample else f"Edit {desk.run.place(position)}")
-        self._is_sample = sample is not None
-        self._desk, self._position, run = desk, position, desk.run
-        self._draft = Draft(sample or run.cases[position], run.as_run_cases, run.rules.language)
+    def __init__(self, row: RowToMark) -> None:
+        super().__init__(row.title)
+        self._row, self._draft = row, row.draft
         self._cursor = 0
         self._anchor: int | None = None
         self._entity: int | None = None
@@ -73,7 +94,7 @@ class MarkingDialog(Dialog[Marked | None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if (action, parameters) == ("finish", (True,)):
-            return not self._is_sample
+            return self._row.judge is not None
         return action not in _ON_AN_ENTITY or self._entity is not None
 
     def why_not(self, key: str) -> str | None:
@@ -111,9 +132,7 @@ class MarkingDialog(Dialog[Marked | None]):
             return
         words = self._draft.case.text[slice(*span)] if span and renamed is None else ""
         title = f"“{words[:40]}” is the entity" if renamed is None else "Rename the entity"
-        if not (
-            label := await self.app.push_screen_wait(Picker(title, self._desk.entity_names(self._position)))
-        ):
+        if not (label := await self.app.push_screen_wait(Picker(title, self._row.entity_names()))):
             return
         if renamed is not None:
             self._draft.rename(renamed, label)
@@ -137,9 +156,7 @@ class MarkingDialog(Dialog[Marked | None]):
 
     @work
     async def action_intent(self) -> None:
-        if intent := await self.app.push_screen_wait(
-            Picker("Intent", self._desk.intent_names([self._position]))
-        ):
+        if intent := await self.app.push_screen_wait(Picker("Intent", self._row.intent_names())):
             self._draft.case = replace(self._draft.case, intent=intent)
             self._draw()
 
@@ -176,11 +193,9 @@ class MarkingDialog(Dialog[Marked | None]):
         self._draw()
 
     def _start_at_the_fault(self) -> None:
-        verdict, entities = self._desk.run.verdicts[self._position], self._draft.entities
+        verdict, entities = self._row.verdict, self._draft.entities
         wrong = next((each for each in (verdict.entities if verdict else ()) if each.kind.is_error), None)
-        if self._is_sample:
-            self._move_to(0)
-        elif wrong and wrong.expected in entities:
+        if wrong and wrong.expected in entities:
             self._go_to(entities.index(wrong.expected))
         else:
             self._move_to(self._word_at(wrong.got.start or 0 if wrong and wrong.got else 0))
@@ -207,7 +222,7 @@ class MarkingDialog(Dialog[Marked | None]):
         return (words[ends[0]][0], words[ends[1]][1]) if words else None
 
     def _draw(self, fault: str = "") -> None:
-        draft, run = self._draft, self._desk.run
+        draft, result = self._draft, Text()
         entities = [
             Text.assemble(
                 ("▸ " if index == self._entity else "  ", f"bold {ACCENT}"),
@@ -218,13 +233,13 @@ class MarkingDialog(Dialog[Marked | None]):
             for index, (entity, span) in enumerate(zip(draft.entities, draft.spans, strict=True))
         ]
         try:
-            verdict = run.judge_as(self._position, draft.case)
-            result = Text.assemble(sign(verdict), " ", plain(outcome_of(draft.case, verdict), QUIET))
+            if verdict := self._row.judge and self._row.judge(draft.case):
+                result = Text.assemble(sign(verdict), " ", plain(outcome_of(draft.case, verdict), QUIET))
         except InputError as error:
             result = plain(error.problem.message, BAD)
         intent = Text.assemble(("intent  ", QUIET), plain(draft.case.intent or "none"))
         none = [Text("  no entity" if draft.case.entities == () else "  entities are not scored", QUIET)]
-        status = plain(f"! {fault}", BAD) if fault else Text() if self._is_sample else result
+        status = plain(f"! {fault}", BAD) if fault else result
         self._body.update(Group(self._sentence(), "", intent, *(entities or none), "", status))
         self.refresh_bindings()
 

@@ -25,7 +25,7 @@ from mtt_tui.triage.teaching.topics import Topic, Witness, marked_as
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.fix_dialogs import RowsDialog
-from mtt_tui.ui.screens.marking import MarkingDialog
+from mtt_tui.ui.screens.marking import MarkingDialog, row_of
 from mtt_tui.ui.screens.picker import Picker
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.marked_text import sample_in_place
@@ -147,7 +147,7 @@ class SamplesScreen(OrderlyScreen[None]):
         await self._apply("deleted", self._chosen([own]), lambda sample, _: replace(sample, deleted=True))
 
     async def _edit(self, own: Witness) -> None:
-        dialog = MarkingDialog(self._desk, self._topic.positions[0], self._now(own.sample))
+        dialog = MarkingDialog(row_of(self._desk, self._topic.positions[0], self._now(own.sample)))
         if marked := await self.app.push_screen_wait(dialog):
             await self._apply("edited", [own], lambda *_: marked[0])
 

@@ -23,7 +23,7 @@ from mtt_tui.config.remembered import remember, with_remembered_choices
 from mtt_tui.model.modes import UTTERANCE_MODES, Mode
 from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.text.display import shown_path, visible
-from mtt_tui.ui.orderly import OrderlyScreen
+from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog
 from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
@@ -44,6 +44,7 @@ class StartScreen(OrderlyScreen[None]):
         Binding("enter", "enter", show=False, tooltip="Open the folder, or run the file"),
         Binding("backspace,left", "parent", show=False, priority=True, tooltip="Go to the folder above"),
         Binding("o,slash", "type_path", "open path", tooltip="Type the path of a truth file"),
+        Binding("d", "draft", "draft", tooltip="Draft a truth file from clips or text, or review a draft"),
         Binding("m", "mode", "mode", tooltip="Switch between NLU only, ASR+NLU and ASR only"),
         Binding("x", "excluded", "excluded only", tooltip="Test only a TRSX's excluded samples, or all"),
         Binding("t", "training", "training data", tooltip="Choose what the built-in baseline learns from"),
@@ -54,13 +55,14 @@ class StartScreen(OrderlyScreen[None]):
         Binding("h", "history", "history", tooltip="List earlier runs"),
     ]
 
-    def __init__(self, flags: RunOptions, run_folder: Path | None) -> None:
+    def __init__(self, flags: RunOptions, run_folder: Path | None, *, reviews: bool = False) -> None:
         super().__init__()
+        self._reviews = reviews
         self._flags = replace(flags, truth=flags.truth and _absolute(flags.truth))
         self._run_folder = run_folder
         self.options = self._flags
         self.preview: Preview | None = None
-        self._mode = Mode.NLU
+        self._mode, self._speaks = Mode.NLU, False
         self.files = FileBrowser()
         self._settled = asyncio.Event()
         """Set while the preview matches the options, which the toggles and `r` wait for."""
@@ -82,6 +84,8 @@ class StartScreen(OrderlyScreen[None]):
                 self.files.select_recent()
             self.file_highlighted()
         self._show_run(self._run_folder, self._flags.truth)
+        if self._reviews:
+            self.action_draft()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         stories = self.preview is not None and self.preview.dataset is None
@@ -123,10 +127,36 @@ class StartScreen(OrderlyScreen[None]):
         await self._settled.wait()
         modes = UTTERANCE_MODES
         following = modes[(modes.index(self._mode) + 1) % len(modes)]
-        if self.preview and (why := self.preview.why_no_asr):
-            self.notify(f"{why}, so only NLU can be tested.", markup=False)
-            following = Mode.NLU
-        self._change(mode=following)
+        if following.uses_asr and self.preview and (why := self.preview.why_no_asr) and not self._speaks:
+            self._offer_speech(why, following)
+        else:
+            self._change(mode=following)
+
+    @work
+    async def _offer_speech(self, why: str, mode: Mode) -> None:
+        from mtt_tui.ui.screens.settings import SpeechDialog
+
+        speak = await self.app.push_screen_wait(SpeechDialog(why))
+        self._change(mode=mode if speak else Mode.NLU, speak=speak or None)
+
+    @work(exclusive=True, group="run")
+    async def action_draft(self) -> None:
+        from mtt_tui.ui import drafting
+
+        assert isinstance(self.app, OrderlyApp)
+        await self._settled.wait()
+        if not (self.preview and self.preview.dataset and self.preview.dataset.proposals):
+            entry, chosen = self.files.entry, self.options
+            near = self.files.folder if entry.label == "../" else entry.path
+            if not (written := await drafting.draft(self.app, chosen, near)):
+                return
+            self._flags = replace(self._flags, train=chosen.train, more_train=chosen.more_train)
+            self._go_to(_absolute(written))
+        wants_run, mode = await drafting.review(self.app, self.options)
+        self.options = replace(self.options, mode=self._flags.mode or mode)
+        self._returned()
+        if wants_run:
+            self.action_run()
 
     async def action_excluded(self) -> None:
         await self._settled.wait()
@@ -151,7 +181,7 @@ class StartScreen(OrderlyScreen[None]):
         current = shown_path(self.options.audio) if self.options.audio else ""
         if (answer := await self.app.push_screen_wait(PathDialog("Audio folder", hint, current))) is not None:
             self.preview = None
-            self._change(audio=_absolute(Path(answer)) if answer else None)
+            self._change(audio=_absolute(Path(answer)) if answer else None, speak=None)
 
     @work
     async def action_settings(self) -> None:
@@ -249,6 +279,7 @@ class StartScreen(OrderlyScreen[None]):
             await asyncio.sleep(SECONDS_BEFORE_READING)
         look = await asyncio.to_thread(_look_at, self.options, self.preview)
         self.options, self._mode, self.preview = look.options, look.mode, look.preview
+        self._speaks = look.speaks
         text.update(look.body)
         self.query_one("#choices", Static).update(look.choices)
         self._settled.set()

@@ -7,26 +7,30 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from mtt_tui.formats.audio.folder import find_clip
-from mtt_tui.formats.audio.wav import levels, probe, read_clip
+from mtt_tui.formats.audio.flaws import WORDINGS, find_flaw
+from mtt_tui.formats.audio.wav import probe
 from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.reports.case_text import BLAME
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
+from mtt_tui.runs.clips import as_heard, recorded_clip
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.align import Step, align
 from mtt_tui.text.display import counted, shown_path, visible
 from mtt_tui.triage.query import is_failure
+from mtt_tui.triage.recordings import flaw_of
 from mtt_tui.triage.roots.causes import probe_facts
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.ui.widgets.comparison import compared_parts
 from mtt_tui.ui.widgets.marked_text import expected_in_place, found_in_place, sample_in_place
 from mtt_tui.ui.widgets.transcript import transcript
+from mtt_tui.ui.widgets.waveform import waveform
 
 LABEL_WIDTH = 9
 MOST_READINGS = 3
+WAVE_ROWS = 3
 
 Fact = tuple[str, RenderableType]
 
@@ -37,6 +41,10 @@ def case_detail(desk: Desk, position: int, width: int, *, brief: bool) -> Render
     if verdict is None:
         waiting = "still to come" if run.live else "not asked: the run was stopped first"
         return labelled([("said", plain(case.text)), ("answer", Text(waiting, QUIET))])
+    if case.is_proposed:
+        return labelled(
+            [("proposed", plain(case.text)), ("unscored", Text("Nobody has confirmed this row."))]
+        )
     if case.story:
         return Group(*(part for half in story_detail(desk, position, brief=brief) for part in half))
     parts: list[RenderableType] = [labelled([*_utterance(run, position, verdict), *_remarks(desk, position)])]
@@ -131,6 +139,8 @@ def _nearest(desk: Desk, position: int, width: int) -> Iterator[Fact]:
 def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
     run = desk.run
     case, answers = run.cases[position], run.answers[position]
+    if run.record.spec.mode.uses_asr and (case.audio or run.record.spec.voice):
+        yield "clip", _clip(run, position, width)
     if isinstance(answers.asr, Transcript):
         yield "words", _alignment(run, position, answers.asr, width)
         if others := [text for text in answers.asr.alternatives if text != answers.asr.text]:
@@ -141,10 +151,9 @@ def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
     for answer in (answers.asr, answers.nlu):
         if isinstance(answer, Prediction | Transcript) and answer.warnings:
             yield "warning", Text("\n").join(plain(f"! {warning}", WARN) for warning in answer.warnings)
-    if run.record.spec.mode.uses_asr and case.audio:
-        yield "clip", _clip(run, case.audio)
     place = [f"{run.file_of(position)}, line {case.line}"]
     place += [f"speaker {case.speaker}"] if case.speaker else []
+    place += [f"{name} {cell}" for name, cell in case.columns]
     place += [run.parts[position]] if run.parts and run.parts[position] else []
     place += ["also a training sample"] if position in run.in_training else []
     yield "row", plain(" · ".join(place))
@@ -196,17 +205,23 @@ def _column(step: Step) -> list[Text]:
     return [Text(visible(piece) + " " * (width + 1 - cell_len(piece)), style) for piece in pieces]
 
 
-def _clip(run: ScoredRun, name: str) -> Text:
-    spec = run.record.spec
-    path = spec.audio and find_clip(spec.audio, name)
-    if not path:
-        return plain(f"{name}, which is not in {spec.audio}", QUIET)
+def _clip(run: ScoredRun, position: int, width: int) -> Text:
+    spec, case, heard = run.record.spec, run.as_run_cases[position], run.answers[position].asr
     try:
-        info, loudness = probe(path), levels(read_clip(path, spec.channel))
+        recorded = recorded_clip(spec, case)
+        info = probe(recorded.path)
     except InputError as error:
         return plain(f"! {error}", WARN)
     channels = "mono" if info.channels == 1 else f"channel {spec.channel or 1} of {info.channels}"
-    facts = f"{info.seconds:.1f} s · {info.rate / 1000:g} kHz · {info.encoding} · {channels} · "
-    faults = [word for word, found in (("silent", loudness.silent), ("clipped", loudness.clipped)) if found]
-    level = Text(f"! {' and '.join(faults)}", f"bold {WARN}") if faults else Text("level fine")
-    return Text.assemble(plain(shown_path(path)), "\n", facts, level)
+    facts = [f"{info.seconds:.1f} s", f"{info.rate / 1000:g} kHz", info.encoding, channels]
+    if isinstance(heard, Transcript) and heard.confidence is not None:
+        facts.append(f"ASR confidence {heard.confidence:.2f}")
+    flaw = None if spec.voice else flaw_of(run, position) or find_flaw(recorded, case.text)
+    state = Text(f"! {WORDINGS[flaw].state}", f"bold {WARN}") if flaw else Text("level fine")
+    source = f"synthetic, by {spec.voice}" if spec.voice else shown_path(recorded.path)
+    source += f", degraded by {spec.condition}" * bool(spec.condition)
+    words = heard.words if isinstance(heard, Transcript) else ()
+    wave = waveform(as_heard(spec, recorded), words, width, WAVE_ROWS)
+    return Text.assemble(
+        wave, "\n", (" · ".join(facts), QUIET), "\n", plain(source, QUIET), (" · ", QUIET), state
+    )

@@ -31,6 +31,7 @@ MOST_ROWS = 30
 WELCOME = (
     "Pick a truth file on the left, or press o and type its path.\n\n"
     "mtt reads a truth TSV, a Mix project (.trsx), and Rasa NLU data and stories.\n\n"
+    "With only recordings or a list of utterances, press d to draft a truth file.\n\n"
     "To look around first, quit and run: mtt demo"
 )
 
@@ -43,6 +44,7 @@ class StartText:
     preview: Preview | None
     body: RenderableType
     choices: RenderableType
+    speaks: bool = False
 
 
 def look_at(options: RunOptions, known: Preview | None) -> StartText:
@@ -61,7 +63,12 @@ def look_at(options: RunOptions, known: Preview | None) -> StartText:
             body = _describe_truth(known, try_planning(options, known.truth))
     settled, engines = in_force(options)
     return StartText(
-        options, settled.mode or Mode.NLU, known, body, _describe_choices(settled, engines, known)
+        options,
+        settled.mode_in_force,
+        known,
+        body,
+        _describe_choices(settled, engines, known),
+        bool(settled.speak),
     )
 
 
@@ -118,8 +125,8 @@ def _describe_choices(options: RunOptions, engines: Mapping[str, str], preview: 
     table.add_column(style=f"bold {ACCENT}", width=1)
     table.add_column(style=QUIET, width=9)
     table.add_column(no_wrap=True)
-    mode = options.mode or Mode.NLU
-    why_no_asr = preview and preview.why_no_asr
+    mode = options.mode_in_force
+    why_no_asr = preview and not options.speak and preview.why_no_asr
     modes = Text("  ").join(
         _choice(
             f"({'•' if each is mode else ' '}) {each.title_text}", each is mode, each.uses_asr and why_no_asr
@@ -130,7 +137,7 @@ def _describe_choices(options: RunOptions, engines: Mapping[str, str], preview: 
     ticked = bool(options.excluded_only)
     excluded = _choice(f"[{'x' if ticked else ' '}] Excluded only", ticked, why_no_excluded)
     rows = [
-        ("m", "Mode", Text.assemble(modes, ("  no audio" if why_no_asr else "", QUIET))),
+        ("m", "Mode", Text.assemble(modes, ("  no audio: m can speak it" if why_no_asr else "", QUIET))),
         ("x", "Samples", Text.assemble(excluded, (f"  {why_no_excluded or ''}", QUIET))),
         ("t", "Training", _training(options, preview)),
         ("a", "Audio", _audio(options, preview)),
@@ -164,6 +171,8 @@ def _training(options: RunOptions, preview: Preview | None) -> Text:
 
 def _audio(options: RunOptions, preview: Preview | None) -> Text:
     folder = options.audio
+    if options.speak and options.mode_in_force.uses_asr:
+        return plain(f"synthetic speech, by {options.speak}", WARN)
     if not folder and preview and preview.dataset and preview.report.audio_named:
         folder = audio_folder(options, preview.dataset)
     return plain(f"{shown_path(folder)}/") if folder else Text("none named", QUIET)
@@ -175,7 +184,7 @@ def _settings(options: RunOptions, preview: Preview | None) -> Text:
         "language": options.language or own or project_language(options.truth) or "en",
         "channel": options.channel or 1,
         "threshold": options.threshold or "none",
-    }
+    } | ({"line": ", ".join(options.degrade)} if options.degrade else {})
     return Text("  ").join(Text.assemble((f"{name} ", QUIET), plain(value)) for name, value in values.items())
 
 

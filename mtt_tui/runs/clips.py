@@ -1,0 +1,50 @@
+"""The clip of a case, as a run's ASR hears it."""
+
+import hashlib
+from pathlib import Path
+
+from mtt_tui.config.spec import RunSpec
+from mtt_tui.formats.audio.degrading import degraded
+from mtt_tui.formats.audio.folder import find_clip
+from mtt_tui.formats.audio.wav import read_clip
+from mtt_tui.model.audio import Clip
+from mtt_tui.model.cases import Case
+from mtt_tui.model.errors import InputError
+
+
+def made_clip(folder: Path, text: str) -> Path:
+    """Where a voice's clip of this text is kept."""
+    return (
+        folder / f"{hashlib.blake2b(text.encode('utf-8', 'surrogatepass'), digest_size=10).hexdigest()}.wav"
+    )
+
+
+def clip_path(spec: RunSpec, case: Case) -> Path:
+    assert spec.audio
+    if spec.voice:
+        if not (made := made_clip(spec.audio, case.text)).is_file():
+            raise InputError(f"{spec.voice} made no clip of this row")
+        return made
+    if not case.audio:
+        raise InputError("the row names no audio file")
+    if not (path := find_clip(spec.audio, case.audio)):
+        raise InputError(f"{case.audio} is not in {spec.audio}")
+    return path
+
+
+def recorded_clip(spec: RunSpec, case: Case) -> Clip:
+    return read_clip(clip_path(spec, case), None if spec.voice else spec.channel)
+
+
+def as_heard(spec: RunSpec, recorded: Clip) -> Clip:
+    return degraded(recorded, spec.condition) if spec.condition else recorded
+
+
+def heard_clip(spec: RunSpec, case: Case) -> Clip:
+    return as_heard(spec, recorded_clip(spec, case))
+
+
+def speech_label(spec: RunSpec) -> str:
+    """Follows the ASR engine's name, so that no result passes for one on real, unchanged recordings."""
+    made = f" on synthetic speech ({spec.voice})" if spec.voice else ""
+    return made + (f", degraded by {spec.condition}" if spec.condition else "")

@@ -1,0 +1,210 @@
+"""A draft's proposals, to confirm or correct one by one."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+
+from mtt_tui.formats.audio.flaws import WORDINGS, find_flaw
+from mtt_tui.formats.audio.folder import find_clip
+from mtt_tui.formats.audio.wav import read_clip
+from mtt_tui.formats.entity_offsets import with_offsets
+from mtt_tui.model.audio import Clip
+from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, REVIEW, Case
+from mtt_tui.model.errors import InputError
+from mtt_tui.reports.shown import shown_annotation
+from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
+from mtt_tui.text.display import visible
+from mtt_tui.text.names import fitted
+from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.triage.review import confidence_of, state_of
+from mtt_tui.ui.listening import PLAY_HELP, listen
+from mtt_tui.ui.orderly import OrderlyScreen
+from mtt_tui.ui.screens.dialogs import MessageDialog, PromptDialog
+from mtt_tui.ui.screens.marking import MarkingDialog, RowToMark
+from mtt_tui.ui.screens.picker import Picker
+from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
+from mtt_tui.ui.widgets.case_detail import LABEL_WIDTH, Fact, labelled
+from mtt_tui.ui.widgets.marked_text import sample_in_place
+from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
+from mtt_tui.ui.widgets.waveform import waveform
+from mtt_tui.workflows.review import OpenDraft
+
+_SIGNS = {PROPOSED: ("·", QUIET), CONFIRMED: ("✓", GOOD), CORRECTED: ("✓", ACCENT)}
+
+
+class ReviewScreen(OrderlyScreen[bool]):
+    """Gives whether to run the file now."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "confirm", "confirm", tooltip="The row is right: confirm it, and go to the next"),
+        Binding("e", "edit", "edit", tooltip="Correct the row's entities, intent or words, and confirm it"),
+        Binding("t", "text", "words", tooltip="Correct the transcription"),
+        Binding("l", "relabel", "intent", tooltip="Choose another intent"),
+        Binding("p", "play", "play", tooltip=PLAY_HELP),
+        Binding("r", "dismiss(True)", "run", tooltip="Run the rows that are confirmed"),
+        Binding("u", "undo", "undo", tooltip="Take the last decision back"),
+        Binding("D,delete", "drop", "drop", key_display="D", tooltip="Take the row out of the file"),
+        Binding("b,escape", "dismiss(False)", "back", tooltip="Leave; every decision is saved already"),
+    ]
+
+    def __init__(self, draft: OpenDraft) -> None:
+        super().__init__()
+        self._draft, self._review = draft, draft.review
+        self._title, self._list, self._pane = TitleBar(""), RowList(self._line, classes="master"), Pane()
+        self._list.set_rows(len(self._review.rows))
+        self._intent_width = max((len(row.intent or "") for row in self._review.rows), default=0)
+        self._unconfirmed: dict[int, Case] = {}
+        """Corrections that wait for the rest of their row to be confirmed."""
+
+    def compose(self) -> ComposeResult:
+        yield self._title
+        yield Container(self._list, self._pane, classes="split")
+        yield KeyBar()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._redraw)
+
+    @on(RowList.Moved)
+    def _redraw(self) -> None:
+        counts = self._review.counts
+        left = (
+            Text(f"{counts[PROPOSED]:,} to go", WARN)
+            if counts[PROPOSED]
+            else Text("all done: r runs it", GOOD)
+        )
+        done = f"{counts[CONFIRMED]:,} confirmed · {counts[CORRECTED]:,} corrected · "
+        self._title.show(f"Review {self._review.path.name}", Text.assemble((done, QUIET), left))
+        self._pane.set_title(f"{self._list.cursor + 1:,} of {self._list.count:,}")
+        self._pane.update(labelled(list(self._facts(self._row))))
+        self._list.refresh()
+        self.refresh_bindings()
+
+    @property
+    def _row(self) -> Case:
+        return self._now(self._list.cursor)
+
+    def _now(self, index: int) -> Case:
+        return self._unconfirmed.get(index) or self._review.rows[index]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "play" or bool(self._row.audio)
+
+    def action_confirm(self) -> None:
+        self._decide(partial(self._review.confirm, self._list.cursor, self._row))
+
+    def action_drop(self) -> None:
+        self._decide(partial(self._review.drop, self._list.cursor))
+
+    def action_undo(self) -> None:
+        if self._unconfirmed.pop(self._list.cursor, None):
+            self._redraw()
+        else:
+            self._decide(self._review.undo)
+
+    @work
+    async def action_edit(self) -> None:
+        row = RowToMark(
+            f"Edit line {self._row.line}", self._editable(), self._intent_names, self._entity_names
+        )
+        if marked := await self.app.push_screen_wait(MarkingDialog(row)):
+            self._decide(partial(self._review.confirm, self._list.cursor, marked[0]))
+
+    @work
+    async def action_text(self) -> None:
+        dialog = PromptDialog("Transcription", "What is really said.", visible(self._row.text))
+        if (text := await self.app.push_screen_wait(dialog)) is not None:
+            with suppress(InputError):
+                (draft := self._editable()).reword(text)
+                self._correct(draft.case)
+
+    @work
+    async def action_relabel(self) -> None:
+        if intent := await self.app.push_screen_wait(Picker("Intent", self._intent_names())):
+            self._correct(replace(self._row, intent=intent))
+
+    def action_play(self) -> None:
+        listen(self.app, partial(self._clip, self._row))
+
+    def _correct(self, row: Case) -> None:
+        self._unconfirmed[self._list.cursor] = row
+        self._redraw()
+
+    def _decide(self, decide: Callable[[], int | None]) -> None:
+        """`decide` may give the row to go to."""
+        try:
+            index = decide()
+        except InputError as error:
+            self.app.push_screen(MessageDialog("Nothing was saved", str(error)))
+            return
+        self._unconfirmed.pop(self._list.cursor, None)
+        index = self._review.next_open(self._list.cursor) if index is None else index
+        self._list.move_to(self._list.cursor if index is None else index)
+        self._redraw()
+
+    def _editable(self) -> Draft:
+        return Draft(self._row, self._review.proposals, self._draft.language)
+
+    def _labelled(self) -> list[Case]:
+        return [*self._review.rows, *self._review.truth, *self._draft.samples]
+
+    def _intent_names(self) -> list[str]:
+        return [name for name, _ in Counter(row.intent for row in self._labelled()).most_common() if name]
+
+    def _entity_names(self) -> list[str]:
+        intent = self._row.intent
+        known = {(row.intent != intent, e.label) for row in self._labelled() for e in row.entities or ()}
+        return [label for _, label in sorted(known)]
+
+    def _clip(self, row: Case) -> Clip:
+        folder = self._draft.audio
+        return read_clip(find_clip(folder, row.audio) or folder / row.audio, self._draft.channel)
+
+    def _line(self, index: int, width: int) -> Text:
+        row, sure = self._now(index), confidence_of(self._review.proposals[index])
+        room = min(self._intent_width, width // 4)
+        words = (
+            plain(row.text, "strike" if row.deleted else "") if row.text else Text("(nothing heard)", WARN)
+        )
+        return Text(" ").join(
+            [
+                Text(*_SIGNS.get(state_of(row), ("–", BAD))),
+                Text("    " if sure is None else f"{sure:.2f}", QUIET),
+                cell(words, width - room - 8),
+                plain(fitted(row.intent or "", room), QUIET),
+            ]
+        )
+
+    def _facts(self, row: Case) -> Iterator[Fact]:
+        placed = with_offsets(row, self._draft.language)
+        yield "words", sample_in_place(placed)
+        yield "intent", plain(row.intent) if row.intent else Text("none, so it is not scored", QUIET)
+        for entity in placed.entities or ():
+            if entity.start is None:
+                yield "entity", plain(f"! {entity.label} {shown_annotation(entity)}: not in the words", WARN)
+            elif entity.canonical is not None:
+                yield "value", plain(f"{entity.label} {shown_annotation(entity)}")
+        if self._list.cursor in self._unconfirmed:
+            yield "changed", Text("enter confirms the row, and saves it", ACCENT)
+        if row.audio:
+            yield "clip", self._sound(row)
+        if others := [f"{name} {value}" for name, value in row.columns if name != REVIEW]:
+            yield "row", plain(" · ".join(others), QUIET)
+
+    def _sound(self, row: Case) -> Text:
+        try:
+            clip = self._clip(row)
+        except InputError as error:
+            return plain(f"! {error}", WARN)
+        flaw = find_flaw(clip, row.text or None)
+        about = plain(f"{clip.seconds:.1f} s · {row.audio}", QUIET)
+        wave = waveform(clip, (), self._pane.content_size.width - LABEL_WIDTH, 2)
+        return Text.assemble(wave, "\n", about, (f"  ! {WORDINGS[flaw].state}" if flaw else "", WARN))
