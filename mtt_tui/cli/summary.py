@@ -171,7 +171,8 @@ def _facts(found: Findings) -> Iterator[tuple[str, str]]:
     if after := overview["after_fix"]:
         yield "Fix", f"since {shown_path(Path(after['before']))}: {after['verdict']}"
     if found.suspects:
-        yield "Suspect", f"the truth may be wrong on {some_places(run, sorted(found.suspects))}"
+        what = "the truth or the clip" if run.record.spec.mode.uses_asr else "the truth"
+        yield "Suspect", f"{what} may be wrong on {some_places(run, sorted(found.suspects))}"
     if view := overview.get("rasa"):
         yield from (("" if index else "Rasa", text) for index, text in enumerate(rasa_lines(view)))
     for index, line in enumerate(untested_lines(overview, MOST_NAMES)):

@@ -71,6 +71,8 @@ def _over(options: RunOptions, file: ConfigFile) -> RunOptions:
         # --train or --model alone means the local engine, whichever engine the file would choose.
         train = None if options.model else defaults.train
         defaults = replace(defaults, nlu_engine=None, model=None, train=train)
+    if (options.speak or options.degrade) and not (defaults.mode and defaults.mode.uses_asr):
+        defaults = replace(defaults, mode=None)
     return options.over(defaults)
 
 
@@ -82,7 +84,7 @@ def _leaves_room_for_mix(layers: Layers) -> bool:
         return choice == "mix" and "mix" not in layers.named_engines(role)
 
     nlu_open = not options.chooses_nlu and (options.mode is None or options.mode.uses_nlu)
-    asr_open = options.asr_engine is None and options.mode is not None and options.mode.uses_asr
+    asr_open = options.asr_engine is None and options.mode_in_force.uses_asr
     return (
         nlu_open
         or asr_open

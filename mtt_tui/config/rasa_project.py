@@ -74,7 +74,7 @@ def require_meant_model(options: RunOptions) -> None:
 
 def _with_model(flags: RunOptions, project: Path, mode: Mode | None) -> RunOptions:
     layers = layered(flags)
-    options, mode = layers.options, mode or layers.options.mode or Mode.NLU
+    options, mode = layers.options, mode or layers.options.mode_in_force
     archive = newest_file(project / MODELS, "*.tar.gz")
     if options.nlu_engine == "rasa" and not options.model and "rasa" not in layers.named_engines("nlu"):
         return replace(flags, nlu_engine="rasa", model=archive)

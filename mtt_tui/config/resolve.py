@@ -23,6 +23,7 @@ def resolve(layers: Layers, truth: Dataset) -> RunSpec:
     nlu = choose_engine("nlu", layers) if mode.uses_nlu else None
     return replace(
         _spec(options, truth.path, truth.language),
+        mode=mode,
         nlu=nlu,
         asr=choose_engine("asr", layers) if mode.uses_asr else None,
         train=_absolute(options.train or default_training(truth, options.model)),

@@ -15,7 +15,7 @@ from subprocess import PIPE
 from mtt_tui.config.folders import cache_folder
 from mtt_tui.model.errors import EngineError, InputError
 from mtt_tui.text.language import language_code
-from mtt_tui.text.secrets import redact
+from mtt_tui.text.secrets import redact, register_url_secrets
 
 _ESPEAK = ("espeak-ng", "espeak")
 _INSTALL = dict.fromkeys(_ESPEAK, "`apt install espeak-ng`") | {"piper": "`pipx install piper-tts`"}
@@ -84,6 +84,7 @@ class Voice:
 
 def voice_of(choice: str, language: str | None) -> Voice:
     """From what `--speak` takes."""
+    register_url_secrets(choice)
     kind, _, target = choice.strip().partition("=")
     if kind in _ESPEAK:
         program = _program(next(filter(shutil.which, (kind, *_ESPEAK)), kind))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mtt_tui.formats.audio.flaws import WORDINGS
 from mtt_tui.model.answers import NoAnswer, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Outcome, Verdict
@@ -12,6 +13,7 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.stories import UNLIKELY_INTENT
 from mtt_tui.text.display import visible
+from mtt_tui.triage.recordings import harmful_flaw
 
 BLAME = {
     "asr": "ASR: NLU gets the true transcription right",
@@ -63,7 +65,22 @@ def hearing(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
     elif isinstance(heard, NoAnswer):
         yield "ASR failed", heard.reason
     if verdict and verdict.blame:
-        yield "blame", BLAME[verdict.blame]
+        yield "blame", blame_sentence(run, position)
+
+
+def blamed_flaw(run: ScoredRun, position: int) -> str | None:
+    """What is wrong with the clip of a case that passes on its transcription."""
+    verdict = run.verdicts[position]
+    flaw = verdict and verdict.blame == "asr" and harmful_flaw(run, position)
+    return WORDINGS[flaw].state if flaw else None
+
+
+def blame_sentence(run: ScoredRun, position: int) -> str:
+    verdict = run.verdicts[position]
+    assert verdict and verdict.blame
+    if flaw := blamed_flaw(run, position):
+        return f"The clip, which is {flaw}: NLU gets the true transcription right"
+    return BLAME[verdict.blame]
 
 
 def _background(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:

@@ -11,6 +11,7 @@ from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, StepVerdict
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.transcript import scored_steps
+from mtt_tui.runs.clips import made_speech
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.values import found_value
@@ -58,6 +59,8 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
         "speaker": case.speaker,
         "audio": case.audio,
         "key": case.key,
+        **({"columns": dict(case.columns)} if case.columns else {}),
+        **({"speech": made} if (made := made_speech(run.record.spec)) else {}),
         **({"edited": True} if case is not run.as_run_cases[position] else {}),
         **({"fold": run.parts[position]} if run.parts[position] else {}),
         **({"steps": [_step_json(*each) for each in scored_steps(run, position)]} if case.story else {}),

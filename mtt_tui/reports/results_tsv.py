@@ -13,6 +13,7 @@ from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import StepVerdict, Verdict
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.transcript import scored_steps
+from mtt_tui.runs.clips import made_speech
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary, step_summary
 from mtt_tui.scoring.values import found_value
@@ -113,11 +114,13 @@ def _step_cells(step: Step, answer: StepAnswer, verdict: StepVerdict) -> dict[st
 
 def _last_columns(run: ScoredRun) -> list[str]:
     """Those that only some runs need."""
-    return ["fold"] * any(run.parts) + ["file"] * any(case.source for case in run.cases)
+    places = ["fold"] * any(run.parts) + ["file"] * any(case.source for case in run.cases)
+    return places + ["speech"] * bool(made_speech(run.record.spec))
 
 
 def _last_cells(run: ScoredRun, position: int) -> list[Json]:
-    return [cell for cell in (run.parts[position], run.cases[position].source) if cell]
+    cells = (run.parts[position], run.cases[position].source, made_speech(run.record.spec))
+    return [cell for cell in cells if cell]
 
 
 def _answer_cells(run: ScoredRun, position: int) -> list[Json]:

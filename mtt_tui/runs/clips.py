@@ -44,7 +44,7 @@ def heard_clip(spec: RunSpec, case: Case) -> Clip:
     return as_heard(spec, recorded_clip(spec, case))
 
 
-def speech_label(spec: RunSpec) -> str:
-    """Follows the ASR engine's name, so that no result passes for one on real, unchanged recordings."""
-    made = f" on synthetic speech ({spec.voice})" if spec.voice else ""
-    return made + (f", degraded by {spec.condition}" if spec.condition else "")
+def made_speech(spec: RunSpec) -> str:
+    """Goes with each result, so that none passes for one on real, unchanged recordings."""
+    voice, condition = f"synthetic speech ({spec.voice})", f"speech degraded by {spec.condition}"
+    return ", ".join([voice] * bool(spec.voice) + [condition] * bool(spec.condition))

@@ -18,6 +18,9 @@ _URL_LOGIN = re.compile(r"(?<=://)([^/\s]*)(?=@)")
 # Up to the last @, whatever it holds; but a port with an @ in the path or the query is no password.
 _PASSWORD = re.compile(r"(?:[\w+.-]+:/+)?[^:/@\s]*:(?!/|\d+(?:/(?:\S*/)?@|[/?]\S*=))(.+)@", re.DOTALL)
 _URL_PARAMETER = re.compile(r"([?&]([\w.%\[\]-]+)=)([^&#\s'\"]+)")
+_NAMED_ARGUMENT = re.compile(
+    r"(?=(?:^|[\s'\"])(-[\w-]+[= ]|[\w-]+(?:=|: ))\s*['\"]?(?:Bearer |Basic )?([^\s'\"{-][^\s'\"]*))"
+)
 _SECRET_NAME = re.compile(
     r"token|key(?!word)|secret|pass(?!enger|age)|pwd|sig(?:nature)?$|auth(?!or$)|^code$|credential|cookie|jwt|session",
     re.IGNORECASE,
@@ -47,7 +50,10 @@ def register_if_secret(name: str, value: str) -> None:
 
 
 def register_url_secrets(url: str) -> None:
-    """Its password and its query values, also where it is no valid URL."""
+    """Its password and its query values, also where it is no valid URL, or is a command."""
+    for name, value in _NAMED_ARGUMENT.findall(url) if " " in url else ():
+        if _SECRET_NAME.search(name.strip("-=: ")):
+            register_secret(value)
     if login := _URL_LOGIN.search(url):
         register_secret(unquote(login[1].rpartition(":")[2]))
     for start in (0, url.find("=") + 1):

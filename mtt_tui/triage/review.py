@@ -100,7 +100,7 @@ def in_review_order(proposals: Sequence[Case]) -> list[Case]:
             at: score
             for at, row in enumerate(near)
             if row.intent == first.intent
-            and (score := fuzz.token_sort_ratio(first.text.lower(), row.text.lower())) >= _ALIKE
+            and (score := fuzz.ratio(first.text, row.text, processor=str.lower)) >= _ALIKE
         }
         together = sorted(likeness, key=lambda at: -likeness[at])[: _MOST_TOGETHER - 1]
         ordered += [first, *(near[at] for at in together)]

@@ -10,7 +10,7 @@ from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContex
 from mtt_tui.engines.registry import asr_engine, dialogue_engine, nlu_engine
 from mtt_tui.engines.settings import unknown_settings
 from mtt_tui.model.dataset import Bot, Dataset
-from mtt_tui.runs.clips import speech_label
+from mtt_tui.runs.clips import made_speech
 from mtt_tui.runs.runner import Runner
 from mtt_tui.text.secrets import redact
 
@@ -73,8 +73,8 @@ async def open_engines(
         for engine in (engines.asr, engines.nlu):
             if engine:
                 await stack.enter_async_context(opened(engine))
-        if asr := engines.asr:
-            asr.info = replace(asr.info, label=asr.info.label + speech_label(spec))
+        if (asr := engines.asr) and (made := made_speech(spec)):
+            asr.info = replace(asr.info, label=f"{asr.info.label}; {made}")
         yield engines
 
 

@@ -20,8 +20,8 @@ SPEECH = SHARED_DATA / "benchmarks/speech"
 ROUNDS = 3
 
 
-def spoilt(sound, flaw, random, other=None):
-    """Each has a range of strengths. `other` is another row's clip."""
+def spoilt(sound, flaw, random):
+    """Each has a range of strengths."""
     hiss = random.normal(0, 10 ** (random.uniform(-80, -60) / 20), len(sound))
     if flaw is Flaw.CUT_OFF:
         return sound[: int(len(sound) * random.uniform(0.4, 0.7))]
@@ -31,7 +31,7 @@ def spoilt(sound, flaw, random, other=None):
         return sound / abs(sound).max() * 10 ** (random.uniform(-55, -40) / 20)
     if flaw is Flaw.OTHER_CHANNEL:
         return np.stack([hiss + sound * random.uniform(0, 0.02), sound], 1)
-    return hiss if flaw is Flaw.SILENT else other
+    return hiss if flaw is Flaw.SILENT else sound
 
 
 def flaws_found(folder, audio):
@@ -54,10 +54,10 @@ def figures(folder):
         shutil.copytree(SPEECH / "audio", audio)
         planted = [list(Flaw)[turn % len(Flaw)] for turn in random.permutation(len(cases))]
         for position, (case, flaw) in enumerate(zip(cases, planted, strict=True)):
-            sound, rate = soundfile.read(SPEECH / "audio" / case.audio)
             other = cases[(position + random.integers(1, len(cases))) % len(cases)]
-            changed = spoilt(sound, flaw, random, soundfile.read(SPEECH / "audio" / other.audio)[0])
-            soundfile.write(audio / case.audio, changed, rate)
+            source = other if flaw is Flaw.OTHER_WORDS else case
+            sound, rate = soundfile.read(SPEECH / "audio" / source.audio)
+            soundfile.write(audio / case.audio, spoilt(sound, flaw, random), rate)
         for flaw, named in zip(planted, flaws_found(audio.parent, audio)[1], strict=True):
             right[flaw].append(named is flaw)
     for flaw, results in right.items():

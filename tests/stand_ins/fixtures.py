@@ -1,10 +1,9 @@
 import json
-import math
-import struct
-import wave
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 
 from tests.paths import REPO
 
@@ -14,6 +13,14 @@ scripted = tests.stand_ins.scripted:ScriptedNlu
 [mtt.asr_engines]
 scripted = tests.stand_ins.scripted:ScriptedAsr
 """
+RATE = 8000
+
+
+def voice(peak=0.25, seconds=2):
+    """Swells and fades in syllables, between two pauses, as speech does."""
+    ticks = np.arange(int(seconds * RATE))
+    swell = np.sin(np.pi * ticks / len(ticks)) ** 2 * (0.7 + 0.3 * np.sin(ticks / 300))
+    return peak * swell * np.sin(ticks / 4.1)
 
 
 class Bench:
@@ -35,11 +42,7 @@ class Bench:
     def asr(self, script, amplitude=8000):
         Path("audio").mkdir(exist_ok=True)
         for name in script:
-            with wave.open(f"audio/{name}", "wb") as clip:
-                clip.setparams((1, 2, 8000, 0, "NONE", ""))
-                clip.writeframes(
-                    b"".join(struct.pack("<h", int(amplitude * math.sin(i / 4))) for i in range(4000))
-                )
+            soundfile.write(f"audio/{name}", voice(amplitude / 2**15), RATE)
         Path("asr.json").write_text(json.dumps(script))
         return f"scripted={Path('asr.json').absolute()}"
 

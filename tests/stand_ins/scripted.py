@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from mtt_tui.engines.base import AsrEngine, EngineInfo, NluEngine
-from mtt_tui.model.answers import Entity, Prediction, Reading, Transcript
+from mtt_tui.model.answers import Entity, Prediction, Reading, TimedWord, Transcript
 from mtt_tui.model.errors import EngineError
 
 
@@ -52,4 +52,6 @@ class ScriptedNlu(Scripted, NluEngine):
 
 class ScriptedAsr(Scripted, AsrEngine):
     async def recognise(self, clip, speaker=""):
-        return Transcript((await self.look_up(clip.path.name)).get("text", ""))
+        answer = await self.look_up(clip.path.name)
+        words = tuple(TimedWord(*word) for word in answer.get("words", ()))
+        return Transcript(answer.get("text", ""), answer.get("confidence"), words=words)

@@ -116,12 +116,25 @@ class Draft:
             )
 
     def reword(self, text: str) -> None:
-        """Marked entities are looked for anew."""
+        """Marked entities are looked for anew. One that is only its words follows a correction of them."""
         if not text.strip() and not self.case.audio:
             raise InputError("A row needs a transcription.")
         if text != self.case.text:
             entities = self.case.entities and tuple(replace(e, start=None, end=None) for e in self.entities)
+            old, spans = self.case.text, self.spans
             self.case = replace(self.case, text=text, entities=entities)
+            for index, (was, now) in enumerate(zip(spans, self.spans, strict=True)):
+                if was and not now:
+                    self._follow(index, old[: was[0]], old[slice(*was)], old[was[1] :])
+
+    def _follow(self, index: int, before: str, words: str, after: str) -> None:
+        entity, text = self.entities[index], self.case.text
+        new = text[len(before) : len(text) - len(after)].strip()
+        if new and text.startswith(before) and text.endswith(after):
+            if entity.value == words:
+                self._put(index, replace(entity, value=new))
+            elif entity.literal == words and entity.stated_value is None:
+                self._put(index, replace(entity, literal=new, formatted_literal=None))
 
     def _put(self, index: int, entity: Annotation) -> None:
         self.case = replace(self.case, entities=(*self.entities[:index], entity, *self.entities[index + 1 :]))

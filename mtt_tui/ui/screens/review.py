@@ -47,9 +47,9 @@ class ReviewScreen(OrderlyScreen[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "confirm", "confirm", tooltip="The row is right: confirm it, and go to the next"),
         Binding("e", "edit", "edit", tooltip="Correct the row's entities, intent or words, and confirm it"),
+        Binding("p", "play", "play", tooltip=PLAY_HELP),
         Binding("t", "text", "words", tooltip="Correct the transcription"),
         Binding("l", "relabel", "intent", tooltip="Choose another intent"),
-        Binding("p", "play", "play", tooltip=PLAY_HELP),
         Binding("r", "dismiss(True)", "run", tooltip="Run the rows that are confirmed"),
         Binding("u", "undo", "undo", tooltip="Take the last decision back"),
         Binding("D,delete", "drop", "drop", key_display="D", tooltip="Take the row out of the file"),

@@ -96,9 +96,8 @@ class CausesView(GroupsView):
         for detail in notes[1:] if self.pane.size.height < _LINES_FOR_DETAILS else ():
             detail.truncate(self.app.size.width - 2, overflow="ellipsis")
         for position, finding in [*cause.findings.items()][:_MOST_EXAMPLES] if cause else ():
-            then = (
-                ("✓ ", GOOD, finding.passes_as) if row.evidence == "proven" else ("  ", QUIET, finding.reason)
-            )
+            is_a_change = row.evidence == "proven" and finding.passes_as != run.cases[position].text
+            then = ("✓ ", GOOD, finding.passes_as) if is_a_change else ("  ", QUIET, finding.reason)
             notes.append(Text.assemble(("✗ ", BAD), plain(run.cases[position].text)))
             notes.append(Text.assemble(then[:2], plain(then[2], QUIET)))
         return Group(

@@ -15,6 +15,7 @@ from mtt_tui.reports.styled import ACCENT, QUIET, plain
 ROOMY_HEIGHT = 30
 # Textual lists keys by where they are bound; these belong at the start or the end wherever that is.
 _PLACES = {
+    "confirm": -5,
     **dict.fromkeys(("pause", "cancel run", "detach", "save", "run", "try the fix"), -4),
     **dict.fromkeys(
         ("take the proposal", "label is right", "next ✗", "its cases", "open", "all like this"), -3

@@ -12,7 +12,7 @@ from mtt_tui.formats.audio.wav import probe
 from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
-from mtt_tui.reports.case_text import BLAME
+from mtt_tui.reports.case_text import blame_sentence
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.clips import as_heard, recorded_clip
 from mtt_tui.runs.scored import ScoredRun
@@ -107,7 +107,7 @@ def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact
     if verdict.status is Status.SERVER_FAILED and isinstance(answers.nlu, NoAnswer):
         yield "error", plain(f"! {answers.nlu.reason}", WARN)
     if verdict.blame:
-        yield "blame", Text(BLAME[verdict.blame])
+        yield "blame", Text(blame_sentence(run, position))
 
 
 def _remarks(desk: Desk, position: int) -> Iterator[Fact]:
@@ -223,5 +223,5 @@ def _clip(run: ScoredRun, position: int, width: int) -> Text:
     words = heard.words if isinstance(heard, Transcript) else ()
     wave = waveform(as_heard(spec, recorded), words, width, WAVE_ROWS)
     return Text.assemble(
-        wave, "\n", (" · ".join(facts), QUIET), "\n", plain(source, QUIET), (" · ", QUIET), state
+        wave, "\n", (" · ".join(facts), QUIET), "\n", plain(source, QUIET), (" · p plays it · ", QUIET), state
     )
