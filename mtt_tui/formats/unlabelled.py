@@ -24,6 +24,7 @@ from mtt_tui.text.normalise import normalise
 
 REPEATS = "repeats"
 _MOST_VALUES = 5
+_MOST_TITLE_LINES = 10
 _SAYS_WHAT = {"transcription", "codedWvnm"}
 
 
@@ -96,11 +97,13 @@ def _rows_in(path: Path) -> Dataset:
 
 
 def _is_table(file: TextFile) -> bool:
-    """By a header in its first line; or else by a tab there, or a comma in a `.csv`."""
-    first = file.text.lstrip().partition("\n")[0]
-    has_header = any(recognise(split_line(first, delimiter)).keys() & _SAYS_WHAT for delimiter in DELIMITERS)
+    """By a header, which needs several cells if it is below a title; or by a tab, or a comma in a `.csv`."""
+    first, *below = file.text.lstrip().split("\n", _MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
+    rows = [split_line(first, delimiter) for delimiter in DELIMITERS]
+    if file.path.suffix.lower() in (".csv", ".tsv"):
+        rows += [cells for line in below for each in DELIMITERS if len(cells := split_line(line, each)) > 1]
     has_columns = "\t" in first or (file.path.suffix.lower() == ".csv" and bool({",", ";"} & set(first)))
-    return has_header or has_columns
+    return has_columns or any(recognise(cells).keys() & _SAYS_WHAT for cells in rows)
 
 
 def _table(header: Row, rows: Sequence[Row], path: Path) -> Dataset:

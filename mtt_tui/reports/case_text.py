@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from mtt_tui.formats.audio.flaws import WORDINGS
 from mtt_tui.model.answers import NoAnswer, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Outcome, Verdict
@@ -16,6 +15,7 @@ from mtt_tui.text.display import visible
 from mtt_tui.triage.recordings import harmful_flaw
 
 BLAME = {
+    "clip": "The clip: NLU gets the true transcription right",
     "asr": "ASR: NLU gets the true transcription right",
     "nlu": "NLU: it fails on the true transcription too",
 }
@@ -59,28 +59,20 @@ def outcome_of(case: Case, verdict: Verdict) -> str:
 
 def hearing(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
     """What ASR made of the clip, and which engine is to blame."""
-    heard, verdict = run.answers[position].asr, run.verdicts[position]
+    heard = run.answers[position].asr
     if isinstance(heard, Transcript):
         yield "heard", heard.text if heard.text.strip() else "(nothing)"
     elif isinstance(heard, NoAnswer):
         yield "ASR failed", heard.reason
-    if verdict and verdict.blame:
-        yield "blame", blame_sentence(run, position)
+    if blame := blamed(run, position):
+        yield "blame", BLAME[blame]
 
 
-def blamed_flaw(run: ScoredRun, position: int) -> str | None:
-    """What is wrong with the clip of a case that passes on its transcription."""
+def blamed(run: ScoredRun, position: int) -> str | None:
+    """A key of `BLAME`. ASR is not blamed for what it made of a flawed clip."""
     verdict = run.verdicts[position]
-    flaw = verdict and verdict.blame == "asr" and harmful_flaw(run, position)
-    return WORDINGS[flaw].state if flaw else None
-
-
-def blame_sentence(run: ScoredRun, position: int) -> str:
-    verdict = run.verdicts[position]
-    assert verdict and verdict.blame
-    if flaw := blamed_flaw(run, position):
-        return f"The clip, which is {flaw}: NLU gets the true transcription right"
-    return BLAME[verdict.blame]
+    blame = verdict.blame if verdict else None
+    return "clip" if blame == "asr" and harmful_flaw(run, position) else blame
 
 
 def _background(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from enum import Enum, auto
 
+from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED
 from mtt_tui.runs.scored import MAIN_TOTALS
 from mtt_tui.scoring.rasa_view import rasa_view
 from mtt_tui.scoring.tally import Tally
@@ -45,6 +46,7 @@ def _metrics() -> Metrics:
         **totals,
         "known": {"failures": 0, "new_failures": 0, "lapsed": 0},
         "not_asked": 0,
+        "drafted": dict.fromkeys((PROPOSED, CONFIRMED, CORRECTED), 0),
         "skipped_rows": 0,
         "training_overlap": {"count": 0, "without": main},
         "perfect_text": {

@@ -58,8 +58,18 @@ class Markings:
             # Inside a longer value, words may rightly be another entity.
             uses = [use for use in uses if not use.mark or use.span in self.samples[use.sample].spans]
             counts = sorted(Counter(use.mark for use in uses).values(), reverse=True)
-            if counts[1:] and counts[1] >= max(_FEWEST_A_SIDE, _LEAST_SHARE * len(uses)):
+            is_often = counts[1:] and counts[1] >= max(_FEWEST_A_SIDE, _LEAST_SHARE * len(uses))
+            if is_often and not self._are_roles(uses):
                 yield self.samples[first].case, phrase, uses
+
+    def _are_roles(self, uses: Sequence[Use]) -> bool:
+        """As "from Boston" and "to Boston": the word before decides, and one sample can have both."""
+        cases = [self.samples[use.sample].case for use in uses]
+        cues = {(words_in(self.samples[use.sample], (0, use.span[0]))[-1:], use.mark) for use in uses}
+        marks = {mark for _, mark in cues}
+        return len(dict(cues)) == len(cues) and any(
+            marks <= {entity.name for entity in case.entities or ()} for case in cases
+        )
 
     def _uses(self, phrase: Words) -> list[Use]:
         uses = []

@@ -40,7 +40,7 @@ VALUES = st.recursive(
 @pytest.mark.parametrize("form", SAVED | HEADERLESS)
 def test_every_form_converts_to_the_clean_file(mtt, form):
     assert mtt("convert", "-i", write("t.txt", (SAVED | HEADERLESS)[form]), "-o", "out.tsv").status == 0
-    assert Path("out.tsv").read_text() == CLEAN
+    assert Path("out.tsv").read_text() == (CLEAN.replace("\n", "\tnote\n") if "notes" in form else CLEAN)
 
 
 def test_an_implied_header_is_announced_and_rows_keep_their_lines():

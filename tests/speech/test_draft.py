@@ -41,7 +41,7 @@ def test_a_list_is_merged_and_proposed(drafted):
 
 
 def test_a_table_keeps_its_other_columns(mtt, nlu):
-    Path("log.csv").write_text('site,utterance\nLeeds,hello\n"York, north",fly to oslo\n')
+    Path("log.csv").write_text('Calls in May\nsite,utterance\nLeeds,hello\n"York, north",fly to oslo\n')
     mtt("draft", "log.csv", "-o", "truth.tsv", "--nlu-engine", nlu)
     assert [dict(row.columns)["site"] for row in rows().values()] == ["Leeds", "York, north"]
 

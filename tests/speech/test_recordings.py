@@ -110,7 +110,7 @@ async def test_the_list_names_the_clip_and_not_asr(mtt, misheard):
     soundfile.write("audio/1.wav", SPOILT["cut off"], RATE)
     mtt("run", *misheard)
     async with using((120, 30), Path("run")) as user:
-        await user.sees("clip: book taken for other", "The clip, which is cut off")
+        await user.sees("clip: book taken for other", "The clip: NLU gets")
 
 
 async def test_one_key_plays_the_clip(mtt, misheard, monkeypatch, tmp_path):

@@ -102,9 +102,9 @@ async def test_the_detail_aligns_words_and_describes_the_clip(bench, mtt):
         await user.sees("finished")
         await user.press("enter")
         await user.sees(
-            "said  fly to Oslo now", "2 errors in 4 words", "audio/1.wav", "0.5 s · 8 kHz", "! silent"
+            "said  fly to Oslo now", "2 errors in 4 words", "audio/1.wav", "2.0 s · 8 kHz", "! silent"
         )
-        await user.sees("ASR: NLU gets the true transcription right")
+        await user.sees("The clip: NLU gets the true transcription right")
         await user.press("right")
         await user.sees("ASR heard nothing", "passed on the transcription")
 

@@ -41,7 +41,7 @@ async def test_a_trsx_preselects_excluded_and_says_why_it_has_no_asr(flights):
         await user.sees("[x] Excluded only")
         await user.press("m")
         await user.sees("names no audio", "(•) NLU only")
-        await user.press("x")
+        await user.press("escape", "x")
         await user.sees("[ ] Excluded only", "also in the training data")
 
 

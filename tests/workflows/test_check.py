@@ -2,6 +2,7 @@ import wave
 
 from mtt_tui.workflows.check import check_dataset
 from tests.formats.samples import HEADER, load, write
+from tests.paths import SAMPLE
 
 
 def clip(name):
@@ -26,9 +27,9 @@ def test_every_problem_is_listed_at_once(mtt):
     ]
     dataset = load("truth.tsv", HEADER + "\n".join(rows))
     outcome = mtt("check", "truth.tsv", "--json")
-    assert (outcome.status, outcome.json["cases"], outcome.json["audio"]["found"]) == (2, 4, 2)
-    assert found(outcome) == [("error", 3), ("error", 4), ("error", 5), ("warning", 6)]
-    assert [problem.line for problem in check_dataset(dataset, listen=False).problems] == [3, 5, 6]
+    assert (outcome.status, outcome.json["cases"], outcome.json["audio"]["found"]) == (2, 4, 1)
+    assert found(outcome) == [("warning", 2), ("error", 3), ("error", 4), ("error", 5), ("warning", 6)]
+    assert [problem.line for problem in check_dataset(dataset, listen=False).problems] == [3, 4, 5, 6]
 
 
 def test_warnings_alone_exit_0(mtt):
@@ -78,3 +79,7 @@ def test_the_adjmap_beside_a_truth_file_is_checked(mtt):
 def test_escape_sequences_do_not_reach_the_terminal(mtt):
     write("truth.tsv", HEADER + "\t\ta\t{}\tx\n\t\ta\t{}\t\x1b[2J\n")
     assert "␛[2J" in mtt("check", "truth.tsv").err
+
+
+def test_a_city_that_is_both_origin_and_destination_is_no_conflict(mtt):
+    assert "settle on one way" not in mtt("check", SAMPLE / "project.trsx", "--json").out

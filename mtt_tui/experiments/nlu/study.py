@@ -53,6 +53,7 @@ _dataset = reader(
     lexicon=_lexicon,
     problems=tuple,
     originals=by_name(reader(Original)),
+    proposals=each(case_from),
 )
 _round = reader(Round, test=tuple, training=lambda parts: {int(key): tuple(parts[key]) for key in parts})
 _study = reader(

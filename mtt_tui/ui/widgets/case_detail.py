@@ -12,7 +12,7 @@ from mtt_tui.formats.audio.wav import probe
 from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
-from mtt_tui.reports.case_text import blame_sentence
+from mtt_tui.reports.case_text import BLAME, blamed
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.clips import as_heard, recorded_clip
 from mtt_tui.runs.scored import ScoredRun
@@ -106,8 +106,8 @@ def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact
         yield "found", found
     if verdict.status is Status.SERVER_FAILED and isinstance(answers.nlu, NoAnswer):
         yield "error", plain(f"! {answers.nlu.reason}", WARN)
-    if verdict.blame:
-        yield "blame", Text(blame_sentence(run, position))
+    if blame := blamed(run, position):
+        yield "blame", Text(BLAME[blame])
 
 
 def _remarks(desk: Desk, position: int) -> Iterator[Fact]:

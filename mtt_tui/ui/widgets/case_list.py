@@ -9,7 +9,7 @@ from rich.text import Text
 
 from mtt_tui.model.answers import Stage
 from mtt_tui.model.cases import Case
-from mtt_tui.reports.case_text import blamed_flaw, outcome
+from mtt_tui.reports.case_text import blamed, outcome
 from mtt_tui.reports.styled import ACCENT, OUTCOME_SIGNS, QUIET, WARN, plain, sign
 from mtt_tui.text.names import fitted
 from mtt_tui.triage.query import is_failure
@@ -134,8 +134,7 @@ def _state(desk: Desk, position: int, room: int) -> tuple[Text, Text]:
         )
     else:
         words, colour = (
-            ("clip: " if blamed_flaw(run, position) else "ASR: " * (verdict.blame == "asr"))
-            + outcome(run, position),
+            {"asr": "ASR: ", "clip": "clip: "}.get(blamed(run, position) or "", "") + outcome(run, position),
             OUTCOME_SIGNS[verdict.outcome][1],
         )
     return mark, note.append_text(plain(fitted(words, room - note.cell_len), colour))

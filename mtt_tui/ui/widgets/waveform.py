@@ -16,6 +16,7 @@ _BLOCKS = " ▁▂▃▄▅▆▇█"
 _MOST_CELLS_A_SECOND = 40
 _MOST_WORD_ROWS = 3
 _FULL = 0.98
+_AUDIBLE = 0.1
 
 
 def waveform(clip: Clip, words: Sequence[TimedWord], width: int, height: int) -> Text:
@@ -33,15 +34,18 @@ def waveform(clip: Clip, words: Sequence[TimedWord], width: int, height: int) ->
         style = BAD if peak >= _FULL else ACCENT if size else QUIET
         for level, row in enumerate(reversed(rows)):
             row.append(_BLOCKS[min(max(size - level * steps, not level), steps)], style)
-    return Text("\n").join([*rows, *map(Text, _word_rows(words, width / (clip.seconds or 1), width))])
+    return Text("\n").join([*rows, *map(Text, _word_rows(words, width / (clip.seconds or 1), peaks))])
 
 
-def _word_rows(words: Sequence[TimedWord], cells_a_second: float, width: int) -> list[str]:
+def _word_rows(words: Sequence[TimedWord], cells_a_second: float, peaks: Sequence[float]) -> list[str]:
     """Each word starts under its sound, a row lower if the one before is in the way."""
-    rows = [""] * _MOST_WORD_ROWS
+    rows, width, audible = [""] * _MOST_WORD_ROWS, len(peaks), _AUDIBLE * max(peaks)
     for word in words:
         text = visible(word.text)
-        start = max(0, min(round(word.start * cells_a_second), width - cell_len(text)))
+        first, last = (max(0, min(round(at * cells_a_second), width)) for at in (word.start, word.end))
+        # Engines count the pause before a word as its own.
+        start = next((at for at in range(first, last) if peaks[at] > audible), first)
+        start = max(0, min(start, width - cell_len(text)))
         free = next((at for at, row in enumerate(rows) if not row or cell_len(row) < start), None)
         if free is None:
             return []
