@@ -20,7 +20,7 @@ from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.config.options import RunOptions, checked_options
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.function import Function
-from mtt_tui.formats.decoding import assumed_encoding
+from mtt_tui.formats.reading import read_as
 from mtt_tui.model.errors import InputError, MttError, os_error_words
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
@@ -94,7 +94,7 @@ def check(
 ) -> Check:
     """Read and lint a file, as `mtt check` does. An unreadable file is a problem, not an exception."""
     options = checked_options({"truth": file, "audio": audio, "domain": domain, "encoding": encoding})
-    with _as_guest(), assumed_encoding(options.encoding):
+    with _as_guest(), read_as(options):
         report = check_file(Path(file), options.audio, options.domain)
     return Check(report.as_json(), report.problems)
 

@@ -11,6 +11,7 @@ from mtt_tui.cli.console import print_caveats, print_more, print_rows, print_tab
 from mtt_tui.cli.output import print_json, print_problems
 from mtt_tui.cli.run_options import RUN_HELP
 from mtt_tui.reports.case_text import answer_parts
+from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import engine_names, score_line
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
 from mtt_tui.runs.history import find_run
@@ -65,6 +66,8 @@ def print_diff(diff: RunDiff, *, everything: bool) -> None:
         summary = run.summary()
         console.print(plain(f"{name}  {shown_path(run.folder)} · {engine_names(summary)}"), soft_wrap=True)
         console.print(Text("   ") + score_line(summary), soft_wrap=True)
+        for label, line in effort_rows(summary):
+            console.print(Text("   ") + plain(f"{label:<8}{line}", QUIET), soft_wrap=True)
     console.print(plain(diff.verdict_sentence, "bold"), soft_wrap=True)
     print_caveats(console, diff.caveats)
 

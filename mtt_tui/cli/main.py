@@ -18,10 +18,10 @@ COMMANDS = {
     "diff": "compare two runs: what was fixed, and what regressed",
     "check": "read and lint a file, without asking an engine",
     "draft": "draft a truth file from clips or unlabelled text, and review it",
-    "convert": "turn TRSX or Rasa data into a truth TSV",
+    "convert": "turn any truth or training file into a TSV, Rasa YAML or TRSX",
     "test": "evaluate, cross-validate or compare models, with Rasa's flags",
-    "data": "split NLU data into a training and a test file",
-    "train": "train the built-in baseline and save the model",
+    "data": "validate a Rasa project, or split NLU data into a training and a test file",
+    "train": "train the built-in baseline or a Rasa config, and save the model",
     "completion": "print the completion script for a shell",
 }
 
@@ -55,11 +55,11 @@ def run_command(name: str, parser: argparse.ArgumentParser, arguments: list[str]
     args = parser.parse_args(arguments)
 
     from mtt_tui.cli.output import print_error
-    from mtt_tui.formats.decoding import assumed_encoding
+    from mtt_tui.formats.reading import read_as
     from mtt_tui.model.errors import MttError, os_error_words
 
     try:
-        with assumed_encoding(getattr(args, "encoding", None)):
+        with read_as(args):
             status: int = command.execute(args)
         sys.stdout.flush()
     except MttError as error:

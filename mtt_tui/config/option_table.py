@@ -100,10 +100,13 @@ GROUPS: dict[str, list[Option]] = {
     "input files": [
         Option("encoding", "--encoding NAME", ENCODING, "of files that are not Unicode (default: cp1252)",
                early=True),
+        Option("columns", "--columns ROLE=NAME,...", TEXT, "of a table or JSON lines, where mtt does not know"
+               " them: text=query,intent=topic", early=True, remembered=True),
     ],
     "engines": [
         Option("nlu_engine", "--nlu-engine NAME[=TARGET]", TEXT, "local (the built-in baseline), rasa=URL,"
-               " mix, http=URL, MODULE:FUNCTION, or a name from mtt.toml", secret=True, remembered=True),
+               " mix, llm=URL, http=URL, MODULE:FUNCTION, or a name from mtt.toml", secret=True,
+               remembered=True),
         Option("asr_engine", "--asr-engine NAME[=TARGET]", TEXT,
                "local[=MODEL] (Whisper), openai=URL, mix, or a name from mtt.toml",
                secret=True, remembered=True),
@@ -138,6 +141,7 @@ GROUPS: dict[str, list[Option]] = {
         Option("reject_intent", "--reject-intent NAME", TEXT,
                "what a rejected intent counts as (default: NO_INTENT)"),
         Option("ignore_entities", "--ignore-entity NAME", LIST, "leave it, or '*', unscored; repeatable"),
+        Option("intents_only", "--intents-only", SWITCH, "score no entities, as for a plain classifier"),
         Option("n_best", "--n-best N", WHOLE, "pass if any of the first N readings is right (default N: all)",
                {"nargs": "?", "const": 0}),
         Option("blame", "--no-blame", SWITCH, "in ASR+NLU, do not also ask NLU on the true transcription",
@@ -147,6 +151,7 @@ GROUPS: dict[str, list[Option]] = {
         Option("explain", "--explain", SWITCH, "probe the failures for their root causes", early=True),
         Option("perturb", "--perturb", SWITCH, "change the cases that pass, to see which survive",
                early=True),
+        Option("repeat", "--repeat N", COUNT, "ask N times, to see how often the answer changes", early=True),
         Option("budget", "--budget N", COUNT, "the most requests for these", early=True),
     ],
     "gates": [

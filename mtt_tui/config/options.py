@@ -73,6 +73,9 @@ class RunOptions:
     speak: str | None = None
     degrade: tuple[str, ...] | None = None
     embed_audio: float | None = None
+    columns: str | None = None
+    intents_only: bool | None = None
+    repeat: int | None = None
 
     @property
     def has_gates(self) -> bool:

@@ -37,7 +37,12 @@ NETWORK_SETTINGS = (
     Setting("ca_file", "a PEM file of certificates to trust", advanced=True),
     Setting("proxy", "a proxy's URL; default: HTTPS_PROXY and its kin", advanced=True),
 )
-COMMON_SETTINGS = LIMIT_SETTINGS + NETWORK_SETTINGS
+PRICE_SETTINGS = (
+    Setting("input_price", "what a million input tokens cost", float, advanced=True),
+    Setting("output_price", "what a million output tokens cost", float, advanced=True),
+    Setting("request_price", "what one request costs", float, advanced=True),
+)
+COMMON_SETTINGS = LIMIT_SETTINGS + NETWORK_SETTINGS + PRICE_SETTINGS
 
 
 def read_settings(spec: EngineSpec, declared: Sequence[Setting], target_name: str | None) -> dict[str, Json]:

@@ -10,6 +10,15 @@ from mtt_tui.model.modes import UTTERANCE_MODES as UTTERANCE_MODES
 from mtt_tui.model.modes import Mode as Mode
 
 
+class Usage(NamedTuple):
+    """What one request took. An engine gives the tokens, if it knows them; the runner adds the rest."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float | None = None
+    cost: float | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Entity:
     """One entity mention that an engine found."""
@@ -61,6 +70,7 @@ class Prediction:
     warnings: tuple[str, ...] = ()
     raw: Json = field(default=None, compare=False)
     """The answer as the engine sent it. The store keeps it apart, and reads it back only on request."""
+    usage: Usage | None = field(default=None, compare=False)
 
 
 class TimedWord(NamedTuple):
@@ -85,6 +95,7 @@ class Transcript:
     """Where the engine gives times."""
     flaw: str | None = None
     """What was wrong with the recording itself. The runner sets it, not the engine."""
+    usage: Usage | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +103,7 @@ class NoAnswer:
     """An engine was asked and gave nothing usable."""
 
     reason: str
+    usage: Usage | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +141,7 @@ class Replay:
     steps: tuple[StepAnswer, ...]
     warnings: tuple[str, ...] = ()
     raw: Json = field(default=None, compare=False)
+    usage: Usage | None = field(default=None, compare=False)
 
 
 Answer = Prediction | Transcript | Replay | NoAnswer

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from mtt_tui.model.answers import Usage
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:
@@ -47,6 +49,14 @@ class EngineError(MttError):
     """An engine gave no answer to one request, and asking again would not help."""
 
     exit_status = 3
+
+
+class UnusableAnswer(EngineError):
+    """An answer came, and was paid for, but is cut off, refused or malformed."""
+
+    def __init__(self, message: str, usage: Usage | None = None) -> None:
+        super().__init__(message)
+        self.usage = usage
 
 
 class TransientEngineError(EngineError):

@@ -28,6 +28,7 @@ from mtt_tui.model.answers import (
     StepAnswer,
     TimedWord,
     Transcript,
+    Usage,
 )
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.errors import InputError, Problem
@@ -62,8 +63,10 @@ _ABSENT: dict[type, dict[str, Any]] = {
     BotAction: _nulls("", line=0, implied=False, is_text=False),
     StoryEvent: _nulls("name value", line=0, bare=False),
     Entity: _nulls("value start end formatted_literal role group confidence extractor", literal=""),
-    Prediction: _nulls("confidence tokens", entities=(), ranking=(), responses=(), warnings=()),
-    Transcript: _nulls("confidence handoff flaw", alternatives=(), warnings=(), words=()),
+    Prediction: _nulls("confidence tokens usage", entities=(), ranking=(), responses=(), warnings=()),
+    Transcript: _nulls("confidence handoff flaw usage", alternatives=(), warnings=(), words=()),
+    NoAnswer: _nulls("usage"),
+    Replay: _nulls("usage"),
     StepAnswer: _nulls("nlu choice active_loop after"),
     ActionChoice: _nulls("confidence policy", ranking=()),
 }
@@ -91,11 +94,10 @@ def readable(damaged: str, path: Path, line: int | None = None) -> Iterator[None
 
 @cache
 def _stored_fields(record_type: type) -> tuple[tuple[str, Any], ...]:
-    # Raw answers, which take no part in comparisons, have a column of their own.
+    # Raw answers have a column of their own.
     left_out = _LEFT_OUT.get(record_type, {})
-    return tuple(
-        (each.name, left_out.get(each.name, MISSING)) for each in fields(record_type) if each.compare
-    )
+    stored = (each.name for each in fields(record_type) if each.compare or each.name == "usage")
+    return tuple((name, left_out.get(name, MISSING)) for name in stored)
 
 
 def _plain(value: Any) -> Json:
@@ -210,12 +212,16 @@ _prediction = reader(
     tokens=lambda tokens: tuple(starmap(_span, tokens)),
     responses=each(lambda pair: (pair[0], _reading(pair[1]))),
     warnings=tuple,
+    usage=Usage._make,
 )
 _step_answer = reader(StepAnswer, nlu=_prediction, choice=reader(ActionChoice, ranking=each(_reading)))
 _ANSWERS: dict[Stage, Reader[Answer]] = {
-    Stage.ASR: reader(Transcript, alternatives=tuple, warnings=tuple, words=each(TimedWord._make)),
-    Stage.ACTION: reader(Replay, steps=each(_step_answer), warnings=tuple),
+    Stage.ASR: reader(
+        Transcript, alternatives=tuple, warnings=tuple, words=each(TimedWord._make), usage=Usage._make
+    ),
+    Stage.ACTION: reader(Replay, steps=each(_step_answer), warnings=tuple, usage=Usage._make),
 }
+_no_answer = reader(NoAnswer, usage=Usage._make)
 _spec = reader(
     RunSpec,
     mode=Mode,
@@ -244,7 +250,7 @@ def decode_record(text: str) -> RunRecord:
 
 def decode_answer(stage: Stage, text: str) -> Answer:
     data = json.loads(text)
-    return reader(NoAnswer)(data) if "reason" in data else _ANSWERS.get(stage, _prediction)(data)
+    return _no_answer(data) if "reason" in data else _ANSWERS.get(stage, _prediction)(data)
 
 
 def decode_training(text: str) -> Training:

@@ -10,7 +10,7 @@ from textual.app import App
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.experiments.manifest import DEFAULT_SEED, ExperimentRequest
-from mtt_tui.formats.decoding import assumed_encoding
+from mtt_tui.formats.reading import read_as
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa import RasaFileOptions
 from mtt_tui.text.display import shown_path
@@ -53,7 +53,7 @@ async def choose_evaluation(
             )
             return await app.push_screen_wait(form)
         case "s":
-            with assumed_encoding(in_force(options)[0].encoding):
+            with read_as(in_force(options)[0]):
                 if test := await _split(app, data):
                     on_split(test)
     return None

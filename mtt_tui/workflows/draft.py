@@ -10,8 +10,8 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import with_project_model
 from mtt_tui.config.resolve import resolve
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.formats.files import write_atomically
+from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.formats.unlabelled import read_unlabelled
 from mtt_tui.model.answers import Answers, Mode, NoAnswer, Prediction, Stage, Transcript
@@ -44,7 +44,7 @@ class DraftTruth(Job):
         refuse_replacing(self.source, self.target, overwrite=self.overwrite)
         listener.progressed("Reading the source", None)
         options, home = layered(self.options).options, self.target.absolute().parent
-        with assumed_encoding(options.encoding):
+        with read_as(options):
             data = read_unlabelled(self.source, home, options.audio, language_code(options.language))
             self.problems += data.problems
             self.rows = [case.reviewed(PROPOSED) if _is_open(case) else case for case in data.cases]

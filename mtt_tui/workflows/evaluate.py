@@ -8,8 +8,8 @@ from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import DATA, require_meant_model, with_rasa_defaults, with_story_defaults
 from mtt_tui.engines.base import DialogueEngine, EngineInfo, NluEngine
-from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.formats.load import load_dataset
+from mtt_tui.formats.reading import read_as
 from mtt_tui.model.answers import Mode, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.overview import Findings
@@ -97,7 +97,7 @@ class EvaluateBot(_Evaluation):
         try:
             if stories.bot and not learned:
                 raise InputError("the bot has no NLU data to learn from.")
-            with assumed_encoding(options.encoding):
+            with read_as(options):
                 truth = load_dataset(self.nlu_data or DATA)
         except InputError as error:
             self._skip_nlu(error, listener)

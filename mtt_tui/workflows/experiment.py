@@ -19,7 +19,7 @@ from mtt_tui.experiments.nlu.subject import NluSubject
 from mtt_tui.experiments.running.cells import CellRunner, default_jobs
 from mtt_tui.experiments.status import Status
 from mtt_tui.experiments.subject import Subject
-from mtt_tui.formats.decoding import assumed_encoding
+from mtt_tui.formats.reading import read_as
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
@@ -103,7 +103,7 @@ class _NewExperiment(ExperimentJob):
                 options, baseline=gates.baseline_folders, fail_if_worse=gates.folders_of("fail_if_worse")
             ),
         )
-        with assumed_encoding(options.encoding):
+        with read_as(options):
             plan = plan_experiment(self.kind, request, self.command)
         manifest, study = plan.manifest, plan.study
         listener.found_problems(study.record.problems)
@@ -132,7 +132,7 @@ class CoreComparison(ExperimentJob):
 
     async def perform(self, listener: Listener) -> None:
         listener.progressed("Reading the stories", None)
-        with assumed_encoding(with_early_defaults(self.request.options).encoding):
+        with read_as(with_early_defaults(self.request.options)):
             manifest, study = plan_core_comparison(self.request, self.command)
         listener.found_problems(study.record.problems)
         subject = _ready_subject(study, manifest, Status(), rasa_access(self.request.options, False), None)

@@ -9,15 +9,16 @@ from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import training_half, with_project_model
 from mtt_tui.config.resolve import resolve, resolve_stories
-from mtt_tui.config.spec import RunSpec
+from mtt_tui.config.spec import TRANSCRIBED, RunSpec
 from mtt_tui.engines.registry import engine_class
 from mtt_tui.engines.voices import voice_of
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio.degrading import UNCHANGED, conditions_in
 from mtt_tui.formats.audio.folder import find_clip
-from mtt_tui.formats.decoding import NOT_UNICODE, assumed_encoding, read_text
+from mtt_tui.formats.decoding import NOT_UNICODE, read_text
 from mtt_tui.formats.load import load_dataset, nothing_excluded, only_excluded
 from mtt_tui.formats.rasa.load import holds_nlu
+from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.stories import holds_stories, load_stories, story_cases
 from mtt_tui.model.answers import Mode
@@ -67,7 +68,7 @@ def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> Ru
         raise InputError("No truth file was given. Name one: mtt run truth.tsv")
     if options.out:
         refuse_taken_folder(options.out)
-    with assumed_encoding(with_early_defaults(options).encoding):
+    with read_as(with_early_defaults(options)):
         truth = truth or load_truth(options.truth, options.mode)
         options = with_project_model(options, Mode.STORIES if isinstance(truth, StorySet) else None)
         plan = _plan_stories(options, truth) if isinstance(truth, StorySet) else _plan_cases(options, truth)
@@ -85,7 +86,7 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
         spec = _with_speech(spec, layers.options)
     elif options.degrade:
         raise InputError("--degrade changes the clips, and this run has none. Give --mode asr+nlu or asr.")
-    if spec.mode.uses_asr and not spec.voice:
+    if spec.asr and not spec.voice and spec.asr.kind != TRANSCRIBED:
         _require_audio(spec, truth, cases)
     try:
         training = load_training(spec, truth)

@@ -14,7 +14,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import Engine, EngineInfo
-from mtt_tui.formats.decoding import assumed_encoding
+from mtt_tui.formats.reading import read_as
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
@@ -110,7 +110,7 @@ class Resume(AskingJob):
 async def reopened(
     record: RunRecord, spec: RunSpec, flags: RunOptions, listener: Listener
 ) -> AsyncIterator[Engines]:
-    with assumed_encoding(flags.encoding or record.options.encoding):
+    with read_as(flags.over(record.options)):
         bot = load_training_bot(spec) if spec.mode.uses_bot else None
         training = load_training(spec) if _learns(spec) else None
     async with open_engines(spec, training, listener.progressed, bot) as engines:

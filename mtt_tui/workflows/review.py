@@ -8,8 +8,8 @@ from mtt_tui.config.layers import layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.resolve import default_training
 from mtt_tui.formats.audio.folder import default_audio_folder
-from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.formats.load import load_dataset
+from mtt_tui.formats.reading import read_as
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
@@ -30,7 +30,7 @@ def open_draft(flags: RunOptions) -> OpenDraft:
     options = layered(flags).options
     assert options.truth
     samples: tuple[Case, ...] = ()
-    with assumed_encoding(options.encoding):
+    with read_as(options):
         review = Review(options.truth)
         if not review.rows:
             raise InputError("no row of this file waits for review.", options.truth)

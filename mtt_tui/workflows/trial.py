@@ -14,8 +14,8 @@ from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, Engine, EngineContext, NluEngine, Progress
 from mtt_tui.engines.registry import engine_class
 from mtt_tui.formats.audio.wav import read_clip
-from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.formats.load import load_dataset
+from mtt_tui.formats.reading import read_as
 from mtt_tui.model.answers import Answer, NoAnswer
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import MttError
@@ -63,7 +63,7 @@ def _engine(role: Role, options: RunOptions, progress: Progress) -> Engine:
     layers = layered(with_project_model(options))
     spec, training = choose_engine(role, layers), None
     if spec.kind == "local":
-        with assumed_encoding(layers.options.encoding):
+        with read_as(layers.options):
             train = layers.options.train or (options.truth and default_training(load_dataset(options.truth)))
             nlu = spec if role == "nlu" else None
             more = layers.options.more_train or ()

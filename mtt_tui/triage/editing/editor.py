@@ -7,7 +7,7 @@ from functools import reduce
 from pathlib import Path
 
 from mtt_tui.formats.adjmap import has_rule, parse_adjmap, with_rule
-from mtt_tui.formats.decoding import assumed_encoding
+from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case
@@ -56,7 +56,7 @@ class Editor:
         """To each earlier adjudication map, so that undoing a rule need not judge every case again."""
         self._journal.catch_up()
         self._show()
-        with assumed_encoding(run.record.options.encoding):
+        with read_as(run.record.options):
             self._saver.compare_with_files()
 
     @property
@@ -218,7 +218,7 @@ class Editor:
             raise InputError("There is nothing to undo.")
         title = steps[-1].title
         if any(self._edits.saved_case(position).deleted for position in steps[-1].cases):
-            with assumed_encoding(self.run.record.options.encoding):
+            with read_as(self.run.record.options):
                 self._saver.compare_with_files()
         if any(self._edits.saved_case(position).deleted for position in steps[-1].cases):
             raise InputError(
@@ -228,12 +228,12 @@ class Editor:
 
     def plan_save(self, *, as_tsv: bool = False) -> SavePlan:
         """Reads the files and writes nothing."""
-        with collector_paused(), assumed_encoding(self.run.record.options.encoding):
+        with collector_paused(), read_as(self.run.record.options):
             return self._saver.plan(as_tsv=as_tsv)
 
     def place(self, position: int) -> tuple[Path, int]:
         """The file and line at which the case stands now."""
-        with assumed_encoding(self.run.record.options.encoding):
+        with read_as(self.run.record.options):
             return self._saver.place(position)
 
     def save(self, plan: SavePlan) -> Outcome:

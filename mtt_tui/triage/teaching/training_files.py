@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mtt_tui.formats.decoding import assumed_encoding
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.mix.rewrite import format_samples
 from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml, is_writable
+from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.rewriting import NewContent, as_held, rewritten
 from mtt_tui.model.cases import Case, numbered
@@ -60,7 +60,7 @@ def _taught(run: ScoredRun, lesson: Lesson) -> Iterator[_Taught]:
     wanted = {(identity(old), old.excluded): new for old, new in lesson.changed}
     paths = dict.fromkeys(local_copy(run, path) for path in filter(None, (spec.train, *spec.more_train)))
     for number, path in enumerate(paths):
-        with assumed_encoding(run.record.options.encoding):
+        with read_as(run.record.options):
             dataset = load_dataset(path)
             changes = {
                 index: (case, replace(case, **{name: getattr(new, name) for name in _TAUGHT_FIELDS}))

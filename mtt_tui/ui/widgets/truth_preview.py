@@ -13,7 +13,7 @@ from rich.text import Text
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import project_language
 from mtt_tui.config.resolve import audio_folder, default_training
-from mtt_tui.formats.decoding import assumed_encoding
+from mtt_tui.formats.reading import read_as
 from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.verdicts import Outcome
@@ -52,7 +52,7 @@ def look_at(options: RunOptions, known: Preview | None) -> StartText:
     body: RenderableType = lines(WELCOME, QUIET)
     if options.truth:
         try:
-            with assumed_encoding(in_force(options)[0].encoding):
+            with read_as(in_force(options)[0]):
                 known = known or read_preview(options.truth, options.audio)
         except InputError as error:
             body = lines(
