@@ -9,6 +9,7 @@ from rich.text import Text
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, result_console
 from mtt_tui.cli.output import print_json
 from mtt_tui.reports.case_text import outcome
+from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import (
     caveats,
     count_cases,
@@ -167,6 +168,7 @@ def _facts(found: Findings) -> Iterator[tuple[str, str]]:
     if (known := overview["known"])["failures"] or known["lapsed"]:
         lapsed = f", {known['lapsed']:,} of them marked with another wrong answer" if known["lapsed"] else ""
         yield "Known", f"{counted(known['failures'], 'known failure')}; {known['new_failures']:,} new{lapsed}"
+    yield from effort_rows(overview)
     yield from robustness_rows(overview)
     if after := overview["after_fix"]:
         yield "Fix", f"since {shown_path(Path(after['before']))}: {after['verdict']}"

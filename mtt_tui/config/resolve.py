@@ -8,7 +8,7 @@ from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import project_data, project_language, training_half
-from mtt_tui.config.spec import RunSpec, ScoringOptions
+from mtt_tui.config.spec import EVERY_ENTITY, TRANSCRIBED, RunSpec, ScoringOptions
 from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.registry import format_of
@@ -18,6 +18,7 @@ from mtt_tui.model.stories import UserTurn
 
 
 def resolve(layers: Layers, truth: Dataset) -> RunSpec:
+    layers = replace(layers, options=with_own_transcripts(layers.options, truth))
     options = layers.options
     mode = options.mode_in_force
     nlu = choose_engine("nlu", layers) if mode.uses_nlu else None
@@ -29,6 +30,15 @@ def resolve(layers: Layers, truth: Dataset) -> RunSpec:
         train=_absolute(options.train or default_training(truth, options.model)),
         audio=audio_folder(options, truth).absolute() if mode.uses_asr else None,
     )
+
+
+def with_own_transcripts(options: RunOptions, truth: Dataset) -> RunOptions:
+    """Transcripts that came with the truth are what is scored, unless the options call for hearing clips."""
+    wants_to_listen = options.asr_engine or options.speak or options.degrade
+    if wants_to_listen or not any(name == TRANSCRIBED for case in truth.cases for name, _ in case.columns):
+        return options
+    has_labels = any(case.intent or case.entities is not None for case in truth.cases)
+    return replace(options, asr_engine=TRANSCRIBED, mode=options.mode or (None if has_labels else Mode.ASR))
 
 
 def resolve_stories(layers: Layers, truth: StorySet) -> RunSpec:
@@ -59,6 +69,8 @@ def scoring_options(options: RunOptions, language: str | None, adjmap: Path | No
         "language": options.language or language or project_language(options.truth),
         "adjmap": read_text(adjmap).text if adjmap else "",
     }
+    if options.intents_only:
+        settled["ignore_entities"] = (EVERY_ENTITY,)
     return ScoringOptions(**_given(options, ScoringOptions) | settled)
 
 

@@ -5,9 +5,10 @@ from importlib.metadata import entry_points
 from typing import Literal, cast
 
 from mtt_tui.config.layers import Role
-from mtt_tui.config.spec import EngineSpec
+from mtt_tui.config.spec import TRANSCRIBED, EngineSpec
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine
 from mtt_tui.engines.function import FunctionNlu
+from mtt_tui.engines.transcribed import Transcribed
 from mtt_tui.model.errors import InputError
 
 _FUNCTION = re.compile(r"[\w.]+:(?:[^\W\d][\w.]*|<.+>)")
@@ -33,6 +34,8 @@ def dialogue_engine(spec: EngineSpec, context: EngineContext) -> DialogueEngine:
 def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Engine]:
     if role == "nlu" and _FUNCTION.fullmatch(spec.kind):
         return FunctionNlu
+    if role == "asr" and spec.kind == TRANSCRIBED:
+        return Transcribed
     found = entry_points(group=f"mtt.{role}_engines", name=spec.kind)
     if not found:
         choices = ", ".join(installed_engines(role))

@@ -17,6 +17,8 @@ class Usage(NamedTuple):
     output_tokens: int | None = None
     seconds: float | None = None
     cost: float | None = None
+    at_once: int = 1
+    """How many requests were under way with it, which a server may have queued."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +117,7 @@ class ActionChoice:
     policy: str | None = None
     ranking: tuple[Reading, ...] = ()
     """The likeliest few actions, best first, each in `Reading.intent`."""
+    usage: Usage | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +144,6 @@ class Replay:
     steps: tuple[StepAnswer, ...]
     warnings: tuple[str, ...] = ()
     raw: Json = field(default=None, compare=False)
-    usage: Usage | None = field(default=None, compare=False)
 
 
 Answer = Prediction | Transcript | Replay | NoAnswer

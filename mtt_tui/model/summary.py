@@ -58,6 +58,11 @@ class Summary(Totals):
     git_commit: str | None
     speech: dict[str, Json] | None
     drafted: Counts
+    latency: dict[str, Json]
+    tokens: dict[str, Json]
+    cost: dict[str, Json]
+    repeats: dict[str, Json]
+    intents_only: bool
     edits: NotRequired[dict[str, Json]]
     experiment: NotRequired[dict[str, Json]]
 

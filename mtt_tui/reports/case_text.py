@@ -1,5 +1,6 @@
 """One case as plain text, to paste into a ticket."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from mtt_tui.model.answers import NoAnswer, Transcript
@@ -11,7 +12,7 @@ from mtt_tui.reports.transcript import first_wrong_facts
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.stories import UNLIKELY_INTENT
-from mtt_tui.text.display import visible
+from mtt_tui.text.display import counted, visible
 from mtt_tui.triage.recordings import harmful_flaw
 
 BLAME = {
@@ -28,7 +29,7 @@ def case_as_text(run: ScoredRun, position: int) -> str:
     facts = [(label, case.text), *hearing(run, position), *first_wrong_facts(run, position)]
     if verdict and verdict.confidence is not None and not verdict.rejection:
         facts.append(("confidence", f"{verdict.confidence:.3f}"))
-    facts += _background(run, position)
+    facts += [*repeat_facts(run, position), *_background(run, position)]
     lines = [f"{run.place(position)}: {outcome(run, position)}"]
     lines += [f"{label:<11}{content}" for label, content in facts]
     if verdict and (compared := side_by_side(case, verdict, run.rules)):
@@ -66,6 +67,13 @@ def hearing(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
         yield "ASR failed", heard.reason
     if blame := blamed(run, position):
         yield "blame", BLAME[blame]
+
+
+def repeat_facts(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
+    """How the case fared when the engine answered otherwise."""
+    others = Counter(outcome_of(run.cases[position], each) for each in run.other_verdicts(position))
+    for words, count in others.items():
+        yield "unsteady", f"another answer in {count} of {counted(run.repeats.times - 1, 'repeat')}: {words}"
 
 
 def blamed(run: ScoredRun, position: int) -> str | None:

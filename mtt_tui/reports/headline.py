@@ -40,7 +40,9 @@ def rate_names(summary: Summary) -> dict[str, str]:
     if mode.uses_bot:
         names["actions.accuracy"] = "actions"
     if mode.uses_nlu or summary["intent"]["count"]:
-        names |= {"intent.accuracy": "intent", "entities.f1": "entity F1"}
+        names["intent.accuracy"] = "intent"
+        if not summary.get("intents_only"):
+            names["entities.f1"] = "entity F1"
     if mode.uses_asr:
         names["word_error_rate"] = "CER" if summary["error_rate_unit"] == "character" else "WER"
     return names
@@ -147,6 +149,7 @@ def caveats(summary: Summary) -> list[str]:
         notes.append(f"{cases(count)} confirmed as drafted, which flatters the engines that drafted them.")
     notes += _training_caveat(summary["training_overlap"], summary["pass_rate"])
     notes += moved_caveat(summary)
+    notes += _engine_caveats(summary)
     errors = summary["asr_errors"] if summary["asr_fallbacks"] else 0
     for count, fault in ((errors, "failed on"), (summary["asr_fallbacks"] - errors, "heard nothing in")):
         if count:
@@ -172,6 +175,15 @@ def caveats(summary: Summary) -> list[str]:
     notes += [note if _WEIGHTY_NOTE.search(note) else Minor(note) for note in summary["engine_notes"]]
     notes += [Minor(f"{warning} ({cases(count)})") for warning, count in summary["warnings"].items()]
     return notes
+
+
+def _engine_caveats(summary: Summary) -> Iterator[str]:
+    if summary.get("intents_only"):
+        yield Minor("Only intents are scored.")
+    elif (entities := summary["entities"])["recall"] == 0 and entities["precision"] is None:
+        yield "The engine found no entity at all. If it is a plain classifier, use --intents-only."
+    if count := (summary.get("repeats") or {}).get("flipped"):
+        yield f"{count_cases(summary['mode'], count)} both passed and failed when asked again."
 
 
 def _speech_caveats(speech: Mapping[str, Json]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from enum import Enum, auto
 
 from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED
+from mtt_tui.runs.effort import Effort
 from mtt_tui.runs.scored import MAIN_TOTALS
 from mtt_tui.scoring.rasa_view import rasa_view
 from mtt_tui.scoring.tally import Tally
@@ -18,6 +19,8 @@ class Unit(Enum):
     SHARE = auto()
     ERROR_RATE = auto()
     """Insertions can take it past 100%."""
+    SECONDS = auto()
+    AMOUNT = auto()
 
 
 Metrics = Mapping[str, Unit]
@@ -46,6 +49,8 @@ def _metrics() -> Metrics:
         **totals,
         "known": {"failures": 0, "new_failures": 0, "lapsed": 0},
         "not_asked": 0,
+        **Effort().summary(),
+        "repeats": {"times": 0, "count": 0, "changed": 0, "flipped": 0, "changed_rate": None},
         "drafted": dict.fromkeys((PROPOSED, CONFIRMED, CORRECTED), 0),
         "skipped_rows": 0,
         "training_overlap": {"count": 0, "without": main},
@@ -60,10 +65,15 @@ def _metrics() -> Metrics:
         "robustness": robustness_json(None),
         "intervals": {key: {"low": None, "high": None} for key in INTERVAL_KEYS},
     }
-    return {
-        key: Unit.COUNT if value == 0 else Unit.ERROR_RATE if "word_error_rate" in key else Unit.SHARE
-        for key, value in flattened(empty).items()
-    }
+    return {key: _unit(key, value) for key, value in flattened(empty).items()}
+
+
+def _unit(key: str, empty: object) -> Unit:
+    if empty == 0:
+        return Unit.COUNT
+    if key.startswith(("latency.", "tokens.", "cost.")):
+        return Unit.SECONDS if key.startswith("latency.") else Unit.AMOUNT
+    return Unit.ERROR_RATE if "word_error_rate" in key else Unit.SHARE
 
 
 METRICS: Metrics = _Metrics(_metrics())

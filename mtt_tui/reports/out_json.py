@@ -59,6 +59,7 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
         "speaker": case.speaker,
         "audio": case.audio,
         "key": case.key,
+        **({"unsteady": position in run.repeats.others} if position in run.repeats.done else {}),
         **({"columns": dict(case.columns)} if case.columns else {}),
         **({"speech": made} if (made := made_speech(run.record.spec)) else {}),
         **({"edited": True} if case is not run.as_run_cases[position] else {}),

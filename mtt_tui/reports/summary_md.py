@@ -7,6 +7,7 @@ from pathlib import Path
 from mtt_tui.model.cases import Json
 from mtt_tui.reports import headline
 from mtt_tui.reports.case_text import outcome
+from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.overview import Findings
 from mtt_tui.text.display import counted, shown_path, visible
 from mtt_tui.triage.roots.causes import explanation_of
@@ -30,6 +31,7 @@ def summary_md(found: Findings) -> Iterator[str]:
         [f"{', '.join(counts)} · {_text(headline.engine_names(overview))}"],
         [f"| {' | '.join(row)} |" for row in (names, ["---:"] * len(names), rates)],
         [f"95% intervals: {line}"] if (line := headline.interval_line(overview)) else [],
+        [f"- {label}: {line}" for label, line in effort_rows(overview)],
         [f"- ⚠ {_text(caveat)}" for caveat in headline.caveats(overview)],
         *_section("Change", list(_change(found))),
         *_causes(found),

@@ -66,9 +66,8 @@ _ABSENT: dict[type, dict[str, Any]] = {
     Prediction: _nulls("confidence tokens usage", entities=(), ranking=(), responses=(), warnings=()),
     Transcript: _nulls("confidence handoff flaw usage", alternatives=(), warnings=(), words=()),
     NoAnswer: _nulls("usage"),
-    Replay: _nulls("usage"),
     StepAnswer: _nulls("nlu choice active_loop after"),
-    ActionChoice: _nulls("confidence policy", ranking=()),
+    ActionChoice: _nulls("confidence policy usage", ranking=()),
 }
 # The spec is written in full, but for the engines and files that a run does not have.
 _LEFT_OUT = _ABSENT | {
@@ -214,12 +213,14 @@ _prediction = reader(
     warnings=tuple,
     usage=Usage._make,
 )
-_step_answer = reader(StepAnswer, nlu=_prediction, choice=reader(ActionChoice, ranking=each(_reading)))
+_step_answer = reader(
+    StepAnswer, nlu=_prediction, choice=reader(ActionChoice, ranking=each(_reading), usage=Usage._make)
+)
 _ANSWERS: dict[Stage, Reader[Answer]] = {
     Stage.ASR: reader(
         Transcript, alternatives=tuple, warnings=tuple, words=each(TimedWord._make), usage=Usage._make
     ),
-    Stage.ACTION: reader(Replay, steps=each(_step_answer), warnings=tuple, usage=Usage._make),
+    Stage.ACTION: reader(Replay, steps=each(_step_answer), warnings=tuple),
 }
 _no_answer = reader(NoAnswer, usage=Usage._make)
 _spec = reader(

@@ -6,16 +6,18 @@ import random
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import fields, replace
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from mtt_tui.engines.base import Engine, Limits, NluEngine
-from mtt_tui.model.answers import NoAnswer
+from mtt_tui.engines.settings import PRICE_SETTINGS
+from mtt_tui.model.answers import ActionChoice, NoAnswer, Prediction, Transcript, Usage
 from mtt_tui.model.errors import (
     EngineRefused,
     EngineUnreachable,
     EngineUnusable,
     MttError,
     TransientEngineError,
+    UnusableAnswer,
 )
 from mtt_tui.text.display import counted
 from mtt_tui.text.secrets import redact
@@ -25,6 +27,7 @@ log = logging.getLogger(__name__)
 E = TypeVar("E", bound=Engine)
 A = TypeVar("A")
 
+_MILLION = 1_000_000
 LONGEST_BACKOFF = 30
 LONGEST_RETRY_AFTER = 120
 # How many cases in a row may go unanswered before the engine is taken to be out of reach.
@@ -37,12 +40,14 @@ class Gate(Generic[E]):
         given = {f.name: value for f in fields(Limits) if (value := engine.settings[f.name]) is not None}
         self._limits = replace(engine.limits, **given)
         self.concurrency = max(self._limits.concurrency, 1)
-        batches = isinstance(engine, NluEngine) and not self._limits.rate_limit and not self._limits.timeout
+        self._prices = [engine.settings[setting.name] for setting in PRICE_SETTINGS]
+        is_metered = self._limits.rate_limit or self._limits.timeout or any(self._prices)
+        batches = isinstance(engine, NluEngine) and not is_metered
         self.batch_size: int = getattr(engine, "batch_size", 1) if batches else 1
         self._slots = asyncio.Semaphore(self.concurrency)
         self._next_start = 0.0
         self._has_answered = False
-        self._failures_in_a_row = 0
+        self._failures_in_a_row = self._under_way = 0
 
     async def ask(self, request: Callable[[E], Awaitable[A]], extra_seconds: float = 0) -> A | NoAnswer:
         """Raises `EngineUnusable` once there is no point in asking about further cases."""
@@ -53,7 +58,9 @@ class Gate(Generic[E]):
                 raise
             except MttError as error:
                 self._count_failure(error)
-                return NoAnswer(redact(str(error)))
+                return NoAnswer(
+                    redact(str(error)), error.usage if isinstance(error, UnusableAnswer) else None
+                )
             except Exception as error:
                 # A fault in an engine costs one case, not the run.
                 log.exception("the engine raised an unexpected error")
@@ -79,15 +86,45 @@ class Gate(Generic[E]):
         if self._limits.rate_limit:
             self._next_start = time.monotonic() + 1 / self._limits.rate_limit
         if not self._limits.timeout:
-            return await request(self._engine)
+            return await self._measured(request)
         seconds = self._limits.timeout + extra_seconds
         try:
             async with asyncio.timeout(seconds):
-                return await request(self._engine)
+                return await self._measured(request)
         except TimeoutError:
             raise EngineUnreachable(
                 f"No answer within {seconds:.3g} s. Raise --timeout if it is just slow."
             ) from None
+
+    async def _measured(self, request: Callable[[E], Awaitable[A]]) -> A:
+        """Only the try that is answered is timed, without the waits before it."""
+        self._under_way += 1
+        at_once, started = self._under_way, time.perf_counter()
+
+        def completed(usage: Usage | None) -> Usage:
+            usage, seconds = usage or Usage(), float(f"{time.perf_counter() - started:.3g}")
+            return usage._replace(
+                seconds=seconds, cost=self._cost(usage), at_once=max(at_once, self._under_way)
+            )
+
+        try:
+            answer = await request(self._engine)
+            if isinstance(answer, Prediction | Transcript | ActionChoice):
+                return cast(A, replace(answer, usage=completed(answer.usage)))
+            return answer
+        except UnusableAnswer as error:
+            error.usage = completed(error.usage)
+            raise
+        finally:
+            self._under_way -= 1
+
+    def _cost(self, usage: Usage) -> float | None:
+        """Unknown without a price, or without the count that a price is for."""
+        counts = (usage.input_tokens, usage.output_tokens, _MILLION)
+        priced = [pair for pair in zip(self._prices, counts, strict=True) if pair[0] is not None]
+        if not priced or any(count is None for _, count in priced):
+            return None
+        return float(sum(price * count for price, count in priced)) / _MILLION
 
     def _may_retry(self, error: TransientEngineError, retry: int) -> bool:
         never_reached = isinstance(error, EngineUnreachable) and not self._has_answered

@@ -10,11 +10,12 @@ from mtt_tui.model.answers import NoAnswer, Prediction, Stage
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import connect
 from mtt_tui.runs.gate import Gate
+from mtt_tui.runs.repeats import REPEATS
 from mtt_tui.runs.store import RunStore, answer_row
 from mtt_tui.runs.writer import SECONDS_BETWEEN_COMMITS
 
-PROBED = ("explanation", "robustness")
-"""The names under which a run stores what its probes showed."""
+PROBED = ("explanation", "robustness", REPEATS)
+"""The names under which a run stores what its probes and repeats showed."""
 # A reader of format 1 that knows no probes passes this table over.
 _TABLE = "CREATE TABLE IF NOT EXISTS probes (text BLOB PRIMARY KEY, data TEXT NOT NULL)"
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from mtt_tui.model.answers import Answers, Prediction, Replay, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.runs.effort import Effort
 from mtt_tui.runs.marks import Mark, StoredMarks, wrong_answer
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.scoring.judge import judge
@@ -84,6 +85,7 @@ class RevisableRun:
         self.version = 0
         """Grows whenever a verdict or a mark changes, so that anything derived can tell that it is stale."""
         self._warnings: Counter[str] = Counter()
+        self._effort = Effort()
         self._tally = Tally()
         self._unseen_tally = Tally()
         self._edited_marks: dict[int, Mark | None] = {}
@@ -190,6 +192,9 @@ class RevisableRun:
         self._put(position, case, self.answers[position], verdict)
 
     def _put(self, position: int, case: Case, answers: Answers, verdict: Verdict | None) -> None:
+        if answers is not self.answers[position]:
+            self._effort.count(self.answers[position], -1)
+            self._effort.count(answers, +1)
         self._count(position, -1)
         self.cases[position], self.answers[position], self.verdicts[position] = case, answers, verdict
         self._count(position, +1)

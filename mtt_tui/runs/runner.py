@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from mtt_tui.config.spec import RunSpec
+from mtt_tui.config.spec import TRANSCRIBED, RunSpec
 from mtt_tui.engines.base import AsrEngine, NluEngine
+from mtt_tui.engines.transcribed import Transcribed
 from mtt_tui.formats.audio.flaws import Flaw, find_flaw, stops_short
 from mtt_tui.model.answers import Answer, Answers, Mode, NoAnswer, Prediction, Stage, Transcript
 from mtt_tui.model.audio import Clip
@@ -23,6 +24,9 @@ from mtt_tui.runs.writer import AnswerWriter
 from mtt_tui.text.secrets import redact
 
 log = logging.getLogger(__name__)
+
+ASKED_ALONE = 40
+"""So many cases come before the first batch, since a share of a batch's time is no latency."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,8 +101,8 @@ class Runner:
         return self._seconds_before_pause + (time.monotonic() - since if since else 0)
 
     async def _work(self, queue: Iterator[Task], writer: AnswerWriter) -> None:
-        size = self._nlu.batch_size if self._nlu and self._spec.mode is Mode.NLU else 1
-        while batch := list(islice(queue, size)):
+        most = self._nlu.batch_size if self._nlu and self._spec.mode is Mode.NLU else 1
+        while batch := list(islice(queue, size := most if self._done >= ASKED_ALONE else 1)):
             # An engine that answers without awaiting would otherwise starve signals and progress.
             await asyncio.sleep(0)
             await self._going.wait()
@@ -137,6 +141,13 @@ class Runner:
         self._asking.pop(task.position, None)
         self._done += 1
 
+    async def ask_anew(self, task: Task) -> Answers:
+        """The answers that are scored, once more. Nothing is stored."""
+        answers, spec = Answers(), replace(self._spec, blame=False)
+        while stage := next_stage(task.case, answers, spec):
+            answers = answers.plus(stage, await self.ask(stage, task, answers))
+        return answers
+
     async def ask(self, stage: Stage, task: Task, answers: Answers) -> Answer:
         case = task.case
         if stage is Stage.ASR:
@@ -151,7 +162,9 @@ class Runner:
         return await self._nlu.ask(lambda engine: engine.interpret(text, heard))
 
     async def _recognise(self, case: Case) -> Transcript | NoAnswer:
-        assert self._asr
+        assert self._asr and self._spec.asr
+        if self._spec.asr.kind == TRANSCRIBED:
+            return Transcribed.of(case)
         try:
             clip, flaw = await asyncio.to_thread(self._examined_clip, case)
         except InputError as error:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from mtt_tui.config.spec import EVERY_ENTITY
 from mtt_tui.model.answers import Answers, Prediction
 from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, Case, Json
 from mtt_tui.model.errors import InputError
@@ -17,6 +18,7 @@ from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.marks import StoredMarks, load_marks
 from mtt_tui.runs.probes import PROBED
 from mtt_tui.runs.record import Activity, Training
+from mtt_tui.runs.repeats import REPEATS, Repeats
 from mtt_tui.runs.revisable import RevisableRun
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.runs.store import RunStore
@@ -71,6 +73,7 @@ class ScoredRun(RevisableRun):
         self._model_changes: list[str] = []
         self.probed: dict[str, Json] = dict.fromkeys(PROBED)
         """What its probes showed, as it is stored. `triage.roots` reads it."""
+        self.repeats = Repeats()
 
     @classmethod
     def load(cls, folder: Path, *, ended: bool = False, at_hand: AtHand = AtHand()) -> "ScoredRun":  # noqa: B008
@@ -93,6 +96,8 @@ class ScoredRun(RevisableRun):
 
     def take_probed(self, probed: Mapping[str, Json]) -> None:
         self.probed = {**self.probed, **probed}
+        with self.store.decoding():
+            self.repeats = Repeats.read(self.probed[REPEATS])
         self.version += 1
 
     @property
@@ -123,6 +128,16 @@ class ScoredRun(RevisableRun):
     def asked_verdict(self, position: int) -> Verdict | None:
         """`None` for a case that is still to come, or that a stopped run did not reach."""
         return None if position in self._unasked else self.verdicts[position]
+
+    def other_verdicts(self, position: int) -> list[Verdict]:
+        """Of the repeats in which the engine answered otherwise."""
+        others = self.repeats.others.get(position, ())
+        return [self._judge_edited(position, self.cases[position], each, self.rules) for each in others]
+
+    def flips(self, position: int) -> bool:
+        """Whether it passed in one repeat, and failed in another."""
+        verdict = self.verdicts[position]
+        return any(verdict and other.is_pass != verdict.is_pass for other in self.other_verdicts(position))
 
     def read_news(self, *, ended: bool = False) -> NewAnswers:
         """The slow half of catching up. It changes nothing, so it can run in a thread."""
@@ -182,7 +197,7 @@ class ScoredRun(RevisableRun):
             "run": str(self.folder),
             "mode": record.spec.mode.value,
             "engines": {role: info.label if info else None for role, info in engines.items()},
-            **totals,  # type: ignore[typeddict-item]  # mypy asks for the optional key too.
+            **totals,
             "known": {
                 "failures": len(self.known),
                 "new_failures": totals["transactions"]["failed"] - len(self.known),
@@ -209,6 +224,15 @@ class ScoredRun(RevisableRun):
             if spec.mode.uses_asr
             else None,
             "drafted": self._drafted,
+            **self._effort.summary(),  # type: ignore[typeddict-item]
+            "repeats": {
+                "times": record.options.repeat or 1,
+                "count": len(self.repeats.done),
+                "changed": len(self.repeats.others),
+                "flipped": sum(map(self.flips, self.repeats.others)),
+                "changed_rate": rate(len(self.repeats.others), len(self.repeats.done)),
+            },
+            "intents_only": EVERY_ENTITY in spec.scoring.ignore_entities,
         }
         if self._experiment:
             summary["experiment"] = self._experiment

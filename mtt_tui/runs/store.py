@@ -25,7 +25,7 @@ _QUERY = """SELECT position, raw FROM answers WHERE stage = ? AND instr(raw, '"e
 
 def answer_row(position: int, stage: Stage, answer: Answer) -> AnswerRow:
     if isinstance(answer, NoAnswer):
-        return position, stage.value, codec.encode(NoAnswer(redact(answer.reason))), None
+        return position, stage.value, codec.encode(replace(answer, reason=redact(answer.reason))), None
     if answer.warnings:
         answer = replace(answer, warnings=tuple(map(redact, answer.warnings)))
     raw = None if answer.raw is None else codec.encode(redact_json(answer.raw))

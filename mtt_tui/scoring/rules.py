@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from mtt_tui.config.spec import ScoringOptions
+from mtt_tui.config.spec import EVERY_ENTITY, ScoringOptions
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.model.answers import Entity, Mode
 from mtt_tui.model.cases import OPERATORS, Annotation, Case, base_intent, entity_label
@@ -16,7 +16,6 @@ from mtt_tui.text.numbers import LANGUAGES_WITH_NUMBER_WORDS
 from mtt_tui.text.writing import Word, value_words
 
 _PRETRAINED_EXTRACTORS = ("duckling", "spacy")
-_EVERY_ENTITY = "*"
 _STORY_RULES = (
     "A story fails if one step is wrong; every action is scored, the listens too",
     "End to end, a turn needs its intent, and each entity's exact span, value, role and group",
@@ -103,7 +102,7 @@ class Rules:
 
     def is_ignored(self, entity: Entity | Annotation) -> bool:
         """A name covers the entity's roles and groups, and every chain that it leads."""
-        return _EVERY_ENTITY in self._ignored or any(
+        return EVERY_ENTITY in self._ignored or any(
             label == name or label.startswith(f"{name}.")
             for name in self._ignored
             for label in chain_labels(entity.name, entity.group, entity.role)
@@ -111,7 +110,7 @@ class Rules:
 
     def checks_nothing(self, case: Case) -> bool:
         """Whether no answer of NLU could be wrong."""
-        return not case.intent and (case.entities is None or _EVERY_ENTITY in self._ignored)
+        return not case.intent and (case.entities is None or EVERY_ENTITY in self._ignored)
 
     def is_unscored(self, entity: Entity, case: Case) -> bool:
         """Whether it is ignored, or a Duckling or spaCy type that the truth never annotates."""
@@ -164,7 +163,7 @@ class Rules:
             readings = f"the first {options.n_best} readings" if options.n_best else "the readings"
             lines.append(f"N-best: a case passes if any of {readings} is right")
         if options.ignore_entities:
-            names = "all" if _EVERY_ENTITY in self._ignored else ", ".join(options.ignore_entities)
+            names = "all" if EVERY_ENTITY in self._ignored else ", ".join(options.ignore_entities)
             lines.append(f"Entities ignored on both sides: {names}")
         if self.mode is Mode.ASR_NLU and not self.use_asr_results:
             lines.append("NLU got the transcription, not what ASR heard: word errors fail no case")

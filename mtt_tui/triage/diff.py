@@ -16,6 +16,7 @@ from mtt_tui.triage.teaching.taught import taught_cases
 
 DIFF_FORMAT = 1
 SIGNIFICANCE = 0.05
+_EFFORT = ("latency", "tokens", "cost", "repeats")
 LEANS_TO_WORSE = (
     "Any retraining flips some cases. Where failures were picked to be taught, the rest lean to worse."
 )
@@ -67,19 +68,27 @@ class RunDiff:
     """How many paired cases check nothing in one run or both."""
     taught: frozenset[int] = frozenset()
     """The later run's positions of the compared cases whose text or values have entered the training data."""
+    unsteady: Sequence[Pair] = ()
+    """Flipped, as they also do between the repeats of one run. They count in the verdict alone."""
+
+    @property
+    def _flipped(self) -> tuple[list[Pair], list[Pair]]:
+        """Leaving out the unsteady would flatter a noisy engine; chance flips as many each way."""
+        up = [pair for pair in self.unsteady if outcome(self.after, pair[1])]
+        down = [pair for pair in self.unsteady if not outcome(self.after, pair[1])]
+        return self.fixed + up, self.regressed + down
 
     @property
     def of_taught(self) -> Flips:
-        fixed, regressed = (
-            sum(new in self.taught for _, new in each) for each in (self.fixed, self.regressed)
-        )
+        fixed, regressed = (sum(new in self.taught for _, new in each) for each in self._flipped)
         return Flips(len(self.taught), fixed, regressed)
 
     @property
     def untouched(self) -> Flips:
         """The cases that were not taught. They alone tell whether the model got better."""
         cases, fixed, regressed = self.of_taught
-        return Flips(self.compared - cases, len(self.fixed) - fixed, len(self.regressed) - regressed)
+        all_fixed, all_regressed = map(len, self._flipped)
+        return Flips(self.compared - cases, all_fixed - fixed, all_regressed - regressed)
 
     @property
     def is_worse(self) -> bool:
@@ -91,10 +100,15 @@ class RunDiff:
 
     @property
     def p_value(self) -> float:
-        return mcnemar(len(self.fixed), len(self.regressed))
+        return mcnemar(*map(len, self._flipped))
 
     @property
     def verdict_sentence(self) -> str:
+        unsteady = f" Of these flips, {len(self.unsteady):,} also happen between repeats of one run."
+        return self._verdict + unsteady * bool(self.unsteady)
+
+    @property
+    def _verdict(self) -> str:
         if not self.paired:
             return "The runs have no case in common."
         if not self.compared:
@@ -117,7 +131,9 @@ class RunDiff:
             raise InputError(f"The runs have no case in common. {remedy}")
 
     def as_json(self) -> dict[str, Json]:
-        groups = {name: getattr(self, name) for name in ("fixed", "regressed", "changed", "unanswered")}
+        kinds = ("fixed", "regressed", "changed", "unanswered", "unsteady")
+        groups = {name: getattr(self, name) for name in kinds}
+        before, after = dict(self.before.summary()), dict(self.after.summary())
         return {
             "format": DIFF_FORMAT,
             "before": str(self.before.folder),
@@ -136,6 +152,7 @@ class RunDiff:
                 "regressed": self.untouched.regressed,
                 "p_value": self.untouched.p_value,
             },
+            **{key: {"before": before[key], "after": after[key]} for key in _EFFORT},
             "verdict": self.verdict_sentence,
             "caveats": self.caveats,
             "lines": {
@@ -149,12 +166,14 @@ class RunDiff:
 
 def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
     pairs = pair_cases(before.cases, after.cases)
-    fixed, regressed, changed, unanswered = [], [], [], []
+    fixed, regressed, changed, unanswered, unsteady = [], [], [], [], []
     scored = [(old, new) for old, new in pairs if not (_unscored(before, old) or _unscored(after, new))]
     for pair in scored:
         passed, passes = outcome(before, pair[0]), outcome(after, pair[1])
         if passed is None or passes is None:
             unanswered.append(pair)
+        elif passed != passes and (before.flips(pair[0]) or after.flips(pair[1])):
+            unsteady.append(pair)
         elif passes and not passed:
             fixed.append(pair)
         elif passed and not passes:
@@ -177,7 +196,10 @@ def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
         caveats=_caveats(before, after, len(relabelled), flipped, len(unanswered), len(pairs) - len(scored)),
         unscored=len(pairs) - len(scored),
         taught=frozenset(taught_cases(before, after) & {new for _, new in set(scored) - set(unanswered)}),
+        unsteady=unsteady,
     )
+    if (fixed or regressed) and any(map(_may_vary_unmeasured, (before, after))):
+        diff.caveats.append("A language model may answer otherwise each time. --repeat 3 measures how often.")
     if diff.taught and diff.is_worse:
         diff.caveats.append(LEANS_TO_WORSE)
     return diff
@@ -266,6 +288,10 @@ def _same_truth(old: Case, new: Case) -> bool:
 def _wrong_answer(run: ScoredRun, position: int) -> object:
     verdict = run.verdicts[position]
     return verdict and verdict.asr_fallback, run.wrong_answer(position)
+
+
+def _may_vary_unmeasured(run: ScoredRun) -> bool:
+    return bool(run.record.spec.nlu and run.record.spec.nlu.kind == "llm" and not run.repeats.done)
 
 
 def _is_end_to_end(run: ScoredRun) -> bool:

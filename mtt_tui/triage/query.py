@@ -52,6 +52,8 @@ def _statuses(run: ScoredRun, position: int) -> Iterable[str | None]:
         names.append("known" if position in run.known else "new")
     if verdict.asr_fallback:
         names.append("fallback")
+    if position in run.repeats.others:
+        names.append("unsteady")
     if verdict.unscored:
         names.append("unscored")
     if verdict.passed_with_warnings:

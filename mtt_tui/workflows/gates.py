@@ -23,6 +23,7 @@ from mtt_tui.text.display import counted, shown_path
 from mtt_tui.triage.diff import diff_runs, outcome, pair_cases
 
 Side = Literal["under", "over"]
+_SUFFIXES = {Unit.SECONDS: ("ms", "s"), Unit.AMOUNT: ()}
 _OF_RUNS = ("baseline", "fail_if_worse")
 
 
@@ -57,8 +58,8 @@ class Threshold:
         return {**gate, "passed": passed, "sentence": sentence}
 
     def _shown(self, value: float, places: int = 1) -> str:
-        if self.unit is Unit.COUNT:
-            return f"{value:,.10g}"
+        if self.unit in (Unit.COUNT, Unit.AMOUNT, Unit.SECONDS):
+            return f"{value:,.10g}" + " s" * (self.unit is Unit.SECONDS)
         # Rounding must not carry a value onto the limit, or past it.
         while places < 10 and 0 < abs(value - self.limit) * 100 < 10**-places:
             places += 1
@@ -201,12 +202,16 @@ def exit_status(overview: Overview) -> int:
 
 
 def _limit(text: str, unit: Unit, flag: str) -> float:
+    suffix = next((each for each in _SUFFIXES.get(unit, ("%",)) if text.endswith(each)), "")
     try:
-        number = Decimal(text.removesuffix("%"))
+        number = Decimal(text.removesuffix(suffix))
     except InvalidOperation:
         number = Decimal("nan")
     if not number.is_finite() or number < 0 or math.isinf(float(number)):
-        raise InputError(f"{flag}: the value must be a number from 0 up, such as 0.9 or 90%.")
+        example = {Unit.SECONDS: "1.5s or 300ms", Unit.AMOUNT: "2.5"}.get(unit, "0.9 or 90%")
+        raise InputError(f"{flag}: the value must be a number from 0 up, such as {example}.")
+    if unit in _SUFFIXES:
+        return float(number / 1000 if suffix == "ms" else number)
     if unit is Unit.COUNT:
         if text.endswith("%") or number != number.to_integral_value():
             raise InputError(f"{flag}: this metric is a count. Give a whole number.")

@@ -12,15 +12,17 @@ from pathlib import Path
 from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
+from mtt_tui.config.spec import TRANSCRIBED
 from mtt_tui.formats.stories.lint import unknown_names
 from mtt_tui.model.dataset import Dataset
-from mtt_tui.model.errors import Problem
+from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.rasa.of_run import write_requested_files
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.log import log_problems, run_log
 from mtt_tui.runs.record import RunRecord, Training
+from mtt_tui.runs.repeats import REPEATS
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import AtHand, ScoredRun
 from mtt_tui.runs.store import RunStore
@@ -70,6 +72,7 @@ class AskingJob(Job):
             listener.opened(folder)
             try:
                 await runner.run(tasks, folder)
+                await _repeat(runner, tasks, RunStore(folder), listener)
                 if engines and (changes := await engines.model_changes()):
                     log.warning("%s", " ".join(changes))
                     store = RunStore(folder)
@@ -127,6 +130,8 @@ def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = Non
         options = replace(options, rasa_view=True)
     if any(gate.metric.startswith("robustness.") for gate in gates.thresholds):
         options = replace(options, perturb=True)
+    if any(gate.metric.startswith("repeats.") for gate in gates.thresholds) and (options.repeat or 1) == 1:
+        raise InputError("A gate on repeats needs them. Add --repeat 3.")
     plan = plan_run(options, truth)
     if must_probe:
         require_probeable(plan.spec.mode)
@@ -189,11 +194,15 @@ class NewRun(AskingJob):
         """The run exists, and nothing has been asked yet."""
 
     def _record(self, plan: RunPlan, engines: Engines, training: Training | None) -> RunRecord:
+        options = plan.options.for_storing()
+        if plan.spec.asr and plan.spec.asr.kind == TRANSCRIBED:
+            # The truth chose it, and a resumed run has only the options to go by.
+            options = replace(options, asr_engine=TRANSCRIBED)
         return RunRecord(
             spec=plan.spec,
             started=datetime.now().astimezone().isoformat(),
             command=redact(self.command),
-            options=plan.options.for_storing(),
+            options=options,
             mtt_version=__version__,
             git_commit=git_commit(plan.spec.truth.parent),
             truth_digest=plan.truth_digest,
@@ -202,6 +211,19 @@ class NewRun(AskingJob):
             problems=plan.problems,
             in_training=plan.also_in(training.samples) if training else None,
         )
+
+
+async def _repeat(runner: Runner, asked: Sequence[Task], store: RunStore, listener: Listener) -> None:
+    if (times := store.record().options.repeat or 1) == 1:
+        return
+    run = ScoredRun.load(store.folder, ended=True)
+    repeats = replace(run.repeats, times=times)
+    for task in asked:
+        repeats.forget(task.position)
+    try:
+        await repeats.ask(runner, run.cases, run.answers, listener.progressed)
+    finally:
+        store.save(REPEATS, repeats.as_stored())
 
 
 async def _spoken(plan: RunPlan, listener: Listener) -> RunPlan:

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 from mtt_tui.engines.base import AsrEngine, EngineInfo, NluEngine
-from mtt_tui.model.answers import Entity, Prediction, Reading, TimedWord, Transcript
-from mtt_tui.model.errors import EngineError
+from mtt_tui.model.answers import Entity, Prediction, Reading, TimedWord, Transcript, Usage
+from mtt_tui.model.errors import EngineError, UnusableAnswer
 
 
 class Scripted:
@@ -22,11 +22,16 @@ class Scripted:
         with self.path.with_suffix(".log").open("a") as log:
             log.write(json.dumps(request) + "\n")
         answer = self.script.get(request, self.script.get("$default", {}))
+        if "in_turn" in answer:
+            answer["in_turn"].append(turn := answer["in_turn"].pop(0))
+            answer = turn
         await asyncio.sleep(answer.get("seconds", 0))
         while "wait_for" in answer and not Path(answer["wait_for"]).exists():
             await asyncio.sleep(0.02)
         if "error" in answer:
             raise EngineError(answer["error"])
+        if "unusable" in answer:
+            raise UnusableAnswer(answer["unusable"], Usage(*answer["tokens"]))
         if "crash" in answer:
             raise KeyError(answer["crash"])
         return answer
@@ -47,7 +52,15 @@ class ScriptedNlu(Scripted, NluEngine):
             for name, literal, *value in answer.get("entities", ())
         )
         ranking = (Reading(intent, confidence), *(Reading(*other) for other in answer.get("others", ())))
-        return Prediction(text, intent, confidence, entities, ranking, raw={"scripted": answer})
+        return Prediction(
+            text,
+            intent,
+            confidence,
+            entities,
+            ranking,
+            raw={"scripted": answer},
+            usage=Usage(*answer.get("tokens", ())),
+        )
 
 
 class ScriptedAsr(Scripted, AsrEngine):

@@ -13,6 +13,7 @@ from mtt_tui.model.cases import Json
 from mtt_tui.model.summary import Overview
 from mtt_tui.model.verdicts import Outcome
 from mtt_tui.reports import headline
+from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.page.case_rows import page_data
 from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns, root_cause_bars
@@ -65,7 +66,7 @@ def report_html(findings: Findings) -> Iterator[str]:
         columns=columns,
         tallest=max((max(column.right, column.wrong) for column in columns), default=0),
         charts=bar_charts(run, lambda: findings.suspects),
-        provenance=list(_provenance(run)),
+        provenance=[*effort_rows(overview), *_provenance(run)],
         group=group,
         # A generator, read at the end of the page, when every link has named its group.
         data=page_data(findings, groups, clips.sounds),

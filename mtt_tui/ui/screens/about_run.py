@@ -3,6 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import caveats, score_line
 from mtt_tui.reports.styled import BAD, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
@@ -26,6 +27,7 @@ def about_run(run: ScoredRun) -> RenderableType:
     facts.append(("", ""))
     for role, info in record.engines.items():
         facts.append((role, plain(" · ".join(filter(None, (info.label, info.version, info.model))))))
+    facts += [(label.lower(), Text(line)) for label, line in effort_rows(summary)]
     facts.append(("rules", Text("\n").join(map(plain, summary["rules"]))))
     particulars = {
         "truth": record.spec.truth,

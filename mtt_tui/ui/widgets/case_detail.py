@@ -7,12 +7,14 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from mtt_tui.config.spec import TRANSCRIBED
 from mtt_tui.formats.audio.flaws import WORDINGS, find_flaw
 from mtt_tui.formats.audio.wav import probe
 from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
-from mtt_tui.reports.case_text import BLAME, blamed
+from mtt_tui.reports.case_text import BLAME, blamed, repeat_facts
+from mtt_tui.reports.effort import effort_words
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.clips import as_heard, recorded_clip
 from mtt_tui.runs.scored import ScoredRun
@@ -115,6 +117,8 @@ def _remarks(desk: Desk, position: int) -> Iterator[Fact]:
         yield "deleted", Text("It leaves the file when you save; u undoes that.", ACCENT)
     for suspicion in desk.suspects.get(position, ()):
         yield "suspect", plain(f"? {suspicion.reason}", WARN)
+    for label, text in repeat_facts(desk.run, position):
+        yield label, plain(text, WARN)
     for label, text in probe_facts(desk.run, position):
         yield label, plain(text, GOOD if label == "passes" else "")
     if position in desk.run.known:
@@ -151,9 +155,11 @@ def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
     for answer in (answers.asr, answers.nlu):
         if isinstance(answer, Prediction | Transcript) and answer.warnings:
             yield "warning", Text("\n").join(plain(f"! {warning}", WARN) for warning in answer.warnings)
+    if took := effort_words(answers):
+        yield "took", Text(took, QUIET)
     place = [f"{run.file_of(position)}, line {case.line}"]
     place += [f"speaker {case.speaker}"] if case.speaker else []
-    place += [f"{name} {cell}" for name, cell in case.columns]
+    place += [f"{name} {cell}" for name, cell in case.columns if name != TRANSCRIBED]
     place += [run.parts[position]] if run.parts and run.parts[position] else []
     place += ["also a training sample"] if position in run.in_training else []
     yield "row", plain(" · ".join(place))
@@ -211,7 +217,8 @@ def _clip(run: ScoredRun, position: int, width: int) -> Text:
         recorded = recorded_clip(spec, case)
         info = probe(recorded.path)
     except InputError as error:
-        return plain(f"! {error}", WARN)
+        needs_none = spec.asr and spec.asr.kind == TRANSCRIBED
+        return plain(str(error), QUIET) if needs_none else plain(f"! {error}", WARN)
     channels = "mono" if info.channels == 1 else f"channel {spec.channel or 1} of {info.channels}"
     facts = [f"{info.seconds:.1f} s", f"{info.rate / 1000:g} kHz", info.encoding, channels]
     if isinstance(heard, Transcript) and heard.confidence is not None:

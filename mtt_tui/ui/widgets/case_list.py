@@ -124,6 +124,8 @@ def _state(desk: Desk, position: int, room: int) -> tuple[Text, Text]:
         note.append("edited ", ACCENT)
     elif position in desk.suspects:
         note.append("? ", f"bold {WARN}")
+    if position in run.repeats.others:
+        note.append("unsteady ", WARN)
     if verdict.is_pass:
         words, colour = verdict.intent or "", QUIET
     elif position in run.known:
