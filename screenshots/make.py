@@ -65,6 +65,11 @@ async def take(folder: Path) -> None:
         await user.press("p", "enter")
         await user.sees("finished", "training size", seconds=600)
         save(user, folder / "comparison.png")
+    async with using(SMALL, train=Path("flights/project.trsx")) as user:
+        await user.press("d", "ctrl+u", *"flights/audio", "enter", "ctrl+u", *"draft.tsv", "enter")
+        await user.sees("to go", seconds=600)
+        await user.press("enter", "enter")
+        save(user, folder / "review.png")
     async with using(SMALL, truth=Path("bikeshop/tests/test_stories.yml")) as user:
         await user.press("r")
         await user.sees("stories · finished", seconds=120)

@@ -1,17 +1,17 @@
 """What changed between two runs, case by case."""
 
-import json
 import math
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.stories import BotAction, Step, UserTurn
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
+from mtt_tui.triage.pairing import Pair as Pair
+from mtt_tui.triage.pairing import pair_cases as pair_cases
+from mtt_tui.triage.pairing import same_truth, unpaired
 from mtt_tui.triage.teaching.taught import taught_cases
 
 DIFF_FORMAT = 1
@@ -20,9 +20,6 @@ _EFFORT = ("latency", "tokens", "cost", "repeats")
 LEANS_TO_WORSE = (
     "Any retraining flips some cases. Where failures were picked to be taught, the rest lean to worse."
 )
-
-Pair = tuple[int, int]
-"""A case's position in the earlier run, then in the later one."""
 
 
 class Flips(NamedTuple):
@@ -180,7 +177,7 @@ def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
             regressed.append(pair)
         elif not passes and _wrong_answer(before, pair[0]) != _wrong_answer(after, pair[1]):
             changed.append(pair)
-    relabelled = {(old, new) for old, new in pairs if not _same_truth(before.cases[old], after.cases[new])}
+    relabelled = {(old, new) for old, new in pairs if not same_truth(before.cases[old], after.cases[new])}
     flipped = len(relabelled.intersection(fixed + regressed))
     diff = RunDiff(
         before,
@@ -190,8 +187,8 @@ def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
         regressed=regressed,
         changed=changed,
         unanswered=unanswered,
-        added=_others(after.cases, (new for _, new in pairs)),
-        removed=_others(before.cases, (old for old, _ in pairs)),
+        added=unpaired(after.cases, (new for _, new in pairs)),
+        removed=unpaired(before.cases, (old for old, _ in pairs)),
         relabelled=len(relabelled),
         caveats=_caveats(before, after, len(relabelled), flipped, len(unanswered), len(pairs) - len(scored)),
         unscored=len(pairs) - len(scored),
@@ -203,25 +200,6 @@ def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
     if diff.taught and diff.is_worse:
         diff.caveats.append(LEANS_TO_WORSE)
     return diff
-
-
-def pair_cases(before: Sequence[Case], after: Sequence[Case]) -> list[Pair]:
-    """By text, clip and speaker, in the later run's order.
-
-    Repeats of one utterance pair by their labels first, so that reordering them changes nothing.
-    """
-    keys: tuple[Callable[[Case], Hashable], ...] = (_utterance,)
-    if any(case.occurrence for cases in (before, after) for case in cases):
-        keys = (lambda case: (_utterance(case), _truth(case)), _utterance)
-    partners: dict[int, int] = {}
-    for key in keys:
-        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-        for old in _others(before, partners.values()):
-            waiting[key(before[old])].append(old)
-        for new in _others(after, partners):
-            if candidates := waiting.get(key(after[new])):
-                partners[new] = candidates.popleft()
-    return [(partners[new], new) for new in sorted(partners)]
 
 
 def outcome(run: ScoredRun, position: int) -> bool | None:
@@ -247,42 +225,6 @@ def mcnemar(fixed: int, regressed: int) -> float:
         term = term * fewer // (changes - fewer + 1)
         fewer -= 1
     return 2 * tail / (1 << changes)
-
-
-def _others(cases: Sequence[Case], taken: Iterable[int]) -> list[int]:
-    return sorted(set(range(len(cases))).difference(taken))
-
-
-def _utterance(case: Case) -> Hashable:
-    return case.text, case.audio, case.speaker
-
-
-def _truth(case: Case) -> Hashable:
-    return tuple(map(_step_truth, case.story.steps)) if case.story else _labels(case)
-
-
-def _step_truth(step: Step) -> Hashable:
-    """Without its line, so that a story may move."""
-    if isinstance(step, UserTurn):
-        return step.text, _labels(step)
-    return step.name if isinstance(step, BotAction) else (step.kind, step.name, repr(step.value), step.bare)
-
-
-def _labels(case: Case | UserTurn) -> Hashable:
-    """The labels, whatever the order of the entities and of their fields."""
-    mentions = (
-        json.dumps(
-            [each.label, each.value, each.literal, each.canonical, each.formatted_literal], sort_keys=True
-        )
-        for each in case.entities or ()
-    )
-    return case.intent, case.entities is None, *sorted(mentions)
-
-
-def _same_truth(old: Case, new: Case) -> bool:
-    return (old.intent, old.entities, old.story) == (new.intent, new.entities, new.story) or _truth(
-        old
-    ) == _truth(new)
 
 
 def _wrong_answer(run: ScoredRun, position: int) -> object:

@@ -11,6 +11,7 @@ from textual.events import Key, Resize
 from textual.geometry import Size
 from textual.keys import key_to_character
 
+from mtt_tui.formats.load import load_dataset
 from mtt_tui.ui.screens.engines import engine_choices
 from mtt_tui.ui.screens.start import StartScreen
 from tests.ui.driver import using
@@ -124,3 +125,20 @@ async def test_no_burst_crashes_a_screen(using_a_run, screen):
                 keys = []
             # The palette can quit. Anything else that ends the app is a crash.
             assert user.app.return_code in (None, 0)
+
+
+async def test_no_burst_crashes_a_review_or_breaks_its_file(using_a_run, mtt, bench):
+    Path("log.txt").write_text("\n".join(row[0] for row in ROWS))
+    engines = {"nlu_engine": bench.nlu(ANSWERS), "asr_engine": bench.asr({})}
+    for seed in range(4):
+        mtt("draft", "log.txt", "-o", "draft.tsv", "--force", "--nlu-engine", engines["nlu_engine"])
+        chance = random.Random(seed)
+        async with using(truth=Path("draft.tsv"), **engines) as user:
+            await user.sees("draft")
+            await user.press("d")
+            await user.sees("to go")
+            send(user, chance.choices([key for key in KEYS if key not in ("b", "r")], k=25))
+            user.app.post_message(Resize(size := Size(*chance.choice(SIZES)), size))
+            await taken(user)
+            assert user.app.return_code in (None, 0)
+        assert not load_dataset(Path("draft.tsv")).errors
