@@ -1,37 +1,83 @@
 """Which column of a truth table is which."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from statistics import mode
 
+from mtt_tui.formats.table.guess import Cells, guessed, starts_with_names
+from mtt_tui.formats.table.names import (
+    as_flag,
+    choice_of,
+    chosen,
+    chosen_positions,
+    is_by_number,
+    likely_positions,
+    simple,
+    sure_columns,
+)
 from mtt_tui.model.cases import REVIEW
 from mtt_tui.model.errors import InputError
 
 COLUMNS = ("speaker", "codedWvnm", "transcription", "annotation", "intent")
+TRANSCRIBED = "pred_text"
+"""The column of what a recogniser heard earlier."""
 HEADER_SEARCH_ROWS = 50
 """How far down a header may sit, below titles and empty rows."""
 
-# Each column's own name comes first, and wins where a file has several of these.
-_NAMES = {
-    "speaker": ("speaker", "speakerid"),
-    "codedWvnm": ("codedwvnm", "audio", "audiofile", "wav"),
-    "transcription": ("transcription", "transcript", "utterance", "utterances", "text", "sentence", "phrase"),
-    "annotation": ("annotation", "annotations", "entities"),
-    "intent": ("intent", "expectedintent", "intentname", "label", "goldintent", "goldenintent", "trueintent"),
-}
+_KEPT_NAMES = {simple(name): name for name in (REVIEW, TRANSCRIBED)}
 _MOST_SHOWN = 12
 _CLIP_NAME = re.compile(r".*\.wav", re.IGNORECASE)
 
 
-def recognise(cells: Sequence[str]) -> dict[str, int]:
-    """The position of each truth column that these cells name."""
-    names = [_simple(cell) for cell in cells]
-    columns = {}
-    for column, spellings in _NAMES.items():
-        if found := next((name for name in spellings if name in names), None):
-            columns[column] = names.index(found)
+class UnknownColumns(InputError):
+    """A fault that naming the columns would mend."""
+
+
+def recognise(cells: Sequence[str], *, labelled: bool = True) -> dict[str, int]:
+    """The position of each truth column that these cells name. Unless `labelled`, an intent is not sought."""
+    named = named_in(cells)
+    columns = {column: at for column, at in sure_columns(cells).items() if at not in named.values()} | named
+    return _with_likely(cells, columns, labelled)
+
+
+def named_in(cells: Sequence[str]) -> dict[str, int]:
+    """What holds of `--columns` here. It is meant for another file if this one reads without it."""
+    if not (choice := chosen()):
+        return {}
+    found, own = chosen_positions(cells, choice), _with_likely(cells, sure_columns(cells), True)
+    if is_by_number(choice):
+        is_header = "transcription" in own and own["transcription"] == found.get("transcription")
+        return found if is_header and not is_whole(cells, own) else {}
+    if not any(isinstance(choice[column], str) for column in found):
+        return {}
+    return found if len(found) == len(choice) or not is_whole(cells, own) else {}
+
+
+def _with_likely(cells: Sequence[str], columns: dict[str, int], labelled: bool) -> dict[str, int]:
+    # Beside clips and their words, a category is a slice.
+    wants_intent = labelled and (not _is_speech(cells, columns) or "annotation" in columns)
+    for column in ("transcription", "intent")[: 1 + wants_intent]:
+        free = [at for at in likely_positions(cells, column) if at not in columns.values()]
+        if column not in columns and len(free) == 1:
+            columns[column] = free[0]
     return columns
+
+
+def _is_speech(cells: Sequence[str], columns: Mapping[str, int]) -> bool:
+    return "codedWvnm" in columns or simple(TRANSCRIBED) in map(simple, cells)
+
+
+def is_whole(cells: Sequence[str], columns: Mapping[str, int]) -> bool:
+    """Texts with their intents are a whole set, and so are texts with their clips or what was heard."""
+    has_labels = "intent" in columns or (_is_speech(cells, columns) and "annotation" not in columns)
+    return "transcription" in columns and has_labels
+
+
+def header_rank(cells: Sequence[str]) -> tuple[int, int]:
+    """The row that ranks highest is the header."""
+    return len(recognise(cells)), len(named_in(cells) | sure_columns(cells))
 
 
 def other_columns(cells: Sequence[str], columns: dict[str, int]) -> dict[str, int]:
@@ -39,9 +85,16 @@ def other_columns(cells: Sequence[str], columns: dict[str, int]) -> dict[str, in
     others: dict[str, int] = {}
     for index, cell in enumerate(cells):
         if index not in columns.values():
-            name = REVIEW if _simple(cell) == _simple(REVIEW) else cell.strip()
-            others[name if name and name not in others else f"{name or 'column'} {index + 1}"] = index
+            name = _KEPT_NAMES.get(simple(cell), cell.strip())
+            is_free = name and name not in others and simple(name) not in map(simple, COLUMNS)
+            others[name if is_free else f"{name or 'column'} {index + 1}"] = index
     return others
+
+
+def spare_columns(cells: Sequence[str], columns: Mapping[str, int]) -> dict[str, str]:
+    """The other columns that a user may have meant: from the simple name to the written one."""
+    names = {simple(cell): cell.strip() for at, cell in enumerate(cells) if at not in columns.values()}
+    return {name: written for name, written in names.items() if name not in _KEPT_NAMES}
 
 
 def is_in_mix_order(cells: Sequence[str]) -> bool:
@@ -63,57 +116,102 @@ def is_blank_or_comment(cells: Sequence[str], width: int = len(COLUMNS)) -> bool
     return not any(map(str.strip, cells[1:])) or (cells[0].startswith("# ") and len(cells) < width)
 
 
-def checked_columns(header: Sequence[str], path: Path, line: int) -> dict[str, int]:
+def checked_columns(
+    header: Sequence[str], path: Path, line: int, rows: Sequence[Cells] = (), *, labelled: bool = True
+) -> dict[str, int]:
     """Like `recognise`, but refuses a header that would leave something unscored by accident."""
-    columns = recognise(header)
-    names = [_simple(cell) for cell in header]
+    columns = recognise(header, labelled=labelled)
+    if fault := _misspelt_choice(header, columns):
+        raise UnknownColumns(f"{fault} {_found('headers are', header)}", path, line)
+    if not labelled:
+        return columns
+    names, choice = [simple(cell) for cell in header], chosen()
     for column, index in columns.items():
-        if names.count(names[index]) > 1:
+        if names.count(names[index]) > 1 and choice.get(column) != index:
             raise InputError(f"two columns are named {column}. Rename or remove one.", path, line)
-    others = {name: header[i].strip() for i, name in enumerate(names) if i not in columns.values()}
-    missing = [column for column in ("transcription", "intent", "annotation") if column not in columns]
-    for column in missing:
-        if near := get_close_matches(column, others, n=1, cutoff=0.75):
-            raise InputError(_missing(column, header, f"Is it {others[near[0]]!r}? Rename it."), path, line)
-    for column in missing:
-        if column == "transcription" or not _is_optional(column, columns):
-            near = [written for name, written in others.items() if column in name]
-            added = "with each row's words" if column == "transcription" else "even if it stays empty"
-            remedy = f"Is it {near[0]!r}? Rename it." if near else f"Rename one, or add it, {added}."
-            raise InputError(_missing(column, header, remedy), path, line)
+    spare, is_named = spare_columns(header, columns), bool(named_in(header))
+    for column in ("transcription", "intent", "annotation"):
+        near = column not in columns and get_close_matches(column, spare, n=1, cutoff=0.75)
+        if near and not (is_named and is_whole(header, columns)):
+            flag = _flag(header, rows, columns | {column: names.index(near[0])})
+            message = f"there is no {column} column. Is it {spare[near[0]]!r}? Rename it, or give {flag}"
+            raise UnknownColumns(message, path, line)
+    if not is_whole(header, columns):
+        raise UnknownColumns(_incomplete(header, rows, columns), path, line)
+    if "annotation" not in columns and "intent" in columns and "codedwvnm" in names and not is_named:
+        message = "there is no annotation column. Add it, even if it stays empty."
+        raise InputError(f"{message} {_found('headers are', header)}", path, line)
     return columns
 
 
-def _missing(column: str, header: Sequence[str], remedy: str) -> str:
-    return f"there is no {column} column. {remedy} {_found(header)} It may be named {_accepted(column)}."
+def absent_names(header: Sequence[str]) -> list[str]:
+    """Those that `--columns` gives and these cells lack."""
+    found = chosen_positions(header, choice := chosen())
+    return [name for column, name in choice.items() if isinstance(name, str) and column not in found]
 
 
-def _found(header: Sequence[str]) -> str:
-    cells = [repr(cell.strip()[:40]) for cell in header if cell.strip()]
-    return f"The headers are {', '.join(cells[:_MOST_SHOWN])}{', …' * (len(cells) > _MOST_SHOWN)}."
+def _misspelt_choice(header: Sequence[str], columns: Mapping[str, int]) -> str | None:
+    spare = spare_columns(header, columns)
+    for name in absent_names(header):
+        if near := get_close_matches(simple(name), spare, n=1, cutoff=0.8):
+            return f"--columns names {name!r}, but there is no such column. Is it {spare[near[0]]!r}?"
+    return None
 
 
-def _accepted(column: str) -> str:
-    return f"{', '.join(_NAMES[column][:-1])} or {_NAMES[column][-1]}"
-
-
-def _is_optional(label: str, columns: dict[str, int]) -> bool:
-    """Clips with their words, and texts with their intents, are whole sets. Others have lost a column."""
-    if "codedWvnm" in columns:
-        return not columns.keys() & {"annotation", "intent"}
-    return label == "annotation" and "intent" in columns
-
-
-def no_header(path: Path, first_row: Sequence[str] = ()) -> InputError:
-    found = f" {_found(first_row).replace('headers are', 'first row has')}" if any(first_row) else ""
-    return InputError(
-        f"no header row was found. Start the file with these names, separated by tabs: {', '.join(COLUMNS)}."
-        f"{found} The words may also be under {_accepted('transcription').partition(', ')[2]};"
-        f" the intent under {_accepted('intent').partition(', ')[2]}.",
-        path,
-        1,
+def _incomplete(header: Sequence[str], rows: Sequence[Cells], columns: dict[str, int]) -> str:
+    column = "intent" if "transcription" in columns else "transcription"
+    cause = f"there is no {column} column."
+    if len(rivals := likely_positions(header, column)) > 1:
+        cause = f"{' or '.join(repr(header[at].strip()) for at in rivals)} could be the {column} column."
+    remedy = (
+        "Add it, with each row's words." if column == "transcription" else "Add it, even if it stays empty."
     )
+    if len(header) > len(columns):
+        remedy = f"Say which it is, as in: {_flag(header, rows, columns)}"
+    return f"{_absent(header)}{cause} {_found('headers are', header)} {remedy}"
 
 
-def _simple(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell).lower()
+def _absent(header: Sequence[str]) -> str:
+    names = absent_names(header)
+    return f"--columns names {listed(names)}, which this file lacks, so " if names else ""
+
+
+def _flag(header: Sequence[str], rows: Sequence[Cells], known: Mapping[str, int]) -> str:
+    """It leaves out the columns that need no naming, but for the text and the intent."""
+    sure = sure_columns(header)
+    found = guessed(len(header), rows, known).items()
+    wanted = {name: at for name, at in found if name in ("transcription", "intent") or sure.get(name) != at}
+    return as_flag(choice_of(header, wanted))
+
+
+def listed(names: Iterable[str]) -> str:
+    cells = [repr(name.strip()[:40]) for name in names if name.strip()]
+    return f"{', '.join(cells[:_MOST_SHOWN])}{', …' * (len(cells) > _MOST_SHOWN)}"
+
+
+def _found(what: str, cells: Sequence[str]) -> str:
+    return f"The {what} {listed(cells)}."
+
+
+def no_header(path: Path, first_row: Sequence[str] = (), below: Sequence[Cells] = ()) -> InputError:
+    cause = f"{_absent(first_row)}no header row was found with names such as text and intent."
+    found = f" {_found('first row has', first_row)}" if any(first_row) else ""
+    if len(first_row) < 2:
+        remedy = f"Start the file with these names, separated by tabs: {', '.join(COLUMNS)}."
+        return InputError(f"{cause}{found} {remedy}", path, 1)
+    if starts_with_names(first_row, below):
+        remedy = f"Say which is which, as in: {_flag(first_row, below, named_in(first_row))}"
+    else:
+        flag = as_flag(guessed(len(first_row), [first_row, *below], {}))
+        remedy = f"If that is a case, number the columns, as in: {flag}"
+    return UnknownColumns(f"{cause}{found} {remedy}", path, 1)
+
+
+def numbered_header(rows: Sequence[Cells]) -> list[str] | None:
+    """Stands in where `--columns` gives only numbers, and the first of these rows is a case."""
+    choice, width = chosen(), max(map(len, rows), default=0)
+    names = {at: column for column, at in choice.items()}
+    if not is_by_number(choice) or not names.keys() <= set(range(width)) or named_in(rows[0]):
+        return None
+    usual = max(mode(map(len, rows)), *(int(at) + 1 for at in names))
+    return [names.get(at, f"column {at + 1}") for at in range(usual)]

@@ -1,19 +1,29 @@
 """The cases in a truth table's rows, whether they come from delimited text or a worksheet."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from sys import intern
 
 from mtt_tui.formats.table.annotation import parse_annotation
 from mtt_tui.formats.table.delimited import Row
+from mtt_tui.formats.table.guess import are_numbers, table_start, values_of
 from mtt_tui.formats.table.header import (
     COLUMNS,
+    TRANSCRIBED,
+    absent_names,
     checked_columns,
+    header_rank,
     is_blank_or_comment,
+    listed,
+    named_in,
+    no_header,
+    numbered_header,
     other_columns,
     recognise,
+    spare_columns,
 )
+from mtt_tui.formats.table.names import as_flag, choice_of, chosen, likely_positions
 from mtt_tui.model.cases import Annotation, Case, numbered
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
@@ -24,22 +34,46 @@ IMPLIED_HEADER = Row(0, COLUMNS)
 """Stands in where a file starts with its first case."""
 
 
+def below_titles(rows: Iterable[Row]) -> list[Row]:
+    kept = [row for row in rows if not is_blank_or_comment(row.cells, 2)]
+    return kept[table_start([row.cells for row in kept]) :]
+
+
+def implied_header(best: Row, top: Sequence[Row], path: Path) -> Row | None:
+    """Where no row names a whole set of columns: what `--columns` numbers, or `None` if `best` must do."""
+    cells = [row.cells for row in top]
+    if names := numbered_header(cells):
+        return Row(0, names)
+    found, sure = header_rank(best.cells)
+    # Further down, `question` is more likely a label than a name.
+    if sure or (found and top and best.line <= top[0].line):
+        return None
+    raise no_header(path, cells[0] if cells else (), cells[1:])
+
+
 def read_table(
     header: Row, rows: Iterable[Row], path: Path, digest: str, *, labelled: bool = True
 ) -> Dataset:
     """Unless `labelled`, words or clips are enough."""
-    columns = checked_columns(header.cells, path, header.line) if labelled else recognise(header.cells)
-    data = list(_data_rows(rows, header, columns))
+    below = list(rows)
+    columns = checked_columns(header.cells, path, header.line, [r.cells for r in below], labelled=labelled)
+    data = list(_data_rows(below, header, columns))
     others = other_columns(header.cells, columns)
     cases, problems = [], list(_layout_warnings(header, columns, data, path) if labelled else ())
     for row in data:
         try:
-            _check_shape(row, len(header.cells))
-            cases.append(_case(row, columns, others))
+            check_shape(row, len(header.cells))
+            cases.append(case_in(row, columns, others))
         except InputError as error:
             problems.append(
                 Problem("error", error.problem.message, str(path), row.line, error.problem.column)
             )
+    return table_dataset(cases, problems, path, digest)
+
+
+def table_dataset(cases: Iterable[Case], found: Iterable[Problem], path: Path, digest: str) -> Dataset:
+    """With its proposals set apart."""
+    problems = list(found)
     read = numbered(cases)
     truth, proposals = (tuple(case for case in read if case.is_proposed is side) for side in (False, True))
     if proposals:
@@ -61,22 +95,43 @@ def _data_rows(rows: Iterable[Row], header: Row, columns: dict[str, int]) -> Ite
     for row in rows:
         if is_blank_or_comment(row.cells, len(header.cells)):
             continue
-        if _cell(row, text_at).strip().lower() == text_name and recognise(row.cells) == columns:
+        if _cell(row, text_at).strip().lower() == text_name and recognise(row.cells) == recognise(
+            header.cells
+        ):
             continue
         yield row
 
 
+def column_warnings(header: Row, columns: dict[str, int], rows: Sequence[Row]) -> Iterator[str]:
+    """What goes unscored, and where another column may have been meant."""
+    names = header.cells
+    if "intent" not in columns and "codedWvnm" in columns:
+        yield "there is no intent or annotation column, so only speech can be scored. Use --mode asr."
+    elif "intent" in columns and "annotation" not in columns:
+        yield "there is no annotation column, so entities are not scored. Add one to score them."
+    named = named_in(names)
+    if header.line and len(named) < len(chosen()) and spare_columns(names, columns):
+        why = f"there is no {listed(absent)}" if (absent := absent_names(names)) else "there is a header"
+        read = listed(names[at] for at in sorted(columns.values()))
+        yield f"--columns does not fit this file, since {why}. The columns read are {read}."
+    if "intent" in columns and "intent" not in named:
+        cells = [row.cells for row in rows]
+        worded = [at for at in likely_positions(names, "intent") if not are_numbers(values_of(cells, at))]
+        if worded and (labels := values_of(cells, columns["intent"])) and are_numbers(labels):
+            flag = as_flag(choice_of(names, named | {"intent": worded[0]}))
+            yield f"the intents are the numbers under {names[columns['intent']]!r}. For names, give {flag}"
+
+
 def _layout_warnings(header: Row, columns: dict[str, int], rows: list[Row], path: Path) -> Iterator[Problem]:
-    if header is IMPLIED_HEADER:
-        message = f"there is no header row, so the columns are read as {', '.join(COLUMNS)}."
+    if not header.line:
+        message = f"there is no header row, so the columns are read as {', '.join(header.cells)}."
+        if header is not IMPLIED_HEADER and rows:
+            message += f" The first case is {listed([_cell(rows[0], columns['transcription'])])}."
         yield Problem("warning", message, str(path), 1)
-    if "intent" not in columns:
-        message = "there is no intent or annotation column, so only speech can be scored. Use --mode asr."
-        yield Problem("warning", message, str(path), header.line)
-    elif "annotation" not in columns:
+    elif "intent" in columns and "annotation" not in columns and not named_in(header.cells):
         _refuse_unnamed_annotations(header, columns, rows, path)
-        message = "there is no annotation column, so entities are not scored. Add one to score them."
-        yield Problem("warning", message, str(path), header.line)
+    for message in column_warnings(header, columns, rows):
+        yield Problem("warning", message, str(path), header.line or 1)
     if columns["transcription"] > 0 and (marked := [row for row in rows if row.cells[0].startswith("#")]):
         message = "a full row is tested even if it starts with #. To leave one out, delete it."
         yield Problem("warning", message, str(path), marked[0].line)
@@ -86,10 +141,12 @@ def _refuse_unnamed_annotations(header: Row, columns: dict[str, int], rows: list
     for index, name in enumerate(header.cells):
         if index not in columns.values() and any(_cell(row, index).lstrip().startswith("{") for row in rows):
             message = f"there is no annotation column, but column {index + 1} ({name!r}) holds JSON."
-            raise InputError(f"{message} Name it annotation, or add an empty one.", path, header.line)
+            flag = as_flag(choice_of(header.cells, {"transcription": columns["transcription"]}))
+            remedy = f"Name it annotation, or leave entities unscored with {flag}"
+            raise InputError(f"{message} {remedy}", path, header.line)
 
 
-def _check_shape(row: Row, width: int) -> None:
+def check_shape(row: Row, width: int) -> None:
     if sum(map(len, row.cells)) > MAX_ROW_CHARACTERS:
         raise InputError(f"the row is longer than {MAX_ROW_CHARACTERS:,} characters. Shorten it.")
     if any(map(str.strip, row.cells[width:])):
@@ -97,7 +154,7 @@ def _check_shape(row: Row, width: int) -> None:
         raise InputError(f"the row has {len(row.cells)} cells but the header has {width}. {remedy}")
 
 
-def _case(row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
+def case_in(row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
     text = _cell(row, columns.get("transcription"))
     audio = _cell(row, columns.get("codedWvnm")).strip()
     if len(row.cells) <= columns.get("transcription", 0) or not (text.strip() or audio):
@@ -110,7 +167,9 @@ def _case(row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
         audio=audio,
         line=row.line,
         columns=tuple(
-            (name, intern(cell)) for name, at in others.items() if (cell := _cell(row, at).strip())
+            (name, intern(cell))
+            for name, at in others.items()
+            if (cell := _cell(row, at).strip()) or name == TRANSCRIBED
         ),
     )
 

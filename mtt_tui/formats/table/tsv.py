@@ -1,20 +1,29 @@
 """The truth TSV, and its comma- and semicolon-separated cousins."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.formats.table.delimited import DELIMITERS, LINE, Row, format_row, read_rows, split_line
+from mtt_tui.formats.table.guess import SAMPLE_ROWS
 from mtt_tui.formats.table.header import (
     COLUMNS,
     HEADER_SEARCH_ROWS,
+    header_rank,
     is_blank_or_comment,
     is_in_mix_order,
-    no_header,
+    is_whole,
     recognise,
 )
-from mtt_tui.formats.table.rows import IMPLIED_HEADER, MAX_ROW_CHARACTERS, read_table
+from mtt_tui.formats.table.rows import (
+    IMPLIED_HEADER,
+    MAX_ROW_CHARACTERS,
+    below_titles,
+    implied_header,
+    read_table,
+)
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 
@@ -28,9 +37,27 @@ def split_table(file: TextFile) -> tuple[Row, str, Iterator[Row]]:
     """The header, the delimiter, and the rows under the header."""
     if delimiter := _headerless_delimiter(file):
         return IMPLIED_HEADER, delimiter, read_rows(file.raw, delimiter, len(COLUMNS))
-    header, delimiter = _find_header(file)
+    header, delimiter = _best_header(file)
+    if not is_whole(header.cells, recognise(header.cells)):
+        plain_delimiter, top = top_rows(file)
+        if implied := implied_header(header, top, file.path):
+            start = top[0]
+            rows = read_rows(file.raw, plain_delimiter, len(implied.cells), start.offset, start.line)
+            return implied, plain_delimiter, rows
     rows = read_rows(file.raw, delimiter, len(header.cells), header.offset, header.line)
     return next(rows), delimiter, rows
+
+
+def top_rows(file: TextFile) -> tuple[str, list[Row]]:
+    """The delimiter that splits the most rows alike, and the first rows below any title."""
+
+    def regularity(delimiter: str) -> int:
+        widths = Counter(len(row.cells) for row in tables[delimiter] if len(row.cells) > 1)
+        return max(widths.values(), default=0)
+
+    tables = {each: list(islice(read_rows(file.raw, each, 2), SAMPLE_ROWS)) for each in DELIMITERS}
+    delimiter = max(DELIMITERS, key=regularity)
+    return delimiter, below_titles(tables[delimiter])
 
 
 def _headerless_delimiter(file: TextFile) -> str | None:
@@ -41,7 +68,7 @@ def _headerless_delimiter(file: TextFile) -> str | None:
     return None
 
 
-def _find_header(file: TextFile) -> tuple[Row, str]:
+def _best_header(file: TextFile) -> tuple[Row, str]:
     """The early line that names the most truth columns, and the delimiter with which it does."""
     candidates = [
         (Row(number, split_line(line[1], delimiter), offset=line.start()), delimiter)
@@ -49,12 +76,7 @@ def _find_header(file: TextFile) -> tuple[Row, str]:
         for delimiter in DELIMITERS
         if len(line[1]) <= MAX_ROW_CHARACTERS
     ]
-    best = max(candidates, key=lambda candidate: len(recognise(candidate[0].cells)), default=None)
-    if best is None or not recognise(best[0].cells):
-        raise no_header(
-            file.path, max((row.cells for row, _ in candidates[: len(DELIMITERS)]), key=len, default=())
-        )
-    return best
+    return max(candidates, key=lambda candidate: header_rank(candidate[0].cells), default=(Row(1, ()), "\t"))
 
 
 def format_truth(cases: Iterable[Case]) -> str:

@@ -13,14 +13,16 @@ import openpyxl
 from openpyxl.worksheet.cell_range import CellRange
 
 from mtt_tui.formats.table.delimited import Row
+from mtt_tui.formats.table.guess import SAMPLE_ROWS
 from mtt_tui.formats.table.header import (
     HEADER_SEARCH_ROWS,
+    header_rank,
     is_blank_or_comment,
     is_in_mix_order,
-    no_header,
+    is_whole,
     recognise,
 )
-from mtt_tui.formats.table.rows import IMPLIED_HEADER, read_table
+from mtt_tui.formats.table.rows import IMPLIED_HEADER, below_titles, implied_header, read_table
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 
@@ -64,10 +66,29 @@ def truth_table(data: bytes, path: Path) -> tuple[str, Row, list[Row]]:
 def _truth_sheet(sheets: dict[str, _Sheet], path: Path) -> tuple[str, dict[str, Row]]:
     """The first with the fullest header, and the header of each that has one."""
     headers = {title: header for title, sheet in sheets.items() if (header := _header(sheet))}
-    if not headers:
-        filled = (row for sheet in sheets.values() for row in sheet if any(row))
-        raise no_header(path, list(map(_text, next(filled, ()))))
-    return max(headers, key=lambda title: _known_columns(headers[title])), headers
+    title = max(headers, key=lambda title: header_rank(headers[title].cells), default=None)
+    if title is None or not is_whole(headers[title].cells, recognise(headers[title].cells)):
+        first, top = _top_rows(sheets)
+        if implied := implied_header(Row(1, ()) if title is None else headers[title], top, path):
+            # No header sets the titles apart from the cases, so they are blanked.
+            sheets[first][: top[0].line - 1] = [()] * (top[0].line - 1)
+            return first, {first: implied}
+    assert title is not None
+    return title, headers
+
+
+def top_rows(data: bytes, path: Path) -> list[Row]:
+    """The first rows below any title, in the first sheet that has some."""
+    return _top_rows(_sheets(data, path))[1]
+
+
+def _top_rows(sheets: dict[str, _Sheet]) -> tuple[str, list[Row]]:
+    for title, sheet in sheets.items():
+        width = max(map(len, sheet[:SAMPLE_ROWS]), default=0)
+        top = below_titles(_row(line, values, width) for line, values in enumerate(sheet[:SAMPLE_ROWS], 1))
+        if top and width > 1:
+            return title, top
+    return "", []
 
 
 def _sheets(data: bytes, path: Path) -> dict[str, _Sheet]:
@@ -131,7 +152,7 @@ def _header(sheet: _Sheet) -> Row | None:
     rows = [_row(line, values, len(values)) for line, values in enumerate(sheet[:HEADER_SEARCH_ROWS], 1)]
     if is_in_mix_order(next((row.cells for row in rows if not is_blank_or_comment(row.cells)), ())):
         return IMPLIED_HEADER
-    return max(filter(_known_columns, rows), key=_known_columns, default=None)
+    return max(filter(_known_columns, rows), key=lambda row: header_rank(row.cells), default=None)
 
 
 def _known_columns(row: Row) -> int:

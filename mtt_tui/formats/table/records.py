@@ -1,0 +1,164 @@
+"""JSON lines, or a JSON array of objects, read as a table whose columns are their fields."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.syntax.strict_json import parse_json, parse_members, plain, without_other_syntax
+from mtt_tui.formats.table.annotation import parse_annotation
+from mtt_tui.formats.table.delimited import Row
+from mtt_tui.formats.table.header import TRANSCRIBED, checked_columns, listed, other_columns
+from mtt_tui.formats.table.rows import case_in, check_shape, column_warnings, table_dataset
+from mtt_tui.formats.table.spans import cuts_a_word, listed_entities
+from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import InputError, Problem
+
+Record = dict[str, Json]
+_MOST_FIELDS = 200
+_STRUCTURE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[][{},]|[^][{},"\s]+')
+_ARRAY = re.compile(r"\s*+(?:(?://.*|```.*|/\*(?s:.*?)\*/)\s*+)*+\[")
+_SHAPE = 'Write one object on each line, such as {"text": "hi", "intent": "greet"}, or an array of them.'
+
+
+def read_records(file: TextFile, *, labelled: bool = True) -> Dataset:
+    """Unless `labelled`, words or clips are enough."""
+    records, problems = records_in(file)
+    header, rows = as_table(records)
+    columns = checked_columns(
+        header.cells, file.path, header.line, [r.cells for r in rows], labelled=labelled
+    )
+    others, cases = other_columns(header.cells, columns), []
+    for (line, record), row in zip(records, rows, strict=True):
+        try:
+            cases.append(_case([record.get(name) for name in header.cells], row, columns, others))
+        except InputError as error:
+            problems.append(Problem("error", error.problem.message, str(file.path), line))
+    notes = [
+        *column_warnings(header, columns, rows),
+        *_unread(records, [header.cells[at] for at in others.values()]),
+    ]
+    warnings = [Problem("warning", note, str(file.path), header.line) for note in notes]
+    if cut := [(c, e) for c in cases for e in c.entities or () if cuts_a_word(e, c.text)]:
+        case, entity = cut[0]
+        message = f"{entity.name} marks {entity.literal!r}, which cuts a word ({len(cut):,} in all)."
+        remedy = "Check that start and end count characters, and that end is just past the words."
+        warnings.append(Problem("warning", f"{message} {remedy}", str(file.path), case.line))
+    problems.sort(key=lambda problem: problem.line or 0)
+    return replace(table_dataset(cases, warnings + problems, file.path, file.digest), format="jsonl")
+
+
+def records_in(file: TextFile) -> tuple[list[tuple[int, Record]], list[Problem]]:
+    """Each object behind its line, and an error for each item that is none."""
+    records, problems = [], []
+    for line, item in _items(file):
+        try:
+            record = parse_json(item) if isinstance(item, _Line) else plain(item)
+            if not isinstance(record, dict):
+                raise InputError(f"this is not a JSON object. {_SHAPE}")
+            records.append((line, record))
+        except InputError as error:
+            problems.append(
+                Problem("error", error.problem.message, str(file.path), line, error.problem.column)
+            )
+    if not records:
+        first = problems[0] if problems else Problem("error", f"there is no record. {_SHAPE}")
+        raise InputError(first.message, file.path, first.line, first.column)
+    if len({name for _, record in records for name in record}) > _MOST_FIELDS:
+        raise InputError(f"the records have more than {_MOST_FIELDS} field names. {_SHAPE}", file.path)
+    return records, problems
+
+
+def as_table(records: Sequence[tuple[int, Record]]) -> tuple[Row, list[Row]]:
+    """The fields' names, and each record's plain values under them."""
+    names = list(dict.fromkeys(name for _, record in records for name in record))
+    rows = [Row(line, [_text(record.get(name)) for name in names]) for line, record in records]
+    return Row(records[0][0], names), rows
+
+
+class _Line(str):
+    """A record that is still text, so that a fault in it spoils no other."""
+
+
+def _items(file: TextFile) -> Iterator[tuple[int, Json]]:
+    text = file.text
+    if _ARRAY.match(text):
+        try:
+            items = parse_members(text)
+        except InputError as error:
+            raise InputError(
+                error.problem.message, file.path, error.problem.line, error.problem.column
+            ) from None
+        lines = _item_lines(without_other_syntax(text))
+        yield from ((next(lines, 1), item) for item in items)
+        return
+    # Tools such as jq spread a record over lines, and close it at the start of one.
+    for line, written in _with_lines(re.finditer(r"^\{ *\n(?:[ \t].*\n|\n)*+\}|^.+", text, re.MULTILINE)):
+        if written.strip() and not written.lstrip().startswith(("#", "//", "```")):
+            yield line, _Line(written.rstrip().removesuffix(","))
+
+
+def _with_lines(matches: Iterator[re.Match[str]]) -> Iterator[tuple[int, str]]:
+    line, done = 1, 0
+    for found in matches:
+        line, done = line + found.string.count("\n", done, found.start()), found.start()
+        yield line, found[0]
+
+
+def _item_lines(array: str) -> Iterator[int]:
+    depth, opens_item = 0, False
+    for line, token in _with_lines(_STRUCTURE.finditer(array)):
+        if opens_item:
+            yield line
+        depth += (token in "[{") - (token in "]}")
+        opens_item = depth == 1 and token in "[,"
+
+
+def _text(value: Json) -> str:
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if value is None or isinstance(value, list | dict):
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _is_nested(value: Json) -> bool:
+    return isinstance(value, list | dict) and bool(value) and not _text(value)
+
+
+def _case(values: list[Json], row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
+    check_shape(row, len(values))
+    plain_columns = {column: at for column, at in columns.items() if column != "annotation"}
+    for column, at in plain_columns.items():
+        if _is_nested(values[at]):
+            raise InputError(f"the {column} is a list or an object. Give one plain value.")
+    if not any(
+        row.cells[columns[column]].strip() for column in columns.keys() & {"transcription", "codedWvnm"}
+    ):
+        raise InputError("the record has no text. Add it, under the name that the others use.")
+    # An empty text is silence that was heard, but a missing one was never transcribed.
+    kept = {name: at for name, at in others.items() if name != TRANSCRIBED or values[at] is not None}
+    case = case_in(row, plain_columns, kept)
+    return (
+        replace(case, entities=_entities(values[columns["annotation"]], case.text))
+        if "annotation" in columns
+        else case
+    )
+
+
+def _entities(written: Json, text: str) -> tuple[Annotation, ...] | None:
+    if written is None:
+        return None
+    if isinstance(written, list):
+        return listed_entities(written, text)
+    return parse_annotation(written if isinstance(written, str) else json.dumps(written))
+
+
+def _unread(records: Sequence[tuple[int, Record]], names: Sequence[str]) -> Iterator[str]:
+    if nested := [name for name in names if any(_is_nested(record.get(name)) for _, record in records)]:
+        remedy = "If they are entities, say so: --columns entities=NAME"
+        yield f"the lists and objects under {listed(nested)} are not read. {remedy}"

@@ -1,0 +1,50 @@
+"""Entities as a record's list of mentions, which may say where their words are."""
+
+from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.errors import InputError
+
+_NAME_KEYS = ("entity", "label", "type", "category", "name")
+_WORD_KEYS = ("text", "literal", "word")
+_EXAMPLE = 'Write it like {"entity": "city", "start": 3, "end": 7}, where end is just past the words.'
+
+
+def listed_entities(mentions: list[Json], text: str) -> tuple[Annotation, ...]:
+    """Each is an object, or `[start, end, name]`. Raises `InputError`, without a place."""
+    return tuple(_entity(_as_object(mention), text) for mention in mentions)
+
+
+def cuts_a_word(entity: Annotation, text: str) -> bool:
+    """As it would if its offsets counted tokens, or took in their end."""
+    edges = (text[at - 1 : at + 1] for at in (entity.start, entity.end) if at)
+    return any(len(edge) == 2 and edge.isascii() and edge.isalpha() for edge in edges)
+
+
+def _as_object(mention: Json) -> dict[str, Json]:
+    if isinstance(mention, list) and len(mention) == 3:
+        return dict(zip(("start", "end", "entity"), mention, strict=True))
+    if not isinstance(mention, dict):
+        raise InputError(f"an entity is neither an object nor [start, end, name]. {_EXAMPLE}")
+    return mention
+
+
+def _entity(mention: dict[str, Json], text: str) -> Annotation:
+    names = {str(mention[key]).strip() for key in _NAME_KEYS if mention.get(key) not in (None, "")}
+    if len(names) != 1:
+        raise InputError(f"an entity has {'several names' if names else 'no name'}. {_EXAMPLE}")
+    name, value = names.pop(), mention.get("value")
+    words = next((str(mention[key]) for key in _WORD_KEYS if mention.get(key) is not None), None)
+    role, group = (None if mention.get(key) in (None, "") else str(mention[key]) for key in ("role", "group"))
+    start, end = mention.get("start"), mention.get("end")
+    if start is None and end is None:
+        if words is None and value is None:
+            raise InputError(f"the entity {name} has no start and end, text or value. {_EXAMPLE}")
+        if words is None:
+            return Annotation(name, value, role=role, group=group)
+    elif not (type(start) is int and type(end) is int and 0 <= start < end <= len(text)):
+        raise InputError(f"the entity {name} does not lie within the text. {_EXAMPLE}")
+    elif words not in (None, text[start:end]):
+        raise InputError(f"the entity {name} says {words!r} but marks {text[start:end]!r}. {_EXAMPLE}")
+    else:
+        words = text[start:end]
+    canonical = None if value == words else value
+    return Annotation(name, literal=words, canonical=canonical, start=start, end=end, role=role, group=group)
