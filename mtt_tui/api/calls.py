@@ -90,10 +90,17 @@ def diff(before: Place, after: Place) -> Diff:
 
 
 def check(
-    file: Place, *, audio: Place | None = None, domain: Place | None = None, encoding: str | None = None
+    file: Place,
+    *,
+    audio: Place | None = None,
+    domain: Place | None = None,
+    encoding: str | None = None,
+    columns: str | None = None,
 ) -> Check:
     """Read and lint a file, as `mtt check` does. An unreadable file is a problem, not an exception."""
-    options = checked_options({"truth": file, "audio": audio, "domain": domain, "encoding": encoding})
+    options = checked_options(
+        {"truth": file, "audio": audio, "domain": domain, "encoding": encoding, "columns": columns}
+    )
     with _as_guest(), read_as(options):
         report = check_file(Path(file), options.audio, options.domain)
     return Check(report.as_json(), report.problems)

@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from mtt_tui.cli.output import print_problems
+from mtt_tui.cli.output import print_note, print_problems
 from mtt_tui.cli.run_options import add_group, add_option
 from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.formats.conversion.verified import TARGETS
 from mtt_tui.workflows.convert import convert
 
 
@@ -16,15 +17,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         type=Path,
         metavar="FILE",
-        help="a TRSX, Mix export, Rasa NLU data or spreadsheet",
+        help="any truth or training data",
     )
     parser.add_argument(
         "-o",
         "--output",
         type=Path,
         metavar="OUT",
-        help="a file or folder (default: <name>.tsv beside the input)",
+        help="a .tsv, .yml or .trsx file, or a folder (default: beside the input)",
     )
+    parser.add_argument("--to", choices=list(TARGETS), help="the format (default: by OUT's suffix, else tsv)")
     add_option(parser, OPTIONS["excluded_only"], dest="excluded_utts_only", default=False)
     parser.add_argument(
         "--canonical", action="store_true", help="add values from the file's dictionaries or synonyms"
@@ -34,14 +36,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-
     conversion = convert(
         args.input,
         args.output,
         excluded_only=args.excluded_utts_only,
         canonical=args.canonical,
         overwrite=args.force,
+        to=args.to,
     )
     print_problems(conversion.problems)
+    if conversion.losses:
+        print_note("\n  ".join(("warning: not everything could be carried as it was:", *conversion.losses)))
     print(conversion.path)
     return 2 if any(problem.level == "error" for problem in conversion.problems) else 0

@@ -1,12 +1,13 @@
-"""Turning any supported file into a truth TSV."""
+"""Turning any supported file into a truth TSV, Rasa YAML or TRSX."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from mtt_tui.formats.canonical import with_canonical_values
+from mtt_tui.formats.conversion.verified import TARGETS, converted
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.formats.load import load_dataset, only_excluded
-from mtt_tui.formats.table.tsv import format_truth
+from mtt_tui.formats.registry import DATA_SUFFIXES
 from mtt_tui.model.errors import InputError, Problem
 
 
@@ -15,6 +16,8 @@ class Conversion:
     path: Path
     problems: tuple[Problem, ...]
     """Each error is a row that was left out."""
+    losses: tuple[str, ...] = ()
+    """Each kind of thing that the new file lacks or changes, with its count and first places."""
 
 
 def convert(
@@ -24,7 +27,10 @@ def convert(
     excluded_only: bool = False,
     canonical: bool = False,
     overwrite: bool = False,
+    to: str | None = None,
 ) -> Conversion:
+    """`to` is a key of `TARGETS`. Without it the target's suffix decides, and else it is a TSV."""
+    kind = TARGETS[_kind(target, to)]
     dataset = load_dataset(source)
     if not dataset.rows:
         raise InputError("no case could be read, so nothing was written. `mtt check` shows why.", source)
@@ -32,10 +38,25 @@ def convert(
         dataset = only_excluded(dataset)
     if canonical:
         dataset = with_canonical_values(dataset)
-    target = _target(source, target)
+    target = _target(source, target, kind.format.suffixes[0])
     refuse_replacing(source, target, overwrite=overwrite)
-    write_atomically(target, format_truth(dataset.rows))
-    return Conversion(target, dataset.problems)
+    text, losses = converted(dataset, kind, target)
+    write_atomically(target, text)
+    problems = dataset.problems
+    if target.suffix.lower() in DATA_SUFFIXES - {*kind.format.suffixes, ".txt"}:
+        message = f"this holds {kind.title}, whatever its name says. Rename it to {kind.format.suffixes[0]}."
+        problems += (Problem("warning", message, str(target)),)
+    return Conversion(target, problems, tuple(losses))
+
+
+def _kind(target: Path | None, asked: str | None) -> str:
+    suffix = target.suffix.lower() if target and not target.is_dir() else ""
+    named = next((name for name, each in TARGETS.items() if suffix in each.format.suffixes), None)
+    if asked and asked not in TARGETS:
+        raise InputError(f"mtt cannot write {asked!r}. Choose one of {', '.join(TARGETS)}.")
+    if asked and named and asked != named:
+        raise InputError(f"{suffix} is {TARGETS[named].title}, but --to says {asked}. Change one.", target)
+    return asked or named or "tsv"
 
 
 def refuse_replacing(source: Path, target: Path, *, overwrite: bool) -> None:
@@ -45,10 +66,10 @@ def refuse_replacing(source: Path, target: Path, *, overwrite: bool) -> None:
         raise InputError("this file exists. Name another with -o, or replace it with --force.", target)
 
 
-def _target(source: Path, asked: Path | None) -> Path:
+def _target(source: Path, asked: Path | None, suffix: str) -> Path:
     if source.is_dir():
         source = source.resolve()
-    name = f"{source.name if source.is_dir() else source.stem.removesuffix('.trsx')}.tsv"
+    name = f"{source.name if source.is_dir() else source.stem.removesuffix('.trsx')}{suffix}"
     if asked is None:
         return source.parent / name
     return asked / name if asked.is_dir() else asked

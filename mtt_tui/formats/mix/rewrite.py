@@ -18,7 +18,7 @@ _MARKUP = re.compile(
     re.DOTALL,
 )
 _CLOSING = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|</(?P<prefix>(?:[\w.-]+:)?)sample\s*>", re.DOTALL)
-_NAMESPACE = "https://developer.nuance.com/mix/nlu/trsx"
+NAMESPACE = "https://developer.nuance.com/mix/nlu/trsx"
 _REST_OF_LINE = re.compile(r"[ \t]*\r?\n")
 _ATTRIBUTE = re.compile(r"""(?P<name>[^\s=]+)\s*=\s*(["'])(?P<value>.*?)\2""", re.DOTALL)
 
@@ -48,7 +48,7 @@ def rewrite_project(file: TextFile, changes: Changes) -> str:
             inside = file.raw[tag.end() : closing.start()]
             start, end = closing.start() - len(inside.lstrip()), tag.end() + len(inside.rstrip())
             nested = nested_spans(new.entities or (), spans[index] if new.text == old.text else (), is_a)
-            splices.append((start, end, _content(new.text, 0, len(new.text), nested, closing["prefix"])))
+            splices.append((start, end, sample_content(new.text, nested, closing["prefix"])))
     return spliced(file.raw, splices)
 
 
@@ -67,13 +67,13 @@ def format_samples(cases: Iterable[Case], language: str) -> str:
     samples = "".join(f"    {_sample(case, {}, '')}\n" for case in cases)
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
-        f'<project xmlns:nuance="{_NAMESPACE}" xml:lang="{escape(language)}" nuance:version="2.5">\n'
+        f'<project xmlns:nuance="{NAMESPACE}" xml:lang="{escape(language)}" nuance:version="2.5">\n'
         f"  <samples>\n{samples}  </samples>\n</project>\n"
     )
 
 
 def _sample(case: Case, is_a: Mapping[str, str], prefix: str) -> str:
-    content = _content(case.text, 0, len(case.text), nested_spans(case.entities or (), (), is_a), prefix)
+    content = sample_content(case.text, nested_spans(case.entities or (), (), is_a), prefix)
     intent = f' intentref="{escape(case.intent)}"' if case.intent else ""
     return f'<{prefix}sample{intent} count="1">{content}</{prefix}sample>'
 
@@ -88,6 +88,11 @@ def _with_its_line(text: str, start: int, end: int) -> tuple[int, int]:
     """Wider by the indentation and the line end, where nothing else is on the line."""
     line_start, after = text.rfind("\n", 0, start) + 1, _REST_OF_LINE.match(text, end)
     return (line_start, after.end()) if after and not text[line_start:start].strip() else (start, end)
+
+
+def sample_content(text: str, spans: Sequence[Span], prefix: str = "") -> str:
+    """The XML between a sample's tags."""
+    return _content(text, 0, len(text), spans, prefix)
 
 
 def _content(text: str, start: int, end: int, spans: Sequence[Span], prefix: str) -> str:

@@ -41,16 +41,21 @@ def read_sentence(sample: _Element, language: str | None) -> tuple[str, tuple[Sp
     return sentence.text, spans
 
 
+def links_of(path: str) -> list[str]:
+    """`pizza:size` is one entity inside another, but `Place::From` is one name."""
+    return re.split("(?<=[^:]):(?=[^:])", path)
+
+
 def nested_spans(
     entities: Sequence[Annotation], before: Sequence[Span], is_a: Mapping[str, str]
 ) -> list[Span]:
     """The elements for entities that are in order and apart. Parents keep the extent they had `before`."""
     paths = []
     for entity in entities:
-        links = (entity.chain or entity.label).split(":")
+        links = links_of(entity.chain or entity.label)
         if not entity.chain and (kind := is_a.get(links[-1])) and not _has_leaf(before, links):
             links.append(kind)
-        paths.append(_Path(links, entity.label.count(":"), entity.start or 0, entity.end or 0))
+        paths.append(_Path(links, len(links_of(entity.label)) - 1, entity.start or 0, entity.end or 0))
     return _nested(paths, before)
 
 

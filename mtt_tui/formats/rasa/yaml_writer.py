@@ -35,15 +35,18 @@ def rasa_training_data(dataset: Dataset) -> str:
     responses = {
         f"utter_{name}": dataset.responses.get(f"utter_{name}") or [{"text": name}] for name in retrieval
     }
-    nlu = _nlu(cases, _with_dictionaries(dataset.lexicon), dataset.originals)
-    return yaml_document(f"{nlu}\n{_responses(responses)}" if responses else nlu)
+    return format_rasa_yaml(cases, with_dictionaries(dataset.lexicon), dataset.originals, responses)
 
 
 def format_rasa_yaml(
-    cases: Iterable[Case], lexicon: Lexicon = _NO_LEXICON, originals: Mapping[str, Original] | None = None
+    cases: Iterable[Case],
+    lexicon: Lexicon = _NO_LEXICON,
+    originals: Mapping[str, Original] | None = None,
+    responses: Mapping[str, Json] | None = None,
 ) -> str:
     """Marks the entities that have offsets. Cases that are not `is_writable` are left out."""
-    return yaml_document(_nlu(cases, lexicon, originals or {}))
+    nlu = _nlu(cases, lexicon, originals or {})
+    return yaml_document(f"{nlu}\n{_responses(responses)}" if responses else nlu)
 
 
 def format_responses(responses: Mapping[str, Json]) -> str:
@@ -66,7 +69,7 @@ def lexicon_sections(lexicon: Lexicon) -> Iterator[tuple[str, str, Sequence[str]
             yield kind, name, items
 
 
-def _with_dictionaries(lexicon: Lexicon) -> Lexicon:
+def with_dictionaries(lexicon: Lexicon) -> Lexicon:
     """Rasa's nearest to a Mix dictionary is a lookup table with synonyms."""
     tables = {name: table for name, table in lexicon.dictionaries.items() if table}
     pairs = (pair for table in tables.values() for pair in table.items())
@@ -76,7 +79,7 @@ def _with_dictionaries(lexicon: Lexicon) -> Lexicon:
 
 
 def yaml_document(body: str) -> str:
-    return (_KEEP_ESCAPES if "\\u" in body and body.isascii() else "") + _VERSION + body
+    return (_KEEP_ESCAPES if "\\u" in body.lower() and body.isascii() else "") + _VERSION + body
 
 
 def _nlu(cases: Iterable[Case], lexicon: Lexicon, originals: Mapping[str, Original]) -> str:

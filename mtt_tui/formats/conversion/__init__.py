@@ -1,0 +1,1 @@
+"""Writing any data in another format, and saying what that format cannot hold."""
