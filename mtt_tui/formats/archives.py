@@ -1,15 +1,17 @@
-"""Zip files that hold test data: Excel workbooks and Mix project exports."""
+"""Zip files that hold test data: workbooks, and the exports of Mix and other vendors."""
 
 import hashlib
 import io
 import zipfile
-import zlib
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, decode
 from mtt_tui.formats.files import check_size, read_bytes
+from mtt_tui.formats.packages import Zip, zip_faults
+from mtt_tui.formats.registry import LAYOUTS
+from mtt_tui.formats.vendors.unread import refuse_unread_package
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 
@@ -17,17 +19,30 @@ ZIP_MARK = b"PK\x03\x04"
 
 
 def read_archive(data: bytes, path: Path) -> Dataset:
-    digest = hashlib.sha256(data).hexdigest()
-    project = project_in(data, path)
-    if project is None:
-        from mtt_tui.formats.table.xlsx import read_workbook
+    archive = Zip(data, path)
+    for layout in LAYOUTS:
+        if sign := layout.sign_in(archive):
+            if layout.in_folders:
+                archive.enter(sign)
+            dataset = layout.read(archive)
+            digest = hashlib.sha256(data).hexdigest()
+            return replace(dataset, digest=digest, problems=(*archive.warnings, *dataset.problems))
+    refuse_unread_package(archive)
+    raise _unknown(path)
 
-        return read_workbook(data, path, digest)
 
+def read_workbook_in(archive: Zip) -> Dataset:
+    from mtt_tui.formats.table.xlsx import read_workbook
+
+    return read_workbook(archive.data, archive.path, "")
+
+
+def read_project_in(archive: Zip) -> Dataset:
     from mtt_tui.formats.mix.trsx import read_trsx
 
-    dataset = read_trsx(file := decode(project, path))
-    return replace(dataset, digest=digest, problems=file.warnings + dataset.problems)
+    file = decode(project_in(archive.data, archive.path) or b"", archive.path)
+    archive.warnings += file.warnings
+    return read_trsx(file)
 
 
 def text_in(path: Path) -> TextFile | None:
@@ -39,13 +54,15 @@ def text_in(path: Path) -> TextFile | None:
 
 def project_in(data: bytes, path: Path) -> bytes | None:
     """The archive's one TRSX, or `None` if the archive is a workbook."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_size(sum(member.file_size for member in archive.infolist()), path)
-            names = archive.namelist()
-            return None if "xl/workbook.xml" in names else archive.read(_project_name(names, path))
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-        raise InputError(f"the zip file cannot be read ({error}). Export or save it again.", path) from None
+    with zip_faults(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_size(sum(member.file_size for member in archive.infolist()), path)
+        names = archive.namelist()
+        return None if "xl/workbook.xml" in names else archive.read(_project_name(names, path))
+
+
+def _unknown(path: Path) -> InputError:
+    cause = "this is neither an .xlsx workbook nor a Mix export, and holds no Dialogflow agent or BIO set."
+    return InputError(f"{cause} Unzip it and name a file, or save it as .xlsx or .tsv.", path)
 
 
 def _project_name(names: list[str], path: Path) -> str:
@@ -53,9 +70,7 @@ def _project_name(names: list[str], path: Path) -> str:
         name for name in names if name.lower().endswith((".trsx", ".trsx.xml")) and "__MACOSX/" not in name
     ]
     if not projects:
-        raise InputError(
-            "this is neither an .xlsx workbook nor a Mix export. Save it as .xlsx or .tsv.", path
-        )
+        raise _unknown(path)
     if len(projects) > 1:
         raise InputError(f"holds several projects ({', '.join(projects)}). Unzip it and name one.", path)
     return projects[0]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 
 import regex
 
+from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.table.annotation import annotation_value
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
@@ -28,9 +29,7 @@ def lint(dataset: Dataset) -> list[Problem]:
         *_two_transcriptions(cases),
         *_intent_spellings(cases),
         *_odd_names(cases),
-        *_unscored(
-            cases, " ".join(problem.message for problem in dataset.problems if problem.level == "warning")
-        ),
+        *_unscored(dataset),
     )
     path = str(dataset.path)
     problems = [
@@ -91,13 +90,17 @@ def _odd_names(cases: tuple[Case, ...]) -> Iterator[_Finding]:
             yield case, f"the {kind} {name} is not {bare}: the {marks} are part of its name. Remove them."
 
 
-def _unscored(cases: tuple[Case, ...], told: str) -> Iterator[_Finding]:
-    """`told` is what the reader has warned of already."""
-    if (
-        found := [case for case in cases if case.intent is None]
-    ) and "no intent or annotation column" not in told:
+def _unscored(dataset: Dataset) -> Iterator[_Finding]:
+    cases = dataset.cases
+    told = " ".join(problem.message for problem in dataset.problems if problem.level == "warning")
+
+    def is_news(found: list[Case], readers_words: str) -> bool:
+        is_usual = format_of(dataset).is_partly_labelled and len(found) == len(cases)
+        return bool(found) and not is_usual and readers_words not in told
+
+    if is_news(found := [case for case in cases if case.intent is None], "no intent or annotation column"):
         yield found[0], f"no intent in {_which(found)}: the intent is not scored there. Fill it in."
-    if (found := [case for case in cases if case.entities is None]) and "annotation column" not in told:
+    if is_news(found := [case for case in cases if case.entities is None], "annotation column"):
         remedy = "Write {} to expect none."
         yield found[0], f"empty annotation in {_which(found)}: entities are not scored there. {remedy}"
     if found := [case for case in cases for entity in case.entities or () if entity.value == ""]:

@@ -7,9 +7,19 @@ from pathlib import Path
 from mtt_tui.formats.archives import ZIP_MARK, read_archive
 from mtt_tui.formats.decoding import decode, refuse_merge_conflict
 from mtt_tui.formats.files import read_bytes
+from mtt_tui.formats.packages import Folder
 from mtt_tui.formats.rasa.load import read_rasa_folder
-from mtt_tui.formats.registry import format_of, formats_that_exclude, recognise_format
+from mtt_tui.formats.registry import (
+    LAYOUTS,
+    RECORDS,
+    Layout,
+    folder_layout,
+    format_of,
+    formats_that_exclude,
+    recognise_format,
+)
 from mtt_tui.formats.table.tsv import format_truth
+from mtt_tui.formats.vendors.unread import refuse_unread_bytes, refuse_unread_text
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Halves
 from mtt_tui.model.errors import InputError
@@ -19,34 +29,56 @@ from mtt_tui.text.display import counted
 def load_dataset(path: Path) -> Dataset:
     """A broken row is skipped, as an error in `problems`; any wider fault raises `InputError`."""
     try:
-        return read_rasa_folder(path) if path.is_dir() else _read_file(path)
+        return _read_folder(path) if path.is_dir() else _read_file(path)
+    except InputError as error:
+        fault = error.problem
+        raise InputError(fault.message, fault.path or path, fault.line, fault.column) from None
     except MemoryError:
         raise InputError("there is not enough memory to read this. Split it.", path) from None
 
 
+def _read_folder(path: Path) -> Dataset:
+    folder = Folder(path, path)
+    if layout := folder_layout(folder):
+        return _read_layout(layout, folder)
+    return read_rasa_folder(path)
+
+
+def _read_layout(layout: Layout, folder: Folder) -> Dataset:
+    dataset = layout.read(folder)
+    return replace(dataset, problems=(*folder.warnings, *dataset.problems))
+
+
 def _read_file(path: Path) -> Dataset:
+    if any(path.name in each.named_by for each in LAYOUTS) and path.is_file():
+        layout = folder_layout(folder := Folder(path, path.parent))
+        if layout and path.name in layout.named_by:
+            return _read_layout(layout, folder)
     data = read_bytes(path)
     if data.startswith(ZIP_MARK):
         return read_archive(data, path)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("this is an old or password-protected workbook. Save it as a plain .xlsx.", path)
+    refuse_unread_bytes(data, path)
     file = decode(data, path)
     if not file.raw.strip():
         raise InputError("the file is empty. Add test cases, or name another file.", path)
     refuse_merge_conflict(file)
-    dataset = recognise_format(file).read(file)
+    own = recognise_format(file)
+    if own is RECORDS or not own.shows_in(file.text):
+        refuse_unread_text(file)
+    dataset = own.read(file)
     return replace(dataset, problems=file.warnings + dataset.problems)
 
 
 def only_excluded(dataset: Dataset) -> Dataset:
     """The samples that a project holds out of training."""
-    if not format_of(dataset).has_excluded:
+    if not (own := format_of(dataset)).has_excluded:
         raise nothing_excluded(dataset.path)
     cases = tuple(case for case in dataset.cases if case.excluded)
     if not cases:
+        mark, _, remedy = own.how_to_exclude.partition(". ")
         raise InputError(
-            f'nothing to test: no sample has excluded="true", so excluded-only filtered out all '
-            f"{counted(len(dataset.cases), 'sample')}. Exclude some in Mix, or leave out -eo.",
+            f"nothing to test: no sample has {mark}, so excluded-only filtered out all "
+            f"{counted(len(dataset.cases), 'sample')}. {remedy}, or leave out -eo.",
             dataset.path,
         )
     return replace(dataset, cases=cases, mentions=sum(map(_outermost_mentions, cases)))

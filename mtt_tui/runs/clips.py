@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.formats.audio.degrading import degraded
-from mtt_tui.formats.audio.folder import find_clip
+from mtt_tui.formats.audio.folder import case_clip
 from mtt_tui.formats.audio.wav import read_clip
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import Case
@@ -27,7 +27,7 @@ def clip_path(spec: RunSpec, case: Case) -> Path:
         return made
     if not case.audio:
         raise InputError("the row names no audio file")
-    if not (path := find_clip(spec.audio, case.audio)):
+    if not (path := case_clip(spec.audio, case)):
         raise InputError(f"{case.audio} is not in {spec.audio}")
     return path
 

@@ -8,7 +8,7 @@ from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import with_project_model
-from mtt_tui.formats.registry import format_of, formats_that_exclude
+from mtt_tui.formats.registry import format_of
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import Story, UserTurn
@@ -52,7 +52,7 @@ class Preview:
     @property
     def why_no_excluded(self) -> str | None:
         if not (self.dataset and format_of(self.dataset).has_excluded):
-            return f"Only {formats_that_exclude()} has excluded samples"
+            return f"{format_of(self.dataset).title if self.dataset else 'Rasa data'} excludes no sample"
         return None if self.report.excluded else "This file excludes no sample"
 
 

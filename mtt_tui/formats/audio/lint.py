@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mtt_tui.formats.audio.flaws import WORDINGS, find_flaw
-from mtt_tui.formats.audio.folder import find_clip
+from mtt_tui.formats.audio.folder import case_clip, find_clip
 from mtt_tui.formats.audio.wav import probe, read_clip
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError, Problem
@@ -25,7 +25,7 @@ def check_clips(
     problems = []
     for case in cases:
         try:
-            if not (path := clips[case.audio]):
+            if not (path := clips[case.audio] and case_clip(folder, case)):
                 message = (
                     f"the audio file {case.audio} is not in {folder}. Correct the name, or add the file."
                 )

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from mtt_tui.formats.audio.stretches import SLACK_SECONDS, split_stretch
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import InputError
 
@@ -76,8 +77,15 @@ class Levels:
 def probe(path: Path) -> WavInfo:
     """What the header says. It raises for the same files as `read_clip`, without decoding them."""
     with _opened(path) as sound:
+        frames = _seek_stretch(sound, path)
         encoding = _ENCODINGS.get(sound.subtype, sound.subtype_info)
-        return WavInfo(sound.samplerate, sound.channels, sound.frames / sound.samplerate, encoding)
+        return WavInfo(sound.samplerate, sound.channels, frames / sound.samplerate, encoding)
+
+
+def whole_seconds(path: Path) -> float:
+    """However long the recording is."""
+    with _opened(path) as sound:
+        return float(sound.frames / sound.samplerate)
 
 
 def read_clip(path: Path, channel: int | None = None) -> Clip:
@@ -86,12 +94,13 @@ def read_clip(path: Path, channel: int | None = None) -> Clip:
 
     pieces, differ = [], False
     with _opened(path) as sound:
-        count, rate = sound.channels, sound.samplerate
+        count, rate, left = sound.channels, sound.samplerate, _seek_stretch(sound, path)
         if channel is not None and not 1 <= channel <= count:
             remedy = "Leave out --channel." if count == 1 else f"Give a --channel from 1 to {count}."
             raise InputError(f"There is no channel {channel}: the recording has {count}. {remedy}", path)
         own, energy = (channel or 1) - 1, np.zeros(count)
-        while len(frames := sound.read(_BLOCK_FRAMES, dtype="float32", always_2d=True)):
+        while len(frames := sound.read(min(left, _BLOCK_FRAMES), dtype="float32", always_2d=True)):
+            left -= len(frames)
             pieces.append(as_pcm(frames[:, own]))
             differ |= (abs(frames[:, 1:] - frames[:, :1]) > _CHANNEL_TOLERANCE).any()
             energy += (frames.clip(-1, 1) ** 2).sum(0)
@@ -171,6 +180,7 @@ def _opened(path: Path) -> Iterator[Any]:
     """The file as a `soundfile.SoundFile` whose header has been checked."""
     import soundfile
 
+    path = Path(split_stretch(str(path))[0])
     try:
         with path.open("rb") as file:
             source = _complete(file, path)
@@ -239,6 +249,19 @@ def _check_usable(frames: int, rate: int, path: Path) -> None:
         raise InputError(f"The header gives a rate of {rate:,} Hz, so it is damaged. {_CONVERT}", path)
     if not frames:
         raise InputError("The audio file holds no samples. Copy or record it again.", path)
+
+
+def _seek_stretch(sound: Any, path: Path) -> int:
+    """Moves to the start of what `path` names, and returns its length in frames."""
+    rate, frames = sound.samplerate, int(sound.frames)
+    if stretch := split_stretch(str(path))[1]:
+        start, end = round(stretch.start * rate), frames if stretch.end is None else round(stretch.end * rate)
+        if not start < min(end, frames) or end > frames + SLACK_SECONDS * rate:
+            cause = f"This stretch is not within the recording, which lasts {frames / rate:,.1f} seconds"
+            raise InputError(f"{cause}. Correct its offset and duration.", path)
+        sound.seek(start) if sound.seekable() else sound.read(start, dtype="int16")
+        frames = min(end, frames) - start
     if frames > MAX_SECONDS * rate:
         cause = f"The recording lasts {frames / rate:,.0f} seconds, and the most is {MAX_SECONDS}"
         raise InputError(f"{cause}. Split it into one file for each utterance.", path)
+    return frames

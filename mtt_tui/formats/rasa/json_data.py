@@ -8,13 +8,12 @@ from mtt_tui.formats.rasa.data import RasaData
 from mtt_tui.formats.rasa.markup import entity_at
 from mtt_tui.formats.rasa.yaml_writer import lexicon_sections
 from mtt_tui.formats.syntax.strict_json import parse_json
+from mtt_tui.formats.word_edges import cut_word
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.dataset import Dataset, Original
 from mtt_tui.model.errors import InputError
 
 _TEXT_KEY = re.compile(r'"text"\s*:\s*("(?:[^"\\]++|\\.)*+")')
-# Latin, Greek and Cyrillic letters, with their combining accents.
-_SPACED_WORD = re.compile("[A-Za-z\u00c0-\u052f]+")
 _LISTS = (
     ("entity_synonyms", "synonym", "value", "synonyms"),
     ("regex_features", "regex", "name", "pattern"),
@@ -78,14 +77,13 @@ def _add_example(example: Json, line: int, data: RasaData) -> None:
     if not isinstance(intent, str) or not isinstance(entities, list):
         raise InputError('"intent" must be text and "entities" a list. Correct them.')
     annotations = tuple(entity_of(text, details) for details in entities)
-    word_insides = {at for word in _SPACED_WORD.finditer(text) for at in range(word.start() + 1, word.end())}
     for entity in annotations:
         value, words = str(entity.canonical or ""), entity.literal or ""
         if len(value) == len(words) and value.casefold() != words.casefold() and value in text:
             message = f"the offsets of {entity.name} mark {words!r}, not its value {value!r}, which starts at"
             data.report("warning", f"{message} {text.index(value)}. Count them in code points.", line)
-        elif entity.start in word_insides or entity.end in word_insides:
-            data.report("warning", f"the entity {entity.literal!r} cuts a word. Check its offsets.", line)
+        elif cut := cut_word(entity, text):
+            data.report("warning", cut, line)
     data.add_example(text, intent.strip() or None, annotations, line, _original(example))
 
 

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, read_text, refuse_merge_conflict
 from mtt_tui.formats.files import files_below
+from mtt_tui.formats.packages import Folder
 from mtt_tui.formats.rasa.data import RasaData
 from mtt_tui.formats.rasa.json_data import read_json
 from mtt_tui.formats.rasa.markdown import read_markdown, read_markdown_responses
-from mtt_tui.formats.registry import FORMATS, Format
+from mtt_tui.formats.registry import FORMATS, Format, folder_layout
+from mtt_tui.formats.vendors.unread import refuse_unread_package, refuse_unread_text
 from mtt_tui.model.dataset import DataFormat, Dataset
 from mtt_tui.model.errors import InputError
 
@@ -30,7 +32,11 @@ def read_rasa_folder(folder: Path) -> Dataset:
     candidates = _candidate_files(folder)
     files = [(file, kind.name) for file, kind in candidates if kind.shows_in(file.text)]
     if not files:
-        raise InputError("this folder holds no Rasa NLU data. Name a truth file, or a data folder.", folder)
+        refuse_unread_package(Folder(folder, folder))
+        for file, _ in candidates:
+            refuse_unread_text(file)
+        cause = "this folder holds no Rasa NLU data, and no Dialogflow agent or BIO set at its top."
+        raise InputError(f"{cause} Name a truth file, or a data folder.", folder)
     data = RasaData(folder)
     for file, name in files:
         refuse_merge_conflict(file)
@@ -69,7 +75,12 @@ def holds_nlu(path: Path) -> bool:
 
 
 def _candidate_files(folder: Path) -> list[tuple[TextFile, Format]]:
-    return [(read_text(path), _BY_SUFFIX[path.suffix.lower()]) for path in files_below(folder, _BY_SUFFIX)]
+    """None of another vendor's export, whose settings can hold credentials."""
+    paths = list(files_below(folder, _BY_SUFFIX))
+    homes = (path.parent for path in paths if path.name == "agent.json")
+    exports = {home for home in (folder, *homes) if folder_layout(Folder(home, home))}
+    own = (path for path in paths if exports.isdisjoint(path.parents))
+    return [(read_text(path), _BY_SUFFIX[path.suffix.lower()]) for path in own]
 
 
 def _read_into(data: RasaData, file: TextFile, data_format: DataFormat) -> None:

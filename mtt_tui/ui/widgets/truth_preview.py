@@ -30,7 +30,8 @@ MOST_PROBLEMS = 50
 MOST_ROWS = 30
 WELCOME = (
     "Pick a truth file on the left, or press o and type its path.\n\n"
-    "mtt reads a truth TSV, a Mix project (.trsx), and Rasa NLU data and stories.\n\n"
+    "mtt reads tables, JSON lines, Rasa NLU data and stories, exports of Mix, CLU, LUIS and Dialogflow, "
+    "and the layouts of public data sets.\n\n"
     "With only recordings or a list of utterances, press d to draft a truth file.\n\n"
     "To look around first, quit and run: mtt demo"
 )

@@ -1,0 +1,104 @@
+"""LUIS: an app's JSON export, or a batch test."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.vendors.collector import Collector, label
+from mtt_tui.formats.vendors.json_records import Record, document
+from mtt_tui.formats.vendors.offsets import from_utf16
+from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import InputError
+
+_BY_RULE = ("closedLists", "regex_entities", "prebuiltEntities", "bing_entities", "patternAnyEntities")
+_Composites = Mapping[str, Sequence[str]] | None
+"""Each composite's children. `None` for a batch test, which does not declare them."""
+
+
+class _Node(NamedTuple):
+    own: Annotation
+    children: list["_Node"]
+
+
+def read_luis(file: TextFile) -> Dataset:
+    data, app = Collector(file.path), document(file)
+    if isinstance(app.value, list) or not app.has("luis_schema_version"):
+        utterances = app.entries() if isinstance(app.value, list) else app.records("LabeledTestSetUtterances")
+        data.each(utterances, partial(_add_utterance, data, None))
+        data.warn(
+            "a batch test seldom labels list, regex and prebuilt entities, and an engine that finds one is "
+            "then counted wrong. Leave each unscored with --ignore-entity NAME."
+        )
+        return data.dataset("luis", file.digest)
+    if str(app.fields["luis_schema_version"]).startswith(("0.", "1.")):
+        message = "LUIS schemas before 2.0 are not read. Name a later export of the app."
+        raise InputError(message, file.path)
+    composites = {each.name("name"): _names(each, "children") for each in app.records("composites")}
+    data.is_a = {name: children[0] for name, children in composites.items() if len(children) == 1}
+    data.each(app.records("utterances"), partial(_add_utterance, data, composites))
+    data.each(app.records("closedLists"), partial(_add_list, data))
+    data.each(app.records("regex_entities"), lambda e: data.add_regex(e.name("name"), e.name("regexPattern")))
+    data.warn_of_unlabelled(name for key in _BY_RULE for name in _names(app, key))
+    return data.dataset("luis", file.digest, app.text("culture"))
+
+
+def _names(record: Record, key: str) -> list[str]:
+    """Older schemas list bare names, and later ones objects."""
+    return [each.value if isinstance(each.value, str) else each.name("name") for each in record.records(key)]
+
+
+def _add_list(data: Collector, entity: Record) -> None:
+    for sublist in entity.records("subLists"):
+        value = sublist.name("canonicalForm")
+        data.add_entry(entity.name("name"), value, (*sublist.texts("list"), value))
+
+
+def _add_utterance(data: Collector, composites: _Composites, utterance: Record) -> None:
+    text = utterance.text("text")
+    outermost = _nested([_node(entity, text) for entity in utterance.records("entities")], composites)
+    entities = tuple(leaf for node in outermost for leaf in _leaves(node, data.is_a))
+    intent = utterance.text("intent").strip() or None
+    data.add(Case(text, intent, entities, line=utterance.line), mentions=len(outermost))
+
+
+def _node(entity: Record, text: str) -> _Node:
+    start, end = from_utf16(text, entity.whole("startPos")), from_utf16(text, entity.whole("endPos") + 1)
+    # LUIS itself replaced a hierarchical `Parent::Child` by an entity with a role.
+    name, _, child = entity.name("entity").partition("::")
+    own = label(name or child, text, start, end, entity.text("role").strip() or child)
+    return _Node(own, [_node(each, text) for each in entity.records("children")])
+
+
+def _nested(nodes: list[_Node], composites: _Composites) -> list[_Node]:
+    """Older schemas list a composite and its children side by side."""
+    outermost: list[_Node] = []
+    for node in sorted(
+        nodes, key=lambda n: (-len(n.own.literal or ""), n.own.name not in (composites or ()))
+    ):
+        parent = next((each for each in outermost if _is_child(node.own, each.own, composites)), None)
+        (parent.children if parent else outermost).append(node)
+    return outermost
+
+
+def _is_child(inner: Annotation, outer: Annotation, composites: _Composites) -> bool:
+    if (inner.start or 0) < (outer.start or 0) or (inner.end or 0) > (outer.end or 0):
+        return False
+    if composites is None:
+        return inner.literal != outer.literal
+    return inner.name in (child.partition(":")[0] for child in composites.get(outer.name, ()))
+
+
+def _leaves(node: _Node, is_a: Mapping[str, str], above: str = "") -> Iterator[Annotation]:
+    """Named by their paths, as in a TRSX. A composite that only wraps one entity keeps its own name."""
+    own, children = node
+    if not children:
+        yield replace(own, name=above + own.name)
+    elif own.name in is_a and [child.own.literal for child in children] == [own.literal]:
+        yield replace(own, name=above + own.name, chain=f"{above}{own.name}:{children[0].own.name}")
+    else:
+        for child in children:
+            inner = replace(child.own, role=child.own.role or own.role)
+            yield from _leaves(child._replace(own=inner), is_a, f"{above}{own.name}:")

@@ -1,0 +1,64 @@
+"""NVIDIA NeMo's speech manifests: JSON lines, each a clip with its words."""
+
+from functools import partial
+
+from mtt_tui.formats.audio.stretches import DURATION, stretch_name
+from mtt_tui.formats.decoding import TextFile, read_text
+from mtt_tui.formats.table.names import sure_columns
+from mtt_tui.formats.vendors.collector import LANGUAGE, Collector
+from mtt_tui.formats.vendors.json_records import Record
+from mtt_tui.model.cases import Case
+from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.errors import InputError
+
+_AUDIO = ("audio_filepath", "audio_filename")
+_WORDS = ("text", "text_filepath", "normalized_text")
+_TAKEN = frozenset({*_AUDIO, *_WORDS, "offset", "duration", "lang", LANGUAGE, "pred_text"})
+
+
+def read_nemo(file: TextFile) -> Dataset:
+    data = Collector(file.path)
+    data.each(data.json_lines(file), partial(_add_row, data))
+    return data.dataset("nemo", file.digest)
+
+
+def _add_row(data: Collector, row: Record) -> None:
+    audio = row.name(next(filter(row.has, _AUDIO), _AUDIO[0]))
+    # NeMo takes a duration of 0 for "to the end".
+    duration = row.number("duration") if row.has("duration") else 0
+    columns = {
+        key: str(value)
+        for key, value in row.fields.items()
+        if key not in _TAKEN
+        and isinstance(value, str | int | float)
+        and value != ""
+        and not sure_columns([key])
+    }
+    if row.has("offset"):
+        audio = stretch_name(audio, row.number("offset"), duration)
+    elif duration:
+        columns[DURATION] = str(duration)
+    if row.has("pred_text"):
+        # Even an empty one is an answer: nothing was heard.
+        columns["pred_text"] = row.text("pred_text")
+    case = Case(
+        _words(data, row),
+        row.text("intent").strip() or None,
+        speaker=row.text("speaker").strip(),
+        audio=audio,
+        line=row.line,
+        columns=tuple(columns.items()),
+    )
+    data.add(case, row.text("lang") or row.text(LANGUAGE))
+
+
+def _words(data: Collector, row: Record) -> str:
+    key = next(filter(row.has, _WORDS), None)
+    if key is None:
+        raise InputError('the row has no "text". Add the words that are said.')
+    if key != "text_filepath":
+        return row.text(key)
+    try:
+        return " ".join(read_text(data.path.parent / row.name(key)).text.split())
+    except (InputError, ValueError):
+        raise InputError(f'the file that "{key}" names cannot be read. Check its path.') from None
