@@ -64,8 +64,8 @@ def _engines(tables: dict[str, Json], path: Path) -> dict[str, EngineSpec]:
     for name in tables:
         settings = dict(_table(tables, name, path))
         kind = settings.pop("kind", name)
-        for key in _ENGINE_PATHS:
-            # `model` is a path for some engines and a name for others.
+        for key in ("ca_file",) if kind == "llm" else _ENGINE_PATHS:
+            # `model` is a path for some engines and a name for others, which a file may happen to have.
             if isinstance(settings.get(key), str) and settings[key] and _from(path, settings[key]).exists():
                 settings[key] = str(_from(path, settings[key]))
         engines[name] = EngineSpec(str(kind), None, settings, name, path)

@@ -63,14 +63,7 @@ class Reply:
         raise EngineError(message)
 
     def json(self) -> Json:
-        try:
-            data = json.loads(self.body, parse_constant=lambda name: None, parse_float=_finite)
-        except (ValueError, RecursionError):
-            raise EngineError(f"The answer is not JSON: {_excerpt(self.body) or 'it is empty'}") from None
-        # The parser copes with depths that would overflow the stack of whoever walks the result.
-        if self.body.count(b"[") + self.body.count(b"{") > DEEPEST_NESTING and _is_too_deep(data):
-            raise EngineError(f"The answer is nested more than {DEEPEST_NESTING} levels deep.")
-        return data
+        return parsed_json(self.body)
 
     def reason(self) -> str:
         stated: str = self.headers.get("grpc-message", "")
@@ -150,6 +143,17 @@ class HttpClient:
             raise EngineError(f"The request's address is not valid. {cause}") from None
         except httpx.DecodingError as error:
             raise EngineError(f"The answer cannot be decoded: {error}") from None
+
+
+def parsed_json(body: bytes) -> Json:
+    try:
+        data = json.loads(body, parse_constant=lambda name: None, parse_float=_finite)
+    except (ValueError, RecursionError):
+        raise EngineError(f"The answer is not JSON: {_excerpt(body) or 'it is empty'}") from None
+    # The parser copes with depths that would overflow the stack of whoever walks the result.
+    if body.count(b"[") + body.count(b"{") > DEEPEST_NESTING and _is_too_deep(data):
+        raise EngineError(f"The answer is nested more than {DEEPEST_NESTING} levels deep.")
+    return data
 
 
 def checked_url(url: str, source: Path | None = None) -> str:

@@ -11,7 +11,7 @@ from mtt_tui.model.verdicts import Status
 
 if TYPE_CHECKING:
     from mtt_tui.runs.scored import ScoredRun
-    from mtt_tui.triage.text_index import TextIndex
+    from mtt_tui.text.text_index import TextIndex
 
 FORMAT = 1
 NEIGHBOURS = 5
@@ -64,7 +64,7 @@ class Nearest:
 
     @cached_property
     def _index(self) -> "TextIndex":
-        from mtt_tui.triage.text_index import TextIndex
+        from mtt_tui.text.text_index import TextIndex
 
         return TextIndex([sample.text for sample in self._samples])
 

@@ -35,7 +35,7 @@ class Explain(Job):
             raise InputError(objection, run.folder)
         probing = Probing(run, replace(self.flags, explain=self.flags.explain or not self.flags.perturb))
         spec = self.adapted(replace(respecified(run.record, self.flags), asr=None))
-        async with reopened(run.record, spec, self.flags, listener) as engines:
+        async with reopened(run.record, spec, self.flags, listener, run.as_run_cases) as engines:
             assert engines.nlu
             require_same("NLU", run.record.nlu, engines.nlu, "Run again, and explain that run.")
             self.unanswered = not await probing.perform(engines, Gate(engines.nlu), listener)

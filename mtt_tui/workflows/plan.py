@@ -30,6 +30,7 @@ from mtt_tui.runs.database import holds_run
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.language import language_code
 from mtt_tui.text.normalise import normalise
+from mtt_tui.workflows.prompting import is_prompted, prompt_caveats, without_cases
 from mtt_tui.workflows.stories import load_training_bot, training_caveats
 
 
@@ -92,17 +93,24 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
         training = load_training(spec, truth)
     except InputError as error:
         # Training data that merely lies near the truth file must not stop another engine's run.
-        if layers.options.train or must_learn(spec):
+        if layers.options.train or must_learn(spec) or is_prompted(spec):
             raise
         training, problems = None, (*problems, _training_warning(error.problem))
     if training:
         own = {_absolute(problem) for problem in truth.problems}
         problems += _of_training(p for p in training.problems if _absolute(p) not in own)
-    if training and not (layers.options.train or _is_local(spec)) and spec.train == training_half(spec.truth):
+    if (
+        training
+        and not (layers.options.train or _is_local(spec) or is_prompted(spec))
+        and spec.train == training_half(spec.truth)
+    ):
         doubt = "the model is taken to have learned from this half alone. If not, name its data with --train."
         problems += (Problem("warning", doubt, shown_path(training.path)),)
     if training and training.language and not spec.scoring.language:
         spec = replace(spec, scoring=replace(spec.scoring, language=training.language))
+    if training and is_prompted(spec):
+        whole, training = training, without_cases(spec, training, cases)
+        problems += tuple(prompt_caveats(spec, whole, training, cases))
     return RunPlan(
         spec, cases, training, truth.digest, problems, replace(options, project=layers.options.project)
     )

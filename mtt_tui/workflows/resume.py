@@ -1,7 +1,7 @@
 """Asking again within a stored run: for what has no answer, or for chosen cases."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import Engine, EngineInfo
 from mtt_tui.formats.reading import read_as
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
+from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.own_files import require_own_reports
@@ -30,6 +31,7 @@ from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import load_training
+from mtt_tui.workflows.prompting import is_prompted, without_cases
 from mtt_tui.workflows.run import AskingJob
 from mtt_tui.workflows.speaking import speak
 from mtt_tui.workflows.stories import load_training_bot
@@ -72,7 +74,7 @@ class Resume(AskingJob):
             await speak(
                 spec, layered(self.flags.over(record.options)).options, (t.case for t in tasks), listener
             )
-            async with reopened(record, spec, self.flags, listener) as engines:
+            async with reopened(record, spec, self.flags, listener, run.as_run_cases) as engines:
                 nlu, asr = (
                     self._same("dialogue" if engines.bot else "NLU", record.nlu, engines.nlu_or_bot),
                     self._same("ASR", record.asr, engines.asr),
@@ -108,11 +110,14 @@ class Resume(AskingJob):
 
 @asynccontextmanager
 async def reopened(
-    record: RunRecord, spec: RunSpec, flags: RunOptions, listener: Listener
+    record: RunRecord, spec: RunSpec, flags: RunOptions, listener: Listener, cases: Sequence[Case] = ()
 ) -> AsyncIterator[Engines]:
+    """`cases` are the run's, which a prompt must not hold."""
     with read_as(flags.over(record.options)):
         bot = load_training_bot(spec) if spec.mode.uses_bot else None
-        training = load_training(spec) if _learns(spec) else None
+        training = load_training(spec) if _learns(spec) or is_prompted(spec) else None
+    if training and is_prompted(spec):
+        training = without_cases(spec, training, cases)
     async with open_engines(spec, training, listener.progressed, bot) as engines:
         yield engines
 

@@ -1,6 +1,6 @@
 """Trying a fix: training on changed data, and running the same cases again."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -11,6 +11,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import RASA_CONFIG, find_rasa_project
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import EngineContext, EngineInfo, NluEngine, Progress
+from mtt_tui.engines.llm.engine import LlmNlu
 from mtt_tui.engines.pipelines import Pipeline, RasaAccess, load_pipeline, require_rasa
 from mtt_tui.engines.rasa.nlu import RasaNlu
 from mtt_tui.model.answers import Answers, Stage
@@ -24,13 +25,15 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
 from mtt_tui.triage.teaching.lessons import Lesson
 from mtt_tui.triage.teaching.training_files import training_with
-from mtt_tui.workflows.engines import open_engines
+from mtt_tui.workflows.engines import open_engines, opened
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import positions_among
+from mtt_tui.workflows.prompting import is_prompted, without_cases
 from mtt_tui.workflows.resume import respecified
 from mtt_tui.workflows.run import AskingJob
 
 TRIES = "tries"
+_TRAINED = ("local", "rasa", "llm")
 
 
 class Retrain(AskingJob):
@@ -45,7 +48,12 @@ class Retrain(AskingJob):
         base = ScoredRun.load(self.run_folder)
         trainer = Trainer(base, self.flags)
         data = training_with(base, self.lesson)
-        async with trainer.engine(data, listener.progressed) as engine:
+        taught = {new.text for _, new in self.lesson.rows if not new.deleted}
+        if is_prompted(trainer.spec):
+            data = without_cases(trainer.spec, data, base.as_run_cases, taught)
+        async with trainer.engine(data, listener.progressed, taught) as engine:
+            if is_prompted(trainer.spec):
+                data = replace(data, cases=tuple(engine.training_samples or data.cases))
             folder = next(_new_folders(base.folder / TRIES))
             with writing_lock(folder):
                 self._create(RunStore(folder), base, data, engine.info)
@@ -80,7 +88,7 @@ class Trainer:
         if experiment_of(run.folder):
             raise InputError("Each fold had a model of its own. Cross-validate again to test a change.")
         engine = run.record.spec.nlu
-        if not engine or engine.kind not in ("local", "rasa") or (engine.kind == "local" and engine.target):
+        if not engine or engine.kind not in _TRAINED or (engine.kind == "local" and engine.target):
             raise InputError("mtt cannot train this engine.")
         if not run.record.spec.train:
             raise InputError("The run names no training data to retrain on.")
@@ -88,7 +96,16 @@ class Trainer:
         self._rasa = _rasa_training(self.spec) if engine.kind == "rasa" else None
 
     @asynccontextmanager
-    async def engine(self, data: Dataset, progress: Progress) -> AsyncIterator[NluEngine]:
+    async def engine(
+        self, data: Dataset, progress: Progress, taught: Collection[str] = ()
+    ) -> AsyncIterator[NluEngine]:
+        assert self.spec.nlu
+        if is_prompted(self.spec):
+            prompted = LlmNlu(self.spec.nlu, EngineContext(self.spec.scoring.language, data, progress))
+            prompted.taught = taught
+            async with opened(prompted):
+                yield prompted
+            return
         if self._rasa is None:
             async with open_engines(self.spec, data, progress) as engines:
                 assert engines.nlu
@@ -97,7 +114,6 @@ class Trainer:
         from mtt_tui.engines.rasa.nlu_training import train_nlu
         from mtt_tui.engines.rasa.trainer import RasaTrainer
 
-        assert self.spec.nlu
         pipeline, access = self._rasa
         async with RasaTrainer(access, progress) as trainer:
             # It is never entered: it asks the server that has just trained its model.

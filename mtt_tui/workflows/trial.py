@@ -62,7 +62,7 @@ async def trial(role: Role, options: RunOptions, progress: Progress) -> AsyncIte
 def _engine(role: Role, options: RunOptions, progress: Progress) -> Engine:
     layers = layered(with_project_model(options))
     spec, training = choose_engine(role, layers), None
-    if spec.kind == "local":
+    if spec.kind in ("local", "llm"):
         with read_as(layers.options):
             train = layers.options.train or (options.truth and default_training(load_dataset(options.truth)))
             nlu = spec if role == "nlu" else None

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage import text_index
+from mtt_tui.text import text_index
+from mtt_tui.text.text_index import TextIndex
 from mtt_tui.triage.nearest import Nearest, store_nearest
-from mtt_tui.triage.text_index import TextIndex
 
 TRAINING = [("cancel my flight", "cancel"), ("book a flight to Oslo", "book"), ("what is the time", "time")]
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from mtt_tui.engines.http_client import parsed_json
 from mtt_tui.engines.http_nlu.fields import Field, excerpt
 from mtt_tui.engines.settings import Setting
 from mtt_tui.model.answers import Entity, Prediction, Reading
@@ -13,6 +14,7 @@ UNITS = {"code_points": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "bytes": ("
 # Each expression's meaning, and its default: the shape of Rasa's answer.
 _EXPRESSIONS = {
     "error": ("a reason to take the answer for a failure", ""),
+    "inner_json": ("a string that holds JSON, which the other expressions then read", ""),
     "intent": ("the intent", "intent.name"),
     "confidence": ("the intent's confidence", "intent.confidence"),
     "ranking": ("the list of other readings", "intent_ranking"),
@@ -53,12 +55,14 @@ class AnswerReader:
         if settings["entity_end"] and settings["entity_length"]:
             raise InputError("Give `entity_end` or `entity_length`, not both.")
         self._by_length = bool(settings["entity_length"])
+        self._is_wrapped = bool(settings["inner_json"])
         self._fields = {name: _field(name, settings[name]) for name in _EXPRESSIONS}
 
     def read(self, text: str, answer: Json) -> Prediction:
         fields = self._fields
         if reason := fields["error"].value(answer):
             raise EngineError(f"The answer cannot be used: {excerpt(reason)}")
+        raw, answer = answer, self._unwrapped(answer)
         intent = fields["intent"].text(answer)
         best = Reading(intent, fields["confidence"].number(answer)) if intent else None
         entities = [self._entity(text, item) for item in fields["entities"].items(answer)]
@@ -72,8 +76,13 @@ class AnswerReader:
             tuple(placed),
             self._ranking(best, answer) if best else (),
             warnings=() if placed == entities else (_OFFSETS_WARNING,),
-            raw=answer,
+            raw=raw,
         )
+
+    def _unwrapped(self, answer: Json) -> Json:
+        if not self._is_wrapped:
+            return answer
+        return parsed_json(self._fields["inner_json"].name(answer).encode(errors="replace"))
 
     def _ranking(self, best: Reading, answer: Json) -> tuple[Reading, ...]:
         """The winner first, whether or not the service lists it; the rest by confidence, if all have one."""

@@ -57,8 +57,7 @@ def train_model(
     samples = usable_samples(dataset)
     embeddings = load_embeddings(progress) if settings.embeddings else None
     progress("Reading the training samples", None)
-    located = _locate(dataset, samples, language)
-    values = learn_values(dataset, _located_phrases(located), language)
+    located, values = located_samples(dataset, samples, language)
     chains = sorted({a.chain or a.name for case in samples for a in case.entities or ()})
     dates = any(values.grammar_of(chain) == "calendar" for chain in chains)
     fine = any(map(has_joined_words, (*(case.text for case in samples), *dataset.lexicon.listed())))
@@ -117,10 +116,16 @@ def _intents(
     )
 
 
-def _locate(dataset: Dataset, samples: Sequence[Case], language: str) -> list[_Located]:
+def located_samples(
+    dataset: Dataset, samples: Sequence[Case], language: str
+) -> tuple[list[_Located], Values]:
+    """With the values that the lexicon and those samples give to an entity's words."""
     locator = Locator(learn_values(dataset, _stated_phrases(samples, language), language), language)
     tokenised = ((case, fine_tokens(case.text, language)) for case in samples)
-    return [(case, tokens, locator.locate(case.entities or (), tokens)) for case, tokens in tokenised]
+    located: list[_Located] = [
+        (case, tokens, locator.locate(case.entities or (), tokens)) for case, tokens in tokenised
+    ]
+    return located, learn_values(dataset, _located_phrases(located), language)
 
 
 def _stated_phrases(samples: Sequence[Case], language: str) -> Iterator[tuple[Annotation, str]]:

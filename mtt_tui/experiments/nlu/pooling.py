@@ -106,7 +106,7 @@ def store_training(run: ScoredRun, lexicon: Lexicon) -> None:
 
 
 def _nearest(cases: Sequence[Case], folds: Sequence[str]) -> Iterator[tuple[str, list[tuple[int, float]]]]:
-    from mtt_tui.triage.text_index import TextIndex
+    from mtt_tui.text.text_index import TextIndex
 
     for fold in dict.fromkeys(folds):
         trained = [position for position, each in enumerate(folds) if each != fold]

@@ -97,7 +97,7 @@ def _share(neighbours: list[Neighbour], intent: str | None) -> float:
 
 def _nearest_rows(evidence: Evidence, positions: list[int]) -> Iterator[list[Neighbour]]:
     """Without training data, other rows are the examples: an even spread of them, in a large file."""
-    from mtt_tui.triage.text_index import TextIndex
+    from mtt_tui.text.text_index import TextIndex
 
     labelled = [case for case in evidence.cases if case.intent]
     peers = labelled[:: 1 + len(labelled) // _MOST_PEERS]

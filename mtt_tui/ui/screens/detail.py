@@ -1,6 +1,5 @@
 """One case in full."""
 
-import json
 from typing import ClassVar
 
 from rich.console import Group
@@ -16,6 +15,7 @@ from mtt_tui.ui.screens.dialogs import MessageDialog, lines
 from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.widgets.case_detail import case_detail, story_detail
 from mtt_tui.ui.widgets.case_list import CaseList
+from mtt_tui.workflows.prompting import raw_answer_text
 
 
 class DetailScreen(PageScreen):
@@ -78,13 +78,11 @@ class DetailScreen(PageScreen):
         if self.cases.position is None:
             return
         try:
-            answers = self.cases.run.store.raw_answers(self.cases.position)
+            text = raw_answer_text(self.cases.run.store, self.cases.position)
         except InputError as error:
             self.app.push_screen(MessageDialog("Cannot read the answer", str(error)))
         else:
-            self.app.push_screen(
-                PageScreen("Raw answer", lines(json.dumps(answers, indent=2, ensure_ascii=False)))
-            )
+            self.app.push_screen(PageScreen("Raw answer", lines(text)))
 
     def _show_case(self) -> None:
         self.redraw()

@@ -32,6 +32,11 @@ from mtt_tui.workflows.probing import Probing, runs_here
 from mtt_tui.workflows.resume import unstored_secrets
 from mtt_tui.workflows.retrain import Retrain, Trainer
 
+_AFTER_SAVING = {
+    "rasa": "Then train your own model: rasa train",
+    "llm": "Later runs keep a sample out of the prompt if it is also a test case.",
+}
+
 
 class BudgetDialog(PromptDialog):
     def __init__(self, notice: str) -> None:
@@ -162,9 +167,8 @@ class RunLoop(RunControl):
                     TrialScreen(self.folder, launched[1], f"After {lesson.title}")
                 )
                 if choice == "save":
-                    await self._save(
-                        lesson, "" if runs_here(run) else "Then train your own model: rasa train"
-                    )
+                    assert run.record.spec.nlu
+                    await self._save(lesson, _AFTER_SAVING.get(run.record.spec.nlu.kind, ""))
                 elif choice == "drop":
                     self.desk.lessons.note({"kind": "drop"})
                     self.notify("The fix is dropped. No file was changed.")

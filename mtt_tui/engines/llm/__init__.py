@@ -1,0 +1,1 @@
+"""Intents and entities from a chat model, through any server that offers OpenAI's API."""

@@ -1,0 +1,20 @@
+"""What a user can say about the prompt and the request."""
+
+from mtt_tui.engines.openai_api import SERVER_SETTINGS
+from mtt_tui.engines.settings import Setting
+
+USUAL_NEAREST = 8
+
+LLM_SETTINGS = (
+    *SERVER_SETTINGS,
+    Setting("model", "the model to ask for; default: the server's only one"),
+    Setting("nearest_examples", f"samples most like the utterance to show; default: {USUAL_NEAREST}", int),
+    Setting("fixed_examples", "samples of each intent to show every time, in place of the nearest", int),
+    Setting("descriptions", 'what intents and entities mean: {"NAME": "meaning"}', dict),
+    Setting("prompt_file", "your own instructions; they may hold {{intents}} and {{entities}}"),
+    Setting("prompt", "the same, written out", advanced=True),
+    Setting("omit", "parameters to leave out: temperature, max_tokens, logprobs, response_format", object),
+    Setting("body", 'fields to add to the request, or to change: {"max_tokens": 1000}', dict),
+    Setting("reject_intent", "the answer when no intent fits; --reject-intent sets it", advanced=True),
+    Setting("intents_only", "ask for no entities; --intents-only sets it", bool, advanced=True),
+)
