@@ -12,9 +12,12 @@ from mtt_tui.formats.audio.folder import default_audio_folder, find_clip
 from mtt_tui.formats.audio.wav import AUDIO_SUFFIXES, probe
 from mtt_tui.formats.decoding import TextFile, decode
 from mtt_tui.formats.files import files_below, read_bytes
-from mtt_tui.formats.registry import TABLE, recognise_format
+from mtt_tui.formats.registry import RECORDS, TABLE, recognise_format
 from mtt_tui.formats.table.delimited import DELIMITERS, Row, split_line
-from mtt_tui.formats.table.header import no_header, recognise
+from mtt_tui.formats.table.glance import glance_at
+from mtt_tui.formats.table.header import UnknownColumns, listed, named_in, recognise
+from mtt_tui.formats.table.names import as_flag, sure_columns
+from mtt_tui.formats.table.records import read_records
 from mtt_tui.formats.table.rows import read_table
 from mtt_tui.formats.table.tsv import split_table
 from mtt_tui.model.cases import REVIEW, Case
@@ -30,7 +33,10 @@ _SAYS_WHAT = {"transcription", "codedWvnm"}
 
 def read_unlabelled(source: Path, home: Path, audio: Path | None, language: str) -> Dataset:
     """Each utterance once, with its clip named from `home`. A bad clip is left out, as an error."""
-    data = _clips_in(source) if source.is_dir() else _rows_in(source)
+    try:
+        data = _clips_in(source) if source.is_dir() else _rows_in(source)
+    except UnknownColumns as error:
+        raise _no_words(source) or error from None
     names = [case.audio for case in data.rows if case.audio]
     folder = source if source.is_dir() else audio or default_audio_folder(source, names)
     cases, problems, sounds = [], list(data.problems), dict[str, bytes]()
@@ -85,9 +91,11 @@ def _rows_in(path: Path) -> Dataset:
         _, header, rows = truth_table(data, path)
         return _table(header, rows[header.line :], path)
     file = decode(data, path)
-    if (own := recognise_format(file)).name != TABLE.name:
+    if (own := recognise_format(file)).name not in (TABLE.name, RECORDS.name):
         raise InputError(f"{own.title} has its labels already. Run it, or use `mtt convert`.", path)
-    if _is_table(file):
+    if own is RECORDS:
+        read = read_records(file, labelled=False)
+    elif _is_table(file):
         header, _, lines = split_table(file)
         read = _table(header, list(lines), path)
     else:
@@ -100,15 +108,25 @@ def _is_table(file: TextFile) -> bool:
     """By a header, which needs several cells if it is below a title; or by a tab, or a comma in a `.csv`."""
     first, *below = file.text.lstrip().split("\n", _MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
     rows = [split_line(first, delimiter) for delimiter in DELIMITERS]
-    if file.path.suffix.lower() in (".csv", ".tsv"):
+    if is_sheet := file.path.suffix.lower() in (".csv", ".tsv"):
         rows += [cells for line in below for each in DELIMITERS if len(cells := split_line(line, each)) > 1]
     has_columns = "\t" in first or (file.path.suffix.lower() == ".csv" and bool({",", ";"} & set(first)))
-    return has_columns or any(recognise(cells).keys() & _SAYS_WHAT for cells in rows)
+    has_columns |= is_sheet and any(below) and all("\t" in line for line in below if line.strip())
+    # In a plain list, `question` is an utterance.
+    found = (recognise(cells) if is_sheet else sure_columns(cells) | named_in(cells) for cells in rows)
+    return has_columns or any(columns.keys() & _SAYS_WHAT for columns in found)
+
+
+def _no_words(path: Path) -> InputError | None:
+    """The usual advice names an intent column too, which would turn that column into labels."""
+    if (glance := glance_at(path)) is None or "transcription" in glance.known:
+        return None
+    flag = as_flag(glance.choice({"transcription": glance.likeliest()["transcription"]}, glance.has_header))
+    cause = f"no header row names the column with the words. The first row has {listed(glance.rows[0])}."
+    return InputError(f"{cause} Say which it is, as in: {flag}", path, 1)
 
 
 def _table(header: Row, rows: Sequence[Row], path: Path) -> Dataset:
-    if not recognise(header.cells).keys() & _SAYS_WHAT:
-        raise no_header(path, header.cells)
     read = read_table(header, rows, path, "", labelled=False)
     return replace(read, problems=tuple(read.errors))
 

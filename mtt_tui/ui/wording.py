@@ -13,6 +13,7 @@ _KEYS = {
     r"(?:with |give )?--nlu-engine local": "choose it under the key e",
     r"(?:with )?--(?:nlu|asr)-engine(?: [\w=]+)?|(?:with )?--model(?: FILE)?\b": "under the key e",
     r"(?:with )?--(language|channel|threshold)(?: [A-Z]+\b)?": r"the \1 (s on the start screen)",
+    r"For names, give --columns .+": "For names, press c.",
     r"Review(?: them)? with: mtt draft .+": "Press d to review them.",
     r"with --force": "with the key f",
     r"To save, press s in: mtt open \S+": "To save them, open that run with h and press s.",

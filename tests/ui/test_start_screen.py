@@ -48,7 +48,7 @@ async def test_a_trsx_preselects_excluded_and_says_why_it_has_no_asr(flights):
 async def test_a_tsv_says_why_excluded_only_does_not_apply(flights):
     async with using(truth=flights / "truth.tsv") as user:
         await user.press("x")
-        await user.sees("Only a TRSX file has excluded samples", "[ ] Excluded only")
+        await user.sees("A truth table excludes no sample", "[ ] Excluded only")
 
 
 async def test_choices_and_the_last_result_are_remembered(bench):

@@ -183,6 +183,12 @@ def test_names_are_never_changed_to_suit_mix(mtt):
         assert words in done.err
 
 
+def test_a_word_that_a_project_splits_is_pointed_out(mtt):
+    done = mtt("convert", "-i", table(("two cats", {"pet": {"literal": "cat"}}, "a")), "--to", "trsx")
+    assert said(load_dataset(Path("t.trsx"))) == [("two cat s", "a", [("pet", "cat", None)])]
+    assert "1 word split in two at an entity's edge: line 2 (pet)" in done.err
+
+
 def test_a_row_that_would_read_back_changed_is_left_out(mtt):
     source = table(("hi", {}, "a"), ("smile", {"face": {"literal": "smile", "canonical": ":-}"}}, "a"))
     done = mtt("convert", "-i", source, "--to", "rasa")

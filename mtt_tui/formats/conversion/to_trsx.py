@@ -7,6 +7,7 @@ from mtt_tui.formats.conversion.losses import Losses, Written, lose_cells, lose_
 from mtt_tui.formats.conversion.marks import marked
 from mtt_tui.formats.mix.sentence import links_of
 from mtt_tui.formats.mix.trsx_writer import NOT_XML, PREDEFINED, format_project, is_mix_name
+from mtt_tui.formats.word_edges import cut_word
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.dataset import Dataset, Lexicon
 from mtt_tui.text.language import language_code
@@ -30,6 +31,8 @@ def as_trsx(dataset: Dataset, losses: Losses) -> Written:
             is_unsure = case.entities is None or (dataset.format == "trsx" and not case.entities)
             if is_unsure or len(case.entities or ()) > len(held.entities or ()):
                 unverified.add(case.key)
+            for entity in (each for each in held.entities or () if cut_word(each, case.text)):
+                losses.of_case("word", "split in two at an entity's edge", case, entity.label)
             if len(case.text) > MOST_SAMPLE_CHARACTERS:
                 losses.of_case("row", f"written, but over Mix's {MOST_SAMPLE_CHARACTERS} characters", case)
     lexicon = _lexicon(dataset.lexicon, cases, losses)

@@ -64,7 +64,7 @@ def converted(dataset: Dataset, target: Target, path: Path) -> tuple[str, list[s
     if dataset.duplicates_dropped:
         losses.note(f"repeated examples of the input, which Rasa drops too: {dataset.duplicates_dropped:,}")
     if dataset.language and not read.language:
-        losses.note(f"the language, {dataset.language}")
+        losses.note(f"the language is dropped: {dataset.language}")
     if dataset.format == "trsx":
         losses.note(
             "what mtt does not read of a project: sample counts, data types, settings, unused intents"

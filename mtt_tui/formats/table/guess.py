@@ -1,7 +1,7 @@
 """What a table looks like when its names say nothing. It is offered to the user, and never read unasked."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from statistics import multimode
 
 Cells = Sequence[str]
 SAMPLE_ROWS = 2000
@@ -14,8 +14,7 @@ def filled(cells: Cells) -> int:
 
 def table_start(rows: Sequence[Cells]) -> int:
     """The first row that is no title."""
-    usual = Counter(map(filled, rows)).most_common(1)
-    least = min(usual[0][0], 2) if usual else 0
+    least = min(max(multimode(map(filled, rows)), default=0), 2)
     return next((at for at, cells in enumerate(rows) if filled(cells) >= least), 0)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from statistics import mode
+from statistics import multimode
 
 from mtt_tui.formats.table.guess import Cells, guessed, starts_with_names
 from mtt_tui.formats.table.names import (
@@ -28,6 +28,7 @@ HEADER_SEARCH_ROWS = 50
 
 _KEPT_NAMES = {simple(name): name for name in (REVIEW, TRANSCRIBED)}
 _MOST_SHOWN = 12
+_FENCE = re.compile(r"```\w*\s*")
 _CLIP_NAME = re.compile(r".*\.wav", re.IGNORECASE)
 
 
@@ -109,7 +110,7 @@ def is_in_mix_order(cells: Sequence[str]) -> bool:
 
 def is_blank_or_comment(cells: Sequence[str], width: int = len(COLUMNS)) -> bool:
     """A full row is never a comment: `# of bags` is an utterance, and `#7` a speaker."""
-    if not any(map(str.strip, cells)):
+    if not any(map(str.strip, cells)) or (len(cells) == 1 and _FENCE.fullmatch(cells[0])):
         return True
     if not cells[0].startswith("#"):
         return False
@@ -124,6 +125,8 @@ def checked_columns(
     if fault := _misspelt_choice(header, columns):
         raise UnknownColumns(f"{fault} {_found('headers are', header)}", path, line)
     if not labelled:
+        if columns.keys().isdisjoint(("transcription", "codedWvnm")):
+            raise no_header(path, header, rows)
         return columns
     names, choice = [simple(cell) for cell in header], chosen()
     for column, index in columns.items():
@@ -213,5 +216,5 @@ def numbered_header(rows: Sequence[Cells]) -> list[str] | None:
     names = {at: column for column, at in choice.items()}
     if not is_by_number(choice) or not names.keys() <= set(range(width)) or named_in(rows[0]):
         return None
-    usual = max(mode(map(len, rows)), *(int(at) + 1 for at in names))
+    usual = max(*multimode(map(len, rows)), *(int(at) + 1 for at in names))
     return [names.get(at, f"column {at + 1}") for at in range(usual)]

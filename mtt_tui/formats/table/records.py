@@ -1,17 +1,19 @@
 """JSON lines, or a JSON array of objects, read as a table whose columns are their fields."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mtt_tui.formats.decoding import TextFile
-from mtt_tui.formats.syntax.strict_json import parse_json, parse_members, plain, without_other_syntax
+from mtt_tui.formats.syntax.strict_json import Members, parse_members, plain, without_other_syntax
 from mtt_tui.formats.table.annotation import parse_annotation
 from mtt_tui.formats.table.delimited import Row
 from mtt_tui.formats.table.header import TRANSCRIBED, checked_columns, listed, other_columns
 from mtt_tui.formats.table.rows import case_in, check_shape, column_warnings, table_dataset
-from mtt_tui.formats.table.spans import cuts_a_word, listed_entities
+from mtt_tui.formats.table.spans import listed_entities
+from mtt_tui.formats.word_edges import cut_word
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
@@ -40,12 +42,10 @@ def read_records(file: TextFile, *, labelled: bool = True) -> Dataset:
         *column_warnings(header, columns, rows),
         *_unread(records, [header.cells[at] for at in others.values()]),
     ]
-    warnings = [Problem("warning", note, str(file.path), header.line) for note in notes]
-    if cut := [(c, e) for c in cases for e in c.entities or () if cuts_a_word(e, c.text)]:
-        case, entity = cut[0]
-        message = f"{entity.name} marks {entity.literal!r}, which cuts a word ({len(cut):,} in all)."
-        remedy = "Check that start and end count characters, and that end is just past the words."
-        warnings.append(Problem("warning", f"{message} {remedy}", str(file.path), case.line))
+    warnings = [Problem("warning", note, str(file.path), header.line) for note in notes if labelled]
+    # Offsets that count tokens, or take in their end, show in this way.
+    cuts = ((case, cut_word(entity, case.text)) for case in cases for entity in case.entities or ())
+    problems += [Problem("warning", cut, str(file.path), case.line) for case, cut in cuts if cut]
     problems.sort(key=lambda problem: problem.line or 0)
     return replace(table_dataset(cases, warnings + problems, file.path, file.digest), format="jsonl")
 
@@ -55,7 +55,7 @@ def records_in(file: TextFile) -> tuple[list[tuple[int, Record]], list[Problem]]
     records, problems = [], []
     for line, item in _items(file):
         try:
-            record = parse_json(item) if isinstance(item, _Line) else plain(item)
+            record = plain(_without_gaps(parse_members(item) if isinstance(item, _Line) else item))
             if not isinstance(record, dict):
                 raise InputError(f"this is not a JSON object. {_SHAPE}")
             records.append((line, record))
@@ -80,6 +80,15 @@ def as_table(records: Sequence[tuple[int, Record]]) -> tuple[Row, list[Row]]:
 
 class _Line(str):
     """A record that is still text, so that a fault in it spoils no other."""
+
+
+def _without_gaps(item: Json) -> Json:
+    """A data frame writes an empty cell as NaN."""
+    if not isinstance(item, Members):
+        return item
+    return Members(
+        (name, None if isinstance(value, float) and math.isnan(value) else value) for name, value in item
+    )
 
 
 def _items(file: TextFile) -> Iterator[tuple[int, Json]]:

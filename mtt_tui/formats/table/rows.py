@@ -110,7 +110,8 @@ def column_warnings(header: Row, columns: dict[str, int], rows: Sequence[Row]) -
     elif "intent" in columns and "annotation" not in columns:
         yield "there is no annotation column, so entities are not scored. Add one to score them."
     named = named_in(names)
-    if header.line and len(named) < len(chosen()) and spare_columns(names, columns):
+    is_foreign = header.line and not set(COLUMNS) <= set(names)
+    if is_foreign and len(named) < len(chosen()) and spare_columns(names, columns):
         why = f"there is no {listed(absent)}" if (absent := absent_names(names)) else "there is a header"
         read = listed(names[at] for at in sorted(columns.values()))
         yield f"--columns does not fit this file, since {why}. The columns read are {read}."

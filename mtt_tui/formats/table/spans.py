@@ -1,5 +1,7 @@
 """Entities as a record's list of mentions, which may say where their words are."""
 
+import re
+
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.errors import InputError
 
@@ -13,18 +15,18 @@ def listed_entities(mentions: list[Json], text: str) -> tuple[Annotation, ...]:
     return tuple(_entity(_as_object(mention), text) for mention in mentions)
 
 
-def cuts_a_word(entity: Annotation, text: str) -> bool:
-    """As it would if its offsets counted tokens, or took in their end."""
-    edges = (text[at - 1 : at + 1] for at in (entity.start, entity.end) if at)
-    return any(len(edge) == 2 and edge.isascii() and edge.isalpha() for edge in edges)
-
-
 def _as_object(mention: Json) -> dict[str, Json]:
     if isinstance(mention, list) and len(mention) == 3:
         return dict(zip(("start", "end", "entity"), mention, strict=True))
     if not isinstance(mention, dict):
         raise InputError(f"an entity is neither an object nor [start, end, name]. {_EXAMPLE}")
     return mention
+
+
+def _offset(written: Json) -> Json:
+    """Data frames write 3 as 3.0 or as text."""
+    found = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", str(written))
+    return int(found[1]) if found else written
 
 
 def _entity(mention: dict[str, Json], text: str) -> Annotation:
@@ -34,7 +36,7 @@ def _entity(mention: dict[str, Json], text: str) -> Annotation:
     name, value = names.pop(), mention.get("value")
     words = next((str(mention[key]) for key in _WORD_KEYS if mention.get(key) is not None), None)
     role, group = (None if mention.get(key) in (None, "") else str(mention[key]) for key in ("role", "group"))
-    start, end = mention.get("start"), mention.get("end")
+    start, end = _offset(mention.get("start")), _offset(mention.get("end"))
     if start is None and end is None:
         if words is None and value is None:
             raise InputError(f"the entity {name} has no start and end, text or value. {_EXAMPLE}")

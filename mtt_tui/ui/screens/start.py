@@ -51,6 +51,7 @@ class StartScreen(OrderlyScreen[None]):
         Binding("a", "audio", "audio", tooltip="Choose the audio folder"),
         Binding("e", "engines", "engines", tooltip="Choose, set up and try engines"),
         Binding("s", "settings", "settings", tooltip="Set the language, the audio channel and a threshold"),
+        Binding("c", "columns", show=False, tooltip="Choose a table's text and intent columns"),
         Binding("v", "evaluate", "evaluate", tooltip="Cross-validate, compare pipelines, or split the file"),
         Binding("h", "history", "history", tooltip="List earlier runs"),
     ]
@@ -63,6 +64,7 @@ class StartScreen(OrderlyScreen[None]):
         self.options = self._flags
         self.preview: Preview | None = None
         self._mode, self._speaks = Mode.NLU, False
+        self._needs_columns = False
         self.files = FileBrowser()
         self._settled = asyncio.Event()
         """Set while the preview matches the options, which the toggles and `r` wait for."""
@@ -86,6 +88,8 @@ class StartScreen(OrderlyScreen[None]):
         self._show_run(self._run_folder, self._flags.truth)
         if self._reviews:
             self.action_draft()
+        elif self._flags.truth and not self._run_folder:
+            self.action_columns(if_unknown=True)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         stories = self.preview is not None and self.preview.dataset is None
@@ -122,6 +126,28 @@ class StartScreen(OrderlyScreen[None]):
         hint = "A truth TSV, a TRSX, or Rasa NLU data or stories as a file or a folder."
         if answer := await self.app.push_screen_wait(PathDialog("Truth file", hint)):
             self._go_to(_absolute(Path(answer)))
+            self.action_columns(if_unknown=True)
+
+    @work(exclusive=True, group="columns")
+    async def action_columns(self, *, if_unknown: bool = False) -> None:
+        await self._settled.wait()
+        if self.options.truth and (self._needs_columns or not if_unknown):
+            await self._ask_columns(self.options.truth)
+
+    async def _ask_columns(self, path: Path, *, if_unknown: bool = False) -> None:
+        from mtt_tui.ui.screens.columns import ColumnsDialog, look_at_columns
+
+        assert isinstance(self.app, OrderlyApp)
+        with self.app.keys_held():
+            glance = await asyncio.to_thread(look_at_columns, path, self.options)
+        if if_unknown and (glance is None or glance.is_readable):
+            return
+        if glance is None:
+            self.notify("This file has no columns to choose.")
+        elif columns := await self.app.push_screen_wait(ColumnsDialog(path, glance)):
+            self.preview = None
+            self._change(columns=columns)
+            remember(self.options)
 
     async def action_mode(self) -> None:
         await self._settled.wait()
@@ -174,6 +200,9 @@ class StartScreen(OrderlyScreen[None]):
             answer := await self.app.push_screen_wait(PathDialog("Training data", hint, current))
         ) is not None:
             self._change(train=_absolute(Path(answer)) if answer else None, more_train=None, model=None)
+            # One choice of columns serves both files, and the truth's comes first.
+            if self.options.train and not self.options.columns:
+                await self._ask_columns(self.options.train, if_unknown=True)
 
     @work
     async def action_audio(self) -> None:
@@ -224,7 +253,9 @@ class StartScreen(OrderlyScreen[None]):
     def _after_split(self, test: Path) -> None:
         """What was chosen for the whole file would have the model learn from its test half too."""
         self._flags = replace(self._flags, train=None, more_train=None, excluded_only=None)
+        columns = self.options.columns
         self._go_to(_absolute(test))
+        self._change(columns=columns)
 
     async def _has_truth(self) -> bool:
         await self._settled.wait()
@@ -232,6 +263,9 @@ class StartScreen(OrderlyScreen[None]):
             self.app.push_screen(
                 MessageDialog("No truth file", "Move to a file first, or press o to type its path.")
             )
+        elif self._needs_columns:
+            await self._ask_columns(self.options.truth)
+            return False
         return self.options.truth is not None
 
     async def _launch(self, wanted: "Job") -> None:
@@ -277,7 +311,7 @@ class StartScreen(OrderlyScreen[None]):
             text.update(plain("Reading…" if truth else "", QUIET))
             # Holding an arrow key down should not start reading every file on the way.
             await asyncio.sleep(SECONDS_BEFORE_READING)
-        look = await asyncio.to_thread(_look_at, self.options, self.preview)
+        look, self._needs_columns = await asyncio.to_thread(_look_at, self.options, self.preview)
         self.options, self._mode, self.preview = look.options, look.mode, look.preview
         self._speaks = look.speaks
         text.update(look.body)
@@ -289,10 +323,17 @@ class StartScreen(OrderlyScreen[None]):
             await asyncio.to_thread(import_module, module)
 
 
-def _look_at(options: RunOptions, known: "Preview | None") -> "StartText":
+def _look_at(options: RunOptions, known: "Preview | None") -> "tuple[StartText, bool]":
+    """What to show, and whether the file would be read if its columns were named."""
     from mtt_tui.ui.widgets.truth_preview import look_at
 
-    return look_at(options, known)
+    look = look_at(options, known)
+    if options.truth and look.preview is None:
+        from mtt_tui.ui.screens.columns import describe_unknown, look_at_columns
+
+        if (glance := look_at_columns(options.truth, options)) and not glance.is_readable:
+            return replace(look, body=describe_unknown(glance)), True
+    return look, False
 
 
 def _absolute(path: Path) -> Path:
