@@ -1,5 +1,6 @@
 """Asking which columns of a table hold the text and the intent."""
 
+import asyncio
 from pathlib import Path
 from typing import ClassVar
 
@@ -17,6 +18,7 @@ from mtt_tui.formats.table.glance import Glance, glance_at
 from mtt_tui.formats.table.guess import values_of
 from mtt_tui.formats.table.names import ROLES, as_flag, format_choice
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
+from mtt_tui.ui.orderly import OrderlyApp
 from mtt_tui.ui.screens.dialogs import Dialog
 from mtt_tui.ui.widgets.row_list import RowList
 from mtt_tui.workflows.preview import in_force
@@ -30,6 +32,18 @@ def look_at_columns(path: Path, options: RunOptions) -> Glance | None:
     """Reads the file, so it belongs in a thread."""
     with read_as(in_force(options)[0]):
         return glance_at(path)
+
+
+async def ask_columns(app: OrderlyApp, path: Path, options: RunOptions, *, if_unknown: bool) -> str | None:
+    """A value for `--columns`, if one was chosen."""
+    with app.keys_held():
+        glance = await asyncio.to_thread(look_at_columns, path, options)
+    if if_unknown and (glance is None or glance.is_readable):
+        return None
+    if glance is None:
+        app.notify("This file has no columns to choose.")
+        return None
+    return await app.push_screen_wait(ColumnsDialog(path, glance))
 
 
 def describe_unknown(glance: Glance) -> RenderableType:

@@ -135,16 +135,10 @@ class StartScreen(OrderlyScreen[None]):
             await self._ask_columns(self.options.truth)
 
     async def _ask_columns(self, path: Path, *, if_unknown: bool = False) -> None:
-        from mtt_tui.ui.screens.columns import ColumnsDialog, look_at_columns
+        from mtt_tui.ui.screens.columns import ask_columns
 
         assert isinstance(self.app, OrderlyApp)
-        with self.app.keys_held():
-            glance = await asyncio.to_thread(look_at_columns, path, self.options)
-        if if_unknown and (glance is None or glance.is_readable):
-            return
-        if glance is None:
-            self.notify("This file has no columns to choose.")
-        elif columns := await self.app.push_screen_wait(ColumnsDialog(path, glance)):
+        if columns := await ask_columns(self.app, path, self.options, if_unknown=if_unknown):
             self.preview = None
             self._change(columns=columns)
             remember(self.options)
