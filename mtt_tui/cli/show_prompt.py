@@ -23,7 +23,7 @@ def show_prompt(options: RunOptions, text: str, *, as_json: bool) -> int:
     print_problems(plan.problems)
     engine = LlmNlu(plan.spec.nlu, EngineContext(plan.spec.scoring.language, plan.training))
     request = redact_json(asyncio.run(_request(engine, text or plan.cases[0].text)))
-    print_note("\n".join((engine.info.full_name, *engine.info.notes)))
+    print_note("\n".join((engine.info.label, *engine.info.notes)))
     if as_json:
         print_json(request)
     else:

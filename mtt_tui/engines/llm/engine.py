@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from mtt_tui.engines.base import EngineInfo, Limits, NluEngine, in_thread
-from mtt_tui.engines.http_client import shown_url
 from mtt_tui.engines.llm.sent import OWN, SHARED, whole_request
 from mtt_tui.engines.llm.settings import LLM_SETTINGS
 from mtt_tui.model.answers import Prediction, Transcript
@@ -48,9 +47,10 @@ class LlmNlu(NluEngine):
         self._endings = Counter[str]()
         examples = self._prompt.examples
         self.training_samples = [each.sample for each in (*examples.fixed, *reversed(examples.pool))]
+        prompt = f"prompt {self._prompt.digest()}"
         self.info = EngineInfo(
-            f"{self.spec.title} {model} at {shown_url(self._server.url)}, {self._prompt.summary()}",
-            f"{model}, prompt {self._prompt.digest()}",
+            f"{self.spec.title} {model} at {self._server.address}, {prompt} with {self._prompt.summary()}",
+            f"{model}, {prompt}",
             notes=tuple(self._prompt.notes()),
         )
         return self
@@ -94,7 +94,7 @@ class LlmNlu(NluEngine):
         if off_schema >= _MOST_OFF_SCHEMA and off_schema > usable:
             cause = (
                 "The server ignores the schema. Use a server and a model that support json_schema."
-                if self._prompt.parameters.get("response_format", {}).get("type") == "json_schema"
+                if "json_schema" in str(self._prompt.parameters.get("response_format"))
                 else "No schema is sent. Send `response_format`, or describe the JSON better in the prompt."
             )
             raise EngineUnusable(

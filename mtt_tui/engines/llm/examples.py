@@ -41,14 +41,9 @@ def _of_each_label(examples: Sequence[Example], count: int) -> list[Example]:
     groups = [group[:count] for _, group in sorted(by_intent.items())]
     turns = range(max(map(len, groups), default=0))
     chosen = [group[turn] for turn in turns for group in groups if turn < len(group)]
-    shown = set[str]().union(*map(_entity_labels, chosen))
+    shown = {label for each in chosen for label in each.entities}
     for each in examples if count else ():
-        if new := _entity_labels(each) - shown:
+        if new := each.entities - shown:
             chosen.append(each)
             shown |= new
     return chosen
-
-
-def _entity_labels(example: Example) -> set[str]:
-    entities = example.sample.entities if '"entities"' in example.answer else ()
-    return {entity.label for entity in entities or ()}

@@ -33,6 +33,8 @@ class Example(NamedTuple):
     sample: Case
     answer: str
     """As the model should write it."""
+    entities: frozenset[str]
+    """The labels in the answer."""
     is_whole: bool
     """Whether the words of all its entities are known. If not, it would teach the model to miss them."""
 
@@ -87,7 +89,8 @@ def read_labels(dataset: Dataset, language: str, reject: str | None, *, with_ent
             words[each["name"]][each["text"]] += 1
         answer = ({"intent": sample.intent} if intents else {}) | ({"entities": marked} if entities else {})
         is_whole = not entities or (sample.entities is not None and len(marked) == len(sample.entities))
-        examples.append(Example(sample, json.dumps(answer, ensure_ascii=False), is_whole))
+        names = frozenset(each["name"] for each in marked)
+        examples.append(Example(sample, json.dumps(answer, ensure_ascii=False), names, is_whole))
     usual = {name: [text for text, _ in counts.most_common(_WORDS_SHOWN)] for name, counts in words.items()}
     return Labels(tuple(intents), dict(sorted(entities.items())), usual, values, tuple(examples))
 

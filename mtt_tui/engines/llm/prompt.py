@@ -10,7 +10,7 @@ from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.llm.examples import Examples
 from mtt_tui.engines.llm.labels import Example, Labels
 from mtt_tui.engines.llm.sent import turns
-from mtt_tui.engines.llm.settings import USUAL_NEAREST
+from mtt_tui.engines.llm.settings import OPTIONAL_PARAMETERS, USUAL_NEAREST
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
@@ -75,8 +75,8 @@ class Prompt:
         }
         omit, extra = self._settings["omit"] or [], self._settings["body"] or {}
         omit = omit.replace(",", " ").split() if isinstance(omit, str) else omit
-        if not isinstance(omit, list) or any(name not in list(usual) for name in omit):
-            raise self._fault(f"`omit` must list some of: {', '.join(usual)}.")
+        if not isinstance(omit, list) or any(name not in OPTIONAL_PARAMETERS for name in omit):
+            raise self._fault(f"`omit` must list some of: {', '.join(OPTIONAL_PARAMETERS)}.")
         if own := sorted(extra.keys() & {"model", "messages", "stream"}):
             raise self._fault(f"`body` cannot set {own[0]}. Take it out.")
         try:

@@ -8,6 +8,7 @@ from pathlib import Path
 from mtt_tui.engines.http_client import HttpClient, Reply, checked_url, shown_url
 from mtt_tui.engines.llm.answer import usage_of
 from mtt_tui.engines.llm.sent import turns
+from mtt_tui.engines.llm.settings import OPTIONAL_PARAMETERS
 from mtt_tui.engines.openai_api import azure_deployment, checked_reply, has_error_code, key_headers, route_url
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import EngineError, EngineRefused, EngineUnusable, InputError, UnusableAnswer
@@ -19,11 +20,14 @@ _TOO_LONG = re.compile(r"(?i)context[ _](length|size|window)|too long|too many t
 _SHORTEN = "Lower `nearest_examples` or `fixed_examples`, or give the server a larger context"
 _WORD = re.compile(r"\w+")
 _SMALLEST_CONTEXT, _HALF_OLLAMAS_SMALLEST = 256, 1024
+_MARGIN = 300
+"""Tokens to try beyond a prompt, so that one check covers the slightly longer prompts too."""
 
 
 class ChatServer:
     def __init__(self, settings: Mapping[str, Json], source: Path | None) -> None:
         self.url, self._source = route_url(checked_url(settings["url"], source), _ROUTE), source
+        self.address = shown_url(self.url).removesuffix(_ROUTE)
         key = key_headers(self.url, settings["api_key"], settings["key_header"], source)
         self._headers, self._has_key = {**key, "Content-Type": "application/json"}, bool(key)
         self._longest_read_whole = 0
@@ -42,7 +46,7 @@ class ChatServer:
         try:
             names = sorted(str(model["id"]) for model in checked_reply(reply).json()["data"] or ())
         except (EngineError, LookupError, TypeError):
-            cause = f"{shown_url(self.url)} does not list its models (HTTP {reply.status}: {reply.reason()})"
+            cause = f"{self.address} does not list its models (HTTP {reply.status}: {reply.reason()})"
             raise InputError(f"{cause}. Check the address, or set `model`.", self._source) from None
         if not names:
             raise InputError("The server has no model. Load one there, or set `model`.", self._source)
@@ -77,7 +81,7 @@ class ChatServer:
                 if self._has_key
                 else 'Put api_key = "${NAME}" under [nlu.llm] in mtt.toml.'
             )
-            raise EngineUnusable(f"{shown_url(self.url)} {cause} (HTTP 401: {reply.reason()}). {remedy}")
+            raise EngineUnusable(f"{self.address} {cause} (HTTP 401: {reply.reason()}). {remedy}")
 
     async def _require_read_whole(self, request: dict[str, Json], completion: Json) -> None:
         """Ollama drops the oldest messages without a word. If it did, an older one adds no tokens."""
@@ -90,13 +94,14 @@ class ChatServer:
         if read >= words and not (is_ollama and read >= _HALF_OLLAMAS_SMALLEST):
             return
         limit = "max_completion_tokens" if "max_completion_tokens" in request else "max_tokens"
-        longer = request | {"messages": [system, *turns(["hello", "{}"]), *others], limit: 1}
-        if usage_of(await self._post(longer)).input_tokens == read:
+        longer = request | {"messages": [system, *turns(["hello " * _MARGIN, "{}"]), *others], limit: 1}
+        grown = (usage_of(await self._post(longer)).input_tokens or 0) - read
+        if not grown:
             raise EngineRefused(
                 f"The prompt is too long: the server silently cut it to {read:,} tokens. {_SHORTEN}"
                 " (OLLAMA_CONTEXT_LENGTH, for Ollama)."
             )
-        self._longest_read_whole = max(size, self._longest_read_whole)
+        self._longest_read_whole = max(size + _MARGIN * (grown >= _MARGIN), self._longest_read_whole)
 
 
 def _objection(reply: Reply, request: dict[str, Json]) -> EngineError:
@@ -108,8 +113,6 @@ def _objection(reply: Reply, request: dict[str, Json]) -> EngineError:
         return EngineRefused(f"The prompt is too long ({reason}). {_SHORTEN}.")
     if reply.status == 404:
         return EngineRefused(f"{reason}. Check the address and `model`.")
-    named = [name for name in request if name not in ("model", "messages") and name in reason]
-    remedy = (
-        f"Leave {named[0]} out with `omit`, or change it" if named else "Check `model`, `omit` and what is"
-    )
-    return EngineRefused(f"The server refuses the request ({reason}). {remedy} in `body`.")
+    named = [name for name in OPTIONAL_PARAMETERS if name in request and name in reason]
+    remedy = f"Leave {named[0]} out with `omit`" if named else "Check `model`, and what is in `body`"
+    return EngineRefused(f"The server refuses the request ({reason}). {remedy}.")

@@ -4,6 +4,7 @@ from mtt_tui.engines.openai_api import SERVER_SETTINGS
 from mtt_tui.engines.settings import Setting
 
 USUAL_NEAREST = 8
+OPTIONAL_PARAMETERS = ("temperature", "max_tokens", "logprobs", "response_format")
 
 LLM_SETTINGS = (
     *SERVER_SETTINGS,
@@ -13,7 +14,7 @@ LLM_SETTINGS = (
     Setting("descriptions", 'what intents and entities mean: {"NAME": "meaning"}', dict),
     Setting("prompt_file", "your own instructions; they may hold {{intents}} and {{entities}}"),
     Setting("prompt", "the same, written out", advanced=True),
-    Setting("omit", "parameters to leave out: temperature, max_tokens, logprobs, response_format", object),
+    Setting("omit", f"parameters to leave out: {', '.join(OPTIONAL_PARAMETERS)}", object),
     Setting("body", 'fields to add to the request, or to change: {"max_tokens": 1000}', dict),
     Setting("reject_intent", "the answer when no intent fits; --reject-intent sets it", advanced=True),
     Setting("intents_only", "ask for no entities; --intents-only sets it", bool, advanced=True),

@@ -115,3 +115,19 @@ def test_n_best_reads_a_ranking_in_any_order(bench, serve, run):
     summary = run(serve({**parse(), "intent_ranking": ranking}).url, "--n-best", "2").json
     assert [case["status"] for case in bench.cases("out")] == ["passed", "failed"]
     assert (summary["pass_rate"], summary["top_1_pass_rate"]) == (0.5, 0)
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        (json.dumps(parse()), None),
+        ("Hello!", "not JSON: Hello!"),
+        (None, "is empty"),
+        (parse(), "must be text"),
+    ],
+)
+def test_json_inside_a_string(bench, serve, run, content, fault):
+    bench.truth(("hi", "greet"))
+    run(serve({"output": [{"text": content}]}).url, inner_json="output[0].text")
+    answer = ScoredRun.load(Path("out")).answers[0].nlu
+    assert fault in answer.reason if fault else (answer.intent, answer.confidence) == ("greet", 0.9)
