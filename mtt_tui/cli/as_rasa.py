@@ -1,6 +1,7 @@
 """What every kind of `mtt test` shares with `rasa test`: flags, result files and exit status."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 from mtt_tui.cli.plain_run import run_job
@@ -39,7 +40,14 @@ def add_shared_options(parser: argparse.ArgumentParser, *, several_models: bool 
 
 def file_options(args: argparse.Namespace) -> RasaFileOptions:
 
-    return RasaFileOptions(args.successes, not args.no_errors, not args.no_plot, args.histogram, args.confmat)
+    return RasaFileOptions(
+        args.successes,
+        not args.no_errors,
+        not args.no_plot,
+        args.histogram,
+        args.confmat,
+        not args.no_warnings,
+    )
 
 
 def fail_over(args: argparse.Namespace) -> list[str] | None:
@@ -57,6 +65,10 @@ def rasa_status(found: Findings) -> int:
 
     status = exit_status(found.overview)
     return 0 if status == 1 and not found.overview["gates"] else status
+
+
+def worst_status(statuses: Iterable[int]) -> int:
+    return max(statuses, key=(0, 1, 3, 2).index, default=0)
 
 
 def options_of_test(args: argparse.Namespace, **own: object) -> RunOptions:

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_option(parser, OPTIONS["channel"])
     add_option(parser, OPTIONS["domain"], type=Path, help="to check stories against (default: the nearest)")
     add_group(parser, "input files")
+    parser.add_argument("--fail-on-warnings", action="store_true", help="exit with 1 if there is a warning")
     parser.add_argument("--json", action="store_true", help="print the counts and problems as JSON")
 
 
@@ -33,7 +34,7 @@ def execute(args: argparse.Namespace) -> int:
     else:
         print_problems(report.problems)
         print(visible(f"{args.file}: {', '.join(_summary(report))}"))
-    return 2 if report.errors else 0
+    return 2 if report.errors else int(args.fail_on_warnings and bool(report.problems))
 
 
 def _summary(report: CheckReport) -> Iterator[str]:

@@ -1,17 +1,18 @@
-"""`mtt data split nlu`"""
+"""`mtt data validate` and `mtt data split nlu`"""
 
 import argparse
 from pathlib import Path
 
+from mtt_tui.cli import validate
 from mtt_tui.cli.output import print_note
 from mtt_tui.cli.run_options import add_group, add_message_options
-from mtt_tui.cli.verbose import is_quiet, print_problems_as_asked
+from mtt_tui.cli.verbose import is_quiet, log_as_asked, print_problems_as_asked
 from mtt_tui.text.display import counted, visible
-from mtt_tui.workflows.split import split_data
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     jobs = parser.add_subparsers(title="what to do", metavar="JOB", required=True)
+    validate.add_arguments(jobs.add_parser("validate", help=validate.SUMMARY))
     split = jobs.add_parser("split", help="split data into a training and a test half")
     kinds = split.add_subparsers(title="what to split", metavar="KIND", required=True)
     nlu = kinds.add_parser(
@@ -43,11 +44,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the folder to write in (default: train_test_split)",
     )
     add_group(nlu, "input files")
+    nlu.set_defaults(job=_split)
     for level in (parser, split, nlu):
         add_message_options(level)
 
 
 def execute(args: argparse.Namespace) -> int:
+    log_as_asked(args)
+    status: int = args.job(args)
+    return status
+
+
+def _split(args: argparse.Namespace) -> int:
+    from mtt_tui.workflows.split import split_data
 
     result = split_data(args.nlu, args.training_fraction, args.random_seed, args.out)
     print_problems_as_asked(result.problems, args)

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
@@ -10,11 +11,14 @@ from rich.text import Text
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, print_table, result_console
 from mtt_tui.cli.output import print_json, print_problems
 from mtt_tui.cli.run_options import RUN_HELP
+from mtt_tui.formats.rasa.results import holds_results
+from mtt_tui.model.errors import InputError
 from mtt_tui.reports.case_text import answer_parts
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import engine_names, score_line
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
-from mtt_tui.runs.history import find_run
+from mtt_tui.runs.database import holds_run
+from mtt_tui.runs.history import find_run, is_experiment
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import shown_path
 from mtt_tui.triage.diff import Pair, RunDiff, diff_runs
@@ -24,7 +28,9 @@ MOST_CASES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("before", metavar="A", help=f"the earlier run: {RUN_HELP}")
+    parser.add_argument(
+        "before", metavar="A", help=f"the earlier run: {RUN_HELP}; or a folder that `rasa test` wrote"
+    )
     parser.add_argument("after", metavar="B", help="the later run")
     parser.add_argument("--all", action="store_true", help="list every case, not the first few of each kind")
     parser.add_argument("--json", action="store_true", help="print the counts and lines as JSON")
@@ -32,7 +38,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
 
-    folders = find_run(args.before), find_run(args.after)
+    before, after = folders = _folder(args.before), _folder(args.after)
+    if _is_rasas(before) and _is_rasas(after):
+        from mtt_tui.cli.diff_results import compare_folders
+
+        return compare_folders(before, after, args, None if args.all else MOST_CASES)
+    for folder in filter(_is_rasas, folders):
+        raise InputError(
+            "these are Rasa's result files, scored by other rules than a run. Compare two of a kind:"
+            " `mtt test --successes --out DIR` leaves both a run and such a folder.",
+            folder,
+        )
     diff = diff_runs(*map(ScoredRun.load, folders))
     print_problems([*edits_left_out(diff.before), *edits_left_out(diff.after)])
     if args.json:
@@ -43,12 +59,21 @@ def execute(args: argparse.Namespace) -> int:
     return 3 if diff.unanswered else 1 if diff.regressed else 0
 
 
+def _folder(name: str) -> Path:
+    return Path(name) if _is_rasas(Path(name)) else find_run(name)
+
+
+def _is_rasas(folder: Path) -> bool:
+    return holds_results(folder) and not holds_run(folder) and not is_experiment(folder)
+
+
 def print_diff(diff: RunDiff, *, everything: bool) -> None:
     console, most = result_console(), None if everything else MOST_CASES
     groups = (
         ("Regressed", BAD, diff.regressed),
         ("Fixed", GOOD, diff.fixed),
         ("Failing in another way", WARN, diff.changed),
+        ("Flipped, but unsteady anyway", WARN, diff.unsteady),
         ("Unanswered", WARN, diff.unanswered),
     )
     for title, colour, pairs in groups:

@@ -54,9 +54,13 @@ def perform_experiment(job: ExperimentJob, args: argparse.Namespace) -> int:
     perform(job, listener_for(args))
     assert job.result
     print_experiment(job.result, as_json=args.json)
-    if not job.result.experiment.finished:
-        print_note(f"To try again what failed: {resume_command(job.result.experiment.folder)}")
+    suggest_finishing(job.result)
     return job.result.exit_status
+
+
+def suggest_finishing(result: ExperimentResult) -> None:
+    if not result.experiment.finished:
+        print_note(f"To try again what failed: {resume_command(result.experiment.folder)}")
 
 
 def print_experiment(result: ExperimentResult, *, as_json: bool) -> None:

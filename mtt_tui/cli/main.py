@@ -15,13 +15,13 @@ COMMANDS = {
     "resume": "finish a run, or ask again about some of its cases",
     "report": "write a run's reports again; show its causes, tables or cases",
     "explain": "find the root causes of a run's failures, and try their remedies",
-    "diff": "compare two runs: what was fixed, and what regressed",
+    "diff": "compare two runs or two Rasa results: what was fixed, and what regressed",
     "check": "read and lint a file, without asking an engine",
     "draft": "draft a truth file from clips or unlabelled text, and review it",
     "convert": "turn any truth or training file into a TSV, Rasa YAML or TRSX",
     "test": "evaluate, cross-validate or compare models, with Rasa's flags",
     "data": "validate a Rasa project, or split NLU data into a training and a test file",
-    "train": "train the built-in baseline or a Rasa config, and save the model",
+    "train": "train a bot with Rasa, or its nlu or core with Rasa or the baseline",
     "completion": "print the completion script for a shell",
 }
 
@@ -49,10 +49,13 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def run_command(name: str, parser: argparse.ArgumentParser, arguments: list[str]) -> int:
-    """Run the module `name`, which has `add_arguments(parser)` and `execute(args) -> exit status`."""
+    """Run the module `name`, which has `add_arguments(parser)` and `execute(args) -> exit status`.
+
+    It may have a `parse_arguments(parser, arguments)` of its own.
+    """
     command = import_module(f"mtt_tui.cli.{name}")
     command.add_arguments(parser)
-    args = parser.parse_args(arguments)
+    args = getattr(command, "parse_arguments", argparse.ArgumentParser.parse_args)(parser, arguments)
 
     from mtt_tui.cli.output import print_error
     from mtt_tui.formats.reading import read_as

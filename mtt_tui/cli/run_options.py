@@ -10,6 +10,7 @@ from mtt_tui.config.option_table import AMOUNT, COUNT, GROUPS, OPTIONS, SHARE, S
 if TYPE_CHECKING:
     from mtt_tui.config.options import RunOptions
 
+NO_EFFECT = "accepted as in Rasa, and has no effect"
 RUN_HELP = "a folder, latest or previous"
 LANGUAGE_HELP = OPTIONS["language"].help
 
@@ -93,6 +94,7 @@ def add_message_options(parser: argparse.ArgumentParser) -> None:
         "-v", "--verbose", "-vv", "--debug", action="store_true", help="show the log on stderr"
     )
     group.add_argument("--quiet", action="store_true", help="list no steps, and no warnings about the data")
+    group.add_argument("--logging-config-file", metavar="FILE", help=NO_EFFECT)
 
 
 def run_options(args: argparse.Namespace) -> "RunOptions":

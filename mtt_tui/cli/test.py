@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.cli import as_rasa, test_core, test_nlu
-from mtt_tui.cli.output import print_json
+from mtt_tui.cli import as_rasa, test_core, test_in_parts, test_nlu
+from mtt_tui.cli.output import print_json, print_note
 from mtt_tui.cli.plain_run import perform, run_detached, suggest_resuming
 from mtt_tui.cli.summary import print_findings
-from mtt_tui.cli.verbose import listener_for, log_as_asked
+from mtt_tui.cli.verbose import is_quiet, listener_for, log_as_asked
 from mtt_tui.model.answers import Mode
 from mtt_tui.workflows.evaluate import EvaluateBot
 
@@ -42,18 +42,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     test_nlu.add_picture_options(parser)
     add = parser.add_argument
     add("-u", "--nlu", metavar="FILE", type=Path, help="the NLU data to evaluate on (default: data)")
+    test_nlu.add_config_option(parser)
+    test_nlu.add_experiment_options(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
 
     log_as_asked(args)
+    if args.endpoints and not is_quiet(args):
+        print_note(
+            "note: --endpoints has no effect: as in Rasa, a test runs no action and stores no tracker."
+        )
     status: int = args.test(args)
     return status
 
 
 def _test_whole_bot(args: argparse.Namespace) -> int:
 
-    options = test_core.story_run_options(args, e2e=True, nlu_engine=test_core.chosen_engine(args))
+    engine, config = test_core.chosen_engine(args), test_nlu.engine_config(args)
+    options = test_core.story_run_options(args, e2e=True, nlu_engine=engine, config=config)
+    if not test_nlu.wants_experiment(args):
+        test_nlu.warn_of_unused_config(args)
+    if args.evaluate_model_directory or test_nlu.wants_experiment(args):
+        return test_in_parts.execute(args, options)
     job = EvaluateBot(options, args.nlu, as_rasa.file_options(args), args.out)
     if args.detach:
         return run_detached(job, as_json=args.json)
@@ -61,8 +72,7 @@ def _test_whole_bot(args: argparse.Namespace) -> int:
         perform(job, listener_for(args))
     finally:
         _print_results(job, as_json=args.json)
-    statuses = {as_rasa.rasa_status(found) for found in job.results.values()}
-    return next((status for status in (2, 3, 1) if status in statuses), 0)
+    return as_rasa.worst_status(map(as_rasa.rasa_status, job.results.values()))
 
 
 def _print_results(job: EvaluateBot, *, as_json: bool) -> None:

@@ -5,30 +5,34 @@ from pathlib import Path
 
 from mtt_tui.cli import as_rasa
 from mtt_tui.cli.experiment import perform_experiment
-from mtt_tui.cli.run_options import LANGUAGE_HELP, positive
+from mtt_tui.cli.run_options import LANGUAGE_HELP, NO_EFFECT, positive
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import stories_for_core
 from mtt_tui.model.errors import InputError
 from mtt_tui.workflows.evaluate import EvaluateStories
+from mtt_tui.workflows.experiment import CoreComparison, ExperimentJob
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     as_rasa.add_shared_options(parser, several_models=True)
-    add_story_options(parser)
+    stories = add_story_options(parser)
+    stories.add_argument("-c", "--config", metavar="FILE", help="an mtt.toml that sets up engines")
     add = parser.add_argument_group("comparison").add_argument
-    add("--evaluate-model-directory", action="store_true", help="compare the models of `mtt train core`")
     add("--jobs", metavar="N", type=positive, help="models tested at once (default: one for each core)")
 
 
-def add_story_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("stories").add_argument
+def add_story_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("stories")
+    add = group.add_argument
     add("-s", "--stories", metavar="FILE", type=Path, help="a file or folder (default: the ones in tests/)")
     add("--e2e", "--end-to-end", action="store_true", help="also check NLU at each turn, as `mtt test` does")
     add("--max-stories", metavar="N", type=positive, help="only the first N stories")
     add("--url", help="a running Rasa server: the same as --nlu-engine rasa=URL")
     add("-d", "--domain", metavar="FILE", help="what the built-in baseline learns from (default: domain.yml)")
-    add("-c", "--config", metavar="FILE", help="an mtt.toml that sets up engines")
     add("--language", metavar="CODE", help=LANGUAGE_HELP)
+    add("--evaluate-model-directory", action="store_true", help="compare the models of `mtt train core`")
+    add("--endpoints", metavar="FILE", help=NO_EFFECT)
+    return group
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -56,18 +60,22 @@ def story_run_options(args: argparse.Namespace, **settled: object) -> RunOptions
 
 
 def compare_models(args: argparse.Namespace) -> int:
+    options = story_run_options(args, model=None, out=args.out)
+    return perform_experiment(comparison(args, args.model, options), args)
+
+
+def comparison(args: argparse.Namespace, models: list[str] | None, options: RunOptions) -> ExperimentJob:
     from mtt_tui.workflows.core_plan import CoreRequest
-    from mtt_tui.workflows.experiment import CoreComparison
 
     if args.fail_on_prediction_errors:
         raise InputError(
             "A comparison has no single result to fail on. Leave out --fail-on-prediction-errors."
         )
     request = CoreRequest(
-        models=tuple(map(Path, args.model or ["models"])),
+        models=tuple(map(Path, models or ["models"])),
         by_directory=args.evaluate_model_directory,
-        options=story_run_options(args, model=None, out=args.out),
+        options=options,
         plot=not args.no_plot,
         jobs=args.jobs,
     )
-    return perform_experiment(CoreComparison(request), args)
+    return CoreComparison(request)

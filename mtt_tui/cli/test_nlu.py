@@ -2,14 +2,18 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mtt_tui.cli import as_rasa
 from mtt_tui.cli.output import print_note
-from mtt_tui.cli.run_options import add_case_options, positive, whole
+from mtt_tui.cli.run_options import NO_EFFECT, add_case_options, positive, whole
 from mtt_tui.config.mix_config import is_mix_config
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.workflows.evaluate import EvaluateNlu
+
+if TYPE_CHECKING:
+    from mtt_tui.workflows.experiment import ExperimentJob
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
@@ -31,7 +35,14 @@ def add_nlu_options(parser: argparse.ArgumentParser) -> None:
         default=Path("data"),
         help="Rasa NLU data as a file or folder, a TRSX, or a truth TSV (default: data)",
     )
-    add(
+    add_config_option(group)
+    add("-d", "--domain", metavar="FILE", help=NO_EFFECT)
+    add_case_options(group)
+    add_picture_options(parser)
+
+
+def add_config_option(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
         "-c",
         "--config",
         metavar="FILE",
@@ -40,9 +51,6 @@ def add_nlu_options(parser: argparse.ArgumentParser) -> None:
         action="extend",
         help="pipeline configs, or a folder of them; or an mtt.toml or Mix config.json",
     )
-    add("-d", "--domain", metavar="FILE", help="accepted as in Rasa, and not needed")
-    add_case_options(group)
-    add_picture_options(parser)
 
 
 def add_picture_options(parser: argparse.ArgumentParser) -> None:
@@ -80,10 +88,20 @@ def picture_name(text: str) -> str:
 
 
 def execute(args: argparse.Namespace) -> int:
-    pipelines = pipeline_configs(args)
-    if args.cross_validation or len(pipelines) > 1 or any(path.is_dir() for path in pipelines):
+    if wants_experiment(args):
         return run_experiment(args)
-    return _evaluate(args, pipelines)
+    warn_of_unused_config(args)
+    return as_rasa.evaluate(EvaluateNlu(nlu_run_options(args), as_rasa.file_options(args), args.out), args)
+
+
+def wants_experiment(args: argparse.Namespace) -> bool:
+    return bool(args.cross_validation) or compares(args)
+
+
+def compares(args: argparse.Namespace) -> bool:
+    """As in Rasa, several configs are compared even with --cross-validation."""
+    pipelines = pipeline_configs(args)
+    return len(pipelines) > 1 or any(path.is_dir() for path in pipelines)
 
 
 def pipeline_configs(args: argparse.Namespace) -> list[Path]:
@@ -91,12 +109,15 @@ def pipeline_configs(args: argparse.Namespace) -> list[Path]:
     return [path for path in args.config or () if not _is_engine_config(path)]
 
 
-def nlu_run_options(args: argparse.Namespace) -> RunOptions:
-
+def engine_config(args: argparse.Namespace) -> Path | None:
     configs = [path for path in args.config or () if _is_engine_config(path)]
     if len(configs) > 1:
         raise InputError("-c takes one mtt.toml or Mix config.json. Leave this one out.", configs[1])
-    return as_rasa.options_of_test(args, truth=args.nlu, config=next(iter(configs), None))
+    return next(iter(configs), None)
+
+
+def nlu_run_options(args: argparse.Namespace) -> RunOptions:
+    return as_rasa.options_of_test(args, truth=args.nlu, config=engine_config(args))
 
 
 def _is_engine_config(path: Path) -> bool:
@@ -105,27 +126,29 @@ def _is_engine_config(path: Path) -> bool:
     return suffix == ".toml" or (suffix == ".json" and is_mix_config(path))
 
 
-def _evaluate(args: argparse.Namespace, pipelines: list[Path]) -> int:
-
-    if pipelines:
-        if not pipelines[0].exists():
-            raise InputError("no such file. Check the name and the folder.", pipelines[0])
+def warn_of_unused_config(args: argparse.Namespace) -> None:
+    for pipeline in pipeline_configs(args):
+        if not pipeline.exists():
+            raise InputError("no such file. Check the name and the folder.", pipeline)
         print_note(
-            f"warning: {pipelines[0]} is not used: as in Rasa, a trained model is tested."
+            f"warning: {pipeline} is not used: as in Rasa, a trained model is tested."
             " To train on it, add --cross-validation or a second config."
         )
-    return as_rasa.evaluate(EvaluateNlu(nlu_run_options(args), as_rasa.file_options(args), args.out), args)
 
 
 def run_experiment(args: argparse.Namespace) -> int:
     from mtt_tui.cli.experiment import perform_experiment
+
+    return perform_experiment(experiment(args, args.nlu, nlu_run_options(args)), args)
+
+
+def experiment(args: argparse.Namespace, data: Path, options: RunOptions) -> "ExperimentJob":
     from mtt_tui.experiments.manifest import DEFAULT_SEED
     from mtt_tui.workflows.experiment import Comparison, CrossValidation, ExperimentRequest
 
-    configs = tuple(pipeline_configs(args))
     request = ExperimentRequest(
-        data=args.nlu,
-        configs=configs,
+        data=data,
+        configs=tuple(pipeline_configs(args)),
         folds=args.folds,
         runs=args.runs,
         percentages=tuple(args.percentages),
@@ -135,8 +158,6 @@ def run_experiment(args: argparse.Namespace) -> int:
         swap_server_model=args.swap_server_model,
         out=args.out,
         files=as_rasa.file_options(args),
-        options=nlu_run_options(args),
+        options=options,
     )
-    # As in Rasa, several configs are compared even with --cross-validation.
-    compares = len(configs) > 1 or any(path.is_dir() for path in configs)
-    return perform_experiment((Comparison if compares else CrossValidation)(request), args)
+    return (Comparison if compares(args) else CrossValidation)(request)

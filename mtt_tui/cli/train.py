@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtt_tui.cli.output import print_note
-from mtt_tui.cli.run_options import add_group, add_message_options, positive, whole
+from mtt_tui.cli.run_options import NO_EFFECT, add_group, add_message_options, positive, whole
 from mtt_tui.cli.verbose import is_quiet, listener_for, log_as_asked, print_problems_as_asked
 from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipeline, load_pipelines
 from mtt_tui.model.errors import InputError, Problem
@@ -20,7 +20,12 @@ _RASA_HELP = "the `rasa` command or its environment (default: from PATH)"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    kinds = parser.add_subparsers(title="what to train", metavar="nlu|core", required=True)
+    parser.usage = "%(prog)s [--rasa PATH] [the options of `rasa train`]\n       %(prog)s nlu|core [options]"
+    parser.epilog = "Without nlu or core, every other option goes to `rasa train` as it is."
+    parser.add_argument("--rasa", metavar="PATH", help=_RASA_HELP)
+    kinds = parser.add_subparsers(
+        title="to train one part", metavar="nlu|core", required=True, prog=parser.prog
+    )
     nlu = "Learn intents and entities, save the model, and print its path."
     _add_nlu_options(kinds.add_parser("nlu", help="intents and entities", description=nlu))
     core = (
@@ -29,6 +34,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_core_options(kinds.add_parser("core", help="dialogues", description=core))
     for level in (parser, *kinds.choices.values()):
         add_message_options(level)
+
+
+def parse_arguments(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
+    """Rasa judges its own flags, which differ between its versions."""
+    own = argparse.ArgumentParser(parser.prog, parser.usage, add_help=False, allow_abbrev=False)
+    own.add_argument("--rasa")
+    args, for_rasa = own.parse_known_args(arguments)
+    add_message_options(own)
+    words = own.parse_known_args(arguments)[1]
+    if {"nlu", "core"}.intersection(words[:1]) or {"-h", "--help"}.intersection(words):
+        return argparse.Namespace(**vars(parser.parse_args(arguments)) | vars(args))
+    return argparse.Namespace(train=_train_whole_bot, rasa=args.rasa, for_rasa=for_rasa)
 
 
 def _add_nlu_options(nlu: argparse.ArgumentParser) -> None:
@@ -48,7 +65,7 @@ def _add_nlu_options(nlu: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a Rasa config.yml, which Rasa trains, or one that says `engine: local` (default: the baseline)",
     )
-    nlu.add_argument("-d", "--domain", metavar="FILE", help="accepted as in Rasa, and not needed")
+    nlu.add_argument("-d", "--domain", metavar="FILE", help=NO_EFFECT)
     nlu.add_argument("--rasa", metavar="PATH", help=_RASA_HELP)
     nlu.add_argument("--language", metavar="CODE", help="default: the training file's, else English")
     _add_files(nlu)
@@ -92,6 +109,17 @@ def execute(args: argparse.Namespace) -> int:
     log_as_asked(args)
     status: int = args.train(args)
     return status
+
+
+def _train_whole_bot(args: argparse.Namespace) -> int:
+    from mtt_tui.engines.rasa.handover import hand_over
+    from mtt_tui.engines.rasa.installation import find_rasa
+
+    instead = "For the built-in baseline instead, run `mtt train nlu` or `mtt train core`."
+    rasa = find_rasa(args.rasa, "Training the whole bot needs Rasa", instead)
+    if "--quiet" not in args.for_rasa:
+        print_note(f"Handing over to {rasa} train.")
+    return hand_over(rasa, ["train", *args.for_rasa])
 
 
 def _train_nlu(args: argparse.Namespace) -> int:

@@ -39,6 +39,8 @@ def _errors(problems: Iterable[Problem]) -> list[Problem]:
 
 def log_as_asked(args: argparse.Namespace) -> None:
     """With `-v`, what goes to a run's `log.txt` goes to stderr too."""
+    if "logging_config_file" in args and not is_quiet(args):
+        print_note("note: --logging-config-file has no effect. A run keeps its log.txt, which -v shows.")
     if "verbose" not in args:
         return
     logger = logging.getLogger("mtt_tui")

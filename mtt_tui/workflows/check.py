@@ -152,9 +152,13 @@ def check_stories(stories: StorySet, domain: Domain | None = None) -> CheckRepor
 def _check_project(folder: Path, domain: Path) -> CheckReport:
     """Training and test stories are read apart, since a checkpoint of one never continues the other."""
     data = folder / "data"
-    if not data.is_dir():
-        return _check_bot(folder, [folder] if holds_stories(folder) else [], domain)
-    return _check_bot(data, [place for place in (data, folder / "tests") if holds_stories(place)], domain)
+    places = (data, folder / "tests") if data.is_dir() else (folder,)
+    report = _check_bot(places[0], list(filter(holds_stories, places)), domain)
+    if not report.domain:
+        return report
+    from mtt_tui.workflows.validation import with_validation
+
+    return replace(report, problems=_in_order(with_validation(report.problems, domain, places[0], folder)))
 
 
 def _check_bot(nlu: Path, stories: list[Path], domain_path: Path | None) -> CheckReport:

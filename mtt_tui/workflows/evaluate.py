@@ -72,8 +72,8 @@ class EvaluateBot(_Evaluation):
         options = with_early_defaults(with_story_defaults(self.options))
         if options.has_gates:
             require_meant_model(options)
-        self._for_nlu = _nlu_options(options)
-        stories = prepare(_own_gates(options, of_nlu=False), listener)
+        self._for_nlu = nlu_options(options)
+        stories = prepare(own_gates(options, of_nlu=False), listener)
         self.adapted(stories.plan)
         nlu = self._prepare_nlu(stories.plan, listener)
         async with open_engines(stories.plan.spec, None, listener.progressed, stories.plan.bot) as engines:
@@ -132,7 +132,7 @@ class _NluOfBot(NluEngine):
         return await self._bot.interpret(text)
 
 
-def _own_gates(options: RunOptions, *, of_nlu: bool) -> RunOptions:
+def own_gates(options: RunOptions, *, of_nlu: bool) -> RunOptions:
     under, over = (
         tuple(gate.removeprefix(NLU_METRIC) for gate in gates or () if gate.startswith(NLU_METRIC) == of_nlu)
         for gates in (options.fail_under, options.fail_over)
@@ -140,8 +140,8 @@ def _own_gates(options: RunOptions, *, of_nlu: bool) -> RunOptions:
     return replace(options, fail_under=under, fail_over=over)
 
 
-def _nlu_options(options: RunOptions) -> RunOptions:
-    gated = _own_gates(options, of_nlu=True)
+def nlu_options(options: RunOptions) -> RunOptions:
+    gated = own_gates(options, of_nlu=True)
     return replace(
         gated, mode=Mode.NLU, rasa_view=True, baseline=(), fail_if_worse=(), limit=None, e2e=None, domain=None
     )

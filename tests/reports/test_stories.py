@@ -135,4 +135,4 @@ def test_the_failed_stories_name_the_missed_entity_and_are_replaced(run, form, n
     good = run_of(story("fine", user("greet"), listen()), name="good")
     written = write_story_files(good, Path("out"), "yaml", RasaFileOptions(plot=False))
     assert set(Path("out").glob("[!.]*")) == set(written)
-    assert Path("out/failed_test_stories.yml").read_text() == "# All stories passed\n"
+    assert Path("out/failed_test_stories.yml").read_text() == "# None of the test stories failed - all good!"

@@ -11,9 +11,15 @@ from mtt_tui.model.errors import InputError
 
 # pip writes the second form where the path is too long for a #! line, or has a space.
 _INTERPRETER = re.compile(rb"""\A#!(/\S+)\s*\n(?!''')|\A#!/bin/sh\n'''exec' ["']?(/.+?)["']? "\$0\"""")
+_WITHOUT_RASA = (
+    "Or test a running server with --nlu-engine rasa=URL. For the built-in baseline instead, give"
+    " --nlu-engine local."
+)
 
 
-def find_rasa(given: str | None) -> Path:
+def find_rasa(
+    given: str | None, need: str = "A Rasa archive needs Rasa to load it", instead: str = _WITHOUT_RASA
+) -> Path:
     """`given` is a command, its path, or an environment's folder."""
     candidates = ["rasa"]
     if given:
@@ -24,9 +30,7 @@ def find_rasa(given: str | None) -> Path:
             return Path(found).absolute()
     cause = f"{given} is not a Rasa that can be run" if given else "there is no `rasa` on PATH"
     raise InputError(
-        f"A Rasa archive needs Rasa to load it, and {cause}. Activate Rasa's environment, name it with"
-        " --rasa PATH, or test a running server with --nlu-engine rasa=URL. For the built-in baseline"
-        " instead, give --nlu-engine local."
+        f"{need}, and {cause}. Activate Rasa's environment, or name it with --rasa PATH. {instead}"
     )
 
 

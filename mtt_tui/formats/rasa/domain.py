@@ -1,7 +1,6 @@
 """A Rasa domain of 1.x, 2.x or 3.x, from its files or from a server."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, read_text
@@ -10,13 +9,15 @@ from mtt_tui.model.cases import Json, base_intent
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import LISTEN, Domain, Slot
 
+NOT_IN_RASA_3 = ("action_deactivate_form", "action_send_text")
+"""Built into other versions than 3.6."""
 BUILT_IN_ACTIONS = (
+    *NOT_IN_RASA_3,
     LISTEN,
     "action_restart",
     "action_session_start",
     "action_default_fallback",
     "action_deactivate_loop",
-    "action_deactivate_form",
     "action_revert_fallback_events",
     "action_default_ask_affirmation",
     "action_default_ask_rephrase",
@@ -24,7 +25,6 @@ BUILT_IN_ACTIONS = (
     "action_unlikely_intent",
     "action_back",
     "action_extract_slots",
-    "action_send_text",
     "...",
 )
 BUILT_IN_INTENTS = ("nlu_fallback", "restart", "back", "session_start", "out_of_scope")
@@ -46,7 +46,7 @@ def load_domain(path: Path) -> Domain:
     from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, line_of, to_json
 
     merged: dict[str, Json] = {}
-    for file in _domain_files(path) if path.is_dir() else [read_text(path)]:
+    for file in domain_files(path):
         for key, node in fields(compose_yaml(file.text, file.path), file.path).items():
             if key in ("slots", "forms", "responses"):
                 fields(node, file.path)  # Refuses a name that is given twice.
@@ -93,8 +93,19 @@ def domain_from_json(data: Json) -> Domain:
     )
 
 
-def _domain_files(folder: Path) -> Iterator[TextFile]:
-    return (file for file in map(read_text, files_below(folder, _SUFFIXES)) if _SECTION.search(file.text))
+def domain_files(path: Path) -> list[TextFile]:
+    if not path.is_dir():
+        return [read_text(path)]
+    return [file for file in map(read_text, files_below(path, _SUFFIXES)) if _SECTION.search(file.text)]
+
+
+def details_of(domain: Domain, section: str) -> dict[str, dict[str, Json]]:
+    """Each name of a section, with all that is written under it."""
+    return {name: _mapping(details) for name, details in _named(section, domain.raw.get(section)).items()}
+
+
+def is_for_rasa_3(domain: Domain) -> bool:
+    return _is_version_3(dict(domain.raw), details_of(domain, "slots"))
 
 
 def _merge(merged: dict[str, Json], key: str, value: Json) -> None:

@@ -14,39 +14,49 @@ from mtt_tui.model.errors import Problem
 from mtt_tui.model.stories import BotAction, Domain, Step, Story, UserTurn
 from mtt_tui.text.display import counted
 
+NOT_IN_DOMAIN = "is not in the domain"
 MAX_SUGGESTIONS = 200
 """Finding a near name is slow, and so many unknown names mean that the domain is another bot's."""
 
 
 def unknown_names(stories: StorySet, domain: Domain) -> Iterator[Problem]:
     """One warning for each name, where it is first used."""
-    known = _known_names(domain)
+    known = known_names(domain)
     uses: dict[tuple[str, str], set[tuple[str, int]]] = {}
     for source, step in _steps_by_file(stories):
-        for kind, name in _names(step):
+        for kind, name in names_in(step):
             if name not in known[kind]:
                 uses.setdefault((kind, name), set()).add((source, step.line))
     for number, ((kind, name), places) in enumerate(uses.items()):
-        others = f" (also on {counted(len(places) - 1, 'other line')})" if len(places) > 1 else ""
-        remedy = _remedy(name, known[kind] if number < MAX_SUGGESTIONS else ())
-        yield Problem("warning", f"the {kind} {name!r} is not in the domain{others}. {remedy}", *min(places))
+        yield Problem("warning", missing_name(kind, name, len(places), known[kind], number), *min(places))
+
+
+def missing_name(kind: str, name: str, lines: int, known: Collection[str], number: int = 0) -> str:
+    """`number` counts the names that were missed before this one."""
+    others = f" (also on {counted(lines - 1, 'other line')})" if lines > 1 else ""
+    remedy = name_remedy(name, known if number < MAX_SUGGESTIONS else ())
+    return f"the {kind} {name!r} {NOT_IN_DOMAIN}{others}. {remedy}"
 
 
 def domain_faults(domain: Domain, source: str) -> Iterator[Problem]:
-    """Slots and entities that the domain uses but does not declare."""
-    known = _known_names(domain)
-    uses = [(f"the form {form!r}", "slot", slot) for form, slots in domain.forms.items() for slot in slots]
+    return (Problem("warning", message, source) for *_, message in undeclared_in_domain(domain))
+
+
+def undeclared_in_domain(domain: Domain) -> Iterator[tuple[str, str, str, str]]:
+    """For each slot or entity that is used but not declared: section, user, name and message."""
+    known = known_names(domain)
+    uses = [("form", form, "slot", slot) for form, slots in domain.forms.items() for slot in slots]
     uses += [
-        (f"the slot {name!r}", "entity", str(mapping.get("entity")))
+        ("slot", name, "entity", str(mapping["entity"]))
         for name, slot in domain.slots.items()
         for mapping in slot.mappings
         # An older slot is given a mapping of its own name, whether or not there is such an entity.
-        if mapping.get("type") == "from_entity" and mapping.get("entity") != name
+        if mapping.get("type") == "from_entity" and mapping.get("entity") not in (name, None)
     ]
-    for user, kind, name in dict.fromkeys(uses):
+    for role, user, kind, name in dict.fromkeys(uses):
         if name not in known[kind]:
-            message = f"{user} needs the {kind} {name!r}, which is not in the domain."
-            yield Problem("warning", f"{message} {_remedy(name, known[kind])}", source)
+            message = f"the {role} {user!r} needs the {kind} {name!r}, which {NOT_IN_DOMAIN}."
+            yield f"{role}s", user, name, f"{message} {name_remedy(name, known[kind])}"
 
 
 def duplicates(stories: StorySet, domain: Domain | None) -> Iterator[Problem]:
@@ -79,7 +89,7 @@ def _steps_by_file(stories: StorySet) -> Iterator[tuple[str, Step]]:
         yield from ((rule.source, step) for step in (*rule.conditions, *rule.steps))
 
 
-def _known_names(domain: Domain) -> dict[str, set[str]]:
+def known_names(domain: Domain) -> dict[str, set[str]]:
     intents = {*domain.intents, *map(base_intent, domain.intents)}
     return {
         "intent": {*intents, *BUILT_IN_INTENTS},
@@ -90,7 +100,7 @@ def _known_names(domain: Domain) -> dict[str, set[str]]:
     }
 
 
-def _names(step: Step) -> Iterator[tuple[str, str]]:
+def names_in(step: Step) -> Iterator[tuple[str, str]]:
     if isinstance(step, UserTurn):
         if step.intent:
             yield "intent", base_intent(step.intent)
@@ -102,7 +112,7 @@ def _names(step: Step) -> Iterator[tuple[str, str]]:
         yield "slot" if step.kind == "slot" else "form", step.name
 
 
-def _remedy(name: str, known: Collection[str]) -> str:
+def name_remedy(name: str, known: Collection[str]) -> str:
     near = get_close_matches(name, sorted(known), 1, cutoff=0.8)
     return f"Did you mean {near[0]!r}?" if near else "Add it there, or correct the name."
 

@@ -24,7 +24,7 @@ def load_stories(path: Path, keep: Keep | None = None, *, training: bool = False
     """
     files = _files(path, training or keep is not None)
     problems: list[Problem] = []
-    blocks = _blocks(files, problems)
+    blocks = read_blocks(files, problems)
     if not blocks and not problems:
         raise _no_stories(path)
     problems += [warning for file in files for warning in file.warnings]
@@ -44,7 +44,7 @@ def load_stories(path: Path, keep: Keep | None = None, *, training: bool = False
 
 def count_blocks(path: Path) -> int:
     """How many training stories and rules are written: the number that `keep` is given."""
-    return len(_blocks(_files(path, training=True), []))
+    return len(read_blocks(_files(path, training=True), []))
 
 
 def story_cases(stories: StorySet) -> tuple[Case, ...]:
@@ -66,7 +66,7 @@ def _files(path: Path, training: bool) -> list[TextFile]:
     return [file for file in story_files(path) if not (training and is_for_tests(file.path, path))]
 
 
-def _blocks(files: list[TextFile], problems: list[Problem]) -> list[Block]:
+def read_blocks(files: list[TextFile], problems: list[Problem]) -> list[Block]:
     blocks: list[Block] = []
     for file in files:
         refuse_merge_conflict(file)

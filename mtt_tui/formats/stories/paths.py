@@ -34,9 +34,13 @@ class _Path:
 
 
 class Expansion:
-    """`stories`, `rules` and `problems` of the blocks. A cycle or too many paths raise `InputError`."""
+    """`stories`, `rules` and `problems` of the blocks. Too many paths raise `InputError`.
 
-    def __init__(self, blocks: Sequence[Block]) -> None:
+    So does a cycle, unless a path may go `once_round` it.
+    """
+
+    def __init__(self, blocks: Sequence[Block], *, once_round: bool = False) -> None:
+        self._once_round = once_round
         self.stories: list[Story] = []
         self.rules: list[Rule] = []
         self.problems: list[Problem] = []
@@ -106,9 +110,10 @@ class Expansion:
                 for entry, part in self._continuations.get(checkpoint.name, ())
                 if all(slots.get(name) == value for name, value in entry.conditions.items())
             ]
-            following += parts
+            fresh = [part for part in parts if not (self._once_round and part in path.parts)]
+            following += fresh
+            ends_here |= not fresh
             if not parts:
-                ends_here = True
                 self._loose_ends[last.block.source, checkpoint.line] = checkpoint.name
         return list(dict.fromkeys(following)), ends_here
 

@@ -22,6 +22,15 @@ _NAMES = {
     "yaml": ("failed_test_stories.yml", "successful_test_stories.yml", "stories_with_warnings.yml"),
     "markdown": ("failed_stories.md", "successful_stories.md", "stories_with_warnings.md"),
 }
+# What each holds if it has no story. Scripts look for Rasa's words, and Rasa 1 has only the first file.
+_IF_NONE = {
+    "yaml": (
+        "None of the test stories failed - all good!",
+        "None of the test stories succeeded :(",
+        "No warnings for test stories",
+    ),
+    "markdown": ("All stories passed", "No story passed", "No story passed with a warning"),
+}
 _MATRIX = "story_confusion_matrix.png"
 
 
@@ -45,19 +54,19 @@ def _story_lists(run: ScoredRun, format: StoryFormat, options: RasaFileOptions) 
     passed = {p: verdict for p, verdict in verdicts.items() if verdict.status is Status.PASSED}
     warned = {p: verdict for p, verdict in passed.items() if verdict.passed_with_warnings}
     unanswered = len(run.cases) - len(failed) - len(passed)
-    no_failure = "All stories passed"
+    no_failure, no_success, no_warning = _IF_NONE[format]
     if unanswered:
         no_failure = f"No wrong answer, but {count_cases('stories', unanswered)} got none"
     lists = (
         (options.errors, failed, no_failure),
-        (options.successes, passed, "No story passed"),
-        (options.warnings, warned, "No story passed with a warning"),
+        (options.successes, passed, no_success),
+        (options.warnings, warned, no_warning),
     )
     for name, (wanted, chosen, if_none) in zip(_NAMES[format], lists, strict=True):
         if wanted and chosen:
             yield name, _with_comments(run, chosen, format)
         elif wanted:
-            yield name, f"<!-- {if_none} -->\n" if format == "markdown" else f"# {if_none}\n"
+            yield name, f"<!-- {if_none} -->\n" if format == "markdown" else f"# {if_none}"
 
 
 def _with_comments(run: ScoredRun, chosen: dict[int, Verdict], format: StoryFormat) -> str:

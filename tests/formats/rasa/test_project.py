@@ -120,7 +120,7 @@ def test_a_project_is_checked_whole(mtt):
         write(name, STORY)
     for place, stories in ((".", 2), ("domain.yml", 0)):
         outcome = mtt("check", place, "--json")
-        ((_, message),) = messages(outcome)
+        (message,) = (message for _, message in messages(outcome) if "not in the domain" in message)
         assert (outcome.status, outcome.json["stories"]) == (0, stories)
         assert "needs the slot 'sizes'" in message
 
