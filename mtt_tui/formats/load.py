@@ -24,6 +24,7 @@ from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Halves
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import counted
+from mtt_tui.text.language import language_code
 
 
 def load_dataset(path: Path) -> Dataset:
@@ -106,4 +107,14 @@ def format_halves(dataset: Dataset, train: Sequence[int], test: Sequence[int]) -
     halves = Halves({name + suffix: write(half.cases) for name, half in dataset.halves(train, test).items()})
     if not own.write:
         halves.notes.append(f"{own.title} is split into TSV files, which hold only its truth columns.")
+        halves.notes.extend(language_notes(dataset))
+        if any(case.audio for case in dataset.cases):
+            halves.notes.append("To run a half from audio, name the clips' folder with --audio.")
     return halves
+
+
+def language_notes(dataset: Dataset) -> list[str]:
+    """For a TSV made of it, which would be compared by the rules of English."""
+    if language_code(dataset.language) == "en":
+        return []
+    return [f"A TSV does not state its language: run it with --language {dataset.language}."]

@@ -105,8 +105,11 @@ _CLU_SIGNS = (
 )
 _LUIS_SIGNS = (_json("{", "luis_schema_version|LabeledTestSetUtterances"), _json(r"\[", "startPos"))
 _TAGGED = r"\S.*[ \t](?:O|[BIESLU]-\S+)[ \t]*$"
-_CONLL_SIGN = rf"\A(?:(?:#.*|[ \t]*)\n)*+(?={_TAGGED})(?=(?s:.*)[ \t][BISU]-\S+[ \t]*$)"
-_COMMON_VOICE_SIGN = r"(?i:\A(?:.*\n){0,9}?(?=.*\bclient_id\b)(?=.*\bpath\b)(?=.*\bsentence\b))"
+_CONLL_SIGN = rf"\A(?=(?:(?:#.*|[ \t]*)\n)*+{_TAGGED})(?=(?s:.*)[ \t][BISU]-\S+[ \t]*$)"
+_CELL = r'(?=(?:.*[\t,;|])? *"?{}"? *(?:[\t,;|]|$))'
+_COMMON_VOICE_SIGN = (
+    r"(?i:\A(?:.*\n){0,9}?" + "".join(map(_CELL.format, ("client.?id", "path", "sentence"))) + ")"
+)
 
 TABLE = Format(
     "tsv",

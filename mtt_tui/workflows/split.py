@@ -60,11 +60,11 @@ def _require_cases(dataset: Dataset) -> None:
 
 
 def _split_included(dataset: Dataset, training_fraction: float, seed: int) -> tuple[Positions, Positions]:
-    """What a TRSX already keeps out of training stays out, and so do its copies."""
+    """What a project already keeps out of training stays out, and so do its copies."""
     held_out = {case.text for case in dataset.cases if case.excluded}
     included = [position for position, case in enumerate(dataset.cases) if case.text not in held_out]
     if not included:
-        raise InputError("every sample is excluded already. Include some in Mix first.", dataset.path)
+        raise InputError("every sample is held out of training already. Name other data.", dataset.path)
     chosen, _ = split([dataset.cases[position] for position in included], training_fraction, seed)
     train = tuple(included[index] for index in chosen)
     return train, tuple(sorted(set(range(len(dataset.cases))).difference(train)))

@@ -4,7 +4,10 @@ The name carries it, so that it outlives every copy of the case: in a run, a spl
 """
 
 import re
+from pathlib import Path
 from typing import NamedTuple
+
+from mtt_tui.model.errors import InputError
 
 DURATION = "manifest_duration"
 """The column for a length that is stated without a start. It is a stretch only if the file is longer."""
@@ -19,6 +22,14 @@ class Stretch(NamedTuple):
     end: float | None
     fragment: str
     """As it is written."""
+
+    def within(self, frames: int, rate: int, path: Path) -> tuple[int, int]:
+        """Its first frame and its length, in a recording of so many frames."""
+        start, end = round(self.start * rate), frames if self.end is None else round(self.end * rate)
+        if not start < min(end, frames) or end > frames + SLACK_SECONDS * rate:
+            cause = f"This stretch is not within the recording, which lasts {frames / rate:,.1f} seconds"
+            raise InputError(f"{cause}. Correct its offset and duration.", path)
+        return start, min(end, frames) - start
 
 
 def stretch_name(name: str, start: float, seconds: float) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from mtt_tui.formats.audio.stretches import SLACK_SECONDS, split_stretch
+from mtt_tui.formats.audio.stretches import split_stretch
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import InputError
 
@@ -255,12 +255,11 @@ def _seek_stretch(sound: Any, path: Path) -> int:
     """Moves to the start of what `path` names, and returns its length in frames."""
     rate, frames = sound.samplerate, int(sound.frames)
     if stretch := split_stretch(str(path))[1]:
-        start, end = round(stretch.start * rate), frames if stretch.end is None else round(stretch.end * rate)
-        if not start < min(end, frames) or end > frames + SLACK_SECONDS * rate:
-            cause = f"This stretch is not within the recording, which lasts {frames / rate:,.1f} seconds"
-            raise InputError(f"{cause}. Correct its offset and duration.", path)
-        sound.seek(start) if sound.seekable() else sound.read(start, dtype="int16")
-        frames = min(end, frames) - start
+        start, frames = stretch.within(frames, rate, path)
+        if sound.seekable():
+            sound.seek(start)
+        else:
+            sound.read(start, dtype="int16")
     if frames > MAX_SECONDS * rate:
         cause = f"The recording lasts {frames / rate:,.0f} seconds, and the most is {MAX_SECONDS}"
         raise InputError(f"{cause}. Split it into one file for each utterance.", path)

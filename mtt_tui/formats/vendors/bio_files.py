@@ -41,6 +41,9 @@ def _case(row: dict[str, str], line: int) -> Case:
     if _TAGS not in row:
         return Case(" ".join(tokens), intent, line=line)
     if len(tags := row[_TAGS].split()) != len(tokens):
+        # Other kinds of space may part the words too.
+        tokens = row[_WORDS].split()
+    if len(tags) != len(tokens):
         counts = f"{counted(len(tokens), 'word')} here, but {counted(len(tags), 'tag')} in {_TAGS}"
         raise InputError(f"{counts}. Give each word one tag.")
     text, entities = tagged(tokens, tags)

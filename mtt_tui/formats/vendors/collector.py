@@ -114,7 +114,7 @@ def with_languages(
     warn(
         f"this mixes {counted(len(counts), 'language')} ({shares}{', ...' * (len(counts) > _NAMES_SHOWN)}). "
         f"They are learned and tested together, and compared by the rules of {counts[0][0]} unless "
-        f"--language names another. See each apart with: mtt report --by {LANGUAGE}"
+        f"--language names another. See each apart with: mtt report --by slice"
     )
     marked = (
         replace(case, columns=(*case.columns, (LANGUAGE, tag))) if tag else case
@@ -134,4 +134,4 @@ def label(name: str, text: str, start: int, end: int, role: str = "") -> Annotat
 
 
 def filled(**columns: str) -> tuple[tuple[str, str], ...]:
-    return tuple((name, cell) for name, cell in columns.items() if cell)
+    return tuple((name, cell.strip()) for name, cell in columns.items() if cell.strip())

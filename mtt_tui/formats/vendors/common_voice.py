@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.table.names import simple
 from mtt_tui.formats.table.rows import read_table
 from mtt_tui.formats.table.tsv import split_table
 from mtt_tui.formats.vendors.collector import LANGUAGE, with_languages
@@ -10,7 +11,7 @@ from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import Problem
 
 _RENAMED = {
-    "client_id": "speaker",
+    "clientid": "speaker",
     "path": "codedWvnm",
     "sentence": "transcription",
     "accents": "accent",
@@ -20,7 +21,7 @@ _RENAMED = {
 
 def read_common_voice(file: TextFile) -> Dataset:
     header, _, rows = split_table(file)
-    cells = [_RENAMED.get(cell.strip().lower(), cell) for cell in header.cells]
+    cells = [_RENAMED.get(simple(cell), cell) for cell in header.cells]
     # Joined files repeat the header.
     body = (row for row in rows if row.cells != header.cells)
     table = read_table(replace(header, cells=cells), body, file.path, file.digest)

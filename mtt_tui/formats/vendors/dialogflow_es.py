@@ -29,7 +29,7 @@ def read_agent(package: Package) -> Dataset:
     if bound := sum(bool(case.columns) for case in agent.cases):
         agent.warn(
             f"for {counted(bound, 'phrase')}, Dialogflow needs a context to match, and mtt sends each alone. "
-            "See them apart with: mtt report --by context"
+            "See them apart with: mtt report --by slice"
         )
     return agent.finished("dialogflow-es")
 

@@ -29,10 +29,7 @@ def _add_row(data: Collector, row: Record) -> None:
     columns = {
         key: str(value)
         for key, value in row.fields.items()
-        if key not in _TAKEN
-        and isinstance(value, str | int | float)
-        and value != ""
-        and not sure_columns([key])
+        if isinstance(value, str | int | float) and value != "" and not _is_taken(key)
     }
     if row.has("offset"):
         audio = stretch_name(audio, row.number("offset"), duration)
@@ -50,6 +47,11 @@ def _add_row(data: Collector, row: Record) -> None:
         columns=tuple(columns.items()),
     )
     data.add(case, row.text("lang") or row.text(LANGUAGE))
+
+
+def _is_taken(key: str) -> bool:
+    """A truth table's own names are too, since the row may be saved in one."""
+    return key in _TAKEN or bool(sure_columns([key]))
 
 
 def _words(data: Collector, row: Record) -> str:

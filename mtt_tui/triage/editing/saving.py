@@ -11,6 +11,7 @@ from pathlib import Path
 from mtt_tui.formats.adjmap import has_rule, with_rule, without_rule
 from mtt_tui.formats.changes import Changes
 from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.load import language_notes
 from mtt_tui.formats.registry import TABLE, format_of
 from mtt_tui.formats.rewriting import as_held, rewritten
 from mtt_tui.formats.table.known import KnownFile, format_known, known_path, read_known
@@ -74,8 +75,8 @@ class Saver:
             with suppress(InputError):
                 file = self._file()
                 case = file.dataset.cases[file.row_of(self._forms(position))]
-                return Path(case.source or file.dataset.path), case.line
-        return Path(case.source or self._truth), case.line
+                return _on_disk(case.source, file.dataset.path), case.line
+        return _on_disk(case.source, self._truth), case.line
 
     def _compare_rows(self, positions: set[int]) -> None:
         edits, as_run = self._edits, self._run.as_run_cases
@@ -163,6 +164,7 @@ class Saver:
         note = f"{self._truth.name} stays as it is. {path.name} gets its {held}: test that file from now on."
         if broken := len(dataset.errors):
             note += f" {counted(broken, 'row')} that cannot be read will be left out."
+        note = " ".join([note, *language_notes(dataset)])
         change = file_change(
             path, None, format_truth(rows), format_truth(dataset.cases[i] for i in file.tested)
         )
@@ -221,6 +223,11 @@ def free_name(truth: Path, suffix: str, word: str, *, plain_first: bool = True) 
     endings = chain([""] * plain_first, [f".{word}"], (f".{word}-{number}" for number in count(2)))
     paths = (truth.parent / f"{stem}{ending}{suffix}" for ending in endings)
     return next(path for path in paths if not os.path.lexists(path))
+
+
+def _on_disk(source: str, truth: Path) -> Path:
+    """A file inside a zip cannot be opened by itself."""
+    return truth if not source or (truth in Path(source).parents and truth.is_file()) else Path(source)
 
 
 def _rows_in(path: Path, rows: Sequence[tuple[Case, Case]], files: int) -> list[tuple[Case, Case]]:
