@@ -39,7 +39,7 @@ def usage_of(completion: Json) -> Usage:
 def read_completion(completion: Json, text: str, labels: Labels, language: str) -> Prediction:
     usage, choice = usage_of(completion), _at(completion, "choices", 0)
     content = _content(completion, usage)
-    answer = None
+    answer: Json = None
     with suppress(EngineError):
         wrapped = _WRAPPED.fullmatch(content)
         assert wrapped
