@@ -200,5 +200,12 @@ def _story_answers(path: Path) -> _Answers:
     for story, start, end in zip(stories, starts, [*starts[1:], len(lines)], strict=False):
         name = _SOURCE.sub("", scalar(fields(story, path).get("story")))
         wrong = filter(None, map(_PREDICTED.search, lines[start:end]))
-        answers.append((Listed(name), "; ".join(f"{step[2]} instead of {step[1]}" for step in wrong)))
+        told = "; ".join(_wrong_step(*step.groups()) for step in wrong)
+        answers.append((Listed(name), told or "Rasa marks no step"))
     return answers
+
+
+def _wrong_step(expected: str, predicted: str) -> str:
+    """For a turn, Rasa writes the predicted intent, a colon, and the text with the entities found."""
+    got, _, text = predicted.partition(": ")
+    return f"other entities in “{text}”" if text and got == expected else f"{got} instead of {expected}"
