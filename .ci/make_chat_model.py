@@ -4,6 +4,7 @@ conda-forge's llama.cpp comes without its converter, which would also need PyTor
 """
 
 import json
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,7 @@ import gguf
 import ml_dtypes  # noqa: F401  (it teaches NumPy the weights' type, bfloat16)
 import numpy as np
 from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from safetensors.numpy import load_file
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -78,4 +80,8 @@ def make(target, folder):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        make(sys.argv[1], Path(scratch))
+        try:
+            make(sys.argv[1], Path(scratch))
+        except (HfHubHTTPError, LocalEntryNotFoundError) as error:
+            print(f"The hub does not serve {MODEL}: {error}", file=sys.stderr)
+            sys.exit(os.EX_UNAVAILABLE)

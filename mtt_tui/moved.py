@@ -19,6 +19,7 @@ def _tab(view: str) -> Callable[[Any], Any]:
 
 
 MODULES = {
+    "triage.text_index": "text.text_index",
     "cli.compare_core": "cli.test_core",
     "cli.detach": "cli.plain_run",
     "cli.diff_text": "cli.diff",

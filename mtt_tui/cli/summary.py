@@ -30,6 +30,7 @@ from mtt_tui.triage.roots.causes import Explanation, explanation_of
 
 MOST_CAUSES = 5
 MOST_FAILURES = 10
+LONGEST_PLACE = 44
 MOST_LINES = 8
 MOST_NAMES = 4
 LABEL_WIDTH = 7
@@ -75,13 +76,18 @@ def print_gates(console: Console, found: Findings) -> None:
 def print_cases(console: Console, run: ScoredRun, positions: Sequence[int]) -> None:
     rows = [
         (
-            Text.assemble(sign(run.verdicts[position]), " ", plain(run.place(position), QUIET)),
+            Text.assemble(sign(run.verdicts[position]), " ", plain(_short(run.place(position)), QUIET)),
             plain(run.cases[position].text),
             plain(outcome(run, position) + (" (known)" if position in run.known else "")),
         )
         for position in positions
     ]
     print_rows(console, rows)
+
+
+def _short(place: str) -> str:
+    """A path into an export would leave no room for the case."""
+    return f"…/{place.rpartition('/')[2]}" if len(place) > LONGEST_PLACE and "/" in place else place
 
 
 def some_lines(lines: Sequence[int], files: Sequence[str] = ()) -> str:

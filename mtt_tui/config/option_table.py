@@ -74,7 +74,7 @@ class Option(NamedTuple):
 # fmt: off
 GROUPS: dict[str, list[Option]] = {
     "cases": [
-        Option("excluded_only", "-eo --excluded-utts-only", SWITCH, 'only TRSX samples with excluded="true"',
+        Option("excluded_only", "-eo --excluded-utts-only", SWITCH, "only the samples held out of training",
                remembered=True),
         Option("limit", "--limit N", COUNT, "only the first N cases, for a trial"),
         Option("language", "--language CODE", TEXT, "default: the project's language, else English",

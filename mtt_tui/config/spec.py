@@ -8,8 +8,6 @@ from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 
 EVERY_ENTITY = "*"
-TRANSCRIBED = "pred_text"
-"""The column that holds what a recogniser heard earlier, and the kind of ASR engine that stands for it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,11 @@ from importlib.metadata import entry_points
 from typing import Literal, cast
 
 from mtt_tui.config.layers import Role
-from mtt_tui.config.spec import TRANSCRIBED, EngineSpec
+from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine
 from mtt_tui.engines.function import FunctionNlu
 from mtt_tui.engines.transcribed import Transcribed
+from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.errors import InputError
 
 _FUNCTION = re.compile(r"[\w.]+:(?:[^\W\d][\w.]*|<.+>)")

@@ -2,11 +2,10 @@
 
 from typing import Self
 
-from mtt_tui.config.spec import TRANSCRIBED
 from mtt_tui.engines.base import AsrEngine, EngineInfo
 from mtt_tui.model.answers import NoAnswer, Transcript
 from mtt_tui.model.audio import Clip
-from mtt_tui.model.cases import Case
+from mtt_tui.model.cases import TRANSCRIBED, Case
 from mtt_tui.model.errors import EngineUnusable
 
 

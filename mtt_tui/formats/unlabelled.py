@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mtt_tui.formats.archives import ZIP_MARK
 from mtt_tui.formats.audio.folder import default_audio_folder, find_clip
+from mtt_tui.formats.audio.stretches import split_stretch
 from mtt_tui.formats.audio.wav import AUDIO_SUFFIXES, probe
 from mtt_tui.formats.decoding import TextFile, decode
 from mtt_tui.formats.files import files_below, read_bytes
@@ -39,13 +40,14 @@ def read_unlabelled(source: Path, home: Path, audio: Path | None, language: str)
         raise _no_words(source) or error from None
     names = [case.audio for case in data.rows if case.audio]
     folder = source if source.is_dir() else audio or default_audio_folder(source, names)
-    cases, problems, sounds = [], list(data.problems), dict[str, bytes]()
+    cases, problems, sounds = [], list(data.problems), dict[str, Hashable]()
     for case in data.rows:
         try:
             if path := _clip_of(case, folder):
                 case = replace(case, audio=Path(os.path.relpath(path, home)).as_posix())
-                with path.open("rb") as file:
-                    sounds[case.audio] = hashlib.file_digest(file, "blake2b").digest()
+                whole, stretch = split_stretch(str(path))
+                with Path(whole).open("rb") as file:
+                    sounds[case.audio] = hashlib.file_digest(file, "blake2b").digest(), stretch
             cases.append(case)
         except InputError as error:
             problems.append(replace(error.problem, message=f"Left out. {error.problem.message}"))

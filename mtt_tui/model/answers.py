@@ -38,6 +38,8 @@ class Entity:
     group: str | None = None
     confidence: float | None = None
     extractor: str | None = None
+    invented: bool = False
+    """Whether the engine quoted words that are not in the text. Such an entity is never right."""
 
     @property
     def label(self) -> str:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 __all__ = ["OPERATORS", "Annotation", "Case", "Json", "base_intent", "entity_label", "numbered"]
 
+TRANSCRIBED = "pred_text"
+"""The column that holds what a recogniser heard earlier, and the kind of ASR engine that stands for it."""
 REVIEW = "mtt_review"
 PROPOSED, CONFIRMED, CORRECTED = "proposed", "confirmed", "corrected"
 

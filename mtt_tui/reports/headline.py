@@ -16,7 +16,7 @@ from mtt_tui.text.display import counted, percent
 from mtt_tui.triage.roots.robustness import CHANGES
 
 _SLIGHT = 0.01
-_WEIGHTY_NOTE = re.compile("mixes the answers|has no NLU model|not your Rasa")
+_WEIGHTY_NOTE = re.compile("mixes the answers|has no NLU model|not your Rasa|taught sample")
 _SHOWN_AT_NOUGHT = (Outcome.PASSED, Outcome.FAILED, Outcome.UNANSWERED)
 
 

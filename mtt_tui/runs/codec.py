@@ -62,7 +62,9 @@ _ABSENT: dict[type, dict[str, Any]] = {
     UserTurn: _nulls("text", entities=(), line=0),
     BotAction: _nulls("", line=0, implied=False, is_text=False),
     StoryEvent: _nulls("name value", line=0, bare=False),
-    Entity: _nulls("value start end formatted_literal role group confidence extractor", literal=""),
+    Entity: _nulls(
+        "value start end formatted_literal role group confidence extractor", literal="", invented=False
+    ),
     Prediction: _nulls("confidence tokens usage", entities=(), ranking=(), responses=(), warnings=()),
     Transcript: _nulls("confidence handoff flaw usage", alternatives=(), warnings=(), words=()),
     NoAnswer: _nulls("usage"),

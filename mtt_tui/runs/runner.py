@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from mtt_tui.config.spec import TRANSCRIBED, RunSpec
+from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, NluEngine
 from mtt_tui.engines.transcribed import Transcribed
 from mtt_tui.formats.audio.flaws import Flaw, find_flaw, stops_short
 from mtt_tui.model.answers import Answer, Answers, Mode, NoAnswer, Prediction, Stage, Transcript
 from mtt_tui.model.audio import Clip
-from mtt_tui.model.cases import Case
+from mtt_tui.model.cases import TRANSCRIBED, Case
 from mtt_tui.model.errors import EngineUnusable, InputError
 from mtt_tui.runs.clips import as_heard, recorded_clip
 from mtt_tui.runs.gate import Gate

@@ -38,7 +38,7 @@ def values_agree(annotation: Annotation, entity: Entity, rules: Rules) -> bool:
     for _, expected, got in _facets(annotation, entity):
         if expected != "" and not same_value(expected, got, rules):
             return False
-    return True
+    return not entity.invented
 
 
 def field_diffs(annotation: Annotation, entity: Entity, rules: Rules) -> list[FieldDiff]:
@@ -49,7 +49,8 @@ def field_diffs(annotation: Annotation, entity: Entity, rules: Rules) -> list[Fi
             prefix = "" if facet == "value" else facet
             rows += _structure_diffs(expected, got, prefix, rules)
         else:
-            rows.append(FieldDiff(facet, expected, got, expected == "" or same_value(expected, got, rules)))
+            equal = not entity.invented and (expected == "" or same_value(expected, got, rules))
+            rows.append(FieldDiff(facet, expected, got, equal))
     return rows
 
 

@@ -9,7 +9,7 @@ from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import training_half, with_project_model
 from mtt_tui.config.resolve import resolve, resolve_stories
-from mtt_tui.config.spec import TRANSCRIBED, RunSpec
+from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.registry import engine_class
 from mtt_tui.engines.voices import voice_of
 from mtt_tui.formats.adjmap import parse_adjmap
@@ -21,8 +21,9 @@ from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.stories import holds_stories, load_stories, story_cases
+from mtt_tui.formats.vendors.collector import MIXED_LANGUAGES
 from mtt_tui.model.answers import Mode
-from mtt_tui.model.cases import Case
+from mtt_tui.model.cases import TRANSCRIBED, Case
 from mtt_tui.model.dataset import Bot, Dataset, StorySet, combined
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.own_files import require_room_for_a_run
@@ -235,8 +236,8 @@ def _require_audio(spec: RunSpec, truth: Dataset, cases: tuple[Case, ...]) -> No
 
 
 def _of_training(problems: Iterable[Problem]) -> tuple[Problem, ...]:
-    """What changes what is learned: rows that are left out, and text that may be garbled."""
-    told = (problem for problem in problems if problem.level == "error" or NOT_UNICODE in problem.message)
+    """What changes what is learned: rows that are left out, and text that may be garbled or mixed."""
+    told = (p for p in problems if p.level == "error" or p.message.startswith((NOT_UNICODE, MIXED_LANGUAGES)))
     return tuple(_training_warning(problem) if problem.level == "error" else problem for problem in told)
 
 

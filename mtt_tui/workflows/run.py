@@ -12,8 +12,8 @@ from pathlib import Path
 from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
-from mtt_tui.config.spec import TRANSCRIBED
 from mtt_tui.formats.stories.lint import unknown_names
+from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.overview import Findings, findings

@@ -9,6 +9,8 @@ import pytest
 from tests.compatibility import surface
 
 RELEASES = sorted(Path(__file__).with_name("releases").glob("*.json"))
+# As in Rasa. Plain `mtt test` has no positional argument that the further values could swallow.
+NOW_TAKE_SEVERAL = {"mtt test -c", "mtt test --config"}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.stem)
@@ -71,8 +73,7 @@ def test_every_flag_takes_what_it_took(released):
     now = surface.flags()
     assert released["flags"].keys() - now.keys() == set()
     for flag, old in released["flags"].items():
-        # A flag that took one value may come to take several.
-        assert now[flag]["takes"] in (old["takes"], "+" if old["takes"] is None else old["takes"]), flag
+        assert now[flag]["takes"] == ("+" if flag in NOW_TAKE_SEVERAL else old["takes"]), flag
         assert not now[flag]["choices"] or set(now[flag]["choices"]) >= set(old["choices"] or [None]), flag
 
 

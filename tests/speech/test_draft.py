@@ -60,6 +60,18 @@ def test_a_folder_goes_on_past_a_bad_clip_and_merges_copies(mtt, bench, nlu):
     ]
 
 
+def test_two_stretches_of_one_recording_are_two_rows(mtt, bench, nlu):
+    asr = bench.asr({"call.wav": {}})
+    Path("asr.json").write_text('{"$default": {"text": "hello"}}')
+    Path("log.tsv").write_text("audio\ncall.wav#t=0,1\ncall.wav#t=1,2\n")
+    assert (
+        mtt("draft", "log.tsv", "-o", "truth.tsv", "--nlu-engine", nlu, "--asr-engine", asr, "--json").json[
+            "rows"
+        ]
+        == 2
+    )
+
+
 def test_a_folder_without_audio_and_an_existing_file_are_refused(mtt, drafted, nlu):
     Path("empty").mkdir()
     assert "holds no audio" in mtt("draft", "empty", "-o", "new.tsv").err

@@ -53,7 +53,7 @@ def read_completion(completion: Json, text: str, labels: Labels, language: str) 
         intent,
         _confidence(_at(choice, "logprobs", "content"), intent) if intent else None,
         entities,
-        warnings=(INVENTED,) if any(entity.start is None for entity in entities) else (),
+        warnings=(INVENTED,) if any(entity.invented for entity in entities) else (),
         usage=usage,
     )
 
@@ -107,8 +107,9 @@ def _entities(mentions: Sequence[Json], text: str, labels: Labels, language: str
             entity = Entity(chain, literal, value, start, end, role=kind.role, group=kind.group)
         else:
             refuse_secrets([words])
-            # No literal, and a value that no truth has, so that a lucky guess earns nothing.
-            entity = Entity(chain, "", f"“{words}” (invented)", role=kind.role, group=kind.group)
+            entity = Entity(
+                chain, "", f"“{words}” (invented)", role=kind.role, group=kind.group, invented=True
+            )
         if entity not in entities:
             entities.append(entity)
     return tuple(entities)

@@ -25,10 +25,16 @@ def _free(*keys: str) -> dict[str, Shape]:
 
 _BUTTONS = Items(Keys(_texts("title", "payload"), anything))
 _VARIATION = Keys(
-    _texts("id", "text", "image", "button_type", "channel")
-    | {"custom": _OPEN, "attachment": _OPEN, "elements": Items(_OPEN), "metadata": anything}
-    | {"buttons": _BUTTONS, "quick_replies": _BUTTONS}
-    | {"condition": Items(Keys(_texts("type", "name") | _free("value")))}
+    {
+        **_texts("id", "text", "image", "button_type", "channel"),
+        "custom": _OPEN,
+        "attachment": _OPEN,
+        "elements": Items(_OPEN),
+        "metadata": anything,
+        "buttons": _BUTTONS,
+        "quick_replies": _BUTTONS,
+        "condition": Items(Keys(_texts("type", "name") | _free("value"))),
+    }
 )
 
 
@@ -45,7 +51,8 @@ _MAPPING = Keys(
     | {"conditions": Items(Keys(_texts("active_loop", "requested_slot")), may_be_empty=False)},
     anything,
 )
-_ANY_SLOT = _free("type", "initial_value", "value_reset_delay") | {
+_ANY_SLOT: dict[str, Shape] = {
+    **_free("type", "initial_value", "value_reset_delay"),
     "influence_conversation": SWITCH,
     "mappings": Items(_MAPPING),
 }

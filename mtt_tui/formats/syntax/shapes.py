@@ -1,9 +1,10 @@
 """Checks a YAML document against the shape that it should have, and names the line of each misfit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Protocol
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
@@ -33,8 +34,13 @@ class Keys:
     required: tuple[str, ...] = ()
 
 
-Shape = Value | Items | Keys | Callable[[Node], "Shape | str | None"]
-"""A function looks at the node, and gives its shape, a complaint, or `None` if it fits."""
+class Chooser(Protocol):
+    """Looks at the node, and gives its shape, a complaint, or `None` if it fits."""
+
+    def __call__(self, node: Node, /) -> "Shape | str | None": ...
+
+
+Shape = Value | Items | Keys | Chooser
 
 TEXT = Value(("str",), "text. Put it in quotes")
 SWITCH = Value(("bool",), "true or false. Correct it")

@@ -17,12 +17,10 @@ from mtt_tui.formats.table.names import (
     simple,
     sure_columns,
 )
-from mtt_tui.model.cases import REVIEW
+from mtt_tui.model.cases import REVIEW, TRANSCRIBED
 from mtt_tui.model.errors import InputError
 
 COLUMNS = ("speaker", "codedWvnm", "transcription", "annotation", "intent")
-TRANSCRIBED = "pred_text"
-"""The column of what a recogniser heard earlier."""
 HEADER_SEARCH_ROWS = 50
 """How far down a header may sit, below titles and empty rows."""
 

@@ -10,11 +10,11 @@ from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.syntax.strict_json import Members, parse_members, plain, without_other_syntax
 from mtt_tui.formats.table.annotation import parse_annotation
 from mtt_tui.formats.table.delimited import Row
-from mtt_tui.formats.table.header import TRANSCRIBED, checked_columns, listed, other_columns
+from mtt_tui.formats.table.header import checked_columns, listed, other_columns
 from mtt_tui.formats.table.rows import case_in, check_shape, column_warnings, table_dataset
 from mtt_tui.formats.table.spans import listed_entities
 from mtt_tui.formats.word_edges import cut_word
-from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.cases import TRANSCRIBED, Annotation, Case, Json
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 

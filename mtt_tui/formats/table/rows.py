@@ -10,7 +10,6 @@ from mtt_tui.formats.table.delimited import Row
 from mtt_tui.formats.table.guess import are_numbers, table_start, values_of
 from mtt_tui.formats.table.header import (
     COLUMNS,
-    TRANSCRIBED,
     absent_names,
     checked_columns,
     header_rank,
@@ -24,7 +23,7 @@ from mtt_tui.formats.table.header import (
     spare_columns,
 )
 from mtt_tui.formats.table.names import as_flag, choice_of, chosen, likely_positions
-from mtt_tui.model.cases import Annotation, Case, numbered
+from mtt_tui.model.cases import TRANSCRIBED, Annotation, Case, numbered
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted, shown_path

@@ -17,6 +17,7 @@ from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted
 
 LANGUAGE = "language"
+MIXED_LANGUAGES = "this mixes"
 _NAMES_SHOWN = 8
 
 
@@ -111,8 +112,9 @@ def with_languages(
     if len(counts) < 2:
         return cases, counts[0][0] if counts else default or None
     shares = ", ".join(f"{tag} {count:,}" for tag, count in counts[:_NAMES_SHOWN])
+    shares += ", ..." * (len(counts) > _NAMES_SHOWN)
     warn(
-        f"this mixes {counted(len(counts), 'language')} ({shares}{', ...' * (len(counts) > _NAMES_SHOWN)}). "
+        f"{MIXED_LANGUAGES} {counted(len(counts), 'language')} ({shares}). "
         f"They are learned and tested together, and compared by the rules of {counts[0][0]} unless "
         f"--language names another. See each apart with: mtt report --by slice"
     )

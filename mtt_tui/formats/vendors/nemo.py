@@ -7,13 +7,13 @@ from mtt_tui.formats.decoding import TextFile, read_text
 from mtt_tui.formats.table.names import sure_columns
 from mtt_tui.formats.vendors.collector import LANGUAGE, Collector
 from mtt_tui.formats.vendors.json_records import Record
-from mtt_tui.model.cases import Case
+from mtt_tui.model.cases import TRANSCRIBED, Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 
 _AUDIO = ("audio_filepath", "audio_filename")
 _WORDS = ("text", "text_filepath", "normalized_text")
-_TAKEN = frozenset({*_AUDIO, *_WORDS, "offset", "duration", "lang", LANGUAGE, "pred_text"})
+_TAKEN = frozenset({*_AUDIO, *_WORDS, "offset", "duration", "lang", LANGUAGE, TRANSCRIBED})
 
 
 def read_nemo(file: TextFile) -> Dataset:
@@ -35,9 +35,9 @@ def _add_row(data: Collector, row: Record) -> None:
         audio = stretch_name(audio, row.number("offset"), duration)
     elif duration:
         columns[DURATION] = str(duration)
-    if row.has("pred_text"):
+    if row.has(TRANSCRIBED):
         # Even an empty one is an answer: nothing was heard.
-        columns["pred_text"] = row.text("pred_text")
+        columns[TRANSCRIBED] = row.text(TRANSCRIBED)
     case = Case(
         _words(data, row),
         row.text("intent").strip() or None,

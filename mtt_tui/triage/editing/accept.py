@@ -43,6 +43,8 @@ class Acceptor:
             raise InputError(f"{pair.name} is already right.")
         if pair.kind is Kind.UNSCORED and pair.got and self._run.rules.is_ignored(pair.got):
             raise InputError(f"{pair.name} is ignored in this run, so it cannot be accepted.")
+        if pair.got and pair.got.invented:
+            raise InputError(f"The engine invented {pair.name}: its words are not in the text. Edit the row.")
         at = entities.index(pair.expected) if pair.expected else len(entities)
         before, after = entities[:at], entities[at + 1 :]
         if pair.got is None:
@@ -108,6 +110,8 @@ class Acceptor:
 
 def proposed_annotation(got: Entity) -> Annotation | None:
     """For a row that has no style to follow: its words, with their value where that is another."""
+    if got.invented:
+        return None
     name = Annotation(got.name.partition(":")[0], role=got.role, group=got.group)
     words, value = found_words(got), _shaped(found_value(got), None)
     plain = replace(name, value=value) if value == words or not words else None

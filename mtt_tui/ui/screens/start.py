@@ -46,7 +46,7 @@ class StartScreen(OrderlyScreen[None]):
         Binding("o,slash", "type_path", "open path", tooltip="Type the path of a truth file"),
         Binding("d", "draft", "draft", tooltip="Draft a truth file from clips or text, or review a draft"),
         Binding("m", "mode", "mode", tooltip="Switch between NLU only, ASR+NLU and ASR only"),
-        Binding("x", "excluded", "excluded only", tooltip="Test only a TRSX's excluded samples, or all"),
+        Binding("x", "excluded", "excluded only", tooltip="Test only the held-out samples, or all"),
         Binding("t", "training", "training data", tooltip="Choose what the built-in baseline learns from"),
         Binding("a", "audio", "audio", tooltip="Choose the audio folder"),
         Binding("e", "engines", "engines", tooltip="Choose, set up and try engines"),
@@ -123,7 +123,7 @@ class StartScreen(OrderlyScreen[None]):
 
     @work
     async def action_type_path(self) -> None:
-        hint = "A truth TSV, a TRSX, or Rasa NLU data or stories as a file or a folder."
+        hint = "A table, a TRSX, Rasa data or stories, or another vendor's export; a file or a folder."
         if answer := await self.app.push_screen_wait(PathDialog("Truth file", hint)):
             self._go_to(_absolute(Path(answer)))
             self.action_columns(if_unknown=True)
@@ -188,7 +188,7 @@ class StartScreen(OrderlyScreen[None]):
 
     @work
     async def action_training(self) -> None:
-        hint = "A TRSX, Rasa data or a truth TSV. Leave it empty for the project's own."
+        hint = "Any file that could be a truth file. Leave it empty for the project's own."
         current = shown_path(self.options.train) if self.options.train else ""
         if (
             answer := await self.app.push_screen_wait(PathDialog("Training data", hint, current))

@@ -7,10 +7,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from mtt_tui.config.spec import TRANSCRIBED
 from mtt_tui.formats.audio.flaws import WORDINGS, find_flaw
 from mtt_tui.formats.audio.wav import probe
 from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
+from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Status, Verdict
 from mtt_tui.reports.case_text import BLAME, blamed, repeat_facts

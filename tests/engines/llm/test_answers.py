@@ -32,7 +32,7 @@ def test_words_are_placed_in_turn_and_given_their_values(chat, bench):
     ]
 
 
-@pytest.mark.parametrize("expected", [{"city": "New York"}, {}])
+@pytest.mark.parametrize("expected", [{"city": "New York"}, {"city": ""}, {}])
 def test_an_invented_entity_is_wrong_even_with_the_right_value(chat, bench, mtt, expected):
     bench.truth(("off to the big apple", "book", expected))
     chat.reply = answer("book", city="New York")

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from mtt_tui.config.spec import TRANSCRIBED
 from mtt_tui.formats.audio.wav import MAX_SECONDS, samples
 from mtt_tui.formats.load import load_dataset
+from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.runs.clips import recorded_clip
 from mtt_tui.runs.scored import ScoredRun
 from tests.formats.vendors.exports import COMMON_VOICE, NEMO, as_lines, written
