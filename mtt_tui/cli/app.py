@@ -10,7 +10,6 @@ from mtt_tui.cli.run_options import add_run_options, run_options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("truth", metavar="TRUTH", nargs="?", help="a truth TSV, a TRSX, or Rasa NLU data")
     add_run_options(parser)
-    parser.set_defaults(show_prompt=None)
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -24,7 +24,8 @@ def execute(args: argparse.Namespace) -> int:
     from mtt_tui.workflows.run import NewRun
 
     options = run_options(args)
-    if args.show_prompt is not None:
+    # Plain `mtt` and `mtt demo` come here too, without that flag.
+    if getattr(args, "show_prompt", None) is not None:
         from mtt_tui.cli.show_prompt import show_prompt
 
         return show_prompt(options, args.show_prompt, as_json=args.json)
