@@ -41,9 +41,9 @@ def log_as_asked(args: argparse.Namespace) -> None:
     """With `-v`, what goes to a run's `log.txt` goes to stderr too."""
     if "logging_config_file" in args and not is_quiet(args):
         print_note("note: --logging-config-file has no effect. A run keeps its log.txt, which -v shows.")
-    if "verbose" not in args:
-        return
     logger = logging.getLogger("mtt_tui")
-    logger.setLevel(logging.INFO)
-    if not any(isinstance(handler, _Notes) for handler in logger.handlers):
+    # One process may run several commands, and only some with -v.
+    logger.handlers = [handler for handler in logger.handlers if not isinstance(handler, _Notes)]
+    if "verbose" in args:
+        logger.setLevel(logging.INFO)
         logger.addHandler(_Notes())

@@ -168,7 +168,8 @@ def _incomplete(header: Sequence[str], rows: Sequence[Cells], columns: dict[str,
         "Add it, with each row's words." if column == "transcription" else "Add it, even if it stays empty."
     )
     if len(header) > len(columns):
-        remedy = f"Say which it is, as in: {_flag(header, rows, columns)}"
+        usual = "intent or label" if column == "intent" else "text or utterance"
+        remedy = f"Call it {usual}, or say which it is, as in: {_flag(header, rows, columns)}"
     return f"{_absent(header)}{cause} {_found('headers are', header)} {remedy}"
 
 
@@ -195,7 +196,7 @@ def _found(what: str, cells: Sequence[str]) -> str:
 
 
 def no_header(path: Path, first_row: Sequence[str] = (), below: Sequence[Cells] = ()) -> InputError:
-    cause = f"{_absent(first_row)}no header row was found with names such as text and intent."
+    cause = f"{_absent(first_row)}no header row was found with names such as text or utterance, and intent."
     found = f" {_found('first row has', first_row)}" if any(first_row) else ""
     if len(first_row) < 2:
         remedy = f"Start the file with these names, separated by tabs: {', '.join(COLUMNS)}."
