@@ -68,7 +68,7 @@ async def take(folder: Path) -> None:
     async with using(SMALL, train=Path("flights/project.trsx")) as user:
         await user.press("d", "ctrl+u", *"flights/audio", "enter", "ctrl+u", *"draft.tsv", "enter")
         await user.sees("to go", seconds=600)
-        await user.press("enter", "enter")
+        await user.press("down", "down", "down")
         save(user, folder / "review.png")
     async with using(SMALL, truth=Path("bikeshop/tests/test_stories.yml")) as user:
         await user.press("r")

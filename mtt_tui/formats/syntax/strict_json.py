@@ -6,6 +6,7 @@ What people type is mended where only one thing can be meant. Lines and columns 
 import json
 import math
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -110,3 +111,11 @@ def _as_json(token: re.Match[str]) -> str:
     if token["blank"]:
         return re.sub(".", " ", token[0])
     return _WORDS.get(token[0], token[0])
+
+
+def with_lines(matches: Iterator[re.Match[str]]) -> Iterator[tuple[int, str]]:
+    """Each match's text behind its line, since `json` reports no positions."""
+    line, done = 1, 0
+    for found in matches:
+        line, done = line + found.string.count("\n", done, found.start()), found.start()
+        yield line, found[0]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mtt_tui.formats.decoding import TextFile
-from mtt_tui.formats.syntax.strict_json import Members, parse_members, plain, without_other_syntax
+from mtt_tui.formats.syntax.strict_json import Members, parse_members, plain, with_lines, without_other_syntax
 from mtt_tui.formats.table.annotation import parse_annotation
 from mtt_tui.formats.table.delimited import Row
 from mtt_tui.formats.table.header import checked_columns, listed, other_columns
@@ -104,21 +104,14 @@ def _items(file: TextFile) -> Iterator[tuple[int, Json]]:
         yield from ((next(lines, 1), item) for item in items)
         return
     # Tools such as jq spread a record over lines, and close it at the start of one.
-    for line, written in _with_lines(re.finditer(r"^\{ *\n(?:[ \t].*\n|\n)*+\}|^.+", text, re.MULTILINE)):
+    for line, written in with_lines(re.finditer(r"^\{ *\n(?:[ \t].*\n|\n)*+\}|^.+", text, re.MULTILINE)):
         if written.strip() and not written.lstrip().startswith(("#", "//", "```")):
             yield line, _Line(written.rstrip().removesuffix(","))
 
 
-def _with_lines(matches: Iterator[re.Match[str]]) -> Iterator[tuple[int, str]]:
-    line, done = 1, 0
-    for found in matches:
-        line, done = line + found.string.count("\n", done, found.start()), found.start()
-        yield line, found[0]
-
-
 def _item_lines(array: str) -> Iterator[int]:
     depth, opens_item = 0, False
-    for line, token in _with_lines(_STRUCTURE.finditer(array)):
+    for line, token in with_lines(_STRUCTURE.finditer(array)):
         if opens_item:
             yield line
         depth += (token in "[{") - (token in "]}")

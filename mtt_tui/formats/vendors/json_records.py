@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from mtt_tui.formats.decoding import TextFile
-from mtt_tui.formats.syntax.strict_json import parse_json
+from mtt_tui.formats.syntax.strict_json import parse_json, with_lines
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 
@@ -89,8 +89,9 @@ class Record:
 
 def document(file: TextFile) -> Record:
     value = parse_json(text := file.text, file.path)
-    # `json` reports no positions, but objects come in the order of their opening braces.
-    return Record(value, 1, dict(zip(map(id, _objects(value)), _brace_lines(text), strict=False)))
+    # Objects come in the order of their opening braces.
+    braces = (line for line, token in with_lines(_STRING_OR_BRACE.finditer(text)) if token == "{")
+    return Record(value, 1, dict(zip(map(id, _objects(value)), braces, strict=False)))
 
 
 def _objects(value: Json) -> Iterator[Json]:
@@ -98,12 +99,3 @@ def _objects(value: Json) -> Iterator[Json]:
         yield value
     for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
         yield from _objects(inner)
-
-
-def _brace_lines(text: str) -> Iterator[int]:
-    line, counted_to = 1, 0
-    for found in _STRING_OR_BRACE.finditer(text):
-        if found[0] == "{":
-            line += text.count("\n", counted_to, found.start())
-            counted_to = found.start()
-            yield line

@@ -15,6 +15,7 @@ from mtt_tui.text.display import visible
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _MOST_CELLS_A_SECOND = 40
 _MOST_WORD_ROWS = 3
+_MOST_SHIFT = 4
 _FULL = 0.98
 _AUDIBLE = 0.1
 
@@ -38,7 +39,7 @@ def waveform(clip: Clip, words: Sequence[TimedWord], width: int, height: int) ->
 
 
 def _word_rows(words: Sequence[TimedWord], cells_a_second: float, peaks: Sequence[float]) -> list[str]:
-    """Each word starts under its sound, a row lower if the one before is in the way."""
+    """Each word starts under its sound, or a little later; a row lower if there is no room."""
     rows, width, audible = [""] * _MOST_WORD_ROWS, len(peaks), _AUDIBLE * max(peaks)
     for word in words:
         text = visible(word.text)
@@ -46,6 +47,8 @@ def _word_rows(words: Sequence[TimedWord], cells_a_second: float, peaks: Sequenc
         # Engines count the pause before a word as its own.
         start = next((at for at in range(first, last) if peaks[at] > audible), first)
         start = max(0, min(start, width - cell_len(text)))
+        if rows[0] and 0 <= cell_len(rows[0]) - start < _MOST_SHIFT and cell_len(rows[0] + text) < width:
+            start = cell_len(rows[0]) + 1
         free = next((at for at, row in enumerate(rows) if not row or cell_len(row) < start), None)
         if free is None:
             return []
