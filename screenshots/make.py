@@ -25,6 +25,11 @@ def save(user: User, path: Path) -> None:
     print(path)
 
 
+async def without_notices(user: User) -> None:
+    user.app.clear_notifications()
+    await user.pilot.pause()
+
+
 async def take(folder: Path) -> None:
     async with using(SMALL, truth=Path("flights/truth.tsv")) as user:
         await user.sees("60 cases")
@@ -40,17 +45,16 @@ async def take(folder: Path) -> None:
         save(user, folder / "causes.png")
         await user.press("slash", *"never saw", "enter", "plus", "enter", "R")
         await user.sees("untouched", seconds=120)
-        user.app.clear_notifications()
-        await user.pilot.pause()
+        await without_notices(user)
         save(user, folder / "trial.png")
         await user.press("u", "b", "right")
         await user.sees("Denver")
         await user.press("enter", "enter")
+        await without_notices(user)
         save(user, folder / "detail.png")
         await user.press("a", "b", "s")
         await user.sees("Save 1 file")
-        user.app.clear_notifications()
-        await user.pilot.pause()
+        await without_notices(user)
         save(user, folder / "save.png")
         await user.press("b", "u", "b", "b")
         user.app.clear_notifications()

@@ -140,3 +140,18 @@ async def test_what_a_change_broke_opens_from_its_tab(mtt, bench):
         await user.sees("A typo", "no score counts them")
         await user.press("enter")
         await user.sees("What broke with a typo", "fails", "taken for other")
+
+
+async def test_a_doubt_that_is_also_the_root_cause_is_said_once(bench, mtt):
+    rows = [(f"cancel trip {number}", "cancel_flight") for number in range(9)]
+    truth = bench.truth(*rows, ("cancel it all", "cancel_fligth"))
+    nlu = bench.nlu({"$default": {"intent": "cancel_flight"}})
+    mtt("run", truth, "--nlu-engine", nlu, "--explain", "--out", "run")
+    doubt = bench.cases("run")[-1]["suspect"][0]["reason"]
+    async with using(run_folder=Path("run")) as user:
+        await user.sees("finished")
+        await user.press("right")
+        await user.sees("The truth is probably wrong")
+        await user.press("enter", "enter", "enter")
+        await user.sees("suspect ?")
+        assert user.screen.count(doubt[:30]) == 1

@@ -77,11 +77,12 @@ def _facts(findings: Findings, position: int) -> Iterator[tuple[str, str]]:
     run = findings.run
     yield from hearing(run, position)
     yield from first_wrong_facts(run, position)
-    yield from probe_facts(run, position)
+    doubts = [suspicion.reason for suspicion in findings.suspects.get(position, ())]
+    yield from probe_facts(run, position, said=doubts)
     if position in run.known:
         yield "known", run.known[position] or "yes"
-    for suspicion in findings.suspects.get(position, ()):
-        yield "suspect", suspicion.reason
+    for doubt in doubts:
+        yield "suspect", doubt
     if (old := run.as_run_cases[position]) != run.cases[position]:
         yield "edited", f"was {old.intent or 'no intent'}: {shown_labels(old)}"
     yield from _origin(run, position)

@@ -1,7 +1,7 @@
 """A run's few root causes, from what was found for each failure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -167,8 +167,9 @@ def _cause_json(run: ScoredRun, cause: RootCause) -> dict[str, Json]:
     }
 
 
-def probe_facts(run: ScoredRun, position: int) -> list[tuple[str, str]]:
-    """For a case's detail, each behind its label."""
+def probe_facts(run: ScoredRun, position: int, said: Container[str] = ()) -> list[tuple[str, str]]:
+    """For a case's detail, each behind its label, without what the detail has `said` elsewhere."""
     finding = finding_of(run, position)
     facts = [(finding.evidence, finding.reason), ("passes", finding.passes_as)] if finding else []
-    return [(label, text) for label, text in facts if text] + robustness_facts(run, position)
+    new = [(label, text) for label, text in facts if text and text not in said]
+    return new + robustness_facts(run, position)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import ClassVar
 
+from rich.table import Table as Grid
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
@@ -95,11 +96,13 @@ class CausesView(GroupsView):
         notes = [plain(note) for note in (cause.remedy, *cause.details)] if cause else []
         for detail in notes[1:] if self.pane.size.height < _LINES_FOR_DETAILS else ():
             detail.truncate(self.app.size.width - 2, overflow="ellipsis")
+        examples = Grid.grid(padding=(0, 1, 0, 0))
+        examples.add_column(width=1)
+        examples.add_column(overflow="fold")
         for position, finding in [*cause.findings.items()][:_MOST_EXAMPLES] if cause else ():
             is_a_change = row.evidence == "proven" and finding.passes_as != run.cases[position].text
-            then = ("✓ ", GOOD, finding.passes_as) if is_a_change else ("  ", QUIET, finding.reason)
-            notes.append(Text.assemble(("✗ ", BAD), plain(run.cases[position].text)))
-            notes.append(Text.assemble(then[:2], plain(then[2], QUIET)))
-        return Group(
-            row.sentence, [Text(f"{count:,}"), bar, plain(row.sentence), evidence], row.positions, notes
-        )
+            mark, then = ("✓", finding.passes_as) if is_a_change else ("", finding.reason)
+            examples.add_row(Text("✗", BAD), plain(run.cases[position].text))
+            examples.add_row(Text(mark, GOOD), plain(then, QUIET))
+        cells = [Text(f"{count:,}"), bar, plain(row.sentence), evidence]
+        return Group(row.sentence, cells, row.positions, [*notes, examples] if cause else ())

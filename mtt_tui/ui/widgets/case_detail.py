@@ -115,11 +115,12 @@ def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact
 def _remarks(desk: Desk, position: int) -> Iterator[Fact]:
     if desk.run.cases[position].deleted:
         yield "deleted", Text("It leaves the file when you save; u undoes that.", ACCENT)
-    for suspicion in desk.suspects.get(position, ()):
-        yield "suspect", plain(f"? {suspicion.reason}", WARN)
+    doubts = [suspicion.reason for suspicion in desk.suspects.get(position, ())]
+    for doubt in doubts:
+        yield "suspect", plain(f"? {doubt}", WARN)
     for label, text in repeat_facts(desk.run, position):
         yield label, plain(text, WARN)
-    for label, text in probe_facts(desk.run, position):
+    for label, text in probe_facts(desk.run, position, said=doubts):
         yield label, plain(text, GOOD if label == "passes" else "")
     if position in desk.run.known:
         yield "known", plain(desk.run.known[position] or "marked, with no note")
