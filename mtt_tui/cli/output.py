@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterable
 
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import Problem
 from mtt_tui.text.display import visible
 from mtt_tui.text.secrets import redact

@@ -2,14 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from mtt_tui.formats.files import read_bytes
+from mtt_tui.formats.reading import assumed_encoding
 from mtt_tui.model.errors import InputError, Problem
 
 # No detector tells code pages apart on a small file, so none is guessed but the commonest.
@@ -17,7 +15,6 @@ _CODE_PAGE = "cp1252"
 _UNICODE = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _ENCODINGS = (*_UNICODE, "ascii", _CODE_PAGE)
 _MARKS = {"\ufeff".encode(name): name for name in _UNICODE}
-_assumed: ContextVar[str | None] = ContextVar("encoding", default=None)
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 _WORD = re.compile(r"[A-Za-z\x80-\uffff]+")
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}) \S+[^\t\n]*\t*$", re.MULTILINE)
@@ -57,16 +54,6 @@ class TextFile:
             raise InputError(message, self.path) from None
 
 
-@contextmanager
-def assumed_encoding(name: str | None) -> Iterator[None]:
-    """Meanwhile, in this task or thread, every file that is not Unicode is read in that encoding."""
-    token = _assumed.set(name)
-    try:
-        yield
-    finally:
-        _assumed.reset(token)
-
-
 def read_text(path: Path) -> TextFile:
     return decode(read_bytes(path), path)
 
@@ -103,7 +90,7 @@ def refuse_merge_conflict(file: TextFile) -> None:
 
 def _named_encoding(data: bytes) -> str | None:
     """By the user, else by an XML declaration."""
-    return _assumed.get() or (declared[1].decode() if (declared := _XML_ENCODING.match(data)) else None)
+    return assumed_encoding() or (declared[1].decode() if (declared := _XML_ENCODING.match(data)) else None)
 
 
 def _not_unicode(raw: str, path: Path) -> tuple[Problem, ...]:

@@ -4,20 +4,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from mtt_tui.formats.decoding import assumed_encoding
-
+_encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
 _columns: ContextVar[str | None] = ContextVar("columns", default=None)
 
 
 @contextmanager
 def read_as(options: object) -> Iterator[None]:
     """Meanwhile, in this task or thread, its `encoding` and `columns` hold, where it has them."""
-    token = _columns.set(getattr(options, "columns", None))
+    encoding = _encoding.set(getattr(options, "encoding", None))
+    columns = _columns.set(getattr(options, "columns", None))
     try:
-        with assumed_encoding(getattr(options, "encoding", None)):
-            yield
+        yield
     finally:
-        _columns.reset(token)
+        _columns.reset(columns)
+        _encoding.reset(encoding)
+
+
+def assumed_encoding() -> str | None:
+    """What `--encoding` says of every file that is not Unicode."""
+    return _encoding.get()
 
 
 def named_columns() -> str | None:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from mtt_tui.model.answers import Usage
+if TYPE_CHECKING:
+    from mtt_tui.model.answers import Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ class EngineError(MttError):
 class UnusableAnswer(EngineError):
     """An answer came, and was paid for, but is cut off, refused or malformed."""
 
-    def __init__(self, message: str, usage: Usage | None = None) -> None:
+    def __init__(self, message: str, usage: "Usage | None" = None) -> None:
         super().__init__(message)
         self.usage = usage
 

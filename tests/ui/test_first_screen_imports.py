@@ -23,3 +23,10 @@ def test_the_first_screen_loads_no_numerical_library(pytestconfig, monkeypatch):
     loaded = set(shown.stdout.split())
     assert "textual" in loaded
     assert not loaded & {"pandas", "sklearn", "scipy", "numpy"}
+
+
+def test_the_app_opens_before_answers_and_readers_are_loaded():
+    code = "import sys, mtt_tui.cli.output, mtt_tui.formats.reading, mtt_tui.ui.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "mtt_tui.ui.screens.start" in loaded
+    assert not {"mtt_tui.model.answers", "mtt_tui.formats.decoding"}.intersection(loaded)
