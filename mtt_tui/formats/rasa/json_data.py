@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from mtt_tui.formats.rasa.data import RasaData
 from mtt_tui.formats.rasa.markup import entity_at
 from mtt_tui.formats.rasa.yaml_writer import lexicon_sections
-from mtt_tui.formats.syntax.strict_json import parse_json
+from mtt_tui.formats.syntax.strict_json import parse_json, with_lines
 from mtt_tui.formats.word_edges import cut_word
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.dataset import Dataset, Original
@@ -59,13 +59,10 @@ def _entries(content: dict[str, Json], key: str, data: RasaData) -> Iterator[Jso
 
 
 def _lines_by_text(text: str) -> dict[str, list[int]]:
-    """The lines on which each example's text appears, last first: `json` itself reports no positions."""
+    """The lines on which each example's text appears, last first."""
     lines: dict[str, list[int]] = {}
-    line, counted_to = 1, 0
-    for found in _TEXT_KEY.finditer(text):
-        line += text.count("\n", counted_to, found.start())
-        counted_to = found.start()
-        lines.setdefault(parse_json(found[1]), []).append(line)
+    for line, quoted in with_lines(_TEXT_KEY.finditer(text), group=1):
+        lines.setdefault(parse_json(quoted), []).append(line)
     return {words: places[::-1] for words, places in lines.items()}
 
 

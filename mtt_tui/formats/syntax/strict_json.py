@@ -113,9 +113,9 @@ def _as_json(token: re.Match[str]) -> str:
     return _WORDS.get(token[0], token[0])
 
 
-def with_lines(matches: Iterator[re.Match[str]]) -> Iterator[tuple[int, str]]:
+def with_lines(matches: Iterator[re.Match[str]], group: int = 0) -> Iterator[tuple[int, str]]:
     """Each match's text behind its line, since `json` reports no positions."""
     line, done = 1, 0
     for found in matches:
         line, done = line + found.string.count("\n", done, found.start()), found.start()
-        yield line, found[0]
+        yield line, found[group]

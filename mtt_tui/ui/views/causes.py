@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.text.display import visible
-from mtt_tui.triage.roots.causes import Row, explanation_of
+from mtt_tui.triage.roots.causes import RootCause, Row, explanation_of
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.orderly import OrderlyApp
 from mtt_tui.ui.teaching import TEACHING_BINDINGS, show_samples, teach
@@ -90,19 +90,24 @@ class CausesView(GroupsView):
         return Table(columns, groups, headline=desk.explaining or explanation.sample_note or "")
 
     def _group(self, row: Row, most: int) -> Group:
-        run, cause, count = self.desk.run, row.cause, len(row.positions)
-        bar = Text(("▇" * -(-count * _BAR_WIDTH // most)).ljust(_BAR_WIDTH), BAD if cause else QUIET)
+        count = len(row.positions)
+        bar = Text(("▇" * -(-count * _BAR_WIDTH // most)).ljust(_BAR_WIDTH), BAD if row.cause else QUIET)
         evidence = Text(row.evidence, GOOD if row.evidence == "proven" else QUIET)
-        notes = [plain(note) for note in (cause.remedy, *cause.details)] if cause else []
-        for detail in notes[1:] if self.pane.size.height < _LINES_FOR_DETAILS else ():
+        cells = [Text(f"{count:,}"), bar, plain(row.sentence), evidence]
+        notes = self._notes(row.cause, is_proven=row.evidence == "proven") if row.cause else []
+        return Group(row.sentence, cells, row.positions, notes)
+
+    def _notes(self, cause: RootCause, is_proven: bool) -> list[Text | Grid]:
+        details = [plain(detail) for detail in cause.details]
+        for detail in details if self.pane.size.height < _LINES_FOR_DETAILS else ():
             detail.truncate(self.app.size.width - 2, overflow="ellipsis")
         examples = Grid.grid(padding=(0, 1, 0, 0))
         examples.add_column(width=1)
         examples.add_column(overflow="fold")
-        for position, finding in [*cause.findings.items()][:_MOST_EXAMPLES] if cause else ():
-            is_a_change = row.evidence == "proven" and finding.passes_as != run.cases[position].text
+        for position, finding in [*cause.findings.items()][:_MOST_EXAMPLES]:
+            text = self.desk.run.cases[position].text
+            is_a_change = is_proven and finding.passes_as != text
             mark, then = ("✓", finding.passes_as) if is_a_change else ("", finding.reason)
-            examples.add_row(Text("✗", BAD), plain(run.cases[position].text))
+            examples.add_row(Text("✗", BAD), plain(text))
             examples.add_row(Text(mark, GOOD), plain(then, QUIET))
-        cells = [Text(f"{count:,}"), bar, plain(row.sentence), evidence]
-        return Group(row.sentence, cells, row.positions, [*notes, examples] if cause else ())
+        return [plain(cause.remedy), *details, examples]
