@@ -1,10 +1,8 @@
 """Test speech and language-understanding models against a truth file. See docs/python.md."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mtt_tui.moved import OldPlaces
 from mtt_tui.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -31,8 +29,6 @@ __all__ = [
     "run",
     "run_async",
 ]
-
-sys.meta_path.insert(0, OldPlaces)
 
 
 def __dir__() -> list[str]:
