@@ -1,6 +1,7 @@
 """`mtt explain`: probe a run's engine for the root causes of its failures, and try their remedies."""
 
 import argparse
+from contextlib import nullcontext
 from pathlib import Path
 
 from rich.console import Console
@@ -13,18 +14,21 @@ from mtt_tui.cli.run_options import RUN_HELP, add_engine_options, add_option, ru
 from mtt_tui.cli.summary import some_places
 from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.config.options import RunOptions
+from mtt_tui.engines.meter import Budget, BudgetSpent
 from mtt_tui.model.cases import Json
+from mtt_tui.reports.effort import amount
 from mtt_tui.reports.headline import robustness_rows
 from mtt_tui.reports.styled import BAD, QUIET, plain
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.triage.diff import diff_runs
-from mtt_tui.triage.roots.causes import Explanation, explanation_of
+from mtt_tui.triage.roots.causes import Explanation, RootCause, explanation_of
 from mtt_tui.triage.roots.knowledge import Knowledge
 from mtt_tui.triage.teaching.remedies import remedy_for
 from mtt_tui.workflows.explain import Explain
-from mtt_tui.workflows.retrain import Retrain, Trainer
+from mtt_tui.workflows.probing import runs_here
+from mtt_tui.workflows.retrain import Retrain, Trainer, requests_of_a_try
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="retrain on each remedy that needs no person, and show what it fixed and broke",
     )
     add_option(parser, OPTIONS["perturb"], help=f"also {OPTIONS['perturb'].help}")
-    add_option(parser, OPTIONS["budget"], help="the most requests to make")
+    add_option(parser, OPTIONS["budget"], help="the most requests to make, for probes and tries together")
     parser.add_argument("--json", action="store_true", help="print the root causes as JSON")
     add_engine_options(parser)
 
@@ -45,7 +49,7 @@ def execute(args: argparse.Namespace) -> int:
     folder, flags = find_run(args.run), run_options(args)
     if args.tries:
         Trainer(ScoredRun.load(folder), flags)
-    perform(job := Explain(folder, RunOptions(explain=True).over(flags)))
+    perform(job := Explain(folder, RunOptions(explain=True).over(flags), tries=args.tries))
     assert job.result
     run, overview = job.result.run, job.result.overview
     explanation = explanation_of(run)
@@ -53,31 +57,48 @@ def execute(args: argparse.Namespace) -> int:
     document = explanation.as_json(run)
     document.update(run=str(run.folder), robustness=overview["robustness"])
     if args.tries:
-        for cause, tried in zip(document["root_causes"], _tried(run, explanation, flags), strict=True):
-            cause["tried"] = tried
+        knowledge = Knowledge(run)
+        for entry, cause in zip(document["root_causes"], explanation.root_causes, strict=True):
+            entry.update(_tried(knowledge, cause, flags, job.budget))
+    document.update(requests=job.budget.requests, cost=overview["cost"])
     if args.json:
         print_json(document)
     else:
         _print_explanation(console := result_console(), run, explanation, document["root_causes"])
-        print_rows(console, [(Text(name, QUIET), plain(fact)) for name, fact in robustness_rows(overview)])
+        rows = [*robustness_rows(overview), *_spending_rows(run, document)]
+        print_rows(console, [(Text(name, QUIET), plain(fact)) for name, fact in rows])
     return 3 if job.unanswered else 0
 
 
-def _tried(run: ScoredRun, explanation: Explanation, flags: RunOptions) -> list[Json]:
-    """Each remedy alone, against the run itself. No file of the user's changes."""
-    knowledge, results = Knowledge(run), list[Json]()
-    for cause in explanation.root_causes:
-        if (lesson := remedy_for(knowledge, cause)) is None:
-            results.append(None)
-            continue
-        print_note(f"Trying: {lesson.title}")
-        perform(job := Retrain(run.folder, flags, lesson))
-        assert job.result
-        diff = diff_runs(run, job.result.run)
-        fixed = len({old for old, _ in diff.fixed}.intersection(cause.positions))
-        aimed = {"change": lesson.title, "aimed_at": len(cause.positions), "fixed_of_those": fixed}
-        results.append(aimed | diff.as_json())
-    return results
+def _tried(knowledge: Knowledge, cause: RootCause, flags: RunOptions, budget: Budget) -> dict[str, Json]:
+    """Its remedy alone, against the run itself. No file of the user's changes."""
+    if (lesson := remedy_for(knowledge, cause)) is None:
+        return {"tried": None}
+    requests = requests_of_a_try(run := knowledge.run)
+    if budget.left is not None and requests > budget.left:
+        reason = f"No: a try takes {counted(requests, 'request')}, and the budget has {budget.left:,} left."
+        return {"tried": None, "not_tried": reason}
+    print_note(f"Trying: {lesson.title}")
+    try:
+        with budget.in_force() if requests else nullcontext():
+            perform(job := Retrain(run.folder, flags, lesson))
+    except BudgetSpent:
+        return {"tried": None, "not_tried": "Not to the end: retries used the budget up."}
+    assert job.result
+    diff = diff_runs(run, job.result.run)
+    fixed = len({old for old, _ in diff.fixed}.intersection(cause.positions))
+    aimed = {"change": lesson.title, "aimed_at": len(cause.positions), "fixed_of_those": fixed}
+    return {"tried": aimed | diff.as_json()}
+
+
+def _spending_rows(run: ScoredRun, document: dict[str, Json]) -> list[tuple[str, str]]:
+    rows = [] if runs_here(run) else [("Asked", counted(document["requests"], "request"))]
+    if (total := document["cost"]["total"]) is not None:
+        tries = (cause["tried"] for cause in document["root_causes"] if cause.get("tried"))
+        of_tries = sum(tried["cost"]["after"]["total"] or 0 for tried in tries)
+        more = f", and {amount(of_tries)} for the tries" if of_tries else ""
+        rows.append(("Cost", f"{amount(total)} for this run and its probes{more}"))
+    return rows
 
 
 def _print_explanation(
@@ -104,6 +125,8 @@ def _print_explanation(
                 ("", tried["verdict"]),
                 ("", f"mtt diff {shown_path(run.folder)} {shown_path(Path(tried['after']))}"),
             ]
+        if reason := entry.get("not_tried"):
+            rows.append(("Tried", reason))
         count = Text(counted(len(cause.positions), "case"), f"bold {BAD}")
         console.print(
             Text.assemble(count, "  ", plain(cause.sentence, "bold"), (f"  {cause.evidence}", QUIET))

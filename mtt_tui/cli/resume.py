@@ -9,10 +9,12 @@ from mtt_tui.cli.run_options import (
     RUN_HELP,
     add_engine_options,
     add_gate_options,
+    add_option,
     add_output_options,
     positive,
     run_options,
 )
+from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.history import experiment_of, find_run
 from mtt_tui.runs.store import RunStore
@@ -29,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     only("--line", metavar="N", type=positive, action="append", help="this line again; may be repeated")
     parser.add_argument("--force", action="store_true", help="go on although the engine or model has changed")
     parser.add_argument("--audio", metavar="DIR", help="where the audio is, if it has moved")
+    add_option(parser, OPTIONS["speak"], help="the program that made the clips, if it must be named again")
     experiment = parser.add_argument_group("for a cross-validation or comparison").add_argument
     experiment("--jobs", metavar="N", type=positive, help="how many models to train at a time")
     experiment("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")

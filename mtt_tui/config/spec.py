@@ -27,6 +27,11 @@ class EngineSpec:
     def title(self) -> str:
         return self.name or self.kind
 
+    @property
+    def flag(self) -> str:
+        """What `--nlu-engine` or `--asr-engine` would say."""
+        return "=".join(filter(None, (self.title, self.target)))
+
     def path(self, given: str) -> Path:
         """A setting's relative path starts at the file that gives it."""
         return (self.source.parent if self.source else Path()) / Path(given).expanduser()

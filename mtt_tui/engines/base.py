@@ -97,6 +97,11 @@ class Engine(ABC):
     async def __aexit__(self, *exception: object) -> None:
         return None
 
+    @property
+    def names_its_model(self) -> bool:
+        """Whether `info.model` is sure to change with the model. If not, its answers are compared."""
+        return bool(self.info.model)
+
     async def info_now(self) -> EngineInfo:
         """Asked at a run's end. Override it where the model can be swapped behind the engine's back."""
         return self.info

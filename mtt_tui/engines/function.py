@@ -24,6 +24,7 @@ class FunctionNlu(NluEngine):
     SETTINGS = (
         Setting("function", "the function itself, which only the API can give", object, advanced=True),
     )
+    names_its_model = False
 
     async def __aenter__(self) -> Self:
         self._function: Function = self.settings["function"] or await in_thread(self._imported)

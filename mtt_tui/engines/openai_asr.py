@@ -29,6 +29,7 @@ class OpenAiAsr(AsrEngine):
     )
     TARGET = "url"
     limits = Limits(concurrency=4, timeout=60)
+    names_its_model = False
 
     async def __aenter__(self) -> Self:
         settings = self.settings

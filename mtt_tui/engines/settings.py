@@ -39,6 +39,7 @@ NETWORK_SETTINGS = (
 )
 PRICE_SETTINGS = (
     Setting("input_price", "what a million input tokens cost", float, advanced=True),
+    Setting("cached_input_price", "the same for cached ones; default: input_price", float, advanced=True),
     Setting("output_price", "what a million output tokens cost", float, advanced=True),
     Setting("request_price", "what one request costs", float, advanced=True),
 )

@@ -10,6 +10,8 @@ from mtt_tui.model.errors import EngineUnusable
 
 
 class Transcribed(AsrEngine):
+    names_its_model = True
+
     async def __aenter__(self) -> Self:
         self.info = EngineInfo(f"the file's own transcripts ({TRANSCRIBED})")
         return self

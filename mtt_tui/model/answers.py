@@ -19,6 +19,8 @@ class Usage(NamedTuple):
     cost: float | None = None
     at_once: int = 1
     """How many requests were under way with it, which a server may have queued."""
+    cached_tokens: int | None = None
+    """Of the input tokens, those that the server had cached. They decide the cost, and are not stored."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,8 @@ class Prediction:
     raw: Json = field(default=None, compare=False)
     """The answer as the engine sent it. The store keeps it apart, and reads it back only on request."""
     usage: Usage | None = field(default=None, compare=False)
+    invented_intent: bool = False
+    """Whether a language model answered with a name that it was not offered."""
 
 
 class TimedWord(NamedTuple):

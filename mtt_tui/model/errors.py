@@ -46,18 +46,27 @@ class InputError(MttError):
         return str(self.problem)
 
 
+class EngineChanged(InputError):
+    """Going on would mix the answers of two engines or models in one run."""
+
+
 class EngineError(MttError):
     """An engine gave no answer to one request, and asking again would not help."""
 
     exit_status = 3
 
+    def __init__(self, message: str = "", usage: "Usage | None" = None) -> None:
+        """`usage` is for an answer that came, and was paid for."""
+        super().__init__(message)
+        self.usage = usage
+
 
 class UnusableAnswer(EngineError):
     """An answer came, and was paid for, but is cut off, refused or malformed."""
 
-    def __init__(self, message: str, usage: "Usage | None" = None) -> None:
-        super().__init__(message)
-        self.usage = usage
+
+class AskAgain(EngineError):
+    """The engine has learned from this reply how to ask, so the request is made again at once."""
 
 
 class TransientEngineError(EngineError):

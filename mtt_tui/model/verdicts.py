@@ -98,6 +98,14 @@ class Verdict:
     """For a story: one for each step that was scored, in order."""
     unscored: bool = False
     """The row checks nothing, so no answer could be wrong."""
+    invented_intent: bool = False
+    """The intent is a name that neither the engine was offered nor the truth has, and so no class."""
+
+    @property
+    def counted_classes(self) -> tuple[str, str | None] | None:
+        """`intent_classes` for precision and F1."""
+        classes = self.intent_classes
+        return (classes[0], None) if classes and self.invented_intent else classes
 
     @property
     def outcome(self) -> Outcome:

@@ -8,6 +8,7 @@ from mtt_tui.model.summary import Summary
 from mtt_tui.text.display import counted, percent
 
 _NOTICEABLE = 0.1
+_FURTHER = "for probes, repeats and the like"
 
 
 def effort_rows(summary: Summary) -> Iterator[tuple[str, str]]:
@@ -15,9 +16,9 @@ def effort_rows(summary: Summary) -> Iterator[tuple[str, str]]:
     if (latency := summary.get("latency")) and latency["count"]:
         yield "Latency", _latency(latency)
     if (tokens := summary.get("tokens")) and tokens["total"] is not None:
-        yield "Tokens", f"{tokens['input']:,} in, {tokens['output']:,} out; {tokens['per_case']:,.0f} a case"
+        yield "Tokens", _tokens(tokens)
     if (cost := summary.get("cost")) and cost["total"] is not None:
-        yield "Cost", f"{amount(cost['total'])} at your prices; {amount(cost['per_1000'])} for 1,000 cases"
+        yield "Cost", _cost(cost)
     if (repeats := summary.get("repeats")) and repeats["times"] > 1:
         yield "Repeats", _repeats(repeats)
 
@@ -47,6 +48,19 @@ def _latency(latency: Mapping[str, Json]) -> str:
         line += f"; NLU's median is {duration(latency['nlu']['median'])}"
     at_once = f", up to {latency['at_once']} at once" * (latency["at_once"] > 1)
     return f"{line} ({latency['count']:,} timed{at_once})"
+
+
+def _tokens(tokens: Mapping[str, Json]) -> str:
+    line = f"{tokens['input']:,} in, {tokens['output']:,} out; {tokens['per_case']:,.0f} a case"
+    further = tokens.get("in_all", 0) - tokens["total"]
+    return f"{line}; {further:,} more {_FURTHER}" if further > 0 else line
+
+
+def _cost(cost: Mapping[str, Json]) -> str:
+    line = f"{amount(cost['total'])} at your prices"
+    if (further := round(cost["total"] - (cost.get("scored", cost["total"]) or 0), 8)) > 0:
+        line += f", {amount(further)} of it {_FURTHER}"
+    return line if cost["per_1000"] is None else f"{line}; {amount(cost['per_1000'])} for 1,000 cases"
 
 
 def _repeats(repeats: Mapping[str, Json]) -> str:

@@ -39,6 +39,7 @@ from mtt_tui.text.secrets import redact
 T = TypeVar("T")
 Reader = Callable[[Any], T]
 _STEP_TYPES: dict[str, type] = {"user": UserTurn, "action": BotAction, "event": StoryEvent}
+_STORED_USAGE = Usage._fields.index("cached_tokens")
 _STEP_NAMES = {step_type: name for name, step_type in _STEP_TYPES.items()}
 
 
@@ -65,7 +66,8 @@ _ABSENT: dict[type, dict[str, Any]] = {
     Entity: _nulls(
         "value start end formatted_literal role group confidence extractor", literal="", invented=False
     ),
-    Prediction: _nulls("confidence tokens usage", entities=(), ranking=(), responses=(), warnings=()),
+    Prediction: _nulls("confidence tokens usage", entities=(), ranking=(), responses=(), warnings=())
+    | {"invented_intent": False},
     Transcript: _nulls("confidence handoff flaw usage", alternatives=(), warnings=(), words=()),
     NoAnswer: _nulls("usage"),
     StepAnswer: _nulls("nlu choice active_loop after"),
@@ -113,7 +115,9 @@ def _plain(value: Any) -> Json:
     data: dict[str, Json] = {"step": _STEP_NAMES[record_type]} if record_type in _STEP_NAMES else {}
     for name, absent in _stored_fields(record_type):
         if (item := getattr(value, name)) != absent:
-            data[name] = [(r.intent, r.confidence, r.entities) for r in item] if name == "ranking" else item
+            if name == "ranking":
+                item = [(r.intent, r.confidence, r.entities) for r in item]
+            data[name] = item[:_STORED_USAGE] if name == "usage" else item
     return data
 
 
@@ -156,6 +160,10 @@ def _refuse_later(names: Iterable[str], known: Container[str]) -> None:
 def stored_options(data: dict[str, Any]) -> RunOptions:
     _refuse_later(data, OPTIONS)
     return options_from(data)
+
+
+def _usage(stored: list[Any]) -> Usage:
+    return Usage(*stored)
 
 
 def _shared(value: Json) -> Json:
@@ -213,18 +221,18 @@ _prediction = reader(
     tokens=lambda tokens: tuple(starmap(_span, tokens)),
     responses=each(lambda pair: (pair[0], _reading(pair[1]))),
     warnings=tuple,
-    usage=Usage._make,
+    usage=_usage,
 )
 _step_answer = reader(
-    StepAnswer, nlu=_prediction, choice=reader(ActionChoice, ranking=each(_reading), usage=Usage._make)
+    StepAnswer, nlu=_prediction, choice=reader(ActionChoice, ranking=each(_reading), usage=_usage)
 )
 _ANSWERS: dict[Stage, Reader[Answer]] = {
     Stage.ASR: reader(
-        Transcript, alternatives=tuple, warnings=tuple, words=each(TimedWord._make), usage=Usage._make
+        Transcript, alternatives=tuple, warnings=tuple, words=each(TimedWord._make), usage=_usage
     ),
     Stage.ACTION: reader(Replay, steps=each(_step_answer), warnings=tuple),
 }
-_no_answer = reader(NoAnswer, usage=Usage._make)
+_no_answer = reader(NoAnswer, usage=_usage)
 _spec = reader(
     RunSpec,
     mode=Mode,

@@ -9,9 +9,12 @@ from dataclasses import fields, replace
 from typing import Generic, TypeVar, cast
 
 from mtt_tui.engines.base import Engine, Limits, NluEngine
+from mtt_tui.engines.meter import BudgetSpent, charged, count_request
 from mtt_tui.engines.settings import PRICE_SETTINGS
 from mtt_tui.model.answers import ActionChoice, NoAnswer, Prediction, Transcript, Usage
 from mtt_tui.model.errors import (
+    AskAgain,
+    EngineError,
     EngineRefused,
     EngineUnreachable,
     EngineUnusable,
@@ -27,7 +30,6 @@ log = logging.getLogger(__name__)
 E = TypeVar("E", bound=Engine)
 A = TypeVar("A")
 
-_MILLION = 1_000_000
 LONGEST_BACKOFF = 30
 LONGEST_RETRY_AFTER = 120
 # How many cases in a row may go unanswered before the engine is taken to be out of reach.
@@ -40,8 +42,8 @@ class Gate(Generic[E]):
         given = {f.name: value for f in fields(Limits) if (value := engine.settings[f.name]) is not None}
         self._limits = replace(engine.limits, **given)
         self.concurrency = max(self._limits.concurrency, 1)
-        self._prices = [engine.settings[setting.name] for setting in PRICE_SETTINGS]
-        is_metered = self._limits.rate_limit or self._limits.timeout or any(self._prices)
+        is_priced = any(engine.settings[setting.name] for setting in PRICE_SETTINGS)
+        is_metered = self._limits.rate_limit or self._limits.timeout or is_priced
         batches = isinstance(engine, NluEngine) and not is_metered
         self.batch_size: int = getattr(engine, "batch_size", 1) if batches else 1
         self._slots = asyncio.Semaphore(self.concurrency)
@@ -50,11 +52,11 @@ class Gate(Generic[E]):
         self._failures_in_a_row = self._under_way = 0
 
     async def ask(self, request: Callable[[E], Awaitable[A]], extra_seconds: float = 0) -> A | NoAnswer:
-        """Raises `EngineUnusable` once there is no point in asking about further cases."""
+        """Raises `EngineUnusable` once there is no point in asking about further cases, or `BudgetSpent`."""
         async with self._slots:
             try:
                 answer = await self._with_retries(request, extra_seconds)
-            except EngineUnusable:
+            except (EngineUnusable, BudgetSpent):
                 raise
             except MttError as error:
                 self._count_failure(error)
@@ -73,6 +75,8 @@ class Gate(Generic[E]):
         while True:
             try:
                 return await self._once(request, extra_seconds)
+            except AskAgain as error:
+                log.info("asking again: %s", error)
             except TransientEngineError as error:
                 if not self._may_retry(error, retry):
                     raise
@@ -81,6 +85,7 @@ class Gate(Generic[E]):
                 retry += 1
 
     async def _once(self, request: Callable[[E], Awaitable[A]], extra_seconds: float) -> A:
+        count_request()
         while (wait := self._next_start - time.monotonic()) > 0:
             await asyncio.sleep(wait)
         if self._limits.rate_limit:
@@ -103,28 +108,20 @@ class Gate(Generic[E]):
 
         def completed(usage: Usage | None) -> Usage:
             usage, seconds = usage or Usage(), float(f"{time.perf_counter() - started:.3g}")
-            return usage._replace(
-                seconds=seconds, cost=self._cost(usage), at_once=max(at_once, self._under_way)
-            )
+            timed = usage._replace(seconds=seconds, at_once=max(at_once, self._under_way))
+            return charged(timed, self._engine.settings)
 
         try:
             answer = await request(self._engine)
             if isinstance(answer, Prediction | Transcript | ActionChoice):
                 return cast(A, replace(answer, usage=completed(answer.usage)))
             return answer
-        except UnusableAnswer as error:
-            error.usage = completed(error.usage)
+        except EngineError as error:
+            if error.usage or isinstance(error, UnusableAnswer):
+                error.usage = completed(error.usage)
             raise
         finally:
             self._under_way -= 1
-
-    def _cost(self, usage: Usage) -> float | None:
-        """Unknown without a price, or without the count that a price is for."""
-        counts = (usage.input_tokens, usage.output_tokens, _MILLION)
-        priced = [pair for pair in zip(self._prices, counts, strict=True) if pair[0] is not None]
-        if not priced or any(count is None for _, count in priced):
-            return None
-        return float(sum(price * count for price, count in priced)) / _MILLION
 
     def _may_retry(self, error: TransientEngineError, retry: int) -> bool:
         never_reached = isinstance(error, EngineUnreachable) and not self._has_answered

@@ -2,11 +2,14 @@
 
 import os
 import time
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Self
 
 from mtt_tui.engines.base import NluEngine
+from mtt_tui.engines.meter import BudgetSpent
 from mtt_tui.model.answers import NoAnswer, Prediction, Stage
+from mtt_tui.model.errors import EngineChanged
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import connect
 from mtt_tui.runs.gate import Gate
@@ -45,34 +48,43 @@ def forget_probes(folder: Path) -> None:
 class Prober:
     """Asks about no text twice, so a search that is made again goes on where it stopped."""
 
-    def __init__(self, store: RunStore, gate: Gate[NluEngine], budget: int | None = None) -> None:
+    def __init__(
+        self, store: RunStore, gate: Gate[NluEngine], look: Callable[[Prediction], Awaitable[None]] | None
+    ) -> None:
+        """`look` is shown each new answer first. If it finds the model changed, the new ones are dropped."""
         self.answers = stored_probes(store)
         self.concurrency = gate.concurrency
-        self.requests_left = budget
         self.error: str | None = None
         """Why the engine last gave no answer."""
-        self._folder, self._gate = store.folder, gate
+        self._folder, self._gate, self._look = store.folder, gate, look
+        self._new: list[bytes] = []
         self._unsaved: list[tuple[bytes, str]] = []
         self._saved_at = time.monotonic()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: object, trace: object) -> None:
         self._save()
+        if isinstance(error, EngineChanged) and self._new and os.access(self._folder, os.W_OK):
+            with connect(self._folder) as connection, connection:
+                connection.executemany("DELETE FROM probes WHERE text = ?", zip(self._new))
 
     async def ask(self, text: str) -> Prediction:
         if text in self.answers:
             return self.answers[text]
-        if self.requests_left == 0:
-            raise Unanswered
-        self.requests_left = self.requests_left and self.requests_left - 1
-        answer = await self._gate.ask(lambda engine: engine.interpret(text))
-        if isinstance(answer, NoAnswer):
-            self.error = answer.reason
-            raise Unanswered
+        try:
+            answer = await self._gate.ask(lambda engine: engine.interpret(text))
+            if isinstance(answer, NoAnswer):
+                self.error = answer.reason
+                raise Unanswered
+            if self._look:
+                await self._look(answer)
+        except BudgetSpent:
+            raise Unanswered from None
         self.answers[text] = answer
-        self._unsaved.append((text.encode(errors="surrogatepass"), answer_row(0, Stage.NLU, answer)[2]))
+        self._new.append(key := text.encode(errors="surrogatepass"))
+        self._unsaved.append((key, answer_row(0, Stage.NLU, answer)[2]))
         if time.monotonic() - self._saved_at > SECONDS_BETWEEN_COMMITS:
             self._save()
         return answer

@@ -4,8 +4,10 @@ import asyncio
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from random import Random
 
 from mtt_tui.engines.base import Progress
+from mtt_tui.engines.meter import BudgetSpent
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Replay, Stage, Transcript
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.runs import codec
@@ -41,6 +43,8 @@ class Repeats:
     ) -> None:
         """About the answered cases that are not done. A repeat with no answer is no change."""
         wanted = [at for at, answers in enumerate(first) if at not in self.done and _gist(answers)]
+        # Wherever a budget ends, the cases before are then a fair sample.
+        Random(0).shuffle(wanted)
         queue = enumerate(wanted)
 
         async def work() -> None:
@@ -48,7 +52,10 @@ class Repeats:
                 progress("Asking again", turn / len(wanted))
                 # An engine that answers without awaiting would otherwise starve signals.
                 await asyncio.sleep(0)
-                later = [await runner.ask_anew(Task(at, cases[at])) for _ in range(self.times - 1)]
+                try:
+                    later = [await runner.ask_anew(Task(at, cases[at])) for _ in range(self.times - 1)]
+                except BudgetSpent:
+                    return
                 if any(map(_gist, later)):
                     self.done.add(at)
                 if others := [each for each in later if _gist(each) not in (None, _gist(first[at]))]:
@@ -66,15 +73,21 @@ def _gist(answers: Answers) -> Hashable:
     parts = [getattr(answers, stage) for stage in _SCORED]
     if not any(parts) or any(isinstance(part, NoAnswer) for part in parts):
         return None
-    return tuple(map(_said, parts))
+    return tuple(map(said, parts))
 
 
-def _said(answer: object) -> Hashable:
+def said(answer: object, *, with_values: bool = True) -> Hashable:
+    """What two answers must share to count as the same."""
     if isinstance(answer, Prediction):
-        entities = Counter((each.label, each.literal, repr(each.value)) for each in answer.entities)
+        entities = Counter(
+            (e.label, e.literal, repr(e.value) if with_values else "") for e in answer.entities
+        )
         return answer.intent, frozenset(entities.items())
     if isinstance(answer, Replay):
-        return tuple((_said(step.nlu), step.choice and step.choice.action) for step in answer.steps)
+        return tuple(
+            (said(step.nlu, with_values=with_values), step.choice and step.choice.action)
+            for step in answer.steps
+        )
     return answer.text if isinstance(answer, Transcript) else None
 
 

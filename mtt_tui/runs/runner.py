@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -57,6 +57,8 @@ class Runner:
         self._asr = asr and Gate(asr)
         self.batched: dict[int, Prediction] = {}
         """By position, the answers that came in batches, which spares the reports reading them back."""
+        self.before_storing: list[Callable[[int, Stage, Answer], Awaitable[None]]] = []
+        """Each is shown every new answer, by its case's position, and may raise to keep it out."""
         self._going = asyncio.Event()
         self._asking: dict[int, Stage] = {}
         self._done = self._total = 0
@@ -102,6 +104,7 @@ class Runner:
 
     async def _work(self, queue: Iterator[Task], writer: AnswerWriter) -> None:
         most = self._nlu.batch_size if self._nlu and self._spec.mode is Mode.NLU else 1
+        most = 1 if self.before_storing else most
         while batch := list(islice(queue, size := most if self._done >= ASKED_ALONE else 1)):
             # An engine that answers without awaiting would otherwise starve signals and progress.
             await asyncio.sleep(0)
@@ -136,6 +139,8 @@ class Runner:
                 raise
             if isinstance(answer, NoAnswer):
                 log.warning("line %d: no %s answer: %s", task.case.line, stage, answer.reason)
+            for look in self.before_storing:
+                await look(task.position, stage, answer)
             writer.add(task.position, stage, answer)
             answers = answers.plus(stage, answer)
         self._asking.pop(task.position, None)

@@ -20,6 +20,7 @@ from mtt_tui.runs.probes import PROBED
 from mtt_tui.runs.record import Activity, Training
 from mtt_tui.runs.repeats import REPEATS, Repeats
 from mtt_tui.runs.revisable import RevisableRun
+from mtt_tui.runs.spending import SPENT, Spent
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.runs.store import RunStore
 from mtt_tui.scoring.judge import judge
@@ -71,8 +72,8 @@ class ScoredRun(RevisableRun):
         self._as_run: dict[int, Verdict] = {}
         self._as_ended: dict[str, Rate] | None = None
         self._model_changes: list[str] = []
-        self.probed: dict[str, Json] = dict.fromkeys(PROBED)
-        """What its probes showed, as it is stored. `triage.roots` reads it."""
+        self.probed: dict[str, Json] = dict.fromkeys((*PROBED, SPENT))
+        """What its probes showed and cost, as it is stored. `triage.roots` reads it."""
         self.repeats = Repeats()
 
     @classmethod
@@ -98,6 +99,7 @@ class ScoredRun(RevisableRun):
         self.probed = {**self.probed, **probed}
         with self.store.decoding():
             self.repeats = Repeats.read(self.probed[REPEATS])
+            self._effort.recorded = Spent.read(self.probed[SPENT])
         self.version += 1
 
     @property
@@ -106,6 +108,10 @@ class ScoredRun(RevisableRun):
         if self._domain is None:
             self._domain = self.store.load("domain")
         return self._domain
+
+    @property
+    def spent(self) -> Spent:
+        return self._effort.spent
 
     @property
     def unasked(self) -> int:
@@ -162,7 +168,7 @@ class ScoredRun(RevisableRun):
         return NewAnswers(live, activity, last_id, changes, rules, edited, marks, models, probed)
 
     def read_probed(self) -> dict[str, Json]:
-        return {name: self.store.load(name) for name in PROBED}
+        return {name: self.store.load(name) for name in (*PROBED, SPENT)}
 
     def apply(self, news: NewAnswers) -> None:
         self.live, self.activity, self._last_id = news.live, news.activity, news.last_id

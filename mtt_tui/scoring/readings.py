@@ -19,6 +19,7 @@ class JudgedReading:
     classes: tuple[str, str | None] | None
     """The expected and the found intent, equal if the found one is right."""
     entities: tuple[EntityVerdict, ...]
+    invented_intent: bool
 
     @property
     def intent_right(self) -> bool | None:
@@ -38,6 +39,7 @@ class JudgedReading:
             intent_classes=self.classes,
             rejection=self.rejection,
             rank=self.rank,
+            invented_intent=self.invented_intent,
             **of_speech,
         )
 
@@ -67,13 +69,16 @@ def chosen_reading(case: Case, prediction: Prediction, rules: Rules) -> JudgedRe
 def _judged(case: Case, prediction: Prediction, rank: int, rules: Rules) -> JudgedReading:
     rejection = _rejection(prediction.intent, prediction.confidence, rules)
     intent = rules.options.reject_intent if rejection else prediction.intent
+    classes = _intent_classes(case, intent, rules)
+    is_invented = prediction.invented_intent and not rejection and classes and classes[1] not in rules.intents
     return JudgedReading(
         rank,
         rules.intent_name(intent) if intent else None,
         prediction.confidence,
         rejection,
-        _intent_classes(case, intent, rules),
+        classes,
         pair_entities(case, prediction, rules),
+        bool(is_invented),
     )
 
 

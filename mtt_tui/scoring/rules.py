@@ -60,7 +60,7 @@ class Rules:
             intents.add(case.intent)
             for annotation in case.entities or ():
                 names.add(annotation.name)
-        self._intents = {self.intent_name(intent) for intent in intents if intent}
+        self.intents = {self.intent_name(intent) for intent in intents if intent}
         # A TSV may hold the role in the name: `city.origin` annotates the type `city`.
         self._entity_names = names | {name.partition(".")[0] for name in names}
         # Where the truth writes a chain by its leading part, ignoring the chain must cover that part too.
@@ -89,7 +89,7 @@ class Rules:
     def intent_class(self, name: str) -> str:
         """A found intent at the depth at which the truth labels it: `faq` or `faq/pets`."""
         base = base_intent(name)
-        return base if name not in self._intents and base in self._intents else name
+        return base if name not in self.intents and base in self.intents else name
 
     def entity_name(self, entity: Entity) -> str:
         """A found entity's label as the truth would write it; else its outermost name, with any operators."""

@@ -94,8 +94,8 @@ class Tally:
             self._counts["under_threshold"] += step
         if verdict.asr_fallback:
             return
-        if verdict.intent_classes:
-            self._confusion[verdict.intent_classes] += step
+        if classes := verdict.counted_classes:
+            self._confusion[classes] += step
         for entity in verdict.entities:
             self._kinds[entity.kind] += step
 

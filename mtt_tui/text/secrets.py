@@ -5,6 +5,7 @@ echoes a token in its error page gives nothing away either.
 """
 
 import re
+from collections.abc import Iterator
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from mtt_tui.model.annotations import Json
@@ -30,6 +31,10 @@ _PUBLIC_NAME = re.compile(
     r"|channel|project|deployment|accept|type|encoding|agent|host|q|query|text)(?:[-_]?(?:name|code))?$",
     re.IGNORECASE,
 )
+_CREDENTIAL_NAME = re.compile(
+    r"(?i)token|key$|secret|passw|pwd|sig(nature)?$|auth(?!or$)|credential|cookie|jwt"
+)
+_SCHEME = re.compile(r"(?i)(bearer|basic|token|api-?key)\s+(\S+)")
 _GENERATED = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{12,}")
 
 _known: tuple[str, ...] = ()
@@ -63,6 +68,29 @@ def register_url_secrets(url: str) -> None:
         if "{{" not in value:
             for form in (value, unquote(value), unquote_plus(value)):
                 register_if_secret(name, form)
+
+
+def register_credentials(body: Json) -> None:
+    """Those in a request's body, at any depth. A value with a placeholder is none."""
+    for name, value in named_strings(body):
+        if "{{" in value:
+            continue
+        if scheme := _SCHEME.fullmatch(value.strip()):
+            register_secret(scheme[2])
+        elif _CREDENTIAL_NAME.search(name):
+            register_secret(value.strip())
+
+
+def named_strings(data: Json, name: str = "") -> Iterator[tuple[str, str]]:
+    """Each string with the name that it stands under."""
+    if isinstance(data, str):
+        yield name, data
+    elif isinstance(data, dict):
+        for key, item in data.items():
+            yield from named_strings(item, key)
+    elif isinstance(data, list):
+        for item in data:
+            yield from named_strings(item, name)
 
 
 def redact(text: str) -> str:

@@ -75,10 +75,10 @@ def by_intent(run: ScoredRun) -> list[Scores]:
     marks = []
     for position, name in wanted.items():
         verdict = verdicts[position]
-        if verdict.intent_classes is None or verdict.asr_fallback:
+        if verdict.counted_classes is None or verdict.asr_fallback:
             marks.append(_Mark(name, position))
             continue
-        marks += _pair_marks(position, *verdict.intent_classes, expected_names)
+        marks += _pair_marks(position, *verdict.counted_classes, expected_names)
     return _rows(marks, verdicts)
 
 

@@ -30,11 +30,6 @@ class EngineChoice:
     chosen: bool
 
     @property
-    def flag(self) -> str:
-        """What `--nlu-engine` or `--asr-engine` would say."""
-        return "=".join(filter(None, (self.spec.title, self.spec.target)))
-
-    @property
     def needs_setting_up(self) -> bool:
         return self.spec.kind != "local" and bool(self.settings) and not (self.chosen or self.spec.name)
 
@@ -42,8 +37,8 @@ class EngineChoice:
         if self.chosen:
             return options
         if self.role == "asr":
-            return replace(options, asr_engine=self.flag)
-        return replace(options, nlu_engine=self.flag, model=None)
+            return replace(options, asr_engine=self.spec.flag)
+        return replace(options, nlu_engine=self.spec.flag, model=None)
 
 
 def engine_choices(options: RunOptions) -> list[EngineChoice]:

@@ -1,6 +1,6 @@
 """Cross-validating and comparing, as jobs: plan, work through the cells, report."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -30,6 +30,7 @@ from mtt_tui.workflows.experiment_report import ExperimentResult, Study, conclud
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.run import command_line
+from mtt_tui.workflows.trust import NOT_TRUSTED, SetUp
 
 __all__ = [
     "Comparison",
@@ -62,6 +63,8 @@ class ExperimentJob(Job):
         with writing_lock(folder):
             study.save(folder)
             manifest.save(folder)
+            with suppress(InputError):
+                set_up_of(Manifest.load(folder), study).trust()
             await self.conduct(folder, manifest, subject, cluster, listener)
             listener.progressed("Writing the reports", None)
             self.result = conclude(folder, manifest, study, gates)
@@ -164,14 +167,31 @@ class ResumeExperiment(ExperimentJob):
             manifest = replace(manifest, jobs=self.jobs or manifest.jobs)
             refuse_gates(manifest.kind, self.flags)
             gates = Gates.read(self.flags if self.flags.has_gates else manifest.options)
-            access = rasa_access(self.flags.over(manifest.options), self.swap_server_model)
+            set_up, is_named = set_up_of(manifest, study), self.flags.rasa or self.flags.nlu_engine
+            has_work = not Experiment.load(folder, ended=True).finished
+            if has_work and set_up.engines and not (set_up.is_trusted or is_named):
+                raise InputError(
+                    f"This experiment {NOT_TRUSTED}, so Rasa is not started on its configs or models unasked."
+                    " If you trust them, name your Rasa again: --rasa rasa",
+                    folder,
+                )
+            access = rasa_access(self.flags.over(set_up.safe_options), self.swap_server_model)
             subject = _ready_subject(study, manifest, Status.load(folder), access, self.scheduler)
             cluster = await connect_cluster(self.scheduler, stack, listener)
-            if not Experiment.load(folder, ended=True).finished:
+            if has_work:
                 discard_pooled_run(folder)
             await self.conduct(folder, manifest, subject, cluster, listener)
             listener.progressed("Writing the reports", None)
             self.result = conclude(folder, manifest, study, gates)
+
+
+def set_up_of(manifest: Manifest, study: Study) -> SetUp:
+    """Rasa imports what a config names, and runs the code in a model."""
+    if isinstance(study, CoreStudy):
+        rasas = {name: str(model.path) for name, model in study.models.items() if model.is_rasas}
+    else:
+        rasas = {each.name: each.text for each in study.pipelines if each.kind == "rasa"}
+    return SetUp(manifest.options, {f"Rasa, {name}": text for name, text in rasas.items()})
 
 
 def _ready_subject(

@@ -6,15 +6,19 @@ from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import RunSpec
+from mtt_tui.engines.meter import Budget
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.overview import Findings
-from mtt_tui.runs.gate import Gate
 from mtt_tui.runs.history import experiment_of
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.runs.spending import SPENT, spending_recorded
+from mtt_tui.triage.roots.search import wrong_answers
+from mtt_tui.triage.teaching.remedies import MOST_REMEDIES
 from mtt_tui.workflows.job import Job, Listener
-from mtt_tui.workflows.probing import Probing, require_probeable
+from mtt_tui.workflows.probing import RUN_AGAIN, Probing, require_probeable
+from mtt_tui.workflows.reopening import reopened, require_same, respecified
 from mtt_tui.workflows.report import findings_as_run, write_reports
-from mtt_tui.workflows.resume import reopened, require_same, respecified
+from mtt_tui.workflows.retrain import requests_of_a_try
 
 
 class Explain(Job):
@@ -24,21 +28,29 @@ class Explain(Job):
     unanswered = False
     """Whether the engine failed to answer some probe."""
 
-    def __init__(self, folder: Path, flags: RunOptions) -> None:
+    def __init__(self, folder: Path, flags: RunOptions, *, tries: bool = False) -> None:
+        """`tries` says that the remedies will be tried next, on what is left of the budget."""
         super().__init__()
-        self.run_folder, self.flags = folder, flags
+        self.run_folder, self.flags, self._tries = folder, flags, tries
+        self.budget = Budget(flags.budget)
 
     async def perform(self, listener: Listener) -> None:
         listener.progressed("Reading the run", None)
         run = ScoredRun.load(self.run_folder)
         if objection := why_not_explained(run):
             raise InputError(objection, run.folder)
-        probing = Probing(run, replace(self.flags, explain=self.flags.explain or not self.flags.perturb))
-        spec = self.adapted(replace(respecified(run.record, self.flags), asr=None))
-        async with reopened(run.record, spec, self.flags, listener, run.as_run_cases) as engines:
-            assert engines.nlu
-            require_same("NLU", run.record.nlu, engines.nlu, "Run again, and explain that run.")
-            self.unanswered = not await probing.perform(engines, Gate(engines.nlu), listener)
+        wanted = replace(self.flags, explain=self.flags.explain or not self.flags.perturb)
+        probing = Probing(run, wanted, self.budget)
+        spec = self.adapted(respecified(run.record, self.flags, speech=False)[0])
+        remedies = min(MOST_REMEDIES, len(wrong_answers(run))) if self._tries else 0
+        probing.announce(listener, then=remedies * requests_of_a_try(run))
+        with self.budget.in_force(), spending_recorded(run.store, run.spent):
+            async with reopened(run.record, spec, self.flags, listener, run.as_run_cases) as engines:
+                assert engines.nlu
+                require_same("NLU", run.record.nlu, engines.nlu, RUN_AGAIN)
+                answered = await probing.perform(engines, engines.runner(spec), listener, is_fresh=False)
+        self.unanswered = not answered
+        run.take_probed({SPENT: run.store.load(SPENT)})
         self.result = findings_as_run(run)
         if os.access(run.folder, os.W_OK):
             listener.progressed("Writing the reports", None)

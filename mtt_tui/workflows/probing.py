@@ -4,11 +4,12 @@ import os
 from functools import partial
 
 from mtt_tui.config.options import RunOptions
-from mtt_tui.engines.base import NluEngine
-from mtt_tui.model.answers import Mode
-from mtt_tui.model.errors import EngineUnusable, InputError, Problem
-from mtt_tui.runs.gate import Gate
-from mtt_tui.runs.probes import Prober, forget_probes
+from mtt_tui.engines.meter import Budget, BudgetSpent
+from mtt_tui.model.answers import Mode, Stage
+from mtt_tui.model.errors import EngineChanged, InputError, Problem
+from mtt_tui.runs.model_check import CHECKING, SAMPLE, ModelCheck, most_requests, needs_check
+from mtt_tui.runs.probes import Prober
+from mtt_tui.runs.runner import Runner
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 from mtt_tui.triage.roots.knowledge import Knowledge
@@ -18,6 +19,9 @@ from mtt_tui.workflows.engines import Engines
 from mtt_tui.workflows.job import Listener
 
 _ACTIVITIES = {"explanation": "Probing the failures", "robustness": "Changing the cases that pass"}
+_CHECK_SHARE = 5
+"""The first look at the model takes at most a fifth of a budget."""
+RUN_AGAIN = "Run again, and explain that run."
 
 
 def require_probeable(mode: Mode) -> None:
@@ -31,34 +35,42 @@ def runs_here(run: ScoredRun) -> bool:
 
 
 class Probing:
-    def __init__(self, run: ScoredRun, options: RunOptions) -> None:
-        self._run, self._budget, knowledge = run, options.budget, Knowledge(run)
+    def __init__(self, run: ScoredRun, options: RunOptions, budget: Budget) -> None:
+        self._run, self._budget, knowledge = run, budget, Knowledge(run)
         self._searches: dict[str, Search | Perturbation] = {}
         if options.explain:
             self._searches["explanation"] = Search(knowledge, options.budget)
         if options.perturb:
             self._searches["robustness"] = Perturbation(knowledge, options.budget)
 
-    @property
-    def notice(self) -> str:
-        most = sum(search.most_probes for search in self._searches.values())
-        return f"This makes up to {counted(min(most, self._budget or most), 'request')} to the NLU engine."
+    def notice(self, then: int = 0) -> str:
+        """`then` is the most requests that will follow the probes."""
+        most = sum(each.most_probes for each in self._searches.values()) + most_requests(self._run) + then
+        if (left := self._budget.left) is not None and left <= most:
+            return f"This makes up to {counted(left, 'request')} to the NLU engine."
+        return f"This makes up to {counted(most, 'request')} to the NLU engine, besides retries."
 
-    async def perform(self, engines: Engines, gate: Gate[NluEngine], listener: Listener) -> bool:
-        """Whether every probe was answered."""
+    def announce(self, listener: Listener, then: int = 0) -> None:
+        if not runs_here(self._run):
+            advice = " --budget N bounds them." if self._budget.left is None else ""
+            listener.progressed(self.notice(then) + advice, None)
+
+    async def perform(self, engines: Engines, runner: Runner, listener: Listener, *, is_fresh: bool) -> bool:
+        """Whether every probe was answered. `is_fresh` says that this engine has just answered the run."""
+        assert engines.nlu and runner.nlu_gate
         run, found = self._run, {}
-        if not runs_here(run):
-            listener.progressed(self.notice + " --budget N bounds them." * (not self._budget), None)
-        with Prober(run.store, gate) as prober:
-            left = self._budget
+        check = ModelCheck(run, runner, Stage.NLU, _refuse) if needs_check(run, engines.nlu) else None
+        if check and not is_fresh:
+            listener.progressed(CHECKING, None)
+            await self._check_first(check)
+        with Prober(run.store, runner.nlu_gate, check.notice_text if check else None) as prober:
             for turn, (name, search) in enumerate(self._searches.items()):
-                # Each gets an equal share of the budget, and what the one before left over.
-                share = prober.requests_left = left and -(-left // (len(self._searches) - turn))
-                found[name] = await search.perform(prober, partial(listener.progressed, _ACTIVITIES[name]))
-                left = left and left - (share or 0) + (prober.requests_left or 0)
-        if changes := await engines.model_changes():
-            forget_probes(run.folder)
-            raise EngineUnusable(f"{changes[0]} The probes were thrown away.")
+                with self._budget.in_force(sharers=len(self._searches) - turn):
+                    found[name] = await search.perform(
+                        prober, partial(listener.progressed, _ACTIVITIES[name])
+                    )
+            if changes := await engines.model_changes():
+                raise EngineChanged(f"{changes[0]} The probes were thrown away.")
         if prober.error:
             message = f"Some probes got no answer, and `mtt explain` asks for them again: {prober.error}"
             listener.found_problems([Problem("warning", message)])
@@ -66,3 +78,18 @@ class Probing:
             run.store.save(name, result)
         run.take_probed(found)
         return not prober.error
+
+    async def _check_first(self, check: ModelCheck) -> None:
+        left = self._budget.left
+        try:
+            with self._budget.in_force():
+                await check.ask_some(most=SAMPLE if left is None else min(SAMPLE, left // _CHECK_SHARE))
+        except BudgetSpent:
+            raise InputError(
+                "Some answers now differ from the run's, and the budget ended before it was clear whether the"
+                " model has changed. Raise --budget, or run again."
+            ) from None
+
+
+def _refuse(evidence: str) -> None:
+    raise EngineChanged(f"The NLU model has changed since this run. {evidence} {RUN_AGAIN}")

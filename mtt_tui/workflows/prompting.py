@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.engines.llm.sent import OWN, SHARED, readable_request, whole_request
+from mtt_tui.engines.llm.sent import LIMITS, OWN, SHARED, readable_request, whole_request
 from mtt_tui.model.cases import Case, Json, base_intent
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
@@ -59,7 +59,8 @@ def raw_answer_text(store: RunStore, position: int) -> str:
     answers, requests = store.raw_answers(position), []
     for stage, raw in answers.items():
         if isinstance(raw, dict) and OWN in raw and (shared := _shared_request(store, raw["model"])):
-            requests.append(f"Sent ({stage}):\n\n{readable_request(whole_request(shared, raw[OWN]))}\n\n")
+            request = whole_request(shared | raw.get(LIMITS, {}), raw[OWN])
+            requests.append(f"Sent ({stage}):\n\n{readable_request(request)}\n\n")
             answers[stage] = raw["answer"]
     return (
         "".join(requests) + "Answer:\n\n" * bool(requests) + json.dumps(answers, indent=2, ensure_ascii=False)

@@ -23,13 +23,14 @@ from mtt_tui.runs.record import Training
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
+from mtt_tui.text.display import counted
 from mtt_tui.triage.teaching.lessons import Lesson
 from mtt_tui.triage.teaching.training_files import training_with
 from mtt_tui.workflows.engines import open_engines, opened
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import positions_among
 from mtt_tui.workflows.prompting import is_prompted, without_cases
-from mtt_tui.workflows.resume import respecified
+from mtt_tui.workflows.reopening import respecified
 from mtt_tui.workflows.run import AskingJob
 
 TRIES = "tries"
@@ -51,6 +52,8 @@ class Retrain(AskingJob):
         taught = {new.text for _, new in self.lesson.rows if not new.deleted}
         if is_prompted(trainer.spec):
             data = without_cases(trainer.spec, data, base.as_run_cases, taught)
+        if requests := requests_of_a_try(base):
+            listener.progressed(f"The try makes {counted(requests, 'request')} to the NLU engine.", None)
         async with trainer.engine(data, listener.progressed, taught) as engine:
             if is_prompted(trainer.spec):
                 data = replace(data, cases=tuple(engine.training_samples or data.cases))
@@ -66,7 +69,7 @@ class Retrain(AskingJob):
 
     def _create(self, store: RunStore, base: ScoredRun, data: Dataset, info: EngineInfo) -> None:
         ungated = dict.fromkeys(
-            ("fail_under", "fail_over", "baseline", "fail_if_worse", "explain", "perturb")
+            ("fail_under", "fail_over", "baseline", "fail_if_worse", "explain", "perturb", "repeat", "budget")
         )
         record = replace(
             base.record,
@@ -79,21 +82,33 @@ class Retrain(AskingJob):
         store.save("training", Training(data.cases, tuple(sorted(data.lexicon.listed()))))
 
 
+def requests_of_a_try(run: ScoredRun) -> int:
+    """To the run's own engine. A model that mtt trains answers on this machine, and so takes none."""
+    if not is_prompted(run.record.spec):
+        return 0
+    # On the transcription too, where ASR heard something else.
+    return sum(bool(answers.nlu) + bool(answers.nlu_on_text) for answers in run.answers)
+
+
+def why_not_trained(run: ScoredRun) -> str | None:
+    if run.unasked or run.live:
+        return "The run is not finished. Resume it first."
+    if experiment_of(run.folder):
+        return "Each fold had a model of its own. Cross-validate again to test a change."
+    engine = run.record.spec.nlu
+    if not engine or engine.kind not in _TRAINED or (engine.kind == "local" and engine.target):
+        return "mtt cannot train this engine."
+    return None if run.record.spec.train else "The run names no training data to retrain on."
+
+
 class Trainer:
     """Raises `InputError`, with the reason, for an engine that mtt cannot train."""
 
     def __init__(self, run: ScoredRun, flags: RunOptions) -> None:
-        if run.unasked or run.live:
-            raise InputError("The run is not finished. Resume it first.")
-        if experiment_of(run.folder):
-            raise InputError("Each fold had a model of its own. Cross-validate again to test a change.")
-        engine = run.record.spec.nlu
-        if not engine or engine.kind not in _TRAINED or (engine.kind == "local" and engine.target):
-            raise InputError("mtt cannot train this engine.")
-        if not run.record.spec.train:
-            raise InputError("The run names no training data to retrain on.")
-        self.spec = replace(respecified(run.record, flags), asr=None)
-        self._rasa = _rasa_training(self.spec) if engine.kind == "rasa" else None
+        if objection := why_not_trained(run):
+            raise InputError(objection)
+        self.spec = respecified(run.record, flags, speech=False)[0]
+        self._rasa = _rasa_training(self.spec) if self.spec.nlu and self.spec.nlu.kind == "rasa" else None
 
     @asynccontextmanager
     async def engine(

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
+from mtt_tui.engines.meter import Budget
 from mtt_tui.formats.stories.lint import unknown_names
 from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.dataset import Dataset
@@ -25,6 +27,7 @@ from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.repeats import REPEATS
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import AtHand, ScoredRun
+from mtt_tui.runs.spending import Spent, spending_recorded
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.secrets import redact, register_url_secrets
@@ -41,6 +44,7 @@ from mtt_tui.workflows.probing import Probing, require_probeable
 from mtt_tui.workflows.report import write_reports
 from mtt_tui.workflows.speaking import speak
 from mtt_tui.workflows.stories import store_names, write_requested_story_files
+from mtt_tui.workflows.trust import SetUp
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +57,7 @@ class AskingJob(Job):
     gates = Gates()
     result: Findings | None = None
     at_hand = AtHand()
+    spent_before = Spent()
 
     async def ask_and_report(
         self,
@@ -71,22 +76,39 @@ class AskingJob(Job):
             log.info("asking about %d cases", len(tasks))
             listener.opened(folder)
             try:
-                await runner.run(tasks, folder)
-                await _repeat(runner, tasks, RunStore(folder), listener)
-                if engines and (changes := await engines.model_changes()):
-                    log.warning("%s", " ".join(changes))
-                    store = RunStore(folder)
-                    store.save("model_changes", [*(store.load("model_changes") or ()), *changes])
-                elif engines and runner.nlu_gate and options and (options.explain or options.perturb):
-                    self.runner = None
-                    probing = Probing(ScoredRun.load(folder, ended=True), options)
-                    await probing.perform(engines, runner.nlu_gate, listener)
+                with spending_recorded(RunStore(folder), self.spent_before):
+                    await self._ask(
+                        runner, tasks, RunStore(folder), listener, engines, options or RunOptions()
+                    )
             except Exception as error:
                 log.error("stopped: %s", error)
                 raise
             finally:
                 self.runner = None
                 self.report(folder, listener)
+
+    async def _ask(
+        self,
+        runner: Runner,
+        tasks: Sequence[Task],
+        store: RunStore,
+        listener: Listener,
+        engines: Engines | None,
+        options: RunOptions,
+    ) -> None:
+        await runner.run(tasks, store.folder)
+        budget, probes = Budget(options.budget), [options.explain, options.perturb].count(True)
+        if (times := options.repeat or 1) > 1:
+            with budget.in_force(sharers=1 + probes):
+                await _repeat(runner, tasks, times, store, listener)
+        if engines and (changes := await engines.model_changes()):
+            log.warning("%s", " ".join(changes))
+            store.save("model_changes", [*(store.load("model_changes") or ()), *changes])
+        elif engines and runner.nlu_gate and probes:
+            self.runner = None
+            probing = Probing(ScoredRun.load(store.folder, ended=True), options, budget)
+            probing.announce(listener)
+            await probing.perform(engines, runner, listener, is_fresh=True)
 
     def report(self, folder: Path, listener: Listener) -> None:
         listener.progressed("Writing the reports", None)
@@ -176,6 +198,10 @@ class NewRun(AskingJob):
             refuse_taken_folder(folder)
             store, training = RunStore(folder), _training(plan, engines)
             store.create(self._record(plan, engines, training), plan.cases)
+            record = store.record()
+            # A read-only home must not stop a run. Its engine then has to be named again to resume it.
+            with suppress(InputError):
+                SetUp.of_run(record.spec, record.options).trust()
             if training:
                 store.save("training", training)
             if engines.bot:
@@ -213,9 +239,9 @@ class NewRun(AskingJob):
         )
 
 
-async def _repeat(runner: Runner, asked: Sequence[Task], store: RunStore, listener: Listener) -> None:
-    if (times := store.record().options.repeat or 1) == 1:
-        return
+async def _repeat(
+    runner: Runner, asked: Sequence[Task], times: int, store: RunStore, listener: Listener
+) -> None:
     run = ScoredRun.load(store.folder, ended=True)
     repeats = replace(run.repeats, times=times)
     for task in asked:

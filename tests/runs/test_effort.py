@@ -49,8 +49,14 @@ def priced(bench):
 
 def test_cost_counts_an_unusable_answer_and_is_in_the_summary_the_diff_and_the_gates(mtt, priced):
     summary = mtt("run", *priced, "--json").json
-    assert summary["tokens"] == {"input": 3000, "output": 240, "total": 3240, "per_case": 1080}
-    assert summary["cost"] == {"total": 0.0084, "per_1000": 2.8}
+    assert summary["tokens"] == {
+        "input": 3000,
+        "output": 240,
+        "total": 3240,
+        "in_all": 3240,
+        "per_case": 1080,
+    }
+    assert summary["cost"] == {"total": 0.0084, "scored": 0.0084, "per_1000": 2.8}
     gates = ("--fail-over", "cost.per_1000=2.5", "--fail-over", "latency.p95=60000ms")
     said = mtt("run", *priced, *gates).out
     assert "0.0084 at your prices; 2.8 for 1,000 cases" in said

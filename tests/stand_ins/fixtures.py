@@ -1,10 +1,13 @@
 import json
+import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 
+from tests.engines.http_nlu.server import StandIn
 from tests.paths import REPO
 
 ENTRY_POINTS = """
@@ -86,3 +89,21 @@ def unknown_cities(bench):
     bench.truth(*rows, ("hello there", "greet"), ("good morning", "greet"), name="train.tsv")
     cases = [(f"now i go to {city}", "go", {"city": city}) for city in ("bergen", "nantes", "oslo")]
     return bench.truth(*cases, ("hello", "greet"))
+
+
+@pytest.fixture
+def no_outside_proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def serve(no_outside_proxy):
+    """Starts a stand-in. Give it a function of the exchange, or the one answer to send."""
+    with ExitStack() as servers:
+
+        def start(respond, tls=None):
+            function = respond if callable(respond) else lambda exchange: exchange.send(respond)
+            return servers.enter_context(StandIn(function, tls))
+
+        yield start

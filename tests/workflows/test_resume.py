@@ -12,6 +12,8 @@ from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.store import RunStore
 
 MTT = [sys.executable, "-m", "mtt_tui"]
+NAMED = {"$model": "v1"}
+"""An engine that names its model is not asked about stored cases to check it."""
 
 
 def wait_until(condition, seconds=90):
@@ -29,7 +31,7 @@ def answered(folder="run"):
 def held_at_row_11(bench):
     """The arguments of a 50-row run whose eleventh answer waits for the file `go`."""
     truth = bench.truth(*((f"row {n}", "other") for n in range(1, 51)))
-    yield [str(truth), "--nlu-engine", bench.nlu({"row 11": {"wait_for": "go"}}), "--out", "run"]
+    yield [str(truth), "--nlu-engine", bench.nlu(NAMED | {"row 11": {"wait_for": "go"}}), "--out", "run"]
     Path("go").touch()
 
 
@@ -44,10 +46,10 @@ def finishes_without_repeating(bench, mtt):
 def test_failures_and_errors_are_rerun_apart(bench, mtt):
     # https://github.com/promptfoo/promptfoo/issues/5755
     truth = bench.truth(("fine", "other"), ("same", "wrong"), ("busy", "other"), ("same", "other", {}, "bob"))
-    first = mtt("run", truth, "--nlu-engine", bench.nlu({"busy": {"error": "HTTP 503"}}), "--json")
+    first = mtt("run", truth, "--nlu-engine", bench.nlu(NAMED | {"busy": {"error": "HTTP 503"}}), "--json")
     assert first.json["transactions"] == {"count": 4, "passed": 2, "failed": 1, "server_failed": 1}
     bench.asked()
-    bench.nlu({"same": {"intent": "wrong"}})
+    bench.nlu(NAMED | {"same": {"intent": "wrong"}})
     assert mtt("resume", "--failures", "--json").json["transactions"]["passed"] == 3
     assert bench.asked() == ["same"]
     assert mtt("resume", "--errors").status == 0
@@ -62,13 +64,14 @@ def test_resuming_retries_asr_and_reuses_the_answer_to_the_transcription(bench, 
     truth = bench.truth(("one", "other"), ("two", "other"))
     asr = bench.asr({"1.wav": {"text": "one"}, "2.wav": {"error": "down"}})
     assert (
-        mtt("run", truth, "--mode", "asr+nlu", "--asr-engine", asr, "--nlu-engine", bench.nlu({})).status == 3
+        mtt("run", truth, "--mode", "asr+nlu", "--asr-engine", asr, "--nlu-engine", bench.nlu(NAMED)).status
+        == 3
     )
     bench.asked(), bench.asked("asr")
-    bench.asr({"2.wav": {"text": "too"}})
+    bench.asr({"1.wav": {"text": "one"}, "2.wav": {"text": "too"}})
     result = mtt("resume", "--json")
     assert (result.status, result.json["asr_fallbacks"], result.json["word_error_rate"]) == (0, 0, 0.5)
-    assert (bench.asked("asr"), bench.asked()) == (["2.wav"], ["too"])
+    assert (bench.asked("asr"), bench.asked()) == (["1.wav", "2.wav"], ["too"])
 
 
 def test_a_changed_model_is_refused_unless_forced(bench, mtt):

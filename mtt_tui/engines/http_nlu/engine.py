@@ -22,6 +22,7 @@ class HttpNlu(NluEngine):
     )
     TARGET = "url"
     limits = REMOTE_LIMITS
+    names_its_model = False
 
     async def __aenter__(self) -> Self:
         try:

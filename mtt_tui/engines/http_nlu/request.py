@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from urllib.parse import quote
 
 from mtt_tui.engines.http_client import checked_url
@@ -10,7 +10,7 @@ from mtt_tui.engines.settings import Setting
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.language import language_code
-from mtt_tui.text.secrets import register_if_secret, register_secret
+from mtt_tui.text.secrets import named_strings, register_credentials, register_if_secret
 
 REQUEST_SETTINGS = (
     Setting("url", "the address that takes an utterance", required=True),
@@ -22,10 +22,6 @@ REQUEST_SETTINGS = (
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _IF_KNOWN = re.compile(r"\{\{\s*(language\w*)\?\s*\}\}")
-_CREDENTIAL_NAME = re.compile(
-    r"(?i)token|key$|secret|passw|pwd|sig(nature)?$|auth(?!or$)|credential|cookie|jwt"
-)
-_SCHEME = re.compile(r"(?i)(bearer|basic|token|api-?key)\s+(\S+)")
 
 
 class RequestTemplate:
@@ -39,7 +35,7 @@ class RequestTemplate:
         self._body = self._settled(_parsed_body(settings["body"], self.method))
         self._query = self._settled(_plain_table(settings, "query"))
         headers = self._settled(_plain_table(settings, "headers"))
-        _register_credentials(self._body)
+        register_credentials(self._body)
         for name, value in (*self._query.items(), *headers.items()):
             _register_parts(name, value)
         self.address = checked_url(settings["url"]).partition("#")[0]
@@ -130,30 +126,8 @@ def _plain_table(settings: Mapping[str, Json], name: str) -> dict[str, str]:
     }
 
 
-def _strings(template: Json, name: str = "") -> Iterator[tuple[str, str]]:
-    """Each string with the name that it stands under."""
-    if isinstance(template, str):
-        yield name, template
-    elif isinstance(template, dict):
-        for key, item in template.items():
-            yield from _strings(item, key)
-    elif isinstance(template, list):
-        for item in template:
-            yield from _strings(item, name)
-
-
 def _placeholders(template: Json) -> set[str]:
-    return {name for _, text in _strings(template) for name in _PLACEHOLDER.findall(text)}
-
-
-def _register_credentials(template: Json) -> None:
-    for name, value in _strings(template):
-        if _PLACEHOLDER.search(value):
-            continue
-        if scheme := _SCHEME.fullmatch(value.strip()):
-            register_secret(scheme[2])
-        elif _CREDENTIAL_NAME.search(name):
-            register_secret(value.strip())
+    return {name for _, text in named_strings(template) for name in _PLACEHOLDER.findall(text)}
 
 
 def _register_parts(name: str, value: str) -> None:
@@ -161,7 +135,7 @@ def _register_parts(name: str, value: str) -> None:
     if not _PLACEHOLDER.search(value):
         for part in (value.strip(), *re.findall(r"(?:^\s*\w+\s+|\w=)([^\s;]+)", value)):
             register_if_secret(name, part)
-    _register_credentials({name: value})
+    register_credentials({name: value})
 
 
 def _quoted(text: str) -> str:

@@ -1,16 +1,16 @@
 """A chat model as an NLU engine. Its prompt is part of the model, as training is of another."""
 
-from collections import Counter
+from collections import deque
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from mtt_tui.engines.base import EngineInfo, Limits, NluEngine, in_thread
-from mtt_tui.engines.llm.sent import OWN, SHARED, whole_request
+from mtt_tui.engines.llm.sent import LIMITS, OWN, SHARED, whole_request
 from mtt_tui.engines.llm.settings import LLM_SETTINGS
 from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.cases import Json
-from mtt_tui.model.errors import EngineUnusable, InputError
+from mtt_tui.model.errors import AskAgain, EngineUnusable, InputError, UnusableAnswer
 from mtt_tui.text.language import language_code
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ NO_TRAINING = (
     "A chat model gets its intents, entities and examples from training data, and there is none."
     " Name it with --train FILE; `mtt data split nlu` makes such a file from part of the truth."
 )
-_MOST_OFF_SCHEMA, _MOST_CUT_OFF = 3, 5
+_RECENT, _MOST_OFF_SCHEMA, _MOST_CUT_OFF = 10, 3, 5
 
 
 class LlmNlu(NluEngine):
@@ -28,6 +28,7 @@ class LlmNlu(NluEngine):
     SETTINGS = LLM_SETTINGS
     TARGET = "url"
     limits = Limits(concurrency=4, timeout=120)
+    names_its_model = False
 
     taught: Collection[str] = ()
     """The texts of samples that fixed examples must include. Set it before entering."""
@@ -43,8 +44,9 @@ class LlmNlu(NluEngine):
         except BaseException:
             await self._server.close()
             raise
-        self._shared = {"model": model, "messages": self._prompt.opening, **self._prompt.parameters}
-        self._endings = Counter[str]()
+        self._opening = {"model": model, "messages": self._prompt.opening}
+        self._endings = deque[str](maxlen=_RECENT)
+        self._answered_with: dict[str, Json] | None = None
         examples = self._prompt.examples
         self.training_samples = [each.sample for each in (*examples.fixed, *reversed(examples.pool))]
         prompt = f"prompt {self._prompt.digest()}"
@@ -59,22 +61,37 @@ class LlmNlu(NluEngine):
         await self._server.close()
 
     def request_for(self, text: str) -> dict[str, Json]:
-        return whole_request(self._shared, self._prompt.ending(text))
+        return whole_request(self._opening | self._prompt.parameters.in_force, self._prompt.ending(text))
 
     async def interpret(self, text: str, heard: Transcript | None = None) -> Prediction:
         from mtt_tui.engines.llm.answer import CutOff, OffSchema, read_completion, without_logprobs
+        from mtt_tui.engines.llm.server import RequestRefused
 
-        own = self._prompt.ending(text)
-        completion = await self._server.complete(whole_request(self._shared, own))
+        parameters, own = self._prompt.parameters, self._prompt.ending(text)
+        sent = parameters.in_force
         try:
+            completion = await self._server.complete(whole_request(self._opening | sent, own))
             prediction = read_completion(completion, text, self._prompt.labels, self._language)
+        except RequestRefused as error:
+            # Parameters that have been answered are not what one odd case is refused for.
+            is_untried = sent is not self._answered_with
+            if sent is not parameters.in_force or (is_untried and parameters.adapt_to_refusal(error.reason)):
+                raise AskAgain(error.reason) from None
+            raise
         except (CutOff, OffSchema) as error:
-            self._endings["cut off" if isinstance(error, CutOff) else "off schema"] += 1
-            self._require_usable(str(error))
+            was_thinking = isinstance(error, CutOff) and error.was_thinking
+            if was_thinking and (sent is not parameters.in_force or parameters.make_room_to_think()):
+                raise AskAgain(str(error), error.usage) from None
+            self._endings.append("cut off" if isinstance(error, CutOff) else "off schema")
+            self._require_usable(error)
             raise
         raw = {"model": self.info.model, OWN: own, "answer": without_logprobs(completion)}
-        self._endings["usable"] += 1
-        return replace(prediction, raw=raw | {SHARED: self._shared} if self._endings["usable"] == 1 else raw)
+        raw[LIMITS] = {name: sent[name] for name in sent.keys() & {parameters.limit_name}}
+        if self._answered_with is None:
+            raw[SHARED] = self._opening | sent
+        self._answered_with = sent
+        self._endings.append("usable")
+        return replace(prediction, raw=raw, warnings=prediction.warnings + parameters.warnings)
 
     def _prepare(self) -> "Prompt":
         """It imports NumPy and the rest itself, to keep that off the event loop too."""
@@ -88,20 +105,20 @@ class LlmNlu(NluEngine):
         labels = read_labels(self.context.training, self._language, reject, with_entities=with_entities)
         return Prompt(labels, self.settings, self.spec, self.taught)
 
-    def _require_usable(self, latest: str) -> None:
+    def _require_usable(self, latest: UnusableAnswer) -> None:
         """Each further request would be paid for, and as useless."""
-        usable, cut_off, off_schema = (self._endings[name] for name in ("usable", "cut off", "off schema"))
+        usable, cut_off, off_schema = map(self._endings.count, ("usable", "cut off", "off schema"))
+        parameters, of_recent = self._prompt.parameters, f"of the last {len(self._endings)} answers"
         if off_schema >= _MOST_OFF_SCHEMA and off_schema > usable:
             cause = (
                 "The server ignores the schema. Use a server and a model that support json_schema."
-                if "json_schema" in str(self._prompt.parameters.get("response_format"))
+                if "json_schema" in str(parameters.in_force.get("response_format"))
                 else "No schema is sent. Send `response_format`, or describe the JSON better in the prompt."
             )
+            raise EngineUnusable(f"{off_schema} {of_recent} are malformed. {cause} {latest}", latest.usage)
+        if cut_off >= _MOST_CUT_OFF:
             raise EngineUnusable(
-                f"{off_schema} of {self._endings.total()} answers are malformed. {cause} {latest}"
-            )
-        if cut_off >= _MOST_CUT_OFF and not usable:
-            raise EngineUnusable(
-                f"The first {cut_off} answers were cut off. Raise max_tokens in `body`, which a model's"
-                f" thinking counts against, or the server's context. {latest}"
+                f"{cut_off} {of_recent} were cut off. Raise {parameters.limit_name} in `body`, which a"
+                f" model's thinking counts against, or the server's context, and resume the run. {latest}",
+                latest.usage,
             )

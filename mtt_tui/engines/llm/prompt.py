@@ -9,15 +9,15 @@ from dataclasses import asdict
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.llm.examples import Examples
 from mtt_tui.engines.llm.labels import Example, Labels
+from mtt_tui.engines.llm.parameters import Parameters
 from mtt_tui.engines.llm.sent import turns
-from mtt_tui.engines.llm.settings import OPTIONAL_PARAMETERS, USUAL_NEAREST
+from mtt_tui.engines.llm.settings import USUAL_NEAREST
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import counted, did_you_mean
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-_MOST_TOKENS = 500
 
 
 class Prompt:
@@ -30,7 +30,7 @@ class Prompt:
         if settings["nearest_examples"] is None and settings["fixed_examples"] is None:
             self._nearest_count = USUAL_NEAREST
         self.examples = Examples(labels.examples, self._fixed_count, self._nearest_count, taught)
-        self.parameters = self._parameters()
+        self.parameters = Parameters(settings, labels.schema, self._fault)
         self.opening = [
             {"role": "system", "content": self._instructions()},
             *turns(_contents(self.examples.fixed)),
@@ -43,7 +43,7 @@ class Prompt:
 
     def digest(self) -> str:
         """Of all that decides the requests, and the values that are read from the answers."""
-        parts = [self.opening, self.parameters, self._nearest_count, _contents(self.examples.pool)]
+        parts = [self.opening, self.parameters.identity, self._nearest_count, _contents(self.examples.pool)]
         return hashlib.sha256(json.dumps([*parts, asdict(self.labels.values)]).encode()).hexdigest()[:8]
 
     def summary(self) -> str:
@@ -64,28 +64,6 @@ class Prompt:
                 f"The fixed examples have {counted(count, 'taught sample')} more than a run of the saved fix"
                 f" will show, which is each intent's last {self._fixed_count}."
             )
-
-    def _parameters(self) -> dict[str, Json]:
-        schema = {"name": "interpretation", "strict": True, "schema": self.labels.schema}
-        usual = {
-            "temperature": 0,
-            "max_tokens": _MOST_TOKENS,
-            "logprobs": True,
-            "response_format": {"type": "json_schema", "json_schema": schema},
-        }
-        omit, extra = self._settings["omit"] or [], self._settings["body"] or {}
-        omit = omit.replace(",", " ").split() if isinstance(omit, str) else omit
-        if not isinstance(omit, list) or any(name not in OPTIONAL_PARAMETERS for name in omit):
-            raise self._fault(f"`omit` must list some of: {', '.join(OPTIONAL_PARAMETERS)}.")
-        if own := sorted(extra.keys() & {"model", "messages", "stream"}):
-            raise self._fault(f"`body` cannot set {own[0]}. Take it out.")
-        try:
-            json.dumps(extra, allow_nan=False)
-        except (TypeError, ValueError) as error:
-            raise self._fault(f"`body` is not JSON: {error}. Put such a value in quotes.") from None
-        if "max_completion_tokens" in extra:
-            omit = [*omit, "max_tokens"]
-        return {name: value for name, value in usual.items() if name not in omit} | extra
 
     def _instructions(self) -> str:
         labels, own, file = self.labels, self._settings["prompt"], self._settings["prompt_file"]

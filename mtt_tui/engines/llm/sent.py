@@ -6,8 +6,8 @@ from itertools import cycle
 
 from mtt_tui.model.cases import Json
 
-SHARED, OWN = "shared_request", "own_messages"
-"""The keys of a raw answer."""
+SHARED, OWN, LIMITS = "shared_request", "own_messages", "limits"
+"""The keys of a raw answer. The limit of tokens is the one parameter that can change after an answer."""
 
 
 def turns(contents: Sequence[str]) -> list[dict[str, str]]:

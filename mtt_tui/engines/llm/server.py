@@ -7,8 +7,9 @@ from pathlib import Path
 
 from mtt_tui.engines.http_client import HttpClient, Reply, checked_url, shown_url
 from mtt_tui.engines.llm.answer import usage_of
+from mtt_tui.engines.llm.parameters import LIMIT, NEWER_LIMIT
 from mtt_tui.engines.llm.sent import turns
-from mtt_tui.engines.llm.settings import OPTIONAL_PARAMETERS
+from mtt_tui.engines.meter import charged, count_request
 from mtt_tui.engines.openai_api import azure_deployment, checked_reply, has_error_code, key_headers, route_url
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import EngineError, EngineRefused, EngineUnusable, InputError, UnusableAnswer
@@ -24,13 +25,21 @@ _MARGIN = 300
 """Tokens to try beyond a prompt, so that one check covers the slightly longer prompts too."""
 
 
+class RequestRefused(EngineRefused):
+    """The server objects to something in the request, which may be one of its parameters."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
 class ChatServer:
     def __init__(self, settings: Mapping[str, Json], source: Path | None) -> None:
         self.url, self._source = route_url(checked_url(settings["url"], source), _ROUTE), source
         self.address = shown_url(self.url).removesuffix(_ROUTE)
         key = key_headers(self.url, settings["api_key"], settings["key_header"], source)
         self._headers, self._has_key = {**key, "Content-Type": "application/json"}, bool(key)
-        self._longest_read_whole = 0
+        self._settings, self._longest_read_whole = settings, 0
         self._client = HttpClient(settings["ca_file"], settings["proxy"])
 
     async def close(self) -> None:
@@ -69,8 +78,8 @@ class ChatServer:
             "POST", self.url, headers=self._headers, content=json.dumps(request)
         )
         self._require_key(reply)
-        if reply.status in (400, 404, 413, 422):
-            raise _objection(reply, request)
+        if reply.status in (400, 403, 404, 413, 422):
+            raise _objection(reply)
         return checked_reply(reply).json()
 
     def _require_key(self, reply: Reply) -> None:
@@ -93,9 +102,10 @@ class ChatServer:
         words = sum(len(_WORD.findall(each["content"])) for each in messages)
         if read >= words and not (is_ollama and read >= _HALF_OLLAMAS_SMALLEST):
             return
-        limit = "max_completion_tokens" if "max_completion_tokens" in request else "max_tokens"
+        limit = NEWER_LIMIT if NEWER_LIMIT in request else LIMIT
         longer = request | {"messages": [system, *turns(["hello " * _MARGIN, "{}"]), *others], limit: 1}
-        grown = (usage_of(await self._post(longer)).input_tokens or 0) - read
+        count_request()
+        grown = (charged(usage_of(await self._post(longer)), self._settings).input_tokens or 0) - read
         if not grown:
             raise EngineRefused(
                 f"The prompt is too long: the server silently cut it to {read:,} tokens. {_SHORTEN}"
@@ -104,15 +114,16 @@ class ChatServer:
         self._longest_read_whole = max(size + _MARGIN * (grown >= _MARGIN), self._longest_read_whole)
 
 
-def _objection(reply: Reply, request: dict[str, Json]) -> EngineError:
+def _objection(reply: Reply) -> EngineError:
     """`EngineRefused` stops a run only when it repeats, so a very long utterance costs just its case."""
     reason = f"HTTP {reply.status}: {reply.reason().rstrip('.')}"
     if has_error_code(reply, "content_filter", "content_policy_violation"):
         return UnusableAnswer(f"The server's content filter blocked the request ({reason}).")
     if reply.status == 413 or _TOO_LONG.search(reason) or has_error_code(reply, "context_length_exceeded"):
-        return EngineRefused(f"The prompt is too long ({reason}). {_SHORTEN}.")
+        return RequestRefused(f"The prompt is too long ({reason}). {_SHORTEN}.", reason)
     if reply.status == 404:
         return EngineRefused(f"{reason}. Check the address and `model`.")
-    named = [name for name in OPTIONAL_PARAMETERS if name in request and name in reason]
-    remedy = f"Leave {named[0]} out with `omit`" if named else "Check `model`, and what is in `body`"
-    return EngineRefused(f"The server refuses the request ({reason}). {remedy}.")
+    remedy = "Check `model`, and what is in `body`"
+    if reply.status == 403:
+        remedy = "Check that the key may use this `model`, and what is in `body`"
+    return RequestRefused(f"The server refuses the request ({reason}). {remedy}.", reason)

@@ -23,6 +23,7 @@ class MixAsr(AsrEngine):
     TARGET = "url"
     SETTINGS = (*CONNECTION_SETTINGS, *ASR_SETTINGS)
     limits = MIX_LIMITS
+    names_its_model = False
 
     async def __aenter__(self) -> Self:
         require_extra("mix", "Mix ASR", *GRPC_MODULES)

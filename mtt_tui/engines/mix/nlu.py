@@ -35,6 +35,7 @@ class MixNlu(NluEngine):
         Setting("max_interpretations", "the length of the n-best list", int, advanced=True),
     )
     limits = MIX_LIMITS
+    names_its_model = False
 
     async def __aenter__(self) -> Self:
         self._over_grpc = self._uses_grpc()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from mtt_tui.engines.base import EngineInfo
+from mtt_tui.engines.meter import count_request
 from mtt_tui.engines.rasa.client import LoadedModel, RasaClient
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.errors import (
@@ -43,6 +44,7 @@ async def identify(client: RasaClient, seconds_to_parse: float) -> tuple[EngineI
     has_nlu = True
     version = await _if_offered(client, client.version)
     model = await _if_offered(client, client.status)
+    count_request()
     try:
         async with asyncio.timeout(seconds_to_parse):
             answer = await client.parse(PROBE_TEXT)

@@ -17,6 +17,8 @@ from mtt_tui.triage.teaching.lessons import Lesson
 
 SENTENCES_PER_VALUE = 2
 _NEEDS_SAMPLES = (Root.TRIGGER_WORD, Root.SURFACE_FORM, Root.FRAGILE, Root.MISSING_WORDING)
+MOST_REMEDIES = len(_NEEDS_SAMPLES) + 2
+"""Unseen values can be two root causes, a proven and a likely one."""
 
 
 def remedy_for(knowledge: Knowledge, cause: RootCause) -> Lesson | None:

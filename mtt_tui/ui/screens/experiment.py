@@ -15,6 +15,7 @@ from textual.widgets import Static
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.experiments.experiment import CellState, Experiment
+from mtt_tui.experiments.manifest import Manifest
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.display import percent
@@ -23,11 +24,13 @@ from mtt_tui.ui.screens.launch import LaunchDialog
 from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.screens.run import RunScreen
 from mtt_tui.ui.screens.steering import SteeringScreen
+from mtt_tui.ui.screens.trust import may_start
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar, progress_bar
 from mtt_tui.ui.widgets.curves import curve_mark, plot_curves
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
 from mtt_tui.workflows.background import BackgroundJob
-from mtt_tui.workflows.experiment import ResumeExperiment
+from mtt_tui.workflows.experiment import ResumeExperiment, set_up_of
+from mtt_tui.workflows.experiment_report import load_study
 
 SECONDS_BETWEEN_LOOKS = 0.25
 _SIGNS = {"waiting": ("·", QUIET), "running": ("…", ACCENT), "done": ("✓", GOOD), "failed": ("✗", BAD)}
@@ -153,6 +156,14 @@ class ExperimentScreen(SteeringScreen):
 
     @work(exclusive=True, group="resume")
     async def action_resume(self) -> None:
+        try:
+            manifest = Manifest.load(self.folder)
+            set_up = set_up_of(manifest, await asyncio.to_thread(load_study, self.folder, manifest))
+        except InputError as error:
+            self.app.push_screen(MessageDialog("Cannot read the experiment", str(error)))
+            return
+        if not await may_start(self.app, set_up):
+            return
         job = ResumeExperiment(self.folder, RunOptions(rasa=self.flags.rasa))
         if launched := await self.app.push_screen_wait(LaunchDialog("Resuming", job)):
             self.job = launched[0]

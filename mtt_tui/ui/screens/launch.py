@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from mtt_tui.model.errors import Problem
+from mtt_tui.model.errors import EngineChanged, Problem
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.ui.messages import JobStarted
 from mtt_tui.ui.screens.dialogs import Dialog, lines
@@ -17,7 +17,7 @@ from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, Opened, Progressed
 from mtt_tui.workflows.job import Job
-from mtt_tui.workflows.resume import EngineChanged, Resume
+from mtt_tui.workflows.resume import Resume
 
 Launched = tuple[BackgroundJob, Path]
 
@@ -75,7 +75,8 @@ class LaunchDialog(Dialog[Launched | None]):
                 case FoundProblems(problems):
                     self.problems += problems
                 case Failed(message):
-                    self._can_force = event.error_class == EngineChanged.__name__
+                    has_changed = event.error_class == EngineChanged.__name__
+                    self._can_force = has_changed and isinstance(self._wanted, Resume)
                     self.refresh_bindings()
                     body.update(lines(f"✗ {in_app(message)}", BAD))
                     self._job.folder = None

@@ -19,8 +19,11 @@ from mtt_tui.text.display import counted, shown_path
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
 from mtt_tui.ui.screens.launch import LaunchDialog
 from mtt_tui.ui.screens.steering import SteeringScreen
+from mtt_tui.ui.screens.trust import may_start
 from mtt_tui.workflows.background import BackgroundJob
-from mtt_tui.workflows.resume import Resume, Selection, unstored_secrets
+from mtt_tui.workflows.reopening import unstored_secrets
+from mtt_tui.workflows.resume import Resume, Selection
+from mtt_tui.workflows.trust import SetUp
 
 SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -107,6 +110,8 @@ class RunControl(SteeringScreen):
         offers = _rerun_offers(self.run, self.current_position())
         menu = MenuDialog("Ask again", {key: label for key, (label, _) in offers.items()})
         if not (key := await self.app.push_screen_wait(menu)):
+            return
+        if not await may_start(self.app, SetUp.of_run(self.run.record.spec, self.run.record.options)):
             return
         job = Resume(self.folder, unstored_secrets(self.run.record, self.flags), offers[key][1])
         if launched := await self.app.push_screen_wait(LaunchDialog("Asking again", job)):

@@ -9,6 +9,7 @@ from textual import work
 from textual.binding import Binding, BindingType
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.engines.meter import Budget
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import visible
 from mtt_tui.triage.editing.save_plan import write_plan
@@ -25,12 +26,14 @@ from mtt_tui.ui.screens.fix_dialogs import SaveDialog
 from mtt_tui.ui.screens.launch import LaunchDialog
 from mtt_tui.ui.screens.run_control import RunControl
 from mtt_tui.ui.screens.samples import undo_lesson
+from mtt_tui.ui.screens.trust import may_start
 from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, Progressed
 from mtt_tui.workflows.explain import Explain, why_not_explained
 from mtt_tui.workflows.probing import Probing, runs_here
-from mtt_tui.workflows.resume import unstored_secrets
-from mtt_tui.workflows.retrain import Retrain, Trainer
+from mtt_tui.workflows.reopening import unstored_secrets
+from mtt_tui.workflows.retrain import Retrain, Trainer, why_not_trained
+from mtt_tui.workflows.trust import SetUp
 
 _AFTER_SAVING = {
     "rasa": "Then train your own model: rasa train",
@@ -106,8 +109,11 @@ class RunLoop(RunControl):
     async def action_explain(self) -> None:
         budget: str | None = ""
         if not runs_here(run := self.desk.run):
+            if not await may_start(self.app, SetUp.of_run(run.record.spec, run.record.options)):
+                return
             with self._app.keys_held():
-                notice = await asyncio.to_thread(lambda: Probing(run, RunOptions(explain=True)).notice)
+                probing = await asyncio.to_thread(Probing, run, RunOptions(explain=True), Budget(None))
+                notice = await asyncio.to_thread(probing.notice)
             budget = await self.app.push_screen_wait(BudgetDialog(notice))
         if budget is not None:
             self._explain(int(budget) if budget else None)
@@ -151,6 +157,9 @@ class RunLoop(RunControl):
     async def action_retrain(self) -> None:
         run, lesson = self.desk.run, merged(self.desk.lessons.pending)
         flags = replace(unstored_secrets(run.record, self.flags), rasa=self.flags.rasa)
+        set_up = SetUp.of_run(run.record.spec, run.record.options)
+        if not (runs_here(run) or why_not_trained(run) or await may_start(self.app, set_up)):
+            return
         try:
             try:
                 Trainer(run, flags)
