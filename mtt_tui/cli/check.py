@@ -18,6 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a truth file, TRSX or .adjmap; Rasa NLU data, stories or domain; or a bot's folder",
     )
+    parser.epilog = (
+        "A truth file is a table (TSV, CSV, xlsx), JSON lines or a JSON array, a TRSX, or Rasa data; an"
+        " export of CLU, LUIS, Dialogflow or Label Studio, or a Lex test set; or a data set in the layout of"
+        " MASSIVE, SLURP, BIO, CoNLL, MixSNIPS, NeMo, Common Voice, DeepSpeech or Hugging Face (audio)."
+    )
     add_option(parser, OPTIONS["audio"], type=Path)
     add_option(parser, OPTIONS["channel"])
     add_option(parser, OPTIONS["domain"], type=Path, help="to check stories against (default: the nearest)")

@@ -60,12 +60,12 @@ def execute(args: argparse.Namespace) -> int:
         knowledge = Knowledge(run)
         for entry, cause in zip(document["root_causes"], explanation.root_causes, strict=True):
             entry.update(_tried(knowledge, cause, flags, job.budget))
-    document.update(requests=job.budget.requests, cost=overview["cost"])
+    document.update(cost=overview["cost"])
     if args.json:
         print_json(document)
     else:
         _print_explanation(console := result_console(), run, explanation, document["root_causes"])
-        rows = [*robustness_rows(overview), *_spending_rows(run, document)]
+        rows = [*robustness_rows(overview), *_spending_rows(run, job.budget, document)]
         print_rows(console, [(Text(name, QUIET), plain(fact)) for name, fact in rows])
     return 3 if job.unanswered else 0
 
@@ -91,8 +91,8 @@ def _tried(knowledge: Knowledge, cause: RootCause, flags: RunOptions, budget: Bu
     return {"tried": aimed | diff.as_json()}
 
 
-def _spending_rows(run: ScoredRun, document: dict[str, Json]) -> list[tuple[str, str]]:
-    rows = [] if runs_here(run) else [("Asked", counted(document["requests"], "request"))]
+def _spending_rows(run: ScoredRun, budget: Budget, document: dict[str, Json]) -> list[tuple[str, str]]:
+    rows = [] if runs_here(run) else [("Asked", counted(budget.requests, "request"))]
     if (total := document["cost"]["total"]) is not None:
         tries = (cause["tried"] for cause in document["root_causes"] if cause.get("tried"))
         of_tries = sum(tried["cost"]["after"]["total"] or 0 for tried in tries)

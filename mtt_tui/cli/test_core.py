@@ -37,9 +37,9 @@ def add_story_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGrou
 
 def execute(args: argparse.Namespace) -> int:
 
-    args.stories = args.stories or stories_for_core()
     args.nlu_engine = chosen_engine(args)
     if args.evaluate_model_directory or len(args.model or ()) > 1:
+        args.stories = args.stories or stories_for_core()
         return compare_models(args)
 
     model = args.model[0] if args.model else None

@@ -51,7 +51,7 @@ def _story_job(args: argparse.Namespace, options: RunOptions) -> EvaluateStories
     if args.evaluate_model_directory:
         compared = own_gates(replace(options, truth=stories, model=None, out=args.out), of_nlu=False)
         return test_core.comparison(args, args.model and [args.model], compared)
-    own = replace(options, truth=stories, fail_under=gated.fail_under, fail_over=gated.fail_over)
+    own = replace(options, fail_under=gated.fail_under, fail_over=gated.fail_over)
     return EvaluateStories(own, as_rasa.file_options(args), args.out)
 
 

@@ -44,8 +44,8 @@ class Design:
         ]
 
 
-def cross_validation(cases: Sequence[Case], config: str, count: int, seed: int) -> Design:
-    folds = sampling.folds(cases, count, seed)
+def cross_validation(cases: Sequence[Case], config: str, count: int, seed: int, language: str) -> Design:
+    folds = sampling.folds(cases, count, seed, language)
     used = {position for test in folds.test for position in test}
     rounds = tuple(Round(test, {0: tuple(sorted(used.difference(test)))}) for test in folds.test)
     cells = tuple(
@@ -56,12 +56,17 @@ def cross_validation(cases: Sequence[Case], config: str, count: int, seed: int) 
 
 
 def comparison(
-    cases: Sequence[Case], configs: Sequence[str], runs: int, percentages: Sequence[int], seed: int
+    cases: Sequence[Case],
+    configs: Sequence[str],
+    runs: int,
+    percentages: Sequence[int],
+    seed: int,
+    language: str,
 ) -> Design:
     if runs < 1 or not percentages:
         raise InputError("A comparison needs at least one run and one percentage.")
-    kept, left_out = sampling.without_rare(cases, COMPARISON_LEAST_EXAMPLES)
-    rounds = tuple(_round(cases, kept, percentages, run_seed(seed, run)) for run in range(runs))
+    kept, left_out = sampling.without_rare(cases, COMPARISON_LEAST_EXAMPLES, language)
+    rounds = tuple(_round(cases, kept, percentages, run_seed(seed, run), language) for run in range(runs))
     sizes = [{percentage: len(part) for percentage, part in each.training.items()} for each in rounds]
     return Design(rounds, comparison_cells(configs, sizes), left_out, COMPARISON_LEAST_EXAMPLES)
 
@@ -89,8 +94,12 @@ def comparison_cells(configs: Sequence[str], sizes: Sequence[Mapping[int, int]])
     )
 
 
-def _round(cases: Sequence[Case], kept: Positions, percentages: Sequence[int], seed: int) -> Round:
-    sides = sampling.split([cases[position] for position in kept], COMPARISON_TRAINING_FRACTION, seed)
+def _round(
+    cases: Sequence[Case], kept: Positions, percentages: Sequence[int], seed: int, language: str
+) -> Round:
+    sides = sampling.split(
+        [cases[position] for position in kept], COMPARISON_TRAINING_FRACTION, seed, language
+    )
     training, test = (_picked(kept, side) for side in sides)
     whole = [cases[position] for position in training]
     return Round(test, {each: _picked(training, sampling.reduced(whole, each, seed)) for each in percentages})

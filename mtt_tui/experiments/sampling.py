@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import counted
+from mtt_tui.text.normalise import text_identity
 
 Positions = tuple[int, ...]
 _Class = str | None
@@ -25,7 +26,9 @@ class Folds:
     """The intents too rare to be in every fold, with how many cases each has."""
 
 
-def split(cases: Sequence[Case], training_fraction: float, seed: int) -> tuple[Positions, Positions]:
+def split(
+    cases: Sequence[Case], training_fraction: float, seed: int, language: str = "en"
+) -> tuple[Positions, Positions]:
     """Training and test positions. Cases with the same text stay together, even if that bends a count."""
     if not 0 < training_fraction < 1:
         raise InputError(
@@ -36,7 +39,7 @@ def split(cases: Sequence[Case], training_fraction: float, seed: int) -> tuple[P
     training = _training_counts(sizes, training_fraction)
     rooms = (training, sizes - training)
     sides: tuple[list[int], list[int]] = ([], [])
-    for group in _same_text_groups(cases, range(len(cases)), seed):
+    for group in _same_text_groups(cases, range(len(cases)), seed, language):
         needs = [cases[position].intent for position in group]
         side = _side_for(needs, rooms, _draw(seed, "side", cases[group[0]].key))
         sides[side].extend(group)
@@ -50,7 +53,7 @@ def split(cases: Sequence[Case], training_fraction: float, seed: int) -> tuple[P
     return tuple(sorted(sides[0])), tuple(sorted(sides[1]))
 
 
-def folds(cases: Sequence[Case], count: int, seed: int) -> Folds:
+def folds(cases: Sequence[Case], count: int, seed: int, language: str = "en") -> Folds:
     """Cases with the same text share a fold; apart from that, an intent's counts differ by at most 1."""
     if count < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {count}.")
@@ -58,10 +61,10 @@ def folds(cases: Sequence[Case], count: int, seed: int) -> Folds:
         raise InputError(
             f"There are more folds ({count}) than examples ({len(cases)}). Use fewer folds, or add examples."
         )
-    kept, left_out = without_rare(cases, count)
+    kept, left_out = without_rare(cases, count, language)
     parts: list[list[int]] = [[] for _ in range(count)]
     dealt: defaultdict[_Class, list[int]] = defaultdict(lambda: [0] * count)
-    groups = _same_text_groups(cases, kept, seed)
+    groups = _same_text_groups(cases, kept, seed, language)
     # Dealing one intent at a time keeps the folds' sizes level too.
     for group in sorted(groups, key=lambda group: (-len(group), cases[group[0]].intent or "")):
         _, _, fold = min(zip(dealt[cases[group[0]].intent], map(len, parts), range(count), strict=True))
@@ -71,12 +74,13 @@ def folds(cases: Sequence[Case], count: int, seed: int) -> Folds:
     return Folds([tuple(sorted(part)) for part in parts], left_out)
 
 
-def without_rare(cases: Sequence[Case], least: int) -> tuple[Positions, dict[str, int]]:
+def without_rare(cases: Sequence[Case], least: int, language: str = "en") -> tuple[Positions, dict[str, int]]:
     """Leaves out the intents with fewer than `least` different texts, and counts their cases.
 
     Raises unless two intents remain, since a model of one intent cannot be wrong.
     """
-    texts = Counter(intent for intent, _ in {(case.intent, case.text.strip()) for case in cases} if intent)
+    different = {(case.intent, text_identity(case.text, language)) for case in cases}
+    texts = Counter(intent for intent, _ in different if intent)
     rare = {intent for intent, count in texts.items() if count < least}
     _require_two_intents(sorted(texts), sorted(texts.keys() - rare), least)
     left_out = Counter(case.intent for case in cases if case.intent in rare)
@@ -137,14 +141,20 @@ def _training_counts(sizes: Counter[_Class], fraction: float) -> Counter[_Class]
     return counts
 
 
-def _same_text_groups(cases: Sequence[Case], positions: Iterable[int], seed: int) -> list[list[int]]:
+def _same_text_groups(
+    cases: Sequence[Case], positions: Iterable[int], seed: int, language: str
+) -> list[list[int]]:
     """Shuffled, but largest first, so that the single cases can make the counts come out right."""
     groups: defaultdict[str, list[int]] = defaultdict(list)
     for position in positions:
         # Clips of silence have no text in common.
-        groups[cases[position].text.strip() or cases[position].key].append(position)
-    order = sorted(groups, key=lambda text: (-len(groups[text]), _draw(seed, "order", text)))
-    return [groups[text] for text in order]
+        groups[text_identity(cases[position].text, language) or cases[position].key].append(position)
+
+    def order(group: list[int]) -> tuple[int, float]:
+        first = cases[group[0]]
+        return -len(group), _draw(seed, "order", first.text.strip() or first.key)
+
+    return sorted(groups.values(), key=order)
 
 
 def _side_for(needs: list[_Class], rooms: Sequence[Counter[_Class]], draw: float) -> int:

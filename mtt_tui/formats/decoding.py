@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +17,7 @@ _ENCODINGS = (*_UNICODE, "ascii", _CODE_PAGE)
 _MARKS = {"\ufeff".encode(name): name for name in _UNICODE}
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 _WORD = re.compile(r"[A-Za-z\x80-\uffff]+")
+_SEPARATORS = r"([\t\r\n,;])"
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}) \S+[^\t\n]*\t*$", re.MULTILINE)
 NOT_UNICODE = "this file is not Unicode, so it was read as Windows-1252"
 MAX_LINES = 5_000_000
@@ -33,6 +34,8 @@ class TextFile:
     digest: str
     """SHA-256 of the file's bytes."""
     warnings: tuple[Problem, ...] = ()
+    original: bytes = field(default=b"", repr=False)
+    """Its bytes, where encoding `raw` would give others: cp932 has two codes for some characters."""
 
     @property
     def text(self) -> str:
@@ -48,10 +51,34 @@ class TextFile:
     def encode(self, raw: str) -> bytes:
         """Edited text in the file's own encoding, behind its own byte-order mark."""
         try:
-            return self.bom + raw.encode(self.encoding)
+            return self.bom + (self._spliced(raw) if self.original else raw.encode(self.encoding))
         except UnicodeEncodeError as error:
-            message = f"{raw[error.start]!r} cannot be written in {self.encoding}. Save the file as UTF-8."
+            message = (
+                f"{error.object[error.start]!r} cannot be written in {self.encoding}. Save the file as UTF-8."
+            )
             raise InputError(message, self.path) from None
+
+    def _spliced(self, raw: str) -> bytes:
+        """Every cell and line that is unchanged keeps its bytes."""
+        from rapidfuzz.distance import Levenshtein
+
+        old, new = re.split(_SEPARATORS, self.raw), re.split(_SEPARATORS, raw)
+        kept = re.split(_SEPARATORS.encode(), self.original)
+        steps = Levenshtein.opcodes(old, new, score_hint=32).as_list()
+        # A piece between two changes may be reported as changed itself, and a moved one always is.
+        displaced = {
+            text: data
+            for tag, start, end, _, _ in steps
+            if tag != "equal"
+            for text, data in zip(old[start:end], kept[start:end], strict=False)
+        }
+        pieces: list[bytes] = []
+        for tag, start, end, at, to in steps:
+            changed = (displaced.get(text) or text.encode(self.encoding) for text in new[at:to])
+            pieces += kept[start:end] if tag == "equal" else changed
+        spliced = b"".join(pieces)
+        # In an encoding with escape sequences, the pieces do not stand alone.
+        return spliced if spliced.decode(self.encoding, "replace") == raw else raw.encode(self.encoding)
 
 
 def read_text(path: Path) -> TextFile:
@@ -78,7 +105,8 @@ def decode(data: bytes, path: Path) -> TextFile:
     if max(raw.count("\n"), raw.count("\r")) > MAX_LINES:
         raise InputError(f"holds more than the limit of {MAX_LINES:,} lines. Split it.", path)
     warnings = _not_unicode(raw, path) if encoding == _CODE_PAGE and not named else ()
-    return TextFile(path, raw, encoding, bom, hashlib.sha256(data).hexdigest(), warnings)
+    original = data if named and raw.encode(encoding, "replace") != data else b""
+    return TextFile(path, raw, encoding, bom, hashlib.sha256(data).hexdigest(), warnings, original)
 
 
 def refuse_merge_conflict(file: TextFile) -> None:

@@ -10,6 +10,7 @@ from stat import S_IMODE
 from mtt_tui.model.errors import InputError
 
 MAX_FILE_BYTES = 128 * 2**20
+MAX_ROW_CHARACTERS = 100_000
 
 
 def read_bytes(path: Path) -> bytes:
@@ -35,6 +36,12 @@ def check_size(size: int, path: Path) -> None:
         raise InputError(f"holds more than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.", path)
 
 
+def check_row_length(texts: Iterable[str], remedy: str = "Shorten it.") -> None:
+    """For every reader. Raises without a place."""
+    if sum(map(len, texts)) > MAX_ROW_CHARACTERS:
+        raise InputError(f"the row is longer than {MAX_ROW_CHARACTERS:,} characters. {remedy}")
+
+
 def write_atomically(path: Path, data: str | bytes | Iterable[str], like: Path | None = None) -> None:
     """Text, whole or in chunks, is written as UTF-8.
 
@@ -51,6 +58,14 @@ def write_atomically(path: Path, data: str | bytes | Iterable[str], like: Path |
             _replace(path.resolve(), content, path if path.exists() else like)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}. Choose another place.", path) from None
+
+
+def require_writable(path: Path) -> None:
+    """For a file of the user's. Replacing one takes no permission on the file itself, so its owner's wish is
+    checked here."""
+    folder = path.resolve().parent
+    if any(each.exists() and not os.access(each, os.W_OK) for each in (path, folder)):
+        raise InputError("this file or its folder is read-only, so nothing was saved. Allow writing.", path)
 
 
 def as_bytes(content: str | bytes) -> bytes:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 import regex
 
@@ -12,6 +12,7 @@ from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import Problem
 from mtt_tui.text.display import counted
+from mtt_tui.text.labels import difference, likeness
 
 _Finding = tuple[Case, str]
 _QUOTES = "\"'“”‘’`"
@@ -31,14 +32,20 @@ def lint(dataset: Dataset) -> list[Problem]:
         *_odd_names(cases),
         *_unscored(dataset),
     )
-    path = str(dataset.path)
-    problems = [
-        Problem("warning", message, case.source or path, case.line or None) for case, message in findings
-    ]
+    path, problems = str(dataset.path), _warnings(findings, dataset)
     if dataset.duplicates_dropped:
         dropped = counted(dataset.duplicates_dropped, "exact duplicate")
         problems.append(Problem("warning", f"{dropped} left out, as in Rasa. Remove the repeats.", path))
     return problems
+
+
+def lookalike_intents(dataset: Dataset) -> list[Problem]:
+    return _warnings(_intent_spellings(dataset.cases), dataset)
+
+
+def _warnings(findings: Iterable[_Finding], dataset: Dataset) -> list[Problem]:
+    path = str(dataset.path)
+    return [Problem("warning", message, case.source or path, case.line or None) for case, message in findings]
 
 
 def _duplicates(cases: tuple[Case, ...]) -> Iterator[_Finding]:
@@ -67,11 +74,11 @@ def _two_transcriptions(cases: tuple[Case, ...]) -> Iterator[_Finding]:
 
 
 def _intent_spellings(cases: tuple[Case, ...]) -> Iterator[_Finding]:
-    first_uses = tuple({case.intent: case for case in reversed(cases)}.values())
-    for group in _groups(first_uses, lambda case: (case.intent or "").casefold()):
+    first_uses = tuple({case.intent: case for case in reversed(cases) if case.intent}.values())
+    for group in _groups(first_uses, lambda case: likeness(case.intent or "")):
         first, *others = sorted(group, key=lambda case: (case.source, case.line))
         for case in others:
-            yield case, f"the intents {case.intent} and {first.intent} differ only in case. Choose one."
+            yield case, f"{difference(case.intent or '', first.intent or '')}. Choose one."
 
 
 def _odd_names(cases: tuple[Case, ...]) -> Iterator[_Finding]:
@@ -98,7 +105,7 @@ def _unscored(dataset: Dataset) -> Iterator[_Finding]:
         is_usual = format_of(dataset).is_partly_labelled and len(found) == len(cases)
         return bool(found) and not is_usual and readers_words not in told
 
-    if is_news(found := [case for case in cases if case.intent is None], "no intent or annotation column"):
+    if is_news(found := [case for case in cases if case.intent is None], "there is no intent"):
         yield found[0], f"no intent in {_which(found)}: the intent is not scored there. Fill it in."
     if is_news(found := [case for case in cases if case.entities is None], "annotation column"):
         remedy = "Write {} to expect none."

@@ -107,9 +107,12 @@ _LUIS_SIGNS = (_json("{", "luis_schema_version|LabeledTestSetUtterances"), _json
 _TAGGED = r"\S.*[ \t](?:O|[BIESLU]-\S+)[ \t]*$"
 _CONLL_SIGN = rf"\A(?=(?:(?:#.*|[ \t]*)\n)*+{_TAGGED})(?=(?s:.*)[ \t][BISU]-\S+[ \t]*$)"
 _CELL = r'(?=(?:.*[\t,;|])? *"?{}"? *(?:[\t,;|]|$))'
-_COMMON_VOICE_SIGN = (
-    r"(?i:\A(?:.*\n){0,9}?" + "".join(map(_CELL.format, ("client.?id", "path", "sentence"))) + ")"
-)
+
+
+def _header(*names: str) -> str:
+    """A sign: one of the first lines has a cell that matches each."""
+    return r"(?i:\A(?:.*\n){0,9}?" + "".join(map(_CELL.format, names)) + ")"
+
 
 TABLE = Format(
     "tsv",
@@ -183,7 +186,10 @@ FORMATS = [
         has_audio=True,
         is_partly_labelled=True,
     ),
-    _vendor("common-voice", "A Common Voice table", _COMMON_VOICE_SIGN, has_audio=True),
+    _vendor(
+        "common-voice", "A Common Voice table", _header("client.?id", "path", "sentence"), has_audio=True
+    ),
+    _vendor("lex", "A Lex test set", _header("input", "expected.?output.?intent")),
     _vendor("conll", "A CoNLL file", _CONLL_SIGN, (".conll", ".bio", ".iob"), is_partly_labelled=True),
     _packed(
         "dialogflow-cx",

@@ -23,6 +23,8 @@ class NewContent(NamedTuple):
     path: Path
     old: bytes
     new: bytes
+    interim: bytes | None = None
+    """`old` with the examples that come from other files. Written first, none is ever in no file."""
 
 
 def as_held(case: Case, dataset: Dataset) -> tuple[Case, list[str]]:
@@ -64,16 +66,19 @@ def rewritten(dataset: Dataset, changes: Changes, added: Sequence[Case] = ()) ->
         edited = _with_raw(files, rewrite_files(files, changes))
         edited = _with_raw(edited, append_to_files(edited, added)) if added else edited
         contents = [
-            NewContent(a.path, a.encode(a.raw), b.encode(b.raw)) for a, b in zip(files, edited, strict=True)
+            NewContent(a.path, a.encode(a.raw), a.encode(b.raw), None if grown == a.raw else a.encode(grown))
+            for a, b, grown in zip(
+                files, edited, rewrite_files(files, changes, arrivals_only=True), strict=True
+            )
         ]
         read = read_rasa_files(edited, path)
     elif not (data := read_bytes(path)).startswith(ZIP_MARK):
-        file = revised(decode(data, path))
-        contents, read = [NewContent(path, data, file.encode(file.raw))], own.read(file)
+        file = revised(old := decode(data, path))
+        contents, read = [NewContent(path, data, old.encode(file.raw))], own.read(file)
     else:
         if project := project_in(data, path):
-            file = revised(decode(project, path))
-            new = with_project(data, path, file.encode(file.raw))
+            file = revised(old := decode(project, path))
+            new = with_project(data, path, old.encode(file.raw))
         elif added:
             raise InputError("mtt adds no rows to a workbook.", path)
         else:

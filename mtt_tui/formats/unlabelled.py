@@ -12,7 +12,7 @@ from mtt_tui.formats.audio.folder import default_audio_folder, find_clip
 from mtt_tui.formats.audio.stretches import split_stretch
 from mtt_tui.formats.audio.wav import AUDIO_SUFFIXES, probe
 from mtt_tui.formats.decoding import TextFile, decode
-from mtt_tui.formats.files import files_below, read_bytes
+from mtt_tui.formats.files import MAX_ROW_CHARACTERS, files_below, read_bytes
 from mtt_tui.formats.registry import RECORDS, TABLE, recognise_format
 from mtt_tui.formats.table.delimited import DELIMITERS, Row, split_line
 from mtt_tui.formats.table.glance import glance_at
@@ -24,7 +24,7 @@ from mtt_tui.formats.table.tsv import split_table
 from mtt_tui.model.cases import REVIEW, Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
-from mtt_tui.text.normalise import normalise
+from mtt_tui.text.normalise import text_identity
 
 REPEATS = "repeats"
 _MOST_VALUES = 5
@@ -43,6 +43,10 @@ def read_unlabelled(source: Path, home: Path, audio: Path | None, language: str)
     cases, problems, sounds = [], list(data.problems), dict[str, Hashable]()
     for case in data.rows:
         try:
+            # Half a row, since the labels need room too.
+            if len(case.text) > MAX_ROW_CHARACTERS // 2:
+                message = f"A draft's utterance may have {MAX_ROW_CHARACTERS // 2:,} characters. Shorten it."
+                raise InputError(message, source, case.line)
             if path := _clip_of(case, folder):
                 case = replace(case, audio=Path(os.path.relpath(path, home)).as_posix())
                 whole, stretch = split_stretch(str(path))
@@ -58,7 +62,7 @@ def read_unlabelled(source: Path, home: Path, audio: Path | None, language: str)
     def identity(case: Case) -> Hashable:
         return (
             sounds.get(case.audio),
-            normalise(case.text, language) or case.text,
+            text_identity(case.text, language),
             case.intent,
             repr(case.entities),
         )
@@ -123,7 +127,9 @@ def _no_words(path: Path) -> InputError | None:
     """The usual advice names an intent column too, which would turn that column into labels."""
     if (glance := glance_at(path)) is None or "transcription" in glance.known:
         return None
-    flag = as_flag(glance.choice({"transcription": glance.likeliest()["transcription"]}, glance.has_header))
+    if (words_at := glance.likeliest().get("transcription")) is None:
+        return None
+    flag = as_flag(glance.choice({"transcription": words_at}, glance.has_header))
     cause = f"no header row names the column with the words. The first row has {listed(glance.rows[0])}."
     return InputError(f"{cause} Say which it is, as in: {flag}", path, 1)
 

@@ -74,6 +74,11 @@ def base_intent(intent: str) -> str:
     return intent.partition("/")[0]
 
 
+def covers(name: str, intent: str) -> bool:
+    """`faq` covers `faq/pets`, which `faq/bags` does not."""
+    return name in (intent, base_intent(intent))
+
+
 def numbered(cases: Iterable[Case]) -> tuple[Case, ...]:
     """The cases with `occurrence` set, which makes their keys distinct."""
     seen: Counter[tuple[str, str, str]] = Counter()

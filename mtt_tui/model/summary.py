@@ -50,6 +50,8 @@ class Summary(Totals):
     engine_notes: list[str]
     model_changes: list[str]
     baseline_stands_in: bool
+    not_run: list[dict[str, str]]
+    training_stands_in: bool
     warnings: Counts
     models: dict[str, dict[str, str | None] | None]
     truth: str

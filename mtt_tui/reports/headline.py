@@ -16,6 +16,7 @@ from mtt_tui.text.display import counted, percent
 from mtt_tui.triage.roots.robustness import CHANGES
 
 _SLIGHT = 0.01
+_MOST_FILES = 5
 _WEIGHTY_NOTE = re.compile("mixes the answers|has no NLU model|not your Rasa|taught sample")
 _SHOWN_AT_NOUGHT = (Outcome.PASSED, Outcome.FAILED, Outcome.UNANSWERED)
 
@@ -141,6 +142,7 @@ def caveats(summary: Summary) -> list[str]:
         notes.append(f"{counted(count, 'broken row')} skipped, and in no figure.")
     if summary.get("baseline_stands_in"):
         notes.append("This Rasa project has no trained model: these figures are the built-in baseline's.")
+    notes += _not_run_caveats(summary)
     notes += _speech_caveats(summary.get("speech") or {})
     drafted = summary.get("drafted") or {}
     if count := drafted.get(PROPOSED, 0):
@@ -175,6 +177,16 @@ def caveats(summary: Summary) -> list[str]:
     notes += [note if _WEIGHTY_NOTE.search(note) else Minor(note) for note in summary["engine_notes"]]
     notes += [Minor(f"{warning} ({cases(count)})") for warning, count in summary["warnings"].items()]
     return notes
+
+
+def _not_run_caveats(summary: Summary) -> Iterator[str]:
+    if summary.get("training_stands_in"):
+        yield "These are the training stories, so passing them shows memory, not accuracy."
+    files = summary.get("not_run") or []
+    for each in files[:_MOST_FILES]:
+        yield f"Not run: the {each['holds']} in {each['file']}. Use: {each['command']}"
+    if rest := files[_MOST_FILES:]:
+        yield f"Nor were {counted(len(rest), 'more test file')}, which overview.json lists under not_run."
 
 
 def _engine_caveats(summary: Summary) -> Iterator[str]:

@@ -1,12 +1,11 @@
 """`results.tsv`, the answers as given, and `results.nuanscored.tsv`, the same with their verdicts."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from mtt_tui.formats.table.annotation import by_label, format_annotation
-from mtt_tui.formats.table.delimited import quote
+from mtt_tui.formats.table.delimited import SPLITS_INTO_FORMULA, guarded, quote
 from mtt_tui.model.answers import Entity, NoAnswer, Prediction, StepAnswer, Transcript
 from mtt_tui.model.cases import Json
 from mtt_tui.model.stories import Step, UserTurn
@@ -31,11 +30,6 @@ _STEP_COLUMNS = "line story turn step_line text predicted confidence policy pred
 _STEP_VERDICT_COLUMNS = "kind expected annotation step_correct mismatch status known outcome"
 # Without it, Excel takes UTF-8 for the local code page.
 _BYTE_ORDER_MARK = "\ufeff"
-_FORMULA_START = r"[\s\u200b\ufeff]*[-=+@－＝＋＠]"
-_FORMULA = re.compile(_FORMULA_START)
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-# An import dialogue may split at commas and semicolons as well, but not inside quotes.
-_NEEDS_QUOTES = re.compile(rf'^\s*"|[,;]"?{_FORMULA_START}')
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -65,10 +59,8 @@ def scored_tsv(findings: Findings) -> Iterator[str]:
 @lru_cache(maxsize=1 << 12)
 def text_cell(text: str) -> str:
     """Text that a spreadsheet shows in one cell and never runs. Tabs and line breaks become ␉ and ␊."""
-    text = visible(text)
-    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
-        text = f"'{text}"
-    return quote(text) if _NEEDS_QUOTES.search(text) else text
+    text = guarded(visible(text))
+    return quote(text) if text.lstrip().startswith('"') or SPLITS_INTO_FORMULA.search(text) else text
 
 
 def _row(cells: Iterable[Json]) -> str:

@@ -18,7 +18,6 @@ from mtt_tui.text.display import counted
 
 MIXED = " (mixed)"
 """Ends the label of an engine whose model changed in the middle of the run."""
-CHECKING = "Checking that the model is the same"
 SAMPLE = 8
 _FEWEST_TRIES, _MOST_TRIES = 20, 200
 _CHANGES_EXPECTED = 5

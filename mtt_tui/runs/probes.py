@@ -2,9 +2,8 @@
 
 import os
 import time
-from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 from mtt_tui.engines.base import NluEngine
 from mtt_tui.engines.meter import BudgetSpent
@@ -45,18 +44,23 @@ def forget_probes(folder: Path) -> None:
         connection.executemany("DELETE FROM meta WHERE name = ?", zip(PROBED))
 
 
+class Watch(Protocol):
+    """Either method may raise `EngineChanged`, and the new probes are then dropped."""
+
+    async def before_asking(self) -> None: ...
+
+    async def look_at(self, answer: Prediction) -> None: ...
+
+
 class Prober:
     """Asks about no text twice, so a search that is made again goes on where it stopped."""
 
-    def __init__(
-        self, store: RunStore, gate: Gate[NluEngine], look: Callable[[Prediction], Awaitable[None]] | None
-    ) -> None:
-        """`look` is shown each new answer first. If it finds the model changed, the new ones are dropped."""
+    def __init__(self, store: RunStore, gate: Gate[NluEngine], watch: Watch | None) -> None:
         self.answers = stored_probes(store)
         self.concurrency = gate.concurrency
         self.error: str | None = None
         """Why the engine last gave no answer."""
-        self._folder, self._gate, self._look = store.folder, gate, look
+        self._folder, self._gate, self._watch = store.folder, gate, watch
         self._new: list[bytes] = []
         self._unsaved: list[tuple[bytes, str]] = []
         self._saved_at = time.monotonic()
@@ -73,13 +77,15 @@ class Prober:
     async def ask(self, text: str) -> Prediction:
         if text in self.answers:
             return self.answers[text]
+        if self._watch:
+            await self._watch.before_asking()
         try:
             answer = await self._gate.ask(lambda engine: engine.interpret(text))
             if isinstance(answer, NoAnswer):
                 self.error = answer.reason
                 raise Unanswered
-            if self._look:
-                await self._look(answer)
+            if self._watch:
+                await self._watch.look_at(answer)
         except BudgetSpent:
             raise Unanswered from None
         self.answers[text] = answer

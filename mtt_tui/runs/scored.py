@@ -28,6 +28,7 @@ from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.tally import pass_counts, rate, word_error_rate
 
 SUMMARY_FORMAT = 1
+NOT_RUN = "not_run"
 MAIN_TOTALS = ("pass_rate", "outcomes", "transactions", "intent", "entities")
 RULES_VERSION = "2"
 """Raise it when a correction can move a stored run's pass rate or WER."""
@@ -218,7 +219,9 @@ class ScoredRun(RevisableRun):
             "engine_notes": [note for info in engines.values() if info for note in info.notes],
             "model_changes": self._model_changes,
             "baseline_stands_in": bool(record.options.baseline_stands_in),
-            "warnings": dict((+self._warnings).most_common(20)),
+            "not_run": self._not_run["files"],
+            "training_stands_in": self._not_run["training_stands_in"],
+            "warnings": dict((self._warnings + self._tally.lookalikes()).most_common(20)),
             "models": {
                 r: {"model": i.model, "version": i.version} if i else None for r, i in engines.items()
             },
@@ -248,6 +251,10 @@ class ScoredRun(RevisableRun):
     def _drafted(self) -> dict[str, int]:
         states = [review.lower() for case in self.as_run_cases if (review := case.review)]
         return {s: sum(each.startswith(s) for each in states) for s in (PROPOSED, CONFIRMED, CORRECTED)}
+
+    @cached_property
+    def _not_run(self) -> Json:
+        return self.store.load(NOT_RUN) or {"files": [], "training_stands_in": False}
 
     @cached_property
     def _experiment(self) -> Json:

@@ -7,6 +7,7 @@ from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.summary import Totals
 from mtt_tui.model.verdicts import Kind, Outcome, Status, Verdict
 from mtt_tui.scoring.values import accepts_any
+from mtt_tui.text.labels import difference, likeness
 
 _WRONG_KINDS = (Kind.WRONG_ENTITY, Kind.WRONG_SPAN, Kind.WRONG_VALUE)
 
@@ -58,6 +59,16 @@ class Tally:
             },
             "scored_pass_rate": rate(passes, scored),
         }
+
+    def lookalikes(self) -> Counter[str]:
+        """Warnings of the wrong intents that look like the right one, each with its count."""
+        return Counter(
+            {
+                f"Scored as wrong, though {difference(wanted, got)}.": count
+                for (wanted, got), count in self._confusion.items()
+                if got and got != wanted and likeness(got) == likeness(wanted)
+            }
+        )
 
     def _count(self, case: Case, verdict: Verdict, step: int) -> None:
         counts = self._counts

@@ -39,6 +39,11 @@ def normalise(text: str, language: str = "en") -> str:
     return _with_numbers(text, language) if _NEEDS_CONTEXT in plain else plain
 
 
+def text_identity(text: str, language: str) -> str:
+    """Equal for two texts if a model that was shown one has, in effect, seen the other."""
+    return normalise(text, language) or text.strip()
+
+
 @lru_cache(maxsize=1 << 12)
 def _with_numbers(text: str, language: str) -> str:
     return joined([token.text for token in tokenize(text, language)])

@@ -10,9 +10,14 @@ from rapidfuzz import fuzz
 
 from mtt_tui.formats.archives import ZIP_MARK
 from mtt_tui.formats.decoding import decode
-from mtt_tui.formats.files import read_bytes, write_atomically
+from mtt_tui.formats.files import (
+    MAX_ROW_CHARACTERS,
+    keep_backup,
+    read_bytes,
+    require_writable,
+    write_atomically,
+)
 from mtt_tui.formats.table.rewrite import editable_cells, rewrite_rows
-from mtt_tui.formats.table.rows import MAX_ROW_CHARACTERS
 from mtt_tui.formats.table.tsv import read_truth
 from mtt_tui.model.cases import CONFIRMED, CORRECTED, Case
 from mtt_tui.model.errors import InputError
@@ -34,6 +39,7 @@ class Review:
         self.rows = list(self.proposals)
         """As they stand now."""
         self._steps: list[tuple[int, Case]] = []
+        self._backup: Path | None = None
 
     @property
     def counts(self) -> Counter[str]:
@@ -77,6 +83,8 @@ class Review:
             old.line: (old, new) for old, new in zip(self.proposals, rows, strict=True) if old is not new
         }
         content = self._file.encode(rewrite_rows(self._file, changes))
+        require_writable(self.path)
+        self._backup = self._backup or keep_backup(self.path, self._on_disk)
         write_atomically(self.path, content)
         self.rows, self._on_disk = rows, content
 

@@ -30,7 +30,7 @@ from mtt_tui.triage.suspects import suspects_in_file
 class CheckReport:
     cases: int = 0
     intents: int = 0
-    """Distinct base intents."""
+    """In Rasa data, `faq/pets` and `faq/bags` are one."""
     entities: int = 0
     """Outermost entity mentions."""
     excluded: int = 0
@@ -113,9 +113,10 @@ def check_dataset(
         *audio_problems,
         *_emptiness(dataset),
     ]
+    intents = {case.intent for case in dataset.cases if case.intent}
     return CheckReport(
         cases=len(dataset.cases),
-        intents=len({base_intent(case.intent) for case in dataset.cases if case.intent}),
+        intents=len(set(map(base_intent, intents)) if dataset.originals else intents),
         entities=dataset.mentions,
         excluded=sum(case.excluded for case in dataset.cases),
         problems=_in_order(problems),

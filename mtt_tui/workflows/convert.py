@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtt_tui.formats.canonical import with_canonical_values
 from mtt_tui.formats.conversion.verified import TARGETS, converted
-from mtt_tui.formats.files import write_atomically
+from mtt_tui.formats.files import require_writable, write_atomically
 from mtt_tui.formats.load import load_dataset, only_excluded
 from mtt_tui.formats.registry import DATA_SUFFIXES
 from mtt_tui.model.errors import InputError, Problem
@@ -64,6 +64,8 @@ def refuse_replacing(source: Path, target: Path, *, overwrite: bool) -> None:
         raise InputError("the output would replace the input. Name another file with -o.", target)
     if target.is_file() and not overwrite:
         raise InputError("this file exists. Name another with -o, or replace it with --force.", target)
+    if target.is_file():
+        require_writable(target)
 
 
 def _target(source: Path, asked: Path | None, suffix: str) -> Path:

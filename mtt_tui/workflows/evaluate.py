@@ -6,7 +6,13 @@ from typing import Self
 
 from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
-from mtt_tui.config.rasa_project import DATA, require_meant_model, with_rasa_defaults, with_story_defaults
+from mtt_tui.config.rasa_project import (
+    DATA,
+    require_meant_model,
+    stories_for_core,
+    with_rasa_defaults,
+    with_story_defaults,
+)
 from mtt_tui.engines.base import DialogueEngine, EngineInfo, NluEngine
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.reading import read_as
@@ -19,6 +25,7 @@ from mtt_tui.reports.rasa.of_run import request_files
 from mtt_tui.runs.store import RunStore
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.job import Listener
+from mtt_tui.workflows.not_run import TESTS, TestFile, tests_in
 from mtt_tui.workflows.plan import RunPlan
 from mtt_tui.workflows.run import NewRun, Prepared, prepare
 from mtt_tui.workflows.stories import request_story_files
@@ -33,6 +40,8 @@ class _Evaluation(NewRun):
     def __init__(self, options: RunOptions, files: RasaFileOptions, out: Path) -> None:
         super().__init__(options)
         self.files, self.out = files, out
+        self.searches = options.truth is None
+        """Whether it is for mtt to find the project's tests."""
 
     def adapted(self, plan: RunPlan) -> RunPlan:
         refuse_inputs_in_results(self.out, plan.inputs)
@@ -44,8 +53,20 @@ class _Evaluation(NewRun):
         else:
             request_files(store, self.out, self.files)
 
+    def not_run(self, plan: RunPlan) -> list[TestFile]:
+        """Of conversations. NLU data is another command's to test."""
+        truth = plan.spec.truth
+        return [
+            each
+            for each in tests_in(TESTS if self.searches else truth)
+            if each.kind == "test_cases" or (each.kind == "stories" and not each.is_within(truth))
+        ]
+
 
 class EvaluateNlu(_Evaluation):
+    def not_run(self, plan: RunPlan) -> list[TestFile]:
+        return [each for each in tests_in(plan.spec.truth) if each.kind == "cases"]
+
     async def perform(self, listener: Listener) -> None:
         require_results_folder(self.out)
         self.options = with_rasa_defaults(replace(self.options, rasa_view=True))
@@ -55,7 +76,9 @@ class EvaluateNlu(_Evaluation):
 class EvaluateStories(_Evaluation):
     async def perform(self, listener: Listener) -> None:
         require_results_folder(self.out)
-        self.options = with_story_defaults(self.options)
+        truth = self.options.truth or stories_for_core()
+        self.training_stands_in = self.searches and truth == DATA
+        self.options = with_story_defaults(replace(self.options, truth=truth))
         await super().perform(listener)
 
 
@@ -84,6 +107,12 @@ class EvaluateBot(_Evaluation):
             await self.carry_out(stories, engines, listener)
             if nlu:
                 await self.carry_out(nlu, Engines(_NluOfBot(engines.bot), None), listener)
+
+    def not_run(self, plan: RunPlan) -> list[TestFile]:
+        if plan.stories:
+            return super().not_run(plan)
+        found = (each for each in tests_in(TESTS) if each.kind in ("NLU data", "cases"))
+        return [] if self.nlu_data else list(found)
 
     def report(self, folder: Path, listener: Listener) -> None:
         super().report(folder, listener)

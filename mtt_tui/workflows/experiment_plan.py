@@ -23,6 +23,7 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa.folder import require_results_folder
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.text.display import counted
+from mtt_tui.text.language import language_code
 from mtt_tui.text.secrets import MASK
 from mtt_tui.version import __version__
 from mtt_tui.workflows.plan import adjmap_warnings, listed_errors
@@ -152,11 +153,14 @@ def shared_record(data: Dataset | StorySet, options: RunOptions, command: str) -
 def _design(
     kind: Kind, request: ExperimentRequest, data: Dataset, configs: Sequence[str]
 ) -> tuple[designs.Design, str]:
+    language = language_code(data.language)
     try:
         if kind == "cross-validation":
-            design = designs.cross_validation(data.cases, configs[0], request.folds, request.seed)
+            design = designs.cross_validation(data.cases, configs[0], request.folds, request.seed, language)
             return design, f"{request.folds}-fold cross-validation of {configs[0]}"
-        design = designs.comparison(data.cases, configs, request.runs, request.percentages, request.seed)
+        design = designs.comparison(
+            data.cases, configs, request.runs, request.percentages, request.seed, language
+        )
         return design, f"Comparison of {', '.join(configs)}"
     except InputError as error:
         raise InputError(f"{error}{listed_errors(data.problems)}", request.data) from None

@@ -174,6 +174,8 @@ def _doubt(gate: dict[str, Json], overview: Overview) -> str | None:
     """Why a gate that is met still shows nothing. Words are scored even where no row has a label."""
     if overview["model_changes"]:
         return "The model changed during the run, so this does not count:"
+    if overview["training_stands_in"] and overview["not_run"]:
+        return f"{overview['not_run'][0]['file']} was not run, so the training stories do not count:"
     counts, of_words = overview["outcomes"], "word_error_rate" in gate.get("metric", "")
     return (
         None

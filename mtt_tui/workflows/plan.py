@@ -16,6 +16,7 @@ from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio.degrading import UNCHANGED, conditions_in
 from mtt_tui.formats.audio.folder import find_clip
 from mtt_tui.formats.decoding import NOT_UNICODE, read_text
+from mtt_tui.formats.lint import lookalike_intents
 from mtt_tui.formats.load import load_dataset, nothing_excluded, only_excluded
 from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.reading import read_as
@@ -30,7 +31,7 @@ from mtt_tui.reports.own_files import require_room_for_a_run
 from mtt_tui.runs.database import holds_run
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.language import language_code
-from mtt_tui.text.normalise import normalise
+from mtt_tui.text.normalise import text_identity
 from mtt_tui.workflows.prompting import is_prompted, prompt_caveats, without_cases
 from mtt_tui.workflows.stories import load_training_bot, training_caveats
 
@@ -60,8 +61,8 @@ class RunPlan:
 
 def positions_among(cases: Sequence[Case], samples: Sequence[Case], language: str) -> tuple[int, ...]:
     """Of the cases whose words, once normalised, are those of one of the samples."""
-    known = {normalise(sample.text, language) for sample in samples}
-    return tuple(p for p, case in enumerate(cases) if normalise(case.text, language) in known)
+    known = {text_identity(sample.text, language) for sample in samples}
+    return tuple(p for p, case in enumerate(cases) if text_identity(case.text, language) in known)
 
 
 def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> RunPlan:
@@ -83,7 +84,7 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
     layers = layered(options)
     spec = resolve(layers, truth)
     cases = _cases_to_run(spec, truth)
-    problems = truth.problems + layers.problems + adjmap_warnings(spec)
+    problems = (*truth.problems, *lookalike_intents(truth), *layers.problems, *adjmap_warnings(spec))
     if spec.mode.uses_asr:
         spec = _with_speech(spec, layers.options)
     elif options.degrade:

@@ -1,13 +1,14 @@
 """Putting probes to an engine that is open, and storing what they show."""
 
+import asyncio
 import os
 from functools import partial
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.meter import Budget, BudgetSpent
-from mtt_tui.model.answers import Mode, Stage
+from mtt_tui.model.answers import Mode, Prediction, Stage
 from mtt_tui.model.errors import EngineChanged, InputError, Problem
-from mtt_tui.runs.model_check import CHECKING, SAMPLE, ModelCheck, most_requests, needs_check
+from mtt_tui.runs.model_check import SAMPLE, ModelCheck, most_requests, needs_check
 from mtt_tui.runs.probes import Prober
 from mtt_tui.runs.runner import Runner
 from mtt_tui.runs.scored import ScoredRun
@@ -59,11 +60,8 @@ class Probing:
         """Whether every probe was answered. `is_fresh` says that this engine has just answered the run."""
         assert engines.nlu and runner.nlu_gate
         run, found = self._run, {}
-        check = ModelCheck(run, runner, Stage.NLU, _refuse) if needs_check(run, engines.nlu) else None
-        if check and not is_fresh:
-            listener.progressed(CHECKING, None)
-            await self._check_first(check)
-        with Prober(run.store, runner.nlu_gate, check.notice_text if check else None) as prober:
+        watch = _Watch(run, runner, self._budget, is_fresh) if needs_check(run, engines.nlu) else None
+        with Prober(run.store, runner.nlu_gate, watch) as prober:
             for turn, (name, search) in enumerate(self._searches.items()):
                 with self._budget.in_force(sharers=len(self._searches) - turn):
                     found[name] = await search.perform(
@@ -79,17 +77,30 @@ class Probing:
         run.take_probed(found)
         return not prober.error
 
-    async def _check_first(self, check: ModelCheck) -> None:
-        left = self._budget.left
-        try:
-            with self._budget.in_force():
-                await check.ask_some(most=SAMPLE if left is None else min(SAMPLE, left // _CHECK_SHARE))
-        except BudgetSpent:
-            raise InputError(
-                "Some answers now differ from the run's, and the budget ended before it was clear whether the"
-                " model has changed. Raise --budget, or run again."
-            ) from None
 
+class _Watch:
+    """Keeps the probes to the model that answered the run."""
 
-def _refuse(evidence: str) -> None:
-    raise EngineChanged(f"The NLU model has changed since this run. {evidence} {RUN_AGAIN}")
+    def __init__(self, run: ScoredRun, runner: Runner, budget: Budget, is_fresh: bool) -> None:
+        self._check, self._budget = ModelCheck(run, runner, Stage.NLU, self._refuse), budget
+        self._has_looked, self._looking = is_fresh, asyncio.Lock()
+
+    async def before_asking(self) -> None:
+        async with self._looking:
+            if self._has_looked:
+                return
+            left = self._budget.left
+            try:
+                await self._check.ask_some(most=SAMPLE if left is None else min(SAMPLE, left // _CHECK_SHARE))
+            except BudgetSpent:
+                raise InputError(
+                    "The budget ended before it was clear whether the model has changed since this run."
+                    " Raise --budget, or run again."
+                ) from None
+            self._has_looked = True
+
+    async def look_at(self, answer: Prediction) -> None:
+        await self._check.notice_text(answer)
+
+    def _refuse(self, evidence: str) -> None:
+        raise EngineChanged(f"The NLU model has changed since this run. {evidence} {RUN_AGAIN}")

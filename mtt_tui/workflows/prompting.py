@@ -13,7 +13,7 @@ from mtt_tui.runs.database import connect
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.language import language_code
-from mtt_tui.text.normalise import normalise
+from mtt_tui.text.normalise import text_identity
 
 _MOST_NAMED = 5
 
@@ -27,8 +27,8 @@ def without_cases(
 ) -> Dataset:
     """A model that is shown a case's label need only copy it. `taught` texts are shown on purpose."""
     language = language_code(spec.scoring.language)
-    tested = {normalise(case.text, language) for case in cases}
-    kept = tuple(c for c in data.cases if c.text in taught or normalise(c.text, language) not in tested)
+    tested = {text_identity(case.text, language) for case in cases}
+    kept = tuple(c for c in data.cases if c.text in taught or text_identity(c.text, language) not in tested)
     if data.cases and not kept:
         raise InputError(
             "Every training sample is also a test case, and the prompt must not give the answers away."

@@ -13,7 +13,7 @@ from mtt_tui.model.errors import EngineChanged, InputError
 from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.own_files import require_own_reports
 from mtt_tui.runs.lock import writing_lock
-from mtt_tui.runs.model_check import CHECKING, MIXED, ModelCheck
+from mtt_tui.runs.model_check import MIXED, ModelCheck
 from mtt_tui.runs.probes import forget_probes
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
@@ -104,7 +104,7 @@ class Resume(AskingJob):
         if not engine.names_its_model:
             stage = Stage.ACTION if mode.uses_bot else Stage(role)
             check = ModelCheck(run, runner, stage, answers_changed)
-            listener.progressed(CHECKING, None)
+            listener.progressed("Checking that the model is the same", None)
             await check.ask_some([task.position for task in tasks])
             runner.before_storing.append(check.notice)
 

@@ -26,7 +26,7 @@ from mtt_tui.runs.log import log_problems, run_log
 from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.repeats import REPEATS
 from mtt_tui.runs.runner import Runner, Task
-from mtt_tui.runs.scored import AtHand, ScoredRun
+from mtt_tui.runs.scored import NOT_RUN, AtHand, ScoredRun
 from mtt_tui.runs.spending import Spent, spending_recorded
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted, shown_path
@@ -39,6 +39,7 @@ from mtt_tui.workflows.after_fix import store_after_fix
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
+from mtt_tui.workflows.not_run import TestFile, tests_in
 from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
 from mtt_tui.workflows.probing import Probing, require_probeable
 from mtt_tui.workflows.report import write_reports
@@ -172,6 +173,9 @@ def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = Non
 
 
 class NewRun(AskingJob):
+    training_stands_in = False
+    """Whether the training stories were taken, unasked, for test stories that were not found."""
+
     def __init__(self, options: RunOptions) -> None:
         super().__init__()
         self.options = options
@@ -206,6 +210,8 @@ class NewRun(AskingJob):
                 store.save("training", training)
             if engines.bot:
                 store_names(store, engines.bot.domain)
+            files = [each.as_json() for each in self.not_run(plan)]
+            store.save(NOT_RUN, {"files": files, "training_stands_in": self.training_stands_in})
             self.created(store, plan)
             runner = engines.runner(plan.spec)
             self.at_hand = AtHand(plan.cases, runner.batched)
@@ -215,6 +221,10 @@ class NewRun(AskingJob):
     def adapted(self, plan: RunPlan) -> RunPlan:
         """The plan that the engines are started from."""
         return plan
+
+    def not_run(self, plan: RunPlan) -> list[TestFile]:
+        own = "stories" if plan.stories else "NLU data"
+        return [each for each in tests_in(plan.spec.truth) if each.kind != own]
 
     def created(self, store: RunStore, plan: RunPlan) -> None:
         """The run exists, and nothing has been asked yet."""

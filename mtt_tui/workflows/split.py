@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtt_tui.config.folders import state_folder
+from mtt_tui.config.rasa_project import project_language
 from mtt_tui.experiments.sampling import Positions, split
 from mtt_tui.formats.files import as_bytes, write_atomically
 from mtt_tui.formats.load import format_halves, load_dataset
@@ -15,6 +16,8 @@ from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted
+from mtt_tui.text.language import language_code
+from mtt_tui.text.normalise import text_identity
 
 _NAMES_SHOWN = 10
 
@@ -61,11 +64,13 @@ def _require_cases(dataset: Dataset) -> None:
 
 def _split_included(dataset: Dataset, training_fraction: float, seed: int) -> tuple[Positions, Positions]:
     """What a project already keeps out of training stays out, and so do its copies."""
-    held_out = {case.text for case in dataset.cases if case.excluded}
-    included = [position for position, case in enumerate(dataset.cases) if case.text not in held_out]
+    language = language_code(dataset.language or project_language(dataset.path))
+    texts = [text_identity(case.text, language) for case in dataset.cases]
+    held_out = {text for text, case in zip(texts, dataset.cases, strict=True) if case.excluded}
+    included = [position for position, text in enumerate(texts) if text not in held_out]
     if not included:
         raise InputError("every sample is held out of training already. Name other data.", dataset.path)
-    chosen, _ = split([dataset.cases[position] for position in included], training_fraction, seed)
+    chosen, _ = split([dataset.cases[position] for position in included], training_fraction, seed, language)
     train = tuple(included[index] for index in chosen)
     return train, tuple(sorted(set(range(len(dataset.cases))).difference(train)))
 

@@ -55,7 +55,7 @@ def test_the_list_of_names_is_exact_and_documented():
 def test_importing_the_package_loads_nothing_more():
     script = "import sys, mtt_tui; print(*sorted(m for m in sys.modules if m.startswith('mtt_tui.')))"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert loaded.stdout.split() == ["mtt_tui.moved", "mtt_tui.version"]
+    assert loaded.stdout.split() == ["mtt_tui.version"]
 
 
 def test_a_run_has_what_its_files_have_and_prints_nothing(truth, mtt, capsys):

@@ -11,9 +11,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from mtt_tui.model.answers import Prediction
+from mtt_tui.runs.model_check import SAMPLE
 from mtt_tui.runs.scored import ScoredRun
 from tests.engines.http_nlu.server import StandIn, parse
 
@@ -122,13 +124,17 @@ def measure(folder, rows, kills, seed):
         "changed_by_faults": sum(one != other for one, other in zip(clean, faulty, strict=True)),
         "stored_at_each_kill": [len(stored) for stored, _ in snapshots],
         "changed_by_kills": sum(one != other for one, other in zip(clean, resumed, strict=True)),
-        "stored_but_asked_again": sum(len(stored.intersection(service.log[at:])) for stored, at in snapshots),
+        "most_stored_asked_again": max(
+            len(stored.intersection(service.log[at:end]))
+            for (stored, at), (_, end) in pairwise([*snapshots, (None, None)])
+        ),
         "requests_with_kills": len(service.log),
     }
 
 
 def is_sound(result, kills):
-    changed = result["changed_by_faults"] + result["changed_by_kills"] + result["stored_but_asked_again"]
+    changed = result["changed_by_faults"] + result["changed_by_kills"]
+    changed += result["most_stored_asked_again"] > SAMPLE
     answered = "server_failed" not in result["clean_statuses"]
     return answered and not changed and len(result["stored_at_each_kill"]) == kills
 

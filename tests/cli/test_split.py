@@ -267,3 +267,15 @@ def test_real_rasa_loads_the_split_and_gives_the_same_counts(rasa_executable, pr
     assert again.responses.keys() == whole.responses.keys()
     assert again.lexicon.synonyms == whole.lexicon.synonyms
     assert len(load_dataset(Path("again/training_data.yml")).cases) == ours.train
+
+
+def test_a_split_and_the_folds_keep_together_what_a_run_calls_the_same_text(mtt, bench):
+    forms = ("{} number two", "{} Number 2!", "{}, number two?")
+    rows = [
+        (form.format(f"{intent} {word}"), intent) for intent in "ab" for word in "cdefghij" for form in forms
+    ]
+    truth = bench.truth(*rows)
+    mtt("data", "split", "nlu", "-u", truth, "--random-seed", 1)
+    half = mtt("run", "train_test_split/test_data.tsv", "--json").json
+    pooled = mtt("test", "nlu", "-u", truth, "--cross-validation", "-f", 2, "--jobs", 1, "--json").json
+    assert half["training_overlap"]["count"] == pooled["training_overlap"]["count"] == 0

@@ -80,10 +80,10 @@ def test_excluded_samples_are_never_trained_on(cross_validate, trainer):
 
 
 def test_in_training_is_about_the_cases_own_fold(cross_validate, trainer):
-    twins = "- intent: hello\n  examples: |\n    - hello there\n    - Hello there!\n"
+    twins = "- intent: hello\n  examples: |\n    - hello there\n    - Hello there!\n    - hi\n"
     cross_validate(nlu_file(twins, book=4), "-f", 2)
     rows = read_json(latest().pooled_run / "out.json")["cases"]
-    assert [row["transcription"] for row in rows if row["in_training"]] == ["hello there", "Hello there!"]
+    assert [row["in_training"] for row in rows] == [False] * 7
 
 
 def test_the_seed_decides_the_folds(cross_validate, trainer):

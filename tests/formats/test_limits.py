@@ -1,11 +1,13 @@
 """Small files that would take much time or memory are refused, in a process that has little of either."""
 
 import io
+import json
 import resource
 import subprocess
 import sys
 import wave
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -87,3 +89,32 @@ def test_a_file_past_a_limit_is_refused(name):
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, check=False)
     assert done.returncode == 2, done.stderr
     assert cause in done.stdout.replace(name, "")
+
+
+LONG = "word " * 20_001
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.conll", "word B-x\n" * 20_001 + "\nhello O\n"),
+        ("a.trsx", f"<project><samples><sample>{LONG}</sample><sample>hello</sample></samples></project>"),
+        ("a.json", json.dumps({"rasa_nlu_data": {"common_examples": [{"text": LONG}, {"text": "hello"}]}})),
+        (
+            "b.json",
+            json.dumps({"luis_schema_version": "7.0.0", "utterances": [{"text": LONG}, {"text": "hello"}]}),
+        ),
+        ("a.jsonl", "\n".join(json.dumps({"audio_filepath": "a.wav", "text": t}) for t in (LONG, "hello"))),
+    ],
+    ids=["conll", "trsx", "rasa", "luis", "nemo"],
+)
+def test_every_reader_keeps_to_the_limit_on_a_row(mtt, name, text):
+    Path(name).write_text(text)
+    report = mtt("check", name, "--json").json
+    assert report["cases"] == 1 and any("longer than 100,000" in p["message"] for p in report["problems"])
+
+
+def test_a_draft_holds_no_row_that_mtt_would_refuse(mtt, bench):
+    Path("list.txt").write_text(f"{LONG}\nhello\n")
+    drafted = mtt("draft", "list.txt", "-o", "draft.tsv", "--nlu-engine", bench.nlu({}))
+    assert "list.txt:1: Left out" in drafted.err and bench.asked() == ["hello"]

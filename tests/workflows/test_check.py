@@ -1,4 +1,7 @@
 import wave
+from pathlib import Path
+
+import pytest
 
 from mtt_tui.workflows.check import check_dataset
 from tests.formats.samples import HEADER, load, write
@@ -45,7 +48,7 @@ def test_warnings_alone_exit_0(mtt):
     outcome = mtt("check", "truth.tsv")
     assert (outcome.status, outcome.out) == (
         0,
-        "truth.tsv: 6 cases, 2 intents, 3 entities, 0 errors, 6 warnings\n",
+        "truth.tsv: 6 cases, 3 intents, 3 entities, 0 errors, 6 warnings\n",
     )
     for finding in (
         ":3: duplicate of line 2",
@@ -83,3 +86,20 @@ def test_escape_sequences_do_not_reach_the_terminal(mtt):
 
 def test_a_city_that_is_both_origin_and_destination_is_no_conflict(mtt):
     assert "settle on one way" not in mtt("check", SAMPLE / "project.trsx", "--json").out
+
+
+def test_only_rasa_data_has_retrieval_intents(mtt):
+    Path("a.tsv").write_text("text\tintent\nwake me\talarm/set\nno alarm\talarm/cancel\n")
+    mtt("convert", "-i", "a.tsv", "-o", "a.yml")
+    assert [mtt("check", name, "--json").json["intents"] for name in ("a.tsv", "a.yml")] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "how"), [("a+b", "b+a", "the order"), ("1", "1.0", "how the number")]
+)
+def test_labels_that_only_look_different_get_a_warning(mtt, bench, one, other, how):
+    both = bench.truth(("first", one), ("second", other))
+    engine = ("--nlu-engine", bench.nlu({"$default": {"intent": other}}))
+    assert f"differ only in {how}" in mtt("check", both).err
+    assert f"differ only in {how}" in mtt("run", both, *engine).err
+    assert f"differ only in {how}" in " ".join(mtt("run", bench.truth(("first", one)), *engine).out.split())

@@ -63,7 +63,7 @@ def test_a_bad_gate_is_refused_before_any_engine_is_asked(run, bench, flags, mes
 
 def test_a_missing_answer_outranks_the_gates_and_resume_keeps_them(run, bench, mtt):
     assert run("--fail-under", "pass_rate=0.7", a=WRONG, b=DOWN).status == 3
-    bench.nlu({"b": RIGHT})
+    bench.nlu({"$default": RIGHT, "a": WRONG})
     resumed = mtt("resume")
     assert (resumed.status, "gate passed: pass_rate is 75%, not under 70%" in resumed.out) == (0, True)
     assert mtt("resume", "--fail-under", "pass_rate=0.8").status == 1
@@ -97,7 +97,7 @@ def test_a_known_failure_is_no_regression_until_its_answer_changes(run):
 def test_latest_keeps_its_meaning_when_the_run_is_resumed(run, bench, mtt):
     run()
     assert run("--baseline", "latest", a=DOWN).status == 3
-    bench.nlu({"a": WRONG})
+    bench.nlu({"$default": RIGHT, "a": WRONG})
     assert mtt("resume", "--json").json["gates"][0]["lines"] == [2]
 
 
@@ -105,7 +105,7 @@ def test_a_run_whose_baseline_is_gone_can_be_finished_and_fails_that_gate(run, b
     run("--out", "good")
     run("--baseline", "good", "--fail-under", "pass_rate=1", a=DOWN)
     shutil.rmtree("good")
-    bench.nlu({"a": RIGHT})
+    bench.nlu({"$default": RIGHT})
     resumed = mtt("resume", "--json")
     assert (resumed.status, resumed.json["pass_rate"]) == (1, 1)
     assert [gate["passed"] for gate in resumed.json["gates"]] == [True, False]

@@ -19,7 +19,7 @@ from mtt_tui.runs.record import Training
 from mtt_tui.runs.store import RunStore, answer_row
 from mtt_tui.scoring.rasa_view import Choice, Evaluation, rasa_view
 from mtt_tui.text.language import language_code
-from mtt_tui.text.normalise import normalise
+from mtt_tui.text.normalise import text_identity
 
 SCORE_NAME = "weighted intent F1"
 
@@ -44,7 +44,7 @@ class NluSubject:
     def __init__(self, study: NluStudy, access: RasaAccess) -> None:
         self._study, self._access = study, access
         language = language_code(study.record.spec.scoring.language)
-        self._words = cache(lambda text: normalise(text, language))
+        self._words = cache(lambda text: text_identity(text, language))
 
     @property
     def bytes_per_worker(self) -> int:

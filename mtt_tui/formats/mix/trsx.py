@@ -8,6 +8,7 @@ from lxml import etree
 from lxml.etree import _Element
 
 from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.files import check_row_length
 from mtt_tui.formats.mix.sentence import Span, read_sentence
 from mtt_tui.model.cases import OPERATORS, Annotation, Case, numbered
 from mtt_tui.model.dataset import Dataset, Lexicon
@@ -98,6 +99,7 @@ def _parse(file: TextFile) -> _Element:
 def _case(sample: _Element, text: str, entities: tuple[Annotation, ...], line: int) -> Case:
     if not text:
         raise InputError("the sample has no words. Add them, or remove it.")
+    check_row_length([text])
     written = sample.get("excluded") or "false"
     excluded = _BOOLEANS.get(written.strip().lower())
     if excluded is None:

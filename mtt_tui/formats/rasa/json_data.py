@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 
+from mtt_tui.formats.files import check_row_length
 from mtt_tui.formats.rasa.data import RasaData
 from mtt_tui.formats.rasa.markup import entity_at
 from mtt_tui.formats.rasa.yaml_writer import lexicon_sections
 from mtt_tui.formats.syntax.strict_json import parse_json, with_lines
+from mtt_tui.formats.vendors.unread import WHAT_IS_READ
 from mtt_tui.formats.word_edges import cut_word
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.dataset import Dataset, Original
@@ -46,8 +48,12 @@ def read_json(text: str, data: RasaData) -> None:
 def _content(text: str, data: RasaData) -> dict[str, Json]:
     document = parse_json(text, data.file)
     content = document.get("rasa_nlu_data") if isinstance(document, dict) else None
+    if content is None:
+        raise InputError(f"this JSON is in no layout that mtt knows. {WHAT_IS_READ}", data.file)
     if not isinstance(content, dict):
-        raise InputError('this JSON has no "rasa_nlu_data" object. Name a file of Rasa NLU data.', data.file)
+        raise InputError(
+            '"rasa_nlu_data" must be an object, with the examples under "common_examples".', data.file
+        )
     return content
 
 
@@ -70,6 +76,7 @@ def _add_example(example: Json, line: int, data: RasaData) -> None:
     text = example.get("text") if isinstance(example, dict) else None
     if not isinstance(text, str) or not text.strip():
         raise InputError('it has no words. Add "text".')
+    check_row_length([text])
     intent, entities = example.get("intent") or "", example.get("entities") or []
     if not isinstance(intent, str) or not isinstance(entities, list):
         raise InputError('"intent" must be text and "entities" a list. Correct them.')

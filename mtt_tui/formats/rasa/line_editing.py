@@ -2,10 +2,13 @@
 
 import json
 import re
+import textwrap
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from yaml import Node, ScalarNode
 
@@ -15,11 +18,12 @@ from mtt_tui.formats.rasa.markup import parse_markup
 from mtt_tui.formats.rasa.yaml_reader import unescape
 from mtt_tui.formats.rasa.yaml_writer import UNPRINTABLE, yaml_flow, yaml_name
 from mtt_tui.formats.stories.markdown_reader import story_lines
-from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, items, scalar, to_python
-from mtt_tui.model.annotations import Annotation, Json
+from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, items, scalar
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.errors import InputError
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_ANCHOR = re.compile(r"[:,\[-] *[&*]\w")
 _BULLET = re.compile(r"(\s*[-*+][ \t]*)(.*?)((?:\s*<!--.*)?\s*)", re.DOTALL)
 
 
@@ -29,15 +33,16 @@ class Example:
     written: str
     text: str
     entities: tuple[Annotation, ...]
-    first: int
-    last: int
+    first: int = 0
+    last: int = 0
     """Its lines, from 0."""
-    metadata: Json = None
-    comment: str = ""
+    extras: str = ""
+    """What must go with it. In Markdown, its comment. In YAML, its whole entry as written and unindented,
+    if that holds more than the text."""
 
 
 @dataclass(slots=True)
-class _Block:
+class Block:
     intent: str
     first: int
     last: int
@@ -48,6 +53,11 @@ class _Block:
     """In YAML, the line after all its keys."""
     has_entries: bool = False
     """In YAML, whether its examples are `- text:` entries."""
+    is_open: bool = True
+    """Whether examples may be added."""
+    size: int = 0
+    """How many of the examples that it was read with are left, the unreadable ones too."""
+    examples: list[Example] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
 
 
@@ -56,66 +66,86 @@ class Document(ABC):
 
     def __init__(self, file: TextFile) -> None:
         self.file = file
-        self.examples: list[Example] = []
-        self._lines: list[str] = _LINE.findall(file.raw)
-        self._blocks: list[_Block] = []
-        self._new_blocks: list[_Block] = []
+        self.blocks: list[Block] = []
+        self._as_read: tuple[str, ...] = tuple(_LINE.findall(file.raw))
+        self._lines = list(self._as_read)
+        self._new_blocks: list[Block] = []
         self._read()
 
-    def takes(self, intent: str, example: Example) -> bool:
-        return self._block_for(intent, example) is not None
+    def takes(self, example: Example, source: "Document | None" = None) -> bool:
+        """Whether it has a block for the example. One from another file needs a block that was there."""
+        if source in (None, self):
+            return self._block_for(example, (*self.blocks, *self._new_blocks)) is not None
+        return (not example.extras or self._reads_like(source)) and bool(
+            self._block_for(example, self.blocks)
+        )
 
-    def remove(self, example: Example) -> None:
-        self._lines[example.first : example.last + 1] = [""] * (example.last + 1 - example.first)
+    def remove(self, example: Example, block: Block) -> None:
+        self._replace(example, "")
+        block.size -= 1
 
     def reword(self, example: Example, written: str) -> None:
         found = _BULLET.fullmatch(self._lines[example.first])
         assert found
-        tail = found[3] if example.comment else found[0][len(found[0].rstrip()) :]
-        self._lines[example.first] = found[1] + self._on_a_line(written, example) + tail
+        tail = found[3] if example.extras else found[0][len(found[0].rstrip()) :]
+        self._lines[example.first] = found[1] + self._on_a_line(written) + tail
+
+    def relabelled(self, example: Example, intent: str, written: str) -> Example:
+        """As it is to be added elsewhere."""
+        return replace(example, intent=intent, written=written)
 
     def add(self, example: Example) -> None:
-        if (block := self._block_for(example.intent, example)) is None:
+        if (block := self._block_for(example, (*self.blocks, *self._new_blocks))) is None:
             self._new_blocks.append(block := self._new_block(example))
         block.added.append(self._line_for(example, block))
 
+    def hand_over(self, block: Block, intent: str) -> None:
+        """For a block that all its examples are leaving: gives it that intent, if it has metadata."""
+        return
+
     def raw(self) -> str:
         after: defaultdict[int, str] = defaultdict(str)
-        for block in (*self._blocks, *self._new_blocks):
+        for block in (*self.blocks, *self._new_blocks):
             after[block.last] += "".join(block.added).replace("\n", self.file.newline)
         pieces: list[str] = []
         for number, line in enumerate(self._lines):
-            unended = line and after[number] and line[-1] not in "\r\n"
-            pieces += [line, self.file.newline if unended else "", after[number]]
+            pieces += filter(None, [line])
+            if after[number]:
+                is_unended = pieces and pieces[-1][-1] not in "\r\n"
+                pieces.append((self.file.newline if is_unended else "") + after[number])
         return "".join(pieces)
 
     @abstractmethod
     def _read(self) -> None: ...
 
     @abstractmethod
-    def _new_block(self, example: Example) -> _Block: ...
+    def _new_block(self, example: Example) -> Block: ...
 
-    def _line_for(self, example: Example, block: _Block) -> str:
-        return f"{block.bullet}{self._on_a_line(example.written, example)}{example.comment}\n"
+    @abstractmethod
+    def _line_for(self, example: Example, block: Block) -> str: ...
 
-    def _on_a_line(self, written: str, example: Example) -> str:
+    def _reads_like(self, other: "Document | None") -> bool:
+        return type(other) is type(self)
+
+    def _fits(self, example: Example, block: Block) -> bool:
+        return block.is_open and block.intent == example.intent
+
+    def _block_for(self, example: Example, blocks: Iterable[Block]) -> Block | None:
+        return next((block for block in blocks if self._fits(example, block)), None)
+
+    def _replace(self, example: Example, text: str) -> None:
+        self._lines[example.first : example.last + 1] = [text, *[""] * (example.last - example.first)]
+
+    def _on_a_line(self, written: str) -> str:
         if UNPRINTABLE.search(written):
             raise InputError("an example cannot hold a line break or a control character.", self.file.path)
         return written
 
-    def _block_for(self, intent: str, example: Example) -> _Block | None:
-        blocks = (*self._blocks, *self._new_blocks)
-        return next(
-            (b for b in blocks if b.intent == intent and (b.has_entries or not example.metadata)), None
-        )
-
-    def _found(self, written: str, first: int, last: int, metadata: Json = None, comment: str = "") -> None:
-        block = self._blocks[-1]
-        block.last = last
+    def _found(self, written: str, first: int, last: int, extras: str = "") -> None:
+        block = self.blocks[-1]
+        block.last, block.size = last, block.size + 1
         with suppress(InputError):
-            self.examples.append(
-                Example(block.intent, written, *parse_markup(written), first, last, metadata, comment)
-            )
+            block.examples.append(Example(block.intent, written, *parse_markup(written), first, last, extras))
 
 
 class MarkdownDocument(Document):
@@ -125,115 +155,192 @@ class MarkdownDocument(Document):
         for number, line in enumerate(without_comments(text).split("\n")):
             if header := HEADER.match(entry := line.strip()):
                 if in_intent := header[1].strip().lower() == "intent":
-                    self._blocks.append(_Block(header[2].strip(), number, number, "- "))
+                    self.blocks.append(Block(header[2].strip(), number, number, "- "))
             elif number + 1 in stories:
                 in_intent = False
             elif (
                 in_intent and entry[:1] in tuple("-*+") and (found := _BULLET.fullmatch(self._lines[number]))
             ):
-                self._blocks[-1].bullet = found[1]
-                self._found(entry[1:].strip(), number, number, comment=found[3].rstrip())
+                self.blocks[-1].bullet = found[1]
+                self._found(entry[1:].strip(), number, number, found[3].rstrip())
 
-    def _new_block(self, example: Example) -> _Block:
-        last = self._blocks[-1]
-        return _Block(example.intent, 0, last.last, last.bullet, added=[f"\n## intent:{example.intent}\n"])
+    def _new_block(self, example: Example) -> Block:
+        last = self.blocks[-1]
+        return Block(example.intent, 0, last.last, last.bullet, added=[f"\n## intent:{example.intent}\n"])
+
+    def _line_for(self, example: Example, block: Block) -> str:
+        return f"{block.bullet}{self._on_a_line(example.written)}{example.extras}\n"
 
 
 class YamlDocument(Document):
+    """An entry is moved as it is written, never made anew, so its comments and metadata stay as they are."""
+
     def reword(self, example: Example, written: str) -> None:
-        block = next(each for each in reversed(self._blocks) if each.first <= example.first)
-        if block.has_entries:
-            self.remove(example)
-            self._lines[example.first] = self._entry(written, example, block).replace("\n", self.file.newline)
+        if example.first in self._texts:
+            self._replace(example, self._entry(example, written))
         else:
             super().reword(example, written)
 
+    def relabelled(self, example: Example, intent: str, written: str) -> Example:
+        extras = example.extras and _unindented(self._entry(example, written))
+        return replace(example, intent=intent, written=written, extras=extras)
+
+    def hand_over(self, block: Block, intent: str) -> None:
+        name = self._names_with_metadata.get(block.first)
+        if name and block.size == len(block.examples) and name.start_mark.line == name.end_mark.line:
+            line = self._lines[number := name.start_mark.line]
+            before, after = line[: name.start_mark.column], line[name.end_mark.column :]
+            self._lines[number] = before + self._encoded(yaml_name(intent)) + after
+            block.intent, block.is_open = intent, False
+
     def raw(self) -> str:
-        for block in self._blocks:
-            own = [each for each in self.examples if block.first <= each.first <= block.last]
-            if own and not block.added and not any(self._lines[each.first] for each in own):
+        for block in self.blocks:
+            if not (block.size or block.added):
                 self._drop(block)
         return super().raw()
 
-    def _drop(self, block: _Block) -> None:
-        """Rasa refuses a block with no examples. One that still has a line that cannot be read stays."""
-        lines = range(block.first, block.end)
-        if not any(self._lines[n].startswith(block.bullet) for n in lines[1:]):
-            for number in lines:
-                self._lines[number] *= self._lines[number].lstrip().startswith("#")
+    def _drop(self, block: Block) -> None:
+        """Rasa refuses a block with no examples. One that says more than its name becomes a comment."""
+        numbers = [n for n in range(block.first, block.end) if self._lines[n].strip()]
+        heading = [self._lines[n] for n in numbers if not _is_comment(self._lines[n])]
+        is_bare = len(heading) <= 2 and not any("#" in line for line in heading)
+        indent = _indent(self._as_read[block.first])
+        # A deeper comment could become part of a text above it.
+        is_below_text = any(_indent(line) > indent for line in self._lines[: block.first])
+        for number in range(block.first, block.end):
+            line = self._lines[number]
+            if _is_comment(line):
+                self._lines[number] = line[max(_indent(line) - indent, 0) :] if is_below_text else line
+            else:
+                self._lines[number] = (
+                    "" if is_bare or not line.strip() else f"{' ' * indent}# {line[indent:]}"
+                )
 
     def _read(self) -> None:
         path, text = self.file.path, self.file.text
         # Rasa decodes escapes only in a file that is all ASCII, so such a file must stay so.
         self._escapes = text.isascii() and "\\u" in text
+        self._texts: dict[int, Node] = {}
+        """By an entry's first line."""
+        self._names_with_metadata: dict[int, Node] = {}
         for node in items(fields(compose_yaml(text, path), path).get("nlu")):
             keys = fields(node, path)
             examples = keys.get("examples")
             # Examples in quotes or in [ ] are left unfound, which the check after writing reports.
             if "intent" in keys and examples and not getattr(examples, "flow_style", False):
-                name, first = self._decoded(scalar(keys["intent"]).strip()), node.start_mark.line
+                name, first = self._decoded(scalar(keys["intent"]).strip()), self._dash_line(node)
+                self.blocks.append(block := Block(name, first, first, "", self._end_of(node)))
                 if not isinstance(examples, ScalarNode):
-                    self._blocks.append(_Block(name, first, first, "", self._end_of(node), True))
-                    self._read_entries(examples)
-                elif examples.style == "|" and scalar(examples).strip():
-                    self._blocks.append(_Block(name, first, first, "", self._end_of(node)))
-                    self._read_lines(examples)
-                if self._blocks and not self._blocks[-1].bullet:
-                    self._blocks.pop()
+                    block.has_entries = True
+                    self._read_entries(examples, block)
+                elif examples.style == "|":
+                    self._read_lines(examples, block)
+                if not block.bullet:
+                    self.blocks.pop()
+                elif keys.keys() - {"intent", "examples"}:
+                    self._names_with_metadata[first] = keys["intent"]
 
-    def _read_lines(self, examples: Node) -> None:
+    def _read_lines(self, examples: Node, block: Block) -> None:
         for number, line in enumerate(scalar(examples).split("\n"), examples.start_mark.line + 1):
             if line.strip().startswith("-"):
-                self._blocks[-1].bullet = self._lines[number].partition("-")[0] + "- "
+                block.bullet = self._lines[number].partition("-")[0] + "- "
                 self._found(self._decoded(line.strip()[1:].strip()), number, number)
 
-    def _read_entries(self, examples: Node) -> None:
-        for entry in items(examples):
-            keys, first = fields(entry, self.file.path), entry.start_mark.line
-            self._blocks[-1].bullet = self._lines[first].partition("-")[0] + "- "
-            metadata = to_python(keys.get("metadata"), self.file.path)
-            self._found(
-                self._decoded(scalar(keys.get("text")).strip()), first, self._last_of(entry), metadata
-            )
+    def _read_entries(self, examples: Node, block: Block) -> None:
+        entries = list(items(examples))
+        starts = [*map(self._dash_line, entries), self._end_of(examples)]
+        for entry, (first, end) in zip(entries, pairwise(starts), strict=True):
+            keys, last = fields(entry, self.file.path), self._last_below(first, end)
+            block.bullet = " " * _indent(self._lines[first]) + "- "
+            if (text := keys.get("text")) and first <= text.start_mark.line <= last:
+                self._texts[first] = text
+                whole = "".join(self._lines[first : last + 1])
+                has_more = len(keys) > 1 or whole.count("#") > scalar(text).count("#")
+                self._found(
+                    self._decoded(scalar(text).strip()), first, last, _unindented(whole) if has_more else ""
+                )
+            else:
+                block.last, block.size = last, block.size + 1
+
+    def _dash_line(self, item: Node) -> int:
+        """A list's dash may stand alone, above its item."""
+        lines = range(item.start_mark.line, -1, -1)
+        return next((n for n in lines if self._lines[n].lstrip().startswith("-")), lines[0])
 
     def _end_of(self, node: Node) -> int:
         """A node ends where the next thing starts, or else on its own last line."""
         line, column = node.end_mark.line, node.end_mark.column
-        return int(line + (line < len(self._lines) and bool(self._lines[line][:column].strip())))
+        return int(line + (line < len(self._as_read) and bool(self._as_read[line][:column].strip())))
 
-    def _last_of(self, node: Node) -> int:
-        lines = range(node.start_mark.line, self._end_of(node))
-        return next(n for n in reversed(lines) if self._is_content(n))
+    def _last_below(self, first: int, end: int) -> int:
+        """The last line of the item at `first`, with the comments that are indented under it."""
+        depth, lines = _indent(self._as_read[first]), self._as_read
+        own = (n for n in range(first, end) if lines[n].strip())
+        return max((n for n in own if _indent(lines[n]) > depth or not _is_comment(lines[n])), default=first)
 
-    def _new_block(self, example: Example) -> _Block:
-        last = self._blocks[-1]
-        indent = _LINE.findall(self.file.raw)[last.first].partition("-")[0]
-        end = max(n for n in range(last.last, last.end) if n == last.last or self._is_content(n))
-        entries = bool(example.metadata)
+    def _entry(self, example: Example, written: str) -> str:
+        """Its lines, with only the text changed."""
+        lines, node = self._as_read, self._texts[example.first]
+        if written == example.written:
+            return "".join(lines[example.first : example.last + 1])
+        start, end = node.start_mark, node.end_mark
+        if getattr(node, "style", None) in ("|", ">"):
+            inside = [n for n in range(start.line + 1, self._end_of(node)) if lines[n].strip()]
+            before = "".join(lines[example.first : inside[0]]) + " " * _indent(lines[inside[0]])
+            text, rest = self._on_a_line(written), inside[-1]
+            column = len(lines[rest].rstrip("\r\n"))
+        else:
+            before = "".join(lines[example.first : start.line]) + lines[start.line][: start.column]
+            text, rest, column = self._encoded(yaml_flow(written)), end.line, end.column
+        return before + text + lines[rest][column:] + "".join(lines[rest + 1 : example.last + 1])
+
+    def _reads_like(self, other: Document | None) -> bool:
+        return isinstance(other, YamlDocument) and other._escapes == self._escapes
+
+    def _fits(self, example: Example, block: Block) -> bool:
+        has_room = not example.extras or (block.has_entries and not _ANCHOR.search(example.extras))
+        return has_room and super()._fits(example, block)
+
+    def _new_block(self, example: Example) -> Block:
+        """After the last one; but an anchor must stay before its aliases, so such an entry stays near."""
+        is_tied, above = _ANCHOR.search(example.extras), self.blocks[-1]
+        if is_tied:
+            above = next(each for each in reversed(self.blocks) if each.first <= example.first)
+        indent, entries = " " * _indent(self._as_read[above.first]), bool(example.extras)
         heading = (
             f"\n{indent}- intent: {yaml_name(example.intent)}\n{indent}  examples:{'' if entries else ' |'}\n"
         )
         bullet = f"{indent}  - " if entries else f"{indent}    - "
-        return _Block(example.intent, 0, end, bullet, has_entries=entries, added=[self._encoded(heading)])
+        last = self._last_below(above.first, above.end)
+        added = [self._encoded(heading)]
+        return Block(example.intent, 0, last, bullet, has_entries=entries, is_open=not is_tied, added=added)
 
-    def _is_content(self, number: int) -> bool:
-        return self._lines[number].strip()[:1] not in ("", "#")
-
-    def _line_for(self, example: Example, block: _Block) -> str:
+    def _line_for(self, example: Example, block: Block) -> str:
+        if example.extras:
+            return textwrap.indent(example.extras, block.bullet.removesuffix("- "))
         if block.has_entries:
-            return self._entry(example.written, example, block)
-        return f"{block.bullet}{self._on_a_line(example.written, example)}\n"
+            return self._encoded(f"{block.bullet}text: {yaml_flow(example.written)}\n")
+        return f"{block.bullet}{self._on_a_line(example.written)}\n"
 
-    def _entry(self, written: str, example: Example, block: _Block) -> str:
-        indent = " " * len(block.bullet)
-        metadata = f"{indent}metadata: {yaml_flow(example.metadata)}\n" if example.metadata else ""
-        return self._encoded(f"{block.bullet}text: {yaml_flow(written)}\n{metadata}")
-
-    def _on_a_line(self, written: str, example: Example) -> str:
-        return self._encoded(super()._on_a_line(written, example))
+    def _on_a_line(self, written: str) -> str:
+        return self._encoded(super()._on_a_line(written))
 
     def _decoded(self, text: str) -> str:
         return unescape(text) if self._escapes else text
 
     def _encoded(self, text: str) -> str:
         return "".join(c if c.isascii() else json.dumps(c)[1:-1] for c in text) if self._escapes else text
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("#")
+
+
+def _unindented(entry: str) -> str:
+    """With its dash at the margin, and a line feed after each line."""
+    lines = [line.rstrip("\r\n") for line in _LINE.findall(entry)]
+    return "".join(f"{line[min(_indent(lines[0]), _indent(line)) :]}\n" for line in lines)

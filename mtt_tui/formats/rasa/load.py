@@ -12,7 +12,7 @@ from mtt_tui.formats.rasa.data import RasaData
 from mtt_tui.formats.rasa.json_data import read_json
 from mtt_tui.formats.rasa.markdown import read_markdown, read_markdown_responses
 from mtt_tui.formats.registry import FORMATS, Format, folder_layout
-from mtt_tui.formats.vendors.unread import refuse_unread_package, refuse_unread_text
+from mtt_tui.formats.vendors.unread import WHAT_IS_READ, refuse_unread_package, refuse_unread_text
 from mtt_tui.model.dataset import DataFormat, Dataset
 from mtt_tui.model.errors import InputError
 
@@ -35,8 +35,9 @@ def read_rasa_folder(folder: Path) -> Dataset:
         refuse_unread_package(Folder(folder, folder))
         for file, _ in candidates:
             refuse_unread_text(file)
-        cause = "this folder holds no Rasa NLU data, and no Dialogflow agent or BIO set at its top."
-        raise InputError(f"{cause} Name a truth file, or a data folder.", folder)
+        raise InputError(
+            f"this folder is in no layout that mtt knows. Name a file in it. {WHAT_IS_READ}", folder
+        )
     data = RasaData(folder)
     for file, name in files:
         refuse_merge_conflict(file)

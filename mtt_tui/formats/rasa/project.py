@@ -7,11 +7,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from mtt_tui.formats.decoding import read_text
+from mtt_tui.formats.files import files_below
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.rasa.domain import load_domain
 from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.stories.finding import holds_stories, is_test_file, story_files
 from mtt_tui.formats.stories.load import Keep, load_stories
+from mtt_tui.formats.vendors.unread import holds_test_cases, refuse_unread_text
 from mtt_tui.model.cases import base_intent
 from mtt_tui.model.dataset import Bot, Dataset, combined
 from mtt_tui.model.errors import InputError
@@ -64,6 +67,9 @@ def find_test_stories(project: Path) -> Path:
     folder = project / "tests"
     found = [file.path for file in story_files(folder) if is_test_file(file.path)]
     if not found:
+        for file in map(read_text, files_below(folder, (".yml", ".yaml"))):
+            if holds_test_cases(file):
+                refuse_unread_text(file)
         raise InputError(
             f"no test stories were found: mtt looked in {folder.absolute()} for conversation_tests.md, "
             "test_*.yml and test_*.md. Add one, or name your stories with --stories."

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mtt_tui.formats.decoding import paste_remedy, read_text
-from mtt_tui.formats.files import write_atomically
+from mtt_tui.formats.files import require_writable, write_atomically
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 
@@ -36,6 +36,7 @@ def update_toml(path: Path, keys: Sequence[str], value: Json) -> None:
 
     exists = path.is_file()
     if exists:
+        require_writable(path)
         read_toml(path)
     document = tomlkit.parse(read_text(path).text if exists else "")
     table: Any = document

@@ -12,6 +12,11 @@ DELIMITERS = "\t,;|"
 LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _BREAK = re.compile(r"\r\n?|\n")
+_FORMULA_START = r"[\s\u200b\ufeff]*[-=+@－＝＋＠]"
+_FORMULA = re.compile(f"'*{_FORMULA_START}")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+SPLITS_INTO_FORMULA = re.compile(rf'[,;]"?{_FORMULA_START}')
+"""A spreadsheet's import may split at commas and semicolons as well, but not inside quotes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +39,7 @@ class Row:
 
 def split_line(line: str, delimiter: str) -> list[str]:
     """The cells of a line whose quoted cells hold no delimiter, such as a header."""
-    return [unquote(cell.strip()) for cell in line.split(delimiter)]
+    return [_unguarded(unquote(cell.strip())) for cell in line.split(delimiter)]
 
 
 def read_rows(text: str, delimiter: str, width: int, offset: int = 0, line: int = 1) -> Iterator[Row]:
@@ -49,15 +54,27 @@ def read_rows(text: str, delimiter: str, width: int, offset: int = 0, line: int 
                 written, end = spanning, spanning_end
                 lines += sum(len(_BREAK.findall(cell)) for cell in written)
             cells = [unquote(cell if delimiter == "\t" else _without_padding(cell)) for cell in written]
+        if "'" in found[1] or lines > 1:
+            cells = list(map(_unguarded, cells))
         yield Row(line, cells, written, offset)
         offset, line = end, line + lines
 
 
 def format_row(cells: Sequence[str]) -> str:
-    """A tab-separated row that `read_rows` reads back exactly."""
+    """A tab-separated row that `read_rows` reads back exactly, and that holds no live formula."""
+    cells = list(map(guarded, cells))
     if any("\t" in cell or _BREAK.search(cell) or cell.startswith('"') for cell in cells):
         return "\t".join(map(quote, cells))
-    return "\t".join(cells)
+    return "\t".join(quote(cell) if SPLITS_INTO_FORMULA.search(cell) else cell for cell in cells)
+
+
+def guarded(cell: str) -> str:
+    """Behind a `'` if a spreadsheet would run it, or if it would be mistaken for such a guarded cell."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and guarded(cell[1:]) == cell else cell
 
 
 def quote(cell: str) -> str:

@@ -9,13 +9,15 @@ from mtt_tui.formats.decoding import decode
 from mtt_tui.formats.files import read_bytes
 from mtt_tui.formats.registry import RECORDS, TABLE, recognise_format
 from mtt_tui.formats.table import tsv
-from mtt_tui.formats.table.guess import SAMPLE_ROWS, Cells, guessed, starts_with_names
+from mtt_tui.formats.table.guess import SAMPLE_ROWS, Cells, starts_with_names
 from mtt_tui.formats.table.header import (
     HEADER_SEARCH_ROWS,
     UnknownColumns,
     checked_columns,
+    columns_of,
     header_rank,
     is_in_mix_order,
+    likeliest_columns,
     numbered_header,
     recognise,
 )
@@ -41,7 +43,8 @@ class Glance:
         return len(self.rows[0])
 
     def likeliest(self) -> dict[str, int]:
-        return guessed(self.width, self.rows[self.has_header :], self.known)
+        header = self.rows[0] if self.has_header else [""] * self.width
+        return likeliest_columns(header, self.rows[self.has_header :], self.known)
 
     def choice(self, positions: Mapping[str, int], has_header: bool) -> Choice:
         return choice_of(self.rows[0], positions) if has_header else positions
@@ -66,17 +69,21 @@ def glance_at(path: Path) -> Glance | None:
             False,
             False,
             recognise(numbered),
-            _is_readable(numbered, path),
+            _is_readable([numbered, *rows], path),
         )
     has_header = is_sure or starts_with_names(rows[0], rows[1:])
     return Glance(
-        rows, has_header, is_sure, recognise(rows[0]) if has_header else {}, _is_readable(rows[0], path)
+        rows,
+        has_header,
+        is_sure,
+        columns_of(rows[0], rows[1:]) if has_header else {},
+        _is_readable(rows, path),
     )
 
 
-def _is_readable(header: Cells, path: Path) -> bool:
+def _is_readable(rows: Sequence[Cells], path: Path) -> bool:
     try:
-        checked_columns(header, path, 1)
+        checked_columns(rows[0], path, 1, rows[1:])
     except InputError as error:
         return not isinstance(error, UnknownColumns)
     return True

@@ -1,22 +1,37 @@
 """Which column of a truth table is which."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from statistics import multimode
 
-from mtt_tui.formats.table.guess import Cells, guessed, starts_with_names
+from mtt_tui.formats.table.guess import (
+    SAMPLE_ROWS,
+    Cells,
+    are_clips,
+    are_one_wording,
+    are_spans,
+    could_be,
+    guessed,
+    starts_with_names,
+    values_of,
+)
 from mtt_tui.formats.table.names import (
+    CLIP_NAMES,
     as_flag,
     choice_of,
     chosen,
     chosen_positions,
+    is_bare_truth,
     is_by_number,
     likely_positions,
+    says_it_is_true,
     simple,
     sure_columns,
 )
+from mtt_tui.formats.table.rivals import Contest, contest
+from mtt_tui.formats.vendors.unread import WHAT_IS_READ
 from mtt_tui.model.cases import REVIEW, TRANSCRIBED
 from mtt_tui.model.errors import InputError
 
@@ -64,6 +79,51 @@ def _with_likely(cells: Sequence[str], columns: dict[str, int], labelled: bool) 
     return columns
 
 
+def columns_of(header: Cells, rows: Sequence[Cells], *, labelled: bool = True) -> dict[str, int]:
+    """Like `recognise`, with what only the cells can tell."""
+    columns = _by_content(header, rows, labelled)
+    return columns | {column: each.winner for column, each in _contests(header, rows, columns).items()}
+
+
+def _by_content(header: Cells, rows: Sequence[Cells], labelled: bool) -> dict[str, int]:
+    columns, named = recognise(header, labelled=labelled), named_in(header)
+    values = [values_of(rows[:SAMPLE_ROWS], at) for at in range(len(header))]
+    unnamed = [at for at in range(len(header)) if at not in named.values()]
+    if "annotation" not in columns and (spans := [at for at in unnamed if are_spans(values[at])]):
+        columns = {column: at for column, at in columns.items() if at != spans[0]} | {"annotation": spans[0]}
+
+    def claim(column: str, fits: Callable[[int], bool]) -> None:
+        free = [at for at in unnamed if at not in columns.values() and fits(at)]
+        if column not in columns and len(free) == 1:
+            columns[column] = free[0]
+
+    def holds_clips(at: int) -> bool:
+        return are_clips(values[at]) and ("intent" not in columns or simple(header[at]) in CLIP_NAMES)
+
+    def is_bare(column: str) -> Callable[[int], bool]:
+        return lambda at: is_bare_truth(header[at], column) and could_be(column, values[at])
+
+    claim("codedWvnm", holds_clips)
+    claim("annotation", lambda at: says_it_is_true(header[at], "annotation"))
+    if _is_speech(header, columns):
+        claim("transcription", is_bare("transcription"))
+    elif labelled and "transcription" in columns:
+        words_at = columns["transcription"]
+        claim("intent", lambda at: is_bare("intent")(at) and not are_one_wording(rows, at, words_at))
+    if labelled and "annotation" in columns:
+        claim("intent", lambda at: at in likely_positions(header, "intent"))
+    return columns
+
+
+def _contests(header: Cells, rows: Sequence[Cells], columns: Mapping[str, int]) -> dict[str, Contest]:
+    free, contests = [at for at in range(len(header)) if at not in columns.values()], {}
+    for column in ("transcription", "intent", "annotation") if free else ():
+        if column in columns and column not in named_in(header):
+            contests[column] = contest(header, rows, column, columns[column], free)
+            free = [at for at in free if at != contests[column].winner]
+    return contests
+
+
 def _is_speech(cells: Sequence[str], columns: Mapping[str, int]) -> bool:
     return "codedWvnm" in columns or simple(TRANSCRIBED) in map(simple, cells)
 
@@ -71,7 +131,12 @@ def _is_speech(cells: Sequence[str], columns: Mapping[str, int]) -> bool:
 def is_whole(cells: Sequence[str], columns: Mapping[str, int]) -> bool:
     """Texts with their intents are a whole set, and so are texts with their clips or what was heard."""
     has_labels = "intent" in columns or (_is_speech(cells, columns) and "annotation" not in columns)
+    has_labels |= "annotation" in columns and is_from_label_studio(cells)
     return "transcription" in columns and has_labels
+
+
+def is_from_label_studio(cells: Sequence[str]) -> bool:
+    return {"annotationid", "annotator"} <= set(map(simple, cells))
 
 
 def header_rank(cells: Sequence[str]) -> tuple[int, int]:
@@ -85,7 +150,11 @@ def other_columns(cells: Sequence[str], columns: dict[str, int]) -> dict[str, in
     for index, cell in enumerate(cells):
         if index not in columns.values():
             name = _KEPT_NAMES.get(simple(cell), cell.strip())
-            is_free = name and name not in others and simple(name) not in map(simple, COLUMNS)
+            # Under such a name, it would be taken for the truth in a TSV that is made of these cases.
+            is_taken = simple(name) in map(simple, COLUMNS) or any(
+                says_it_is_true(name, column) for column in ("transcription", "intent", "annotation")
+            )
+            is_free = name and name not in others and not is_taken
             others[name if is_free else f"{name or 'column'} {index + 1}"] = index
     return others
 
@@ -118,8 +187,8 @@ def is_blank_or_comment(cells: Sequence[str], width: int = len(COLUMNS)) -> bool
 def checked_columns(
     header: Sequence[str], path: Path, line: int, rows: Sequence[Cells] = (), *, labelled: bool = True
 ) -> dict[str, int]:
-    """Like `recognise`, but refuses a header that would leave something unscored by accident."""
-    columns = recognise(header, labelled=labelled)
+    """Like `columns_of`, but refuses a header that leaves the truth in doubt, or something unscored."""
+    columns = columns_of(header, rows, labelled=labelled)
     if fault := _misspelt_choice(header, columns):
         raise UnknownColumns(f"{fault} {_found('headers are', header)}", path, line)
     if not labelled:
@@ -134,15 +203,35 @@ def checked_columns(
     for column in ("transcription", "intent", "annotation"):
         near = column not in columns and get_close_matches(column, spare, n=1, cutoff=0.75)
         if near and not (is_named and is_whole(header, columns)):
-            flag = _flag(header, rows, columns | {column: names.index(near[0])})
-            message = f"there is no {column} column. Is it {spare[near[0]]!r}? Rename it, or give {flag}"
-            raise UnknownColumns(message, path, line)
+            at = names.index(near[0])
+            flag = _flag(header, rows, columns | {column: at})
+            if could_be(column, values_of(rows, at)) and not near[0].endswith("id"):
+                remedy = f"Rename it, or give {flag}" if flag else "Rename it."
+                message = f"there is no {column} column. Is it {spare[near[0]]!r}? {remedy}"
+                raise UnknownColumns(message, path, line)
     if not is_whole(header, columns):
         raise UnknownColumns(_incomplete(header, rows, columns), path, line)
+    if doubt := _doubt(header, rows):
+        raise UnknownColumns(doubt, path, line)
     if "annotation" not in columns and "intent" in columns and "codedwvnm" in names and not is_named:
         message = "there is no annotation column. Add it, even if it stays empty."
         raise InputError(f"{message} {_found('headers are', header)}", path, line)
     return columns
+
+
+def _doubt(header: Cells, rows: Sequence[Cells]) -> str | None:
+    if set(COLUMNS) <= set(header):
+        return None
+    for column, (winner, rival) in _contests(header, rows, _by_content(header, rows, True)).items():
+        if rival is not None:
+            one, other = (
+                as_flag(choice_of(header, named_in(header) | {column: at})) for at in (winner, rival)
+            )
+            return (
+                f"{header[winner].strip()!r} and {header[rival].strip()!r} differ, and either could be the"
+                f" truth. Say which is: {one}, or {other}"
+            )
+    return None
 
 
 def absent_names(header: Sequence[str]) -> list[str]:
@@ -167,9 +256,9 @@ def _incomplete(header: Sequence[str], rows: Sequence[Cells], columns: dict[str,
     remedy = (
         "Add it, with each row's words." if column == "transcription" else "Add it, even if it stays empty."
     )
-    if len(header) > len(columns):
+    if flag := _flag(header, rows, columns):
         usual = "intent or label" if column == "intent" else "text or utterance"
-        remedy = f"Call it {usual}, or say which it is, as in: {_flag(header, rows, columns)}"
+        remedy = f"Call it {usual}, or say which it is, as in: {flag}"
     return f"{_absent(header)}{cause} {_found('headers are', header)} {remedy}"
 
 
@@ -178,12 +267,26 @@ def _absent(header: Sequence[str]) -> str:
     return f"--columns names {listed(names)}, which this file lacks, so " if names else ""
 
 
-def _flag(header: Sequence[str], rows: Sequence[Cells], known: Mapping[str, int]) -> str:
-    """It leaves out the columns that need no naming, but for the text and the intent."""
-    sure = sure_columns(header)
-    found = guessed(len(header), rows, known).items()
-    wanted = {name: at for name, at in found if name in ("transcription", "intent") or sure.get(name) != at}
+def _flag(header: Sequence[str], rows: Sequence[Cells], known: Mapping[str, int]) -> str | None:
+    """`None` if no choice would read well. It names only what needs naming, and the text and the intent."""
+    sure, found = sure_columns(header), likeliest_columns(header, rows, known)
+    if not is_whole(header, found):
+        return None
+    wanted = {
+        name: at for name, at in found.items() if name in ("transcription", "intent") or sure.get(name) != at
+    }
     return as_flag(choice_of(header, wanted))
+
+
+def likeliest_columns(header: Cells, rows: Sequence[Cells], known: Mapping[str, int]) -> dict[str, int]:
+    """Beside clips and their words, no intent is guessed."""
+    clips = [at for at in range(len(header)) if are_clips(values_of(rows[:SAMPLE_ROWS], at))]
+    found = guessed(header, rows, {"codedWvnm": clips[0], **known} if len(clips) == 1 else known)
+    if "intent" not in known and is_whole(
+        header, speech := {c: at for c, at in found.items() if c != "intent"}
+    ):
+        return speech
+    return found
 
 
 def listed(names: Iterable[str]) -> str:
@@ -201,11 +304,14 @@ def no_header(path: Path, first_row: Sequence[str] = (), below: Sequence[Cells] 
     if len(first_row) < 2:
         remedy = f"Start the file with these names, separated by tabs: {', '.join(COLUMNS)}."
         return InputError(f"{cause}{found} {remedy}", path, 1)
+    remedy = WHAT_IS_READ
     if starts_with_names(first_row, below):
-        remedy = f"Say which is which, as in: {_flag(first_row, below, named_in(first_row))}"
+        if flag := _flag(first_row, below, named_in(first_row)):
+            remedy = f"Say which is which, as in: {flag}"
     else:
-        flag = as_flag(guessed(len(first_row), [first_row, *below], {}))
-        remedy = f"If that is a case, number the columns, as in: {flag}"
+        nameless = [""] * len(first_row)
+        if is_whole(nameless, numbers := likeliest_columns(nameless, [first_row, *below], {})):
+            remedy = f"If that is a case, number the columns, as in: {as_flag(numbers)}"
     return UnknownColumns(f"{cause}{found} {remedy}", path, 1)
 
 

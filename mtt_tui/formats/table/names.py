@@ -26,6 +26,16 @@ SURE_NAMES = {
     "annotation": ("annotation", "annotations", "entities"),
     "intent": ("intent", "expectedintent", "intentname", "label", "goldintent", "goldenintent", "trueintent"),
 }
+CLIP_NAMES = ("filename", "wavfilename")
+"""Hugging Face's and DeepSpeech's. They count only where they hold audio files."""
+_NOUNS = {
+    "transcription": "transcription|transcript|text|utterance|sentence",
+    "intent": "intent|intentname|intentlabel|label|class|category",
+    "annotation": "entities|annotations?",
+}
+_TRUE = "expected|true|gold|golden|truth|groundtruth|gt|reference|ref"
+_MAYBE_TRUE = "actual|real|target|corrected|annotated|human|manual|verified"
+_BARE_TRUTH = ("groundtruth", "truth", "gt", "gold", "expected", "ytrue")
 # These also name other things, so one counts only where nothing else could be meant.
 _LIKELY_NAMES = {
     "transcription": (
@@ -53,7 +63,25 @@ def sure_columns(cells: Sequence[str]) -> dict[str, int]:
 
 
 def likely_positions(cells: Sequence[str], column: str) -> list[int]:
-    return [at for at, cell in enumerate(cells) if simple(cell) in _LIKELY_NAMES.get(column, ())]
+    declared = [at for at, cell in enumerate(cells) if says_it_is_true(cell, column)]
+    return declared[:1] or [at for at, cell in enumerate(cells) if simple(cell) in _LIKELY_NAMES[column]]
+
+
+def says_it_is_true(cell: str, column: str) -> bool:
+    """`expected_intent`, `label_true`. `intent_correct` is a verdict, so that word counts only in front."""
+    noun = _NOUNS[column]
+    return bool(re.fullmatch(f"(?:{_TRUE}|correct)(?:{noun})|(?:{noun})(?:{_TRUE})", simple(cell)))
+
+
+def is_bare_truth(cell: str, column: str) -> bool:
+    """`ground_truth` does not say of what. Beside intents, a `reference` is more likely a ticket's number."""
+    return simple(cell) in _BARE_TRUTH or (column == "transcription" and simple(cell) in ("reference", "ref"))
+
+
+def may_be_true(cell: str, column: str) -> bool:
+    """The `actual` intent is the truth to some teams, and the model's answer to others."""
+    noun = _NOUNS[column]
+    return bool(re.fullmatch(f"(?:{_MAYBE_TRUE})(?:{noun})|(?:{noun})(?:{_MAYBE_TRUE})", simple(cell)))
 
 
 def chosen() -> Choice:

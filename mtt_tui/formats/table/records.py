@@ -10,8 +10,10 @@ from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.syntax.strict_json import Members, parse_members, plain, with_lines, without_other_syntax
 from mtt_tui.formats.table.annotation import parse_annotation
 from mtt_tui.formats.table.delimited import Row
+from mtt_tui.formats.table.guess import SAMPLE_ROWS
 from mtt_tui.formats.table.header import checked_columns, listed, other_columns
-from mtt_tui.formats.table.rows import case_in, check_shape, column_warnings, table_dataset
+from mtt_tui.formats.table.names import as_flag
+from mtt_tui.formats.table.rows import case_in, check_shape, column_warnings, table_dataset, unmarked_entities
 from mtt_tui.formats.table.spans import listed_entities
 from mtt_tui.formats.word_edges import cut_word
 from mtt_tui.model.cases import TRANSCRIBED, Annotation, Case, Json
@@ -33,14 +35,16 @@ def read_records(file: TextFile, *, labelled: bool = True) -> Dataset:
         header.cells, file.path, header.line, [r.cells for r in rows], labelled=labelled
     )
     others, cases = other_columns(header.cells, columns), []
+    unmarked = unmarked_entities(header, columns)
     for (line, record), row in zip(records, rows, strict=True):
         try:
-            cases.append(_case([record.get(name) for name in header.cells], row, columns, others))
+            cases.append(unmarked(_case([record.get(name) for name in header.cells], row, columns, others)))
         except InputError as error:
             problems.append(Problem("error", error.problem.message, str(file.path), line))
+    texts = [row.cells[columns["transcription"]] if "transcription" in columns else "" for row in rows]
     notes = [
         *column_warnings(header, columns, rows),
-        *_unread(records, [header.cells[at] for at in others.values()]),
+        *_unread(records, [header.cells[at] for at in others.values()], texts, "annotation" in columns),
     ]
     warnings = [Problem("warning", note, str(file.path), header.line) for note in notes if labelled]
     # Offsets that count tokens, or take in their end, show in this way.
@@ -119,6 +123,9 @@ def _item_lines(array: str) -> Iterator[int]:
 
 
 def _text(value: Json) -> str:
+    """Empty for a list or an object, but for Label Studio's marks, which tell their column."""
+    if isinstance(value, list) and value and isinstance(value[0], dict) and "labels" in value[0]:
+        return json.dumps(value)
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if isinstance(value, float) and value.is_integer():
@@ -129,7 +136,7 @@ def _text(value: Json) -> str:
 
 
 def _is_nested(value: Json) -> bool:
-    return isinstance(value, list | dict) and bool(value) and not _text(value)
+    return isinstance(value, list | dict) and bool(value) and _text(value)[:2] in ("", "[{")
 
 
 def _case(values: list[Json], row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
@@ -160,7 +167,20 @@ def _entities(written: Json, text: str) -> tuple[Annotation, ...] | None:
     return parse_annotation(written if isinstance(written, str) else json.dumps(written))
 
 
-def _unread(records: Sequence[tuple[int, Record]], names: Sequence[str]) -> Iterator[str]:
+def _unread(
+    records: Sequence[tuple[int, Record]], names: Sequence[str], texts: Sequence[str], has_entities: bool
+) -> Iterator[str]:
     if nested := [name for name in names if any(_is_nested(record.get(name)) for _, record in records)]:
-        remedy = "If they are entities, say so: --columns entities=NAME"
-        yield f"the lists and objects under {listed(nested)} are not read. {remedy}"
+        fitting = (name for name in nested if not has_entities and _reads_as_entities(records, name, texts))
+        flag = next((as_flag({"annotation": name}) for name in fitting), None)
+        remedy = f" If they are entities, say so: {flag}" if flag else ""
+        yield f"the lists and objects under {listed(nested)} are not read.{remedy}"
+
+
+def _reads_as_entities(records: Sequence[tuple[int, Record]], name: str, texts: Sequence[str]) -> bool:
+    try:
+        for (_, record), text in zip(records[:SAMPLE_ROWS], texts, strict=False):
+            _entities(record.get(name), text)
+    except InputError:
+        return False
+    return True

@@ -10,8 +10,8 @@ from mtt_tui.formats.archives import text_in
 from mtt_tui.formats.changes import Changes, spliced
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
-from mtt_tui.formats.table.delimited import Row, quote
-from mtt_tui.formats.table.header import other_columns, recognise
+from mtt_tui.formats.table.delimited import SPLITS_INTO_FORMULA, Row, guarded, quote
+from mtt_tui.formats.table.header import columns_of, other_columns
 from mtt_tui.formats.table.tsv import format_truth, split_table
 from mtt_tui.model.cases import REVIEW, Case
 from mtt_tui.model.dataset import Dataset, Halves
@@ -29,8 +29,9 @@ def editable_cells(case: Case) -> dict[str, str]:
 
 def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> str:
     """The file's raw text with the row at each line changed from the first case to the second."""
-    header, delimiter, rows = split_table(file)
-    columns, splices = recognise(header.cells), []
+    header, delimiter, below = split_table(file)
+    rows = list(below)
+    columns, splices = columns_of(header.cells, [row.cells for row in rows]), []
     review_at = other_columns(header.cells, columns).get(REVIEW)
     for row in rows:
         if row.line in changes:
@@ -50,8 +51,8 @@ def rewrite_table(file: TextFile, changes: Changes) -> str:
 
 
 def append_rows(file: TextFile, cases: Sequence[Case]) -> str:
-    header, delimiter, _ = split_table(file)
-    columns, blank = recognise(header.cells), [""] * len(header.cells)
+    header, delimiter, rows = split_table(file)
+    columns, blank = columns_of(header.cells, [row.cells for row in rows]), [""] * len(header.cells)
     empty = Row(header.line, blank, written=blank)
     cells = (changed_cells(empty, columns, Case(""), c, file.path) for c in cases)
     ended = file.raw if file.raw.endswith(("\n", "\r")) else file.raw + file.newline
@@ -85,10 +86,11 @@ def _rewritten(row: Row, cells: dict[int, str], delimiter: str) -> str:
     written = [*row.written, *[""] * (max(cells, default=0) + 1 - len(row.written))]
     for index, cell in cells.items():
         old = row.cells[index] if index < len(row.cells) else ""
-        was_quoted = written[index].lstrip(" ") != old.lstrip(" ")
+        was_quoted = written[index].lstrip(" ") not in (old.lstrip(" "), guarded(old))
         special = r'[\t\r\n]|^ *"' if delimiter == "\t" else rf'[{delimiter}"\r\n]|^ '
         padding = written[index].partition('"')[0] if was_quoted else ""
-        written[index] = padding + quote(cell) if was_quoted or re.search(special, cell) else cell
+        needs_quotes = was_quoted or re.search(special, cell) or SPLITS_INTO_FORMULA.search(cell)
+        written[index] = padding + quote(guarded(cell)) if needs_quotes else guarded(cell)
     return delimiter.join(written)
 
 

@@ -1,19 +1,23 @@
 """The cases in a truth table's rows, whether they come from delimited text or a worksheet."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from sys import intern
 
+from mtt_tui.formats.files import check_row_length
+from mtt_tui.formats.syntax.strict_json import parse_members, plain
 from mtt_tui.formats.table.annotation import parse_annotation
 from mtt_tui.formats.table.delimited import Row
-from mtt_tui.formats.table.guess import are_numbers, table_start, values_of
+from mtt_tui.formats.table.guess import are_numbers, are_spans, table_start, values_of
 from mtt_tui.formats.table.header import (
     COLUMNS,
     absent_names,
     checked_columns,
     header_rank,
     is_blank_or_comment,
+    is_from_label_studio,
     listed,
     named_in,
     no_header,
@@ -22,13 +26,13 @@ from mtt_tui.formats.table.header import (
     recognise,
     spare_columns,
 )
-from mtt_tui.formats.table.names import as_flag, choice_of, chosen, likely_positions
+from mtt_tui.formats.table.names import as_flag, choice_of, chosen, likely_positions, simple
+from mtt_tui.formats.table.spans import listed_entities
 from mtt_tui.model.cases import TRANSCRIBED, Annotation, Case, numbered
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted, shown_path
 
-MAX_ROW_CHARACTERS = 100_000
 IMPLIED_HEADER = Row(0, COLUMNS)
 """Stands in where a file starts with its first case."""
 
@@ -58,16 +62,29 @@ def read_table(
     columns = checked_columns(header.cells, path, header.line, [r.cells for r in below], labelled=labelled)
     data = list(_data_rows(below, header, columns))
     others = other_columns(header.cells, columns)
+    unmarked = unmarked_entities(header, columns)
     cases, problems = [], list(_layout_warnings(header, columns, data, path) if labelled else ())
     for row in data:
         try:
             check_shape(row, len(header.cells))
-            cases.append(case_in(row, columns, others))
+            cases.append(unmarked(case_in(row, columns, others)))
         except InputError as error:
             problems.append(
                 Problem("error", error.problem.message, str(path), row.line, error.problem.column)
             )
     return table_dataset(cases, problems, path, digest)
+
+
+def unmarked_entities(header: Row, columns: dict[str, int]) -> Callable[[Case], Case]:
+    """In Label Studio, an empty cell means that the annotator marked nothing, and so expects no entity."""
+    if "annotation" not in columns or not is_from_label_studio(header.cells):
+        return lambda case: case
+
+    def settled(case: Case) -> Case:
+        is_annotated = any(simple(name) == "annotationid" for name, _ in case.columns)
+        return replace(case, entities=()) if case.entities is None and is_annotated else case
+
+    return settled
 
 
 def table_dataset(cases: Iterable[Case], found: Iterable[Problem], path: Path, digest: str) -> Dataset:
@@ -104,11 +121,18 @@ def _data_rows(rows: Iterable[Row], header: Row, columns: dict[str, int]) -> Ite
 def column_warnings(header: Row, columns: dict[str, int], rows: Sequence[Row]) -> Iterator[str]:
     """What goes unscored, and where another column may have been meant."""
     names = header.cells
-    if "intent" not in columns and "codedWvnm" in columns:
+    if "intent" not in columns and "annotation" in columns:
+        yield "there is no intent column, so intents are not scored. Name one with --columns."
+    elif "intent" not in columns and "codedWvnm" in columns:
         yield "there is no intent or annotation column, so only speech can be scored. Use --mode asr."
     elif "intent" in columns and "annotation" not in columns:
         yield "there is no annotation column, so entities are not scored. Add one to score them."
-    named = named_in(names)
+    named, usual = named_in(names), recognise(names)
+    for column in columns.keys() & usual.keys():
+        if usual[column] not in columns.values():
+            taken, left = (repr(names[at].strip()) for at in (columns[column], usual[column]))
+            flag = as_flag(choice_of(names, named | {column: usual[column]}))
+            yield f"the truth is read from {taken}, and not from {left}. If that is wrong, give {flag}"
     is_foreign = header.line and not set(COLUMNS) <= set(names)
     if is_foreign and len(named) < len(chosen()) and spare_columns(names, columns):
         why = f"there is no {listed(absent)}" if (absent := absent_names(names)) else "there is a header"
@@ -147,8 +171,7 @@ def _refuse_unnamed_annotations(header: Row, columns: dict[str, int], rows: list
 
 
 def check_shape(row: Row, width: int) -> None:
-    if sum(map(len, row.cells)) > MAX_ROW_CHARACTERS:
-        raise InputError(f"the row is longer than {MAX_ROW_CHARACTERS:,} characters. Shorten it.")
+    check_row_length(row.cells)
     if any(map(str.strip, row.cells[width:])):
         remedy = "Remove the stray separator, or put the cell that holds it in double quotes."
         raise InputError(f"the row has {len(row.cells)} cells but the header has {width}. {remedy}")
@@ -159,10 +182,12 @@ def case_in(row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
     audio = _cell(row, columns.get("codedWvnm")).strip()
     if len(row.cells) <= columns.get("transcription", 0) or not (text.strip() or audio):
         raise InputError("the row has no transcription. Add it, and check the separators between the cells.")
+    if (intent := _cell(row, columns.get("intent")).strip()).startswith('{"choices"'):
+        raise InputError("the row has several intents. Choose one.")
     return Case(
         text,
-        _cell(row, columns.get("intent")).strip() or None,
-        _entities(row, columns["annotation"]) if "annotation" in columns else None,
+        intent or None,
+        _entities(row, columns["annotation"], text) if "annotation" in columns else None,
         speaker=_cell(row, columns.get("speaker")).strip(),
         audio=audio,
         line=row.line,
@@ -174,9 +199,12 @@ def case_in(row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
     )
 
 
-def _entities(row: Row, index: int) -> tuple[Annotation, ...] | None:
+def _entities(row: Row, index: int, text: str) -> tuple[Annotation, ...] | None:
+    cell = _cell(row, index).rstrip()
     try:
-        return parse_annotation(_cell(row, index).rstrip())
+        if cell[:1] == "[" and are_spans([cell]):
+            return listed_entities(plain(parse_members(cell)), text)
+        return parse_annotation(cell)
     except InputError as error:
         fault = error.problem
         column = row.column(index, fault.column) if fault.column and fault.line == 1 else None

@@ -31,6 +31,8 @@ def _offset(written: Json) -> Json:
 
 def _entity(mention: dict[str, Json], text: str) -> Annotation:
     names = {str(mention[key]).strip() for key in _NAME_KEYS if mention.get(key) not in (None, "")}
+    if isinstance(labels := mention.get("labels"), list):
+        names = {str(label).strip() for label in labels}
     if len(names) != 1:
         raise InputError(f"an entity has {'several names' if names else 'no name'}. {_EXAMPLE}")
     name, value = names.pop(), mention.get("value")
@@ -44,9 +46,12 @@ def _entity(mention: dict[str, Json], text: str) -> Annotation:
             return Annotation(name, value, role=role, group=group)
     elif not (type(start) is int and type(end) is int and 0 <= start < end <= len(text)):
         raise InputError(f"the entity {name} does not lie within the text. {_EXAMPLE}")
-    elif words not in (None, text[start:end]):
+    elif words is not None and words.strip() != text[start:end].strip():
         raise InputError(f"the entity {name} says {words!r} but marks {text[start:end]!r}. {_EXAMPLE}")
     else:
-        words = text[start:end]
+        # A mouse easily takes in the space beside a word.
+        start += len(text[start:end]) - len(text[start:end].lstrip()) if text[start:end].strip() else 0
+        words = text[start:end].rstrip() or text[start:end]
+        end = start + len(words)
     canonical = None if value == words else value
     return Annotation(name, literal=words, canonical=canonical, start=start, end=end, role=role, group=group)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.files import MAX_ROW_CHARACTERS
 from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.formats.table.delimited import DELIMITERS, LINE, Row, format_row, read_rows, split_line
 from mtt_tui.formats.table.guess import SAMPLE_ROWS
@@ -19,7 +20,6 @@ from mtt_tui.formats.table.header import (
 )
 from mtt_tui.formats.table.rows import (
     IMPLIED_HEADER,
-    MAX_ROW_CHARACTERS,
     below_titles,
     implied_header,
     read_table,

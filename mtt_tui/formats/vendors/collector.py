@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.files import check_row_length
 from mtt_tui.formats.table.records import records_in
 from mtt_tui.formats.vendors.json_records import Record
 from mtt_tui.formats.word_edges import cut_word
@@ -55,12 +56,12 @@ class Collector:
 
     def add(self, case: Case, language: str = "", mentions: int | None = None) -> None:
         """`mentions` counts the outermost entities, where some nest."""
-        text = case.text.strip()
+        check_row_length([text := case.text.strip()])
         if not text and not case.audio:
             raise InputError("the utterance has no words. Add them, or remove it.")
         lead = len(case.text) - len(case.text.lstrip())
         entities = case.entities and tuple(
-            replace(each, start=(each.start or 0) - lead, end=(each.end or 0) - lead)
+            each if each.start is None else replace(each, start=each.start - lead, end=(each.end or 0) - lead)
             for each in sorted(case.entities, key=lambda each: each.start or 0)
         )
         for warning in filter(None, (cut_word(entity, text) for entity in entities or ())):

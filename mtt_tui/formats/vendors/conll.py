@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 
 from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.files import check_row_length
 from mtt_tui.formats.vendors.bio_tags import FIELD, TAG, tagged
 from mtt_tui.formats.vendors.collector import Collector
 from mtt_tui.formats.vendors.offsets import moved
@@ -17,11 +18,16 @@ _STATED = re.compile(r"# +([\w.-]+) *[=:] *(.*)")
 
 def read_conll(file: TextFile) -> Dataset:
     data, tokenised = Collector(file.path), list[int]()
-    for is_filled, group in groupby(enumerate(file.text.split("\n"), 1), lambda line: bool(line[1].strip())):
-        if is_filled:
-            lines = list(group)
-            with data.row(lines[0][0]):
-                _add_sentence(data, lines, tokenised)
+    numbered = enumerate(file.text.split("\n"), 1)
+    blocks = [
+        list(group) for is_filled, group in groupby(numbered, lambda n: bool(n[1].strip())) if is_filled
+    ]
+    # Where only a few sentences end in a lone word, it is a token that lacks its tag.
+    has_intents = 2 * sum(map(_ends_in_a_word, blocks)) > len(blocks)
+    for lines in blocks:
+        with data.row(lines[0][0]):
+            intent = lines.pop()[1].strip() if has_intents and _ends_in_a_word(lines) else None
+            _add_sentence(data, lines, intent, tokenised)
     if tokenised:
         data.warn(
             f"the text of {counted(len(tokenised), 'sentence')} is its tokens with spaces between, which "
@@ -31,20 +37,29 @@ def read_conll(file: TextFile) -> Dataset:
     return data.dataset("conll", file.digest)
 
 
-def _add_sentence(data: Collector, lines: list[tuple[int, str]], tokenised: list[int]) -> None:
+def _ends_in_a_word(lines: list[tuple[int, str]]) -> bool:
+    """In MixSNIPS and MixATIS, that is the sentence's intent."""
+    return len(lines) > 1 and len(lines[-1][1].split()) == 1
+
+
+def _add_sentence(
+    data: Collector, lines: list[tuple[int, str]], intent: str | None, tokenised: list[int]
+) -> None:
     stated, rows = _parts(lines)
     if not rows:
         return
     is_numbered = all(
         len(row) > 2 and row[0] == str(at) for at, row in enumerate(rows, int(rows[0][0] != "0"))
     )
-    text, entities = tagged([row[is_numbered] for row in rows], [row[-1] for row in rows])
+    tokens = [row[is_numbered] for row in rows]
+    check_row_length([" ".join(tokens)], "Put an empty line after each sentence.")
+    text, entities = tagged(tokens, [row[-1] for row in rows])
     placed, line = moved(entities, text, stated["text"]) if "text" in stated else None, lines[0][0]
     if placed is None:
         tokenised.append(line)
     else:
         text, entities = stated["text"], placed
-    data.add(Case(text, stated.get("intent") or None, entities, line=line))
+    data.add(Case(text, stated.get("intent") or intent, entities, line=line))
 
 
 def _parts(lines: list[tuple[int, str]]) -> tuple[dict[str, str], list[list[str]]]:

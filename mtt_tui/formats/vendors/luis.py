@@ -15,7 +15,7 @@ from mtt_tui.model.errors import InputError
 
 _BY_RULE = ("closedLists", "regex_entities", "prebuiltEntities", "bing_entities", "patternAnyEntities")
 _Composites = Mapping[str, Sequence[str]] | None
-"""Each composite's children. `None` for a batch test, which does not declare them."""
+"""Each parent entity's children. `None` for a batch test, which does not declare them."""
 
 
 class _Node(NamedTuple):
@@ -38,7 +38,11 @@ def read_luis(file: TextFile) -> Dataset:
         raise InputError(message, file.path)
     composites = {each.name("name"): _names(each, "children") for each in app.records("composites")}
     data.is_a = {name: children[0] for name, children in composites.items() if len(children) == 1}
-    data.each(app.records("utterances"), partial(_add_utterance, data, composites))
+    trees = [family for entity in app.records("entities") for family in _families(entity)]
+    parents = composites | {
+        name: [c for own, listed in trees if own == name for c in listed] for name, _ in trees
+    }
+    data.each(app.records("utterances"), partial(_add_utterance, data, parents))
     data.each(app.records("closedLists"), partial(_add_list, data))
     data.each(app.records("regex_entities"), lambda e: data.add_regex(e.name("name"), e.name("regexPattern")))
     data.warn_of_unlabelled(name for key in _BY_RULE for name in _names(app, key))
@@ -48,6 +52,14 @@ def read_luis(file: TextFile) -> Dataset:
 def _names(record: Record, key: str) -> list[str]:
     """Older schemas list bare names, and later ones objects."""
     return [each.value if isinstance(each.value, str) else each.name("name") for each in record.records(key)]
+
+
+def _families(entity: Record) -> Iterator[tuple[str, list[str]]]:
+    """From schema 6.0 on, an entity may have children, and they theirs."""
+    if not isinstance(entity.value, str) and (children := _names(entity, "children")):
+        yield entity.name("name"), children
+        for child in entity.records("children"):
+            yield from _families(child)
 
 
 def _add_list(data: Collector, entity: Record) -> None:
@@ -73,14 +85,26 @@ def _node(entity: Record, text: str) -> _Node:
 
 
 def _nested(nodes: list[_Node], composites: _Composites) -> list[_Node]:
-    """Older schemas list a composite and its children side by side."""
+    """Schemas before 7.0 list a parent and its children side by side."""
     outermost: list[_Node] = []
+    placed: list[_Node] = []
     for node in sorted(
-        nodes, key=lambda n: (-len(n.own.literal or ""), n.own.name not in (composites or ()))
+        nodes, key=lambda n: (-len(n.own.literal or ""), -_height(n.own.name, composites or {}))
     ):
-        parent = next((each for each in outermost if _is_child(node.own, each.own, composites)), None)
+        # A batch test declares no tree, so there the outermost parent is the only sure one.
+        candidates = outermost if composites is None else reversed(placed)
+        parent = next((each for each in candidates if _is_child(node.own, each.own, composites)), None)
         (parent.children if parent else outermost).append(node)
+        placed.append(node)
     return outermost
+
+
+def _height(name: str, parents: Mapping[str, Sequence[str]]) -> int:
+    """How many levels lie below it. On the same words, a parent must come before its child."""
+    level, seen, height = {name}, {name}, 0
+    while level := {child for each in level for child in parents.get(each, ())} - seen:
+        seen, height = seen | level, height + 1
+    return height
 
 
 def _is_child(inner: Annotation, outer: Annotation, composites: _Composites) -> bool:

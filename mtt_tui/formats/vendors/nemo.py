@@ -4,7 +4,7 @@ from functools import partial
 
 from mtt_tui.formats.audio.stretches import DURATION, stretch_name
 from mtt_tui.formats.decoding import TextFile, read_text
-from mtt_tui.formats.table.names import sure_columns
+from mtt_tui.formats.table.names import says_it_is_true, sure_columns
 from mtt_tui.formats.vendors.collector import LANGUAGE, Collector
 from mtt_tui.formats.vendors.json_records import Record
 from mtt_tui.model.cases import TRANSCRIBED, Case
@@ -40,7 +40,8 @@ def _add_row(data: Collector, row: Record) -> None:
         columns[TRANSCRIBED] = row.text(TRANSCRIBED)
     case = Case(
         _words(data, row),
-        row.text("intent").strip() or None,
+        row.text(next((key for key in row.fields if says_it_is_true(key, "intent")), "intent")).strip()
+        or None,
         speaker=row.text("speaker").strip(),
         audio=audio,
         line=row.line,
@@ -51,7 +52,7 @@ def _add_row(data: Collector, row: Record) -> None:
 
 def _is_taken(key: str) -> bool:
     """A truth table's own names are too, since the row may be saved in one."""
-    return key in _TAKEN or bool(sure_columns([key]))
+    return key in _TAKEN or bool(sure_columns([key])) or says_it_is_true(key, "intent")
 
 
 def _words(data: Collector, row: Record) -> str:

@@ -7,6 +7,11 @@ from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.packages import Package
 from mtt_tui.model.errors import InputError
 
+WHAT_IS_READ = (
+    "mtt reads a table or JSON lines with a text and its intent or clip, and the formats that"
+    " `mtt check --help` lists."
+)
+_KALDI = ("a Kaldi data folder", WHAT_IS_READ)
 _AS_TABLE = "Put its utterances in a table with the columns text and intent."
 _YAML, _JSON = (".yml", ".yaml"), (".json", ".jsonl")
 _MARKS = {
@@ -20,10 +25,14 @@ _SUFFIXES = {
     ".lu": ("a Bot Framework .lu file", "Turn it into a LUIS app's JSON with `bf luis:convert`."),
     ".conllu": ("a CoNLL-U treebank", "Give it a token a line, with an O, B- or I- tag last."),
 }
+_TEST_CASES = r"""^["']?test_cases["']? *:"""
 _SIGNS = (
-    (_YAML, r"^test_cases *:", "a file of Rasa Pro's end-to-end test_cases",
+    (_YAML, _TEST_CASES, "a file of Rasa Pro's end-to-end test_cases",
      "Run it with `rasa test e2e`, or write its conversations as test stories."),
     (_YAML, r"^flows *:", "a file of Rasa Pro's flows", "Name NLU data or stories."),
+    (_JSON, r'\A\s*\{\s*"(?:oos_)?(?:train|val|test)"\s*:\s*\[\s*\[', "a set of pairs in CLINC150's layout",
+     WHAT_IS_READ),
+    (_JSON, r'"from_name"\s*:', "Label Studio's full JSON", "Export it as JSON-MIN or CSV."),
     (_JSON, r'"interactionModel"\s*:', "an Alexa skill's interaction model", _AS_TABLE),
     (_JSON, r'"sampleUtterances"\s*:', "an Amazon Lex export", _AS_TABLE),
     (_JSON, r'"(?:dialog_nodes|counterexamples)"\s*:', "a Watson Assistant skill", _AS_TABLE),
@@ -33,6 +42,7 @@ _SIGNS = (
 _MEMBERS = (
     (("BotLocales/*/Intents/*/Intent.json",), "an Amazon Lex export", _AS_TABLE),
     (("app.json", "utterances/*.json"), "a Wit.ai export", _AS_TABLE),
+    (("wav.scp",), *_KALDI),
     (("content.xml", "mimetype"), "an OpenDocument file", "Save it as .xlsx or .tsv."),
 )
 
@@ -41,6 +51,8 @@ def refuse_unread_bytes(data: bytes, path: Path) -> None:
     for mark, message in _MARKS.items():
         if data.startswith(mark):
             raise InputError(message, path)
+    if path.name in ("text", "wav.scp", "utt2spk", "segments") and path.with_name("wav.scp").exists():
+        raise _refusal("part of " + _KALDI[0], _KALDI[1], path)
     if known := _SUFFIXES.get(path.suffix.lower()):
         raise _refusal(*known, path)
 
@@ -49,6 +61,10 @@ def refuse_unread_text(file: TextFile) -> None:
     for suffixes, sign, what, remedy in _SIGNS:
         if file.path.suffix.lower() in suffixes and re.search(sign, file.text, re.MULTILINE):
             raise _refusal(what, remedy, file.path)
+
+
+def holds_test_cases(file: TextFile) -> bool:
+    return file.path.suffix.lower() in _YAML and bool(re.search(_TEST_CASES, file.text, re.MULTILINE))
 
 
 def refuse_unread_package(package: Package) -> None:

@@ -1,6 +1,5 @@
 """What a save would write, and writing it."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from mtt_tui.formats.archives import ZIP_MARK
 from mtt_tui.formats.decoding import TextFile, decode
-from mtt_tui.formats.files import keep_backup, read_bytes, write_atomically
+from mtt_tui.formats.files import keep_backup, read_bytes, require_writable, write_atomically
 from mtt_tui.formats.rewriting import NewContent
 from mtt_tui.formats.table.delimited import LINE
 from mtt_tui.model.cases import Case
@@ -32,6 +31,8 @@ class FileChange:
     """For truth data: each row that changes, as it is and as it will be."""
     like: Path | None = None
     """Whose permissions a new file gets."""
+    interim: bytes | None = field(default=None, repr=False)
+    """What it must hold before any file of the plan is replaced."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +65,13 @@ def file_change(path: Path, file: TextFile | None, raw: str, shown_before: str =
 
 
 def content_change(content: NewContent, rows: Sequence[tuple[Case, Case]]) -> FileChange:
-    path, old, new = content
+    path, old, new, interim = content
     before, after = (
         [] if data.startswith(ZIP_MARK) else _lines(decode(data, path).raw) for data in (old, new)
     )
-    return FileChange(path, before, after, _diff(before, after), False, old, new, tuple(rows))
+    return FileChange(
+        path, before, after, _diff(before, after), False, old, new, tuple(rows), interim=interim
+    )
 
 
 def write_plan(plan: SavePlan, record: Callable[[Entry], None]) -> str:
@@ -76,21 +79,25 @@ def write_plan(plan: SavePlan, record: Callable[[Entry], None]) -> str:
     for change in plan.files:
         _check(change)
     backups = [keep_backup(change.path, change.old) for change in plan.files if change.old is not None]
-    written: list[str] = []
-    for part in plan.parts:
-        try:
-            if part.change:
+    written: dict[str, None] = {}
+    try:
+        for change in plan.files:
+            if change.interim is not None:
+                write_atomically(change.path, change.interim)
+                written[change.path.name] = None
+        for part in plan.parts:
+            if part.change and part.change.new != part.change.interim:
                 write_atomically(part.change.path, part.change.new, part.change.like)
-                written.append(part.change.path.name)
+                written[part.change.path.name] = None
             if part.record:
                 record(part.record)
-        except (InputError, OSError) as error:
-            done = f"Only {', '.join(written)} was saved." if written else "Nothing was saved."
-            raise InputError(f"{done} {error}") from None
+    except (InputError, OSError) as error:
+        done = f"Only {', '.join(written)} was saved." if written else "Nothing was saved."
+        raise InputError(f"{done} {error}") from None
     if not written:
         return "Nothing to save."
     kept = f" Backup in {backups[0].parent}." if backups else ""
-    return f"Saved {', '.join(written)}.{kept}"
+    return f"Saved {', '.join(change.path.name for change in plan.files)}.{kept}"
 
 
 def _check(change: FileChange) -> None:
@@ -99,9 +106,7 @@ def _check(change: FileChange) -> None:
         raise InputError(
             "this file changed meanwhile, so nothing was saved. Save again to see it anew.", path
         )
-    # Replacing a file takes no permission on the file itself, so its owner's wish is checked here.
-    if not os.access(path.resolve().parent, os.W_OK) or not (change.created or os.access(path, os.W_OK)):
-        raise InputError("this file or its folder is read-only, so nothing was saved. Allow writing.", path)
+    require_writable(path)
 
 
 def _lines(text: str) -> list[str]:

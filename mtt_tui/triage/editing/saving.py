@@ -1,7 +1,6 @@
 """Works out what the truth file, the adjudication map and the known file should become."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -83,17 +82,15 @@ class Saver:
         if edits.copy and not edits.copy.exists():
             edits.copy, edits.saved.cases = None, {}
         file, self.outdated = self._file(), 0
-        repeats = Counter(case.text for case in as_run)
         for position in positions:
-            # Among repeats of one utterance, only the journal can tell which row is which.
-            if (
-                repeats[as_run[position].text] > 1
-                and file.count(as_run[position]) != repeats[as_run[position].text]
-            ):
+            forms, twins = self._forms(position), file.twins(as_run[position])
+            # Among twins that the file no longer has all of, the edits are saved all together or not at all.
+            if len(twins) > 1 and len(file.rows_like(as_run[position])) != len(twins):
+                if file.has_just(as_run[position], map(edits.case, twins)):
+                    edits.saved.cases[position] = edits.case(position)
                 continue
-            forms = self._forms(position)
             held = next((form for form in forms if not form.deleted and file.holding(form) is not None), None)
-            if held is None and not any(map(file.count, forms)):
+            if held is None and not any(map(file.rows_like, forms)):
                 held = next((form for form in forms if form.deleted), None)
             if held is None:
                 self.outdated += edits.case(position) != edits.saved_case(position)
@@ -109,7 +106,8 @@ class Saver:
         ]
 
     def _file(self) -> TruthFile:
-        return TruthFile(self._edits.copy or self._truth, excluded_only=self._run.record.spec.excluded_only)
+        path, run = self._edits.copy or self._truth, self._run
+        return TruthFile(path, run.as_run_cases, excluded_only=run.record.spec.excluded_only)
 
     def _unsaved_rows(self) -> list[int]:
         edits = self._edits

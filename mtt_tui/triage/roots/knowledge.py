@@ -70,7 +70,7 @@ class Knowledge:
 
     def share(self, word: str, intent: str | None) -> float:
         """Of the intent's samples, those that have the word."""
-        counts = self._words[base_intent(intent or "")]
+        counts = self._words[intent or ""]
         return counts[word] / (counts[""] or 1)
 
     def hosts(self, expected: str | None, got: str | None) -> Iterator[int]:
@@ -123,7 +123,8 @@ class Knowledge:
         """By intent, how many samples have each word; under `""`, how many there are."""
         words: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for sample in self.samples:
-            words[base_intent(sample.case.intent or "")].update({"", *(t.text for t in sample.tokens)})
+            for name in {intent := sample.case.intent or "", base_intent(intent)}:
+                words[name].update({"", *(token.text for token in sample.tokens)})
         return words
 
     @cached_property

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from itertools import groupby
 from random import Random
 
-from mtt_tui.model.cases import Annotation, Case, base_intent
+from mtt_tui.model.cases import Annotation, Case, covers
 from mtt_tui.text.spans import Locator
 from mtt_tui.text.words import Words
 from mtt_tui.triage.causes.ranking import chance_of_excess
@@ -132,18 +132,18 @@ class Likely:
         return Finding(Root.UNSEEN_VALUE, "likely", reason, tuple(e.name for e in entities), values=indexes)
 
     def _rivals(self, position: int) -> list[Neighbour]:
-        intent = base_intent(self._run.cases[position].intent or "")
+        intent = self._run.cases[position].intent or ""
         return [
             each
             for each in (self._nearest.of(position) if intent else ())
-            if each.similarity >= _ALIKE and base_intent(each.sample.intent or intent) != intent
+            if each.similarity >= _ALIKE and not covers(intent, each.sample.intent or intent)
         ]
 
     def _shared_sentences(self, position: int) -> Finding | None:
         verdict, intent = self._knowledge.verdicts[position], self._run.cases[position].intent
-        got = base_intent(verdict.intent or "")
+        got = verdict.intent or ""
         for each in self._rivals(position) if verdict.intent_right is False else ():
-            if base_intent(each.sample.intent or "") == got:
+            if covers(got, each.sample.intent or "") and not covers(got, intent or ""):
                 reason = f"Training has {quoted(each.sample.text)}, which is much like it, as {got}."
                 return Finding(Root.TRAINING_CONFLICT, "likely", reason, (f"{intent} / {got}",))
         return None

@@ -1,7 +1,7 @@
 """Words that are an entity wherever else they are used, but not in this row."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -96,8 +96,8 @@ class _Usage:
         self._covered: dict[int, set[int]] = {}
         self._unplaced: defaultdict[int, list[Annotation]] = defaultdict(list)
         for row, case in enumerate(self._rows):
-            for annotation in case.entities or ():
-                self._learn(row, annotation)
+            if case.entities:
+                self._learn(row, case.entities)
         lengths = defaultdict(set)
         for phrase in self.labels_of:
             lengths[phrase[0]].add(len(phrase))
@@ -116,21 +116,26 @@ class _Usage:
                 if labels and covered.isdisjoint(range(start, end)) and not self._may_be_meant(row, phrase):
                     yield _Bare(row, words[start - 1 : start], phrase, labels)
 
-    def _learn(self, row: int, annotation: Annotation) -> None:
-        words, label = self._words[row], annotation.label
-        self._taken[self._rows[row].intent].add(label)
-        said = annotation.literal or annotation.value
-        phrase = _phrase(said) if isinstance(said, str) else ()
-        starts = starts_of(phrase, words)
-        if not starts:
-            self._unplaced[row].append(annotation)
-            return
-        covered = self._covered.setdefault(row, set())
-        for start in starts:
-            covered.update(range(start, start + len(phrase)))
-        if len(phrase) <= _LONGEST_PHRASE:
-            self.labels_of[phrase].setdefault(label, row)
-            self.annotated.add(phrase, words[starts[0] - 1 : starts[0]], [label])
+    def _learn(self, row: int, annotations: Sequence[Annotation]) -> None:
+        words, covered = self._words[row], self._covered.setdefault(row, set())
+        # Indexed, since searching a long row for each of its many entities takes quadratic time.
+        places, starts_by_phrase = defaultdict(list), dict[Words, list[int]]()
+        for at, word in enumerate(words):
+            places[word].append(at)
+        for annotation in annotations:
+            self._taken[self._rows[row].intent].add(label := annotation.label)
+            said = annotation.literal or annotation.value
+            phrase = _phrase(said) if isinstance(said, str) else ()
+            if phrase and phrase not in starts_by_phrase:
+                starts_by_phrase[phrase] = [
+                    i for i in places[phrase[0]] if words[i : i + len(phrase)] == phrase
+                ]
+                covered.update(i + n for i in starts_by_phrase[phrase] for n in range(len(phrase)))
+            if not (starts := starts_by_phrase.get(phrase)):
+                self._unplaced[row].append(annotation)
+            elif len(phrase) <= _LONGEST_PHRASE:
+                self.labels_of[phrase].setdefault(label, row)
+                self.annotated.add(phrase, words[starts[0] - 1 : starts[0]], [label])
 
     def _longest_at(self, words: Words, start: int) -> Words:
         for length in self._lengths[words[start]]:

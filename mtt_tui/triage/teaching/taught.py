@@ -7,7 +7,7 @@ from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.runs.record import Training
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.text.normalise import normalise
+from mtt_tui.text.normalise import text_identity
 from mtt_tui.triage.teaching.lessons import Lessons, merged
 
 
@@ -31,7 +31,7 @@ def taught_cases(before: ScoredRun, after: ScoredRun) -> set[int]:
     for entity in (entity for sample in samples for entity in sample.entities or () if entity.words):
         if (entity.name, compared(entity.words)) not in known:
             values[entity.name].add(compared(entity.words))
-    texts = {normalise(sample.text, language) for sample in samples}
+    texts = {text_identity(sample.text, language) for sample in samples}
 
     def has_new_value(entity: Annotation, text: str) -> bool:
         spellings, new = set(map(compared, entity.spellings)), values[entity.name.partition(".")[0]]
@@ -41,7 +41,7 @@ def taught_cases(before: ScoredRun, after: ScoredRun) -> set[int]:
     return {
         position
         for position, case in enumerate(after.cases)
-        if (text := normalise(case.text, language)) in texts
+        if (text := text_identity(case.text, language)) in texts
         or any(has_new_value(entity, text) for entity in case.entities or ())
     }
 

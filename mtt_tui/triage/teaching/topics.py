@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from mtt_tui.model.cases import Case, base_intent
+from mtt_tui.model.cases import Case, covers
 from mtt_tui.text.spans import Span, overlap
 from mtt_tui.triage.causes.wording import quoted
 from mtt_tui.triage.editing.marking import Draft
@@ -53,12 +53,16 @@ def topics_of(knowledge: Knowledge, nearest: Nearest, positions: Iterable[int]) 
 def _topics(knowledge: Knowledge, likely: Likely, nearest: Nearest, position: int) -> Iterator[Topic]:
     run, samples, finding = knowledge.run, knowledge.samples, finding_of(knowledge.run, position)
     verdict = knowledge.verdicts[position]
-    intents = base_intent(run.cases[position].intent or ""), base_intent(verdict.intent or "")
+    intents = run.cases[position].intent or "", verdict.intent or ""
+
+    def side_of(sample: Case) -> str:
+        return next((name for name in intents if covers(name, sample.intent or "")), sample.intent or "")
+
     if finding and finding.kind is Root.TRIGGER_WORD:
         having = [
             Witness(sample.case, side, (token.start, token.end))
             for sample in samples
-            if (side := base_intent(sample.case.intent or "")) in intents
+            if (side := side_of(sample.case)) in intents
             and (token := next((t for t in sample.tokens if t.text == finding.subjects[0]), None))
         ]
         if having:
@@ -66,7 +70,7 @@ def _topics(knowledge: Knowledge, likely: Likely, nearest: Nearest, position: in
     for phrase, marks, uses in likely.disputes(position):
         witnesses = [Witness(samples[use.sample].case, use.mark, use.span) for use in uses]
         yield Topic(f"How training marks {quoted(' '.join(phrase))}", marks, True, witnesses)
-    near = [Witness(each.sample, base_intent(each.sample.intent or "")) for each in nearest.of(position)]
+    near = [Witness(each.sample, side_of(each.sample)) for each in nearest.of(position)]
     yield Topic("The nearest samples", intents, witnesses=near)
 
 

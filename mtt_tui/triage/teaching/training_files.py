@@ -67,8 +67,11 @@ def _taught(run: ScoredRun, lesson: Lesson) -> Iterator[_Taught]:
                 for index, case in enumerate(dataset.cases)
                 if (new := wanted.get((identity(case), case.excluded)))
             }
-            for old, _ in changes.values():
-                unfound.pop(identity(old), None)
+            # A save that was cut short may have made a change already.
+            present = set(map(identity, dataset.cases))
+            for old, new in lesson.changed:
+                if new.deleted or not present.isdisjoint((identity(old), identity(as_held(new, dataset)[0]))):
+                    unfound.pop(identity(old), None)
             yield _revised(dataset, changes, lesson.added if not number else ())
     for old in unfound.values() if paths else ():
         remedy = "Take that change back, or run again."

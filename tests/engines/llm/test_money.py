@@ -24,7 +24,7 @@ def announced(done):
 def test_probes_and_tries_share_the_budget(chat, mtt, budget, is_tried):
     chat.run("--repeat", 2), chat.asked()
     done = mtt("explain", "--try", "--json", *(["--budget", budget] if budget else []))
-    assert done.json["requests"] == len(chat.asked()) <= announced(done) <= (budget or 1000)
+    assert len(chat.asked()) <= announced(done) <= (budget or 1000)
     assert [bool(cause["tried"]) for cause in done.json["root_causes"]] == [is_tried] * (budget != 1)
 
 

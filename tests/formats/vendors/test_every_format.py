@@ -165,7 +165,7 @@ def test_a_damaged_zip_is_refused_or_read_and_a_truncated_one_refused():
         ("skill.json", '{"interactionModel": {}}', "Alexa"),
         ("bot.zip", {"Bot/BotLocales/en_US/Intents/Greet/Intent.json": "{}"}, "Amazon Lex"),
         ("greet_usersays_en.json", '[{"data": [], "isTemplate": false}]', "zip or folder"),
-        ("other.json", '{"name": "a package"}', 'no "rasa_nlu_data" object'),
+        ("other.json", '{"name": "a package"}', "no layout that mtt knows"),
     ],
 )
 def test_a_format_that_is_not_read_is_named(mtt, name, content, words):

@@ -6,6 +6,7 @@ import pytest
 
 import mtt_tui
 from mtt_tui.model.errors import EngineError
+from mtt_tui.runs.model_check import SAMPLE
 from tests.triage.roots import planted
 from tests.triage.roots.planted import flawed, lines_by_kind
 
@@ -54,8 +55,12 @@ def test_an_engine_that_errs_at_random_is_given_no_story(share):
 def test_probes_are_kept_and_enter_no_score(mtt, run):
     before, lines = run
     first = mtt("explain", "--json")
-    assert (first.status, first.json["format"], first.json["probes"]) == (0, 1, len(ASKED))
-    assert len(set(ASKED)) == len(ASKED) <= int(first.err.split("up to ")[1].split()[0].replace(",", ""))
+    assert (first.status, first.json["format"], first.json["probes"]) == (0, 1, len(ASKED) - SAMPLE)
+    assert (
+        len(set(ASKED[SAMPLE:])) + SAMPLE
+        == len(ASKED)
+        <= int(first.err.split("up to ")[1].split()[0].replace(",", ""))
+    )
     ASKED.clear()
     assert mtt("explain", "--json").json == first.json
     assert ASKED == []
@@ -72,7 +77,7 @@ def test_a_budget_bounds_the_requests_and_the_next_call_goes_on(mtt, run):
     assert "rest on a sample" in mtt("report").out
     whole = mtt("explain", "--json").json
     assert (lines_by_kind(whole), whole["sample"]) == (run[1], None)
-    assert len(set(ASKED)) == len(ASKED)
+    assert len(ASKED) == whole["probes"] + 2 * SAMPLE
 
 
 def test_probes_obey_the_rate_limit(mtt, run, monkeypatch):
@@ -134,7 +139,7 @@ def test_a_changed_model_is_refused_and_a_forced_one_drops_the_probes(mtt, bench
 
 def test_an_answer_that_changes_when_asked_again_is_fragile(mtt, bench):
     mtt("run", bench.truth(("hello there", "greet")), "--nlu-engine", bench.nlu({}))
-    bench.nlu({"hello there": {"intent": "greet"}})
+    bench.nlu({"hello there": {"in_turn": [{"intent": "greet"}, {"intent": "other"}]}})
     assert lines_by_kind(mtt("explain", "--json").json) == {"fragile": {2}}
 
 

@@ -83,7 +83,10 @@ def test_a_sample_that_has_left_the_file_stops_the_save(run_on):
     Path("t.md").write_text("## intent:book\n- fly away\n")
     sample = run.training.samples[0]
     with pytest.raises(InputError, match="'fly home' is no longer in the training data"):
-        plan_saving(run, Lesson("one", changed=((sample, replace(sample, deleted=True)),)))
+        plan_saving(run, Lesson("one", changed=((sample, replace(sample, intent="leave")),)))
+    # As after a save that was cut short.
+    for done in (replace(sample, deleted=True), replace(sample, text="fly away")):
+        assert not plan_saving(run, Lesson("one", changed=((sample, done),))).files
 
 
 def test_without_training_files_the_samples_are_saved_to_import_and_the_next_run_is_compared(
