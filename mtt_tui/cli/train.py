@@ -123,6 +123,7 @@ def _train_whole_bot(args: argparse.Namespace) -> int:
 
 
 def _train_nlu(args: argparse.Namespace) -> int:
+    from mtt_tui.config.layers import as_a_run_reads
     from mtt_tui.formats.load import load_dataset
 
     if not args.nlu.exists():
@@ -131,7 +132,8 @@ def _train_nlu(args: argparse.Namespace) -> int:
     if pipeline.kind == "rasa" and args.language:
         raise InputError("a Rasa config names its own language. Leave out --language.", args.config)
     _check_engine(args, {pipeline.kind})
-    dataset = load_dataset(args.nlu)
+    with as_a_run_reads(args.nlu):
+        dataset = load_dataset(args.nlu)
     print_problems_as_asked(dataset.problems, args)
     destination = Destination(args.out, args.fixed_model_name, args.force)
     if pipeline.kind == "rasa":

@@ -1,5 +1,6 @@
 """Flags over `-c`, or else over `mtt.toml` over a Mix `config.json` beside the truth file."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ from mtt_tui.config.option_table import OPTIONS
 from mtt_tui.config.options import ConfigFile, RunOptions
 from mtt_tui.config.project_file import find_project_file, read_project_file
 from mtt_tui.config.spec import EngineSpec
+from mtt_tui.formats.reading import assumed_encoding, named_columns, read_as
 from mtt_tui.model.errors import InputError, Problem
 
 Role = Literal["nlu", "asr"]
@@ -41,6 +43,13 @@ def with_early_defaults(flags: RunOptions) -> RunOptions:
     """The flags, with what the files say of the options that are needed before the truth is read."""
     settled = _own_layers(flags).options
     return replace(flags, **{name: getattr(settled, name) for name in OPTIONS if OPTIONS[name].early})
+
+
+def as_a_run_reads(path: Path) -> AbstractContextManager[None]:
+    """Meanwhile, the `encoding` and `columns` of its `mtt.toml` hold, unless flags give them."""
+    return read_as(
+        with_early_defaults(RunOptions(path, encoding=assumed_encoding(), columns=named_columns()))
+    )
 
 
 def _own_layers(flags: RunOptions) -> Layers:

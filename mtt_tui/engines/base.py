@@ -103,7 +103,7 @@ class Engine(ABC):
         return bool(self.info.model)
 
     async def info_now(self) -> EngineInfo:
-        """Asked at a run's end. Override it where the model can be swapped behind the engine's back."""
+        """Asked during a run and at its end. Override it where the model can be swapped meanwhile."""
         return self.info
 
 

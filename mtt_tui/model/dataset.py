@@ -66,6 +66,8 @@ class Dataset:
     """What was read besides `path`, where several were combined."""
     proposals: tuple[Case, ...] = ()
     """Drafted rows that nobody has confirmed. They are not among `cases`, so nothing learns from them."""
+    unlabelled: tuple[str, ...] = field(default=(), compare=False)
+    """The entities that the project finds by rule, and so never labels."""
 
     @property
     def rows(self) -> tuple[Case, ...]:
@@ -96,6 +98,7 @@ def combined(datasets: Sequence[Dataset]) -> Dataset:
         lexicon=Lexicon(**reduce(_merged, (asdict(each.lexicon) for each in datasets))),
         problems=tuple(problem for each in datasets for problem in each.problems),
         language=next((each.language for each in datasets if each.language), None),
+        unlabelled=tuple(name for each in datasets for name in each.unlabelled),
         other_paths=tuple(each.path for each in others),
     )
 

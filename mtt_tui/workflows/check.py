@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mtt_tui.config.layers import as_a_run_reads
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.audio.lint import check_clips
@@ -84,7 +85,8 @@ def check_file(
             return _check_bot(path, [path], domain or _domain_near(path))
         if _is_domain(path):
             return _check_bot(path, [], path)
-        report = check_dataset(load_dataset(path), audio, channel=channel)
+        with as_a_run_reads(path):
+            report = check_dataset(load_dataset(path), audio, channel=channel)
     except InputError as error:
         return CheckReport(problems=(error.problem,))
     beside = path.parent / "mappings.adjmap"

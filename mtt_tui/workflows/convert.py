@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from mtt_tui.config.layers import as_a_run_reads
 from mtt_tui.formats.canonical import with_canonical_values
 from mtt_tui.formats.conversion.verified import TARGETS, converted
 from mtt_tui.formats.files import require_writable, write_atomically
@@ -31,7 +32,8 @@ def convert(
 ) -> Conversion:
     """`to` is a key of `TARGETS`. Without it the target's suffix decides, and else it is a TSV."""
     kind = TARGETS[_kind(target, to)]
-    dataset = load_dataset(source)
+    with as_a_run_reads(source):
+        dataset = load_dataset(source)
     if not dataset.rows:
         raise InputError("no case could be read, so nothing was written. `mtt check` shows why.", source)
     if excluded_only:

@@ -1,5 +1,6 @@
 """Starting and stopping the engines of a run."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
@@ -14,6 +15,8 @@ from mtt_tui.runs.clips import made_speech
 from mtt_tui.runs.runner import Runner
 from mtt_tui.text.secrets import redact
 
+SECONDS_BETWEEN_LOOKS = 2.0
+"""Less than Rasa takes to load a model."""
 NO_NLU = (
     'The bot has no NLU model. Messages such as /inform{"city": "Oslo"} are read as Rasa\'s RegexInterpreter'
     " reads them; for any other text the story's own labels are used, unchecked."
@@ -39,6 +42,25 @@ class Engines:
                 names = redact(f"from {engine.info.full_name} to {now.full_name}")
                 changes.append(f"The {role} model changed during the run, {names}: the figures may mix them.")
         return changes
+
+    @asynccontextmanager
+    async def watched(self) -> AsyncIterator[list[str]]:
+        """Gathers `model_changes` meanwhile and at the end, so that a swap there and back shows too."""
+        changes: list[str] = []
+
+        async def watch() -> None:
+            while not changes:
+                await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+                changes.extend(await self.model_changes())
+
+        watcher = asyncio.create_task(watch())
+        try:
+            yield changes
+        finally:
+            watcher.cancel()
+            await asyncio.gather(watcher, return_exceptions=True)
+        if not changes:
+            changes += await self.model_changes()
 
     def runner(self, spec: RunSpec) -> Runner:
         return StoryRunner(spec, self.bot) if self.bot else Runner(spec, self.nlu, self.asr)

@@ -110,12 +110,26 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
         problems += (Problem("warning", doubt, shown_path(training.path)),)
     if training and training.language and not spec.scoring.language:
         spec = replace(spec, scoring=replace(spec.scoring, language=training.language))
+    spec = without_unlabelled(spec, truth, training)
     if training and is_prompted(spec):
         whole, training = training, without_cases(spec, training, cases)
         problems += tuple(prompt_caveats(spec, whole, training, cases))
     return RunPlan(
         spec, cases, training, truth.digest, problems, replace(options, project=layers.options.project)
     )
+
+
+def without_unlabelled(spec: RunSpec, truth: Dataset, training: Dataset | None = None) -> RunSpec:
+    """An engine that finds what the project never labels is not wrong, unless the truth does label it."""
+    names = (
+        *truth.unlabelled,
+        *(training.unlabelled if training and truth.format == training.format else ()),
+    )
+    labelled = {entity.name for case in truth.cases for entity in case.entities or ()} if names else ()
+    ignored = dict.fromkeys(
+        (*spec.scoring.ignore_entities, *(name for name in names if name not in labelled))
+    )
+    return replace(spec, scoring=replace(spec.scoring, ignore_entities=tuple(ignored)))
 
 
 def load_truth(path: Path, mode: Mode | None) -> Dataset | StorySet:

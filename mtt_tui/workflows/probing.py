@@ -62,12 +62,12 @@ class Probing:
         run, found = self._run, {}
         watch = _Watch(run, runner, self._budget, is_fresh) if needs_check(run, engines.nlu) else None
         with Prober(run.store, runner.nlu_gate, watch) as prober:
-            for turn, (name, search) in enumerate(self._searches.items()):
-                with self._budget.in_force(sharers=len(self._searches) - turn):
-                    found[name] = await search.perform(
-                        prober, partial(listener.progressed, _ACTIVITIES[name])
-                    )
-            if changes := await engines.model_changes():
+            async with engines.watched() as changes:
+                for turn, (name, search) in enumerate(self._searches.items()):
+                    report = partial(listener.progressed, _ACTIVITIES[name])
+                    with self._budget.in_force(sharers=len(self._searches) - turn):
+                        found[name] = await search.perform(prober, report)
+            if changes:
                 raise EngineChanged(f"{changes[0]} The probes were thrown away.")
         if prober.error:
             message = f"Some probes got no answer, and `mtt explain` asks for them again: {prober.error}"

@@ -97,12 +97,13 @@ class AskingJob(Job):
         engines: Engines | None,
         options: RunOptions,
     ) -> None:
-        await runner.run(tasks, store.folder)
         budget, probes = Budget(options.budget), [options.explain, options.perturb].count(True)
-        if (times := options.repeat or 1) > 1:
-            with budget.in_force(sharers=1 + probes):
-                await _repeat(runner, tasks, times, store, listener)
-        if engines and (changes := await engines.model_changes()):
+        async with (engines or Engines(None, None)).watched() as changes:
+            await runner.run(tasks, store.folder)
+            if (times := options.repeat or 1) > 1:
+                with budget.in_force(sharers=1 + probes):
+                    await _repeat(runner, tasks, times, store, listener)
+        if changes:
             log.warning("%s", " ".join(changes))
             store.save("model_changes", [*(store.load("model_changes") or ()), *changes])
         elif engines and runner.nlu_gate and probes:

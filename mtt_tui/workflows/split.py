@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtt_tui.config.folders import state_folder
+from mtt_tui.config.layers import as_a_run_reads
 from mtt_tui.config.rasa_project import project_language
 from mtt_tui.experiments.sampling import Positions, split
 from mtt_tui.formats.files import as_bytes, write_atomically
@@ -37,11 +38,12 @@ def split_data(path: Path, training_fraction: float, seed: int | None, out: Path
     """Draws a seed if none is given. It replaces only an earlier split of its own that nobody has changed."""
     if not path.exists():
         raise InputError("no such file or folder. Name the data with --nlu.", path)
-    dataset = load_dataset(path)
-    _require_cases(dataset)
     seed = int.from_bytes(os.urandom(3)) if seed is None else seed
-    train, test = _split_included(dataset, training_fraction, seed)
-    halves = format_halves(dataset, train, test)
+    with as_a_run_reads(path):
+        dataset = load_dataset(path)
+        _require_cases(dataset)
+        train, test = _split_included(dataset, training_fraction, seed)
+        halves = format_halves(dataset, train, test)
     files = {out / name: as_bytes(content) for name, content in halves.files.items()}
     for target, content in files.items():
         _refuse_input(target, path)

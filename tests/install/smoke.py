@@ -44,7 +44,7 @@ def check_commands():
 
 
 def check_python():
-    script = "import mtt_tui, mtt_tui.formats.wav; print(len(mtt_tui.open_run('run').cases()))"
+    script = "import mtt_tui; print(len(mtt_tui.open_run('run').cases()))"
     assert run(sys.executable, "-c", script).stdout == "60\n"
 
 

@@ -52,3 +52,10 @@ async def test_a_file_that_is_no_table_has_no_columns():
     async with using(truth=Path("nlu.yml")) as user:
         await user.press("c")
         await user.sees("no columns to choose")
+
+
+async def test_it_says_why_it_asks_where_two_columns_could_be_the_truth():
+    async with using(truth=write("two.csv", "text,intent,label\nhi,greet,greet\nbye,greet,leave\n")) as user:
+        await user.sees("'intent' and 'label' differ, and either could be the truth.")
+        await user.press("end", "i", "enter")
+        await user.sees("2 cases · 2 intents")

@@ -16,10 +16,10 @@ from typing import Self
 
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.http_client import HttpClient
-from mtt_tui.engines.rasa.client import RasaClient
+from mtt_tui.engines.rasa.client import NoModel, RasaClient
 from mtt_tui.engines.rasa.installation import python_of
 from mtt_tui.model.errors import EngineError, EngineUnusable, TransientEngineError
-from mtt_tui.text.secrets import redact
+from mtt_tui.text.secrets import redact, register_secret
 
 LOOPBACK = "127.0.0.1"
 SECONDS_TO_START = 900
@@ -42,6 +42,7 @@ class PrivateServer:
 
     def __init__(self, executable: Path, model: Path | None, progress: Progress = no_progress) -> None:
         self.token = secrets.token_hex(16)
+        self._shown_token = secrets.token_hex(16)
         self._executable = executable.absolute()
         self._model = model and model.absolute()
         self._progress = progress
@@ -51,7 +52,7 @@ class PrivateServer:
         async with AsyncExitStack() as held:
             port = _free_port()
             self.url = f"http://{LOOPBACK}:{port}"
-            http = HttpClient(private=True)
+            self._http = http = HttpClient(private=True)
             held.push_async_callback(http.close)
             self.client = RasaClient(http, self.url, self.token)
             self._start(port, held)
@@ -115,7 +116,14 @@ class PrivateServer:
         if python := python_of(self._executable):
             return [python, _HERE / "launcher.py", *run]
         # A Rasa too old to know --interface ends with a usage error, so it is never left open to the network.
-        return [self._executable, *run, "--interface", LOOPBACK, "--auth-token", self.token]
+        return [
+            self._executable,
+            *run,
+            "--interface",
+            LOOPBACK,
+            "--auth-token",
+            register_secret(self._shown_token),
+        ]
 
     def _environment(self) -> dict[str, str]:
         # Rasa imports custom components from the folder that it is run in, usually the one above models/.
@@ -123,6 +131,8 @@ class PrivateServer:
         paths.append(Path.cwd())
         if self._model and self._model.parent.name == "models":
             paths.append(self._model.parent.parent)
+        if not python_of(self._executable):
+            paths.insert(0, _HERE / "startup")
         return {
             # A pyenv shim chooses its Python by the folder.
             "PYENV_DIR": str(Path.cwd()),
@@ -149,9 +159,14 @@ class PrivateServer:
         try:
             with suppress(TransientEngineError, TimeoutError):
                 async with asyncio.timeout(SECONDS_PER_POLL):
-                    await (self.client.status() if self._model else self.client.version())
+                    await self._ask_with_the_token()
                 return True
         except EngineError as error:
+            if str(error).startswith("HTTP 401") and self.token != self._shown_token:
+                # The wrapper passes no environment on, as one around a container does not.
+                self.token = self._shown_token
+                self.client = RasaClient(self._http, self.url, self.token)
+                return False
             # Rasa loads before it listens, and serves on without a model if that fails.
             raise self._failure(
                 f"Rasa could not load {self._model}. Use the Rasa that trained it (--rasa PATH)"
@@ -159,6 +174,14 @@ class PrivateServer:
                 else f"Rasa did not start properly: {error}"
             ) from None
         return False
+
+    async def _ask_with_the_token(self) -> None:
+        """Without a model, `/status` answers 409, but only to the right token."""
+        try:
+            await self.client.status()
+        except NoModel:
+            if self._model:
+                raise
 
     def _log_tail(self, since: int = 0) -> str:
         tail = os.pread(self._log.fileno(), LOG_BYTES, max(since, self.log_size - LOG_BYTES))

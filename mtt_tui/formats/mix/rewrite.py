@@ -48,7 +48,8 @@ def rewrite_project(file: TextFile, changes: Changes) -> str:
             inside = file.raw[tag.end() : closing.start()]
             start, end = closing.start() - len(inside.lstrip()), tag.end() + len(inside.rstrip())
             nested = nested_spans(new.entities or (), spans[index] if new.text == old.text else (), is_a)
-            splices.append((start, end, sample_content(new.text, nested, closing["prefix"])))
+            comments = "".join(found[0] for found in _MARKUP.finditer(inside) if found[0].startswith("<!--"))
+            splices.append((start, end, sample_content(new.text, nested, closing["prefix"]) + comments))
     return spliced(file.raw, splices)
 
 

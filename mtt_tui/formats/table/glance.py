@@ -16,6 +16,7 @@ from mtt_tui.formats.table.header import (
     checked_columns,
     columns_of,
     header_rank,
+    in_doubt,
     is_in_mix_order,
     likeliest_columns,
     numbered_header,
@@ -41,6 +42,11 @@ class Glance:
     @property
     def width(self) -> int:
         return len(self.rows[0])
+
+    @property
+    def doubt(self) -> str:
+        found = in_doubt(self.rows[0], self.rows[1:]) if self.has_header else None
+        return found[0] if found else ""
 
     def likeliest(self) -> dict[str, int]:
         header = self.rows[0] if self.has_header else [""] * self.width

@@ -211,26 +211,23 @@ def checked_columns(
                 raise UnknownColumns(message, path, line)
     if not is_whole(header, columns):
         raise UnknownColumns(_incomplete(header, rows, columns), path, line)
-    if doubt := _doubt(header, rows):
-        raise UnknownColumns(doubt, path, line)
+    if doubt := in_doubt(header, rows):
+        raise UnknownColumns(f"{doubt[0]} Say which is: {', or '.join(doubt[1])}", path, line)
     if "annotation" not in columns and "intent" in columns and "codedwvnm" in names and not is_named:
         message = "there is no annotation column. Add it, even if it stays empty."
         raise InputError(f"{message} {_found('headers are', header)}", path, line)
     return columns
 
 
-def _doubt(header: Cells, rows: Sequence[Cells]) -> str | None:
+def in_doubt(header: Cells, rows: Sequence[Cells]) -> tuple[str, list[str]] | None:
+    """A sentence about two columns that could both be the truth, and the flag that chooses each."""
     if set(COLUMNS) <= set(header):
         return None
     for column, (winner, rival) in _contests(header, rows, _by_content(header, rows, True)).items():
         if rival is not None:
-            one, other = (
-                as_flag(choice_of(header, named_in(header) | {column: at})) for at in (winner, rival)
-            )
-            return (
-                f"{header[winner].strip()!r} and {header[rival].strip()!r} differ, and either could be the"
-                f" truth. Say which is: {one}, or {other}"
-            )
+            flags = [as_flag(choice_of(header, named_in(header) | {column: at})) for at in (winner, rival)]
+            names = f"{header[winner].strip()!r} and {header[rival].strip()!r}"
+            return f"{names} differ, and either could be the truth.", flags
     return None
 
 

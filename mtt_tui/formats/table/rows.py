@@ -202,7 +202,7 @@ def case_in(row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
 def _entities(row: Row, index: int, text: str) -> tuple[Annotation, ...] | None:
     cell = _cell(row, index).rstrip()
     try:
-        if cell[:1] == "[" and are_spans([cell]):
+        if "[" in cell and are_spans([cell.lstrip()]):
             return listed_entities(plain(parse_members(cell)), text)
         return parse_annotation(cell)
     except InputError as error:

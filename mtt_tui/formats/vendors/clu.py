@@ -23,7 +23,7 @@ def read_clu(file: TextFile) -> Dataset:
     assets, by_rule = project.record("assets"), list[str]()
     data.each(assets.records("utterances"), partial(_add_utterance, data))
     data.each(assets.records("entities"), partial(_add_entity, data, by_rule))
-    data.warn_of_unlabelled(by_rule)
+    data.leave_unscored(by_rule)
     return data.dataset("clu", file.digest, project.record("metadata").text("language"))
 
 

@@ -1,6 +1,5 @@
 """Gathers the cases, lists and problems of one export into a dataset."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,6 +30,7 @@ class Collector:
         self.is_a: dict[str, str] = {}
         self._languages: list[str] = []
         self._mentions = 0
+        self._unlabelled: tuple[str, ...] = ()
         self._problems: list[Problem] = []
         self._dictionaries: dict[str, dict[str, str]] = {}
         self._regexes: dict[str, tuple[str, ...]] = {}
@@ -82,14 +82,15 @@ class Collector:
     def warn(self, message: str, line: int = 0) -> None:
         self._problems.append(Problem("warning", message, str(self.file), line or None))
 
-    def warn_of_unlabelled(self, found_by_rule: Iterable[str]) -> None:
+    def leave_unscored(self, found_by_rule: Iterable[str]) -> None:
         """The vendor finds list, regex and prebuilt entities by rule, so its users do not label them."""
-        labelled = {entity.label for case in self.cases for entity in case.entities or ()}
-        if names := [name for name in dict.fromkeys(found_by_rule) if name not in labelled]:
-            flags = " ".join(f"--ignore-entity {shlex.quote(name)}" for name in names)
+        labelled = (entity for case in self.cases for entity in case.entities or ())
+        names = {part for entity in labelled for part in (entity.chain or entity.name).split(":")}
+        self._unlabelled = tuple(name for name in dict.fromkeys(found_by_rule) if name not in names)
+        if self._unlabelled:
             self.warn(
-                "list, regex and prebuilt entities are not labelled here, so an engine that finds one is "
-                f"counted wrong. Leave them unscored with: {flags}"
+                "list, regex and prebuilt entities are not labelled here, so they are not scored:"
+                f" {', '.join(self._unlabelled)}."
             )
 
     def dataset(self, data_format: DataFormat, digest: str, language: str = "") -> Dataset:
@@ -99,7 +100,15 @@ class Collector:
         lexicon = Lexicon(self._dictionaries, self.is_a, regexes=self._regexes)
         problems = tuple(self._problems)
         return Dataset(
-            self.path, data_format, numbered(cases), lexicon, problems, main, digest, self._mentions
+            self.path,
+            data_format,
+            numbered(cases),
+            lexicon,
+            problems,
+            main,
+            digest,
+            self._mentions,
+            unlabelled=self._unlabelled,
         )
 
 

@@ -30,7 +30,7 @@ def read_luis(file: TextFile) -> Dataset:
         data.each(utterances, partial(_add_utterance, data, None))
         data.warn(
             "a batch test seldom labels list, regex and prebuilt entities, and an engine that finds one is "
-            "then counted wrong. Leave each unscored with --ignore-entity NAME."
+            "then counted wrong. Name the app's export with --train, which tells which they are."
         )
         return data.dataset("luis", file.digest)
     if str(app.fields["luis_schema_version"]).startswith(("0.", "1.")):
@@ -45,7 +45,7 @@ def read_luis(file: TextFile) -> Dataset:
     data.each(app.records("utterances"), partial(_add_utterance, data, parents))
     data.each(app.records("closedLists"), partial(_add_list, data))
     data.each(app.records("regex_entities"), lambda e: data.add_regex(e.name("name"), e.name("regexPattern")))
-    data.warn_of_unlabelled(name for key in _BY_RULE for name in _names(app, key))
+    data.leave_unscored(name for key in _BY_RULE for name in _names(app, key))
     return data.dataset("luis", file.digest, app.text("culture"))
 
 

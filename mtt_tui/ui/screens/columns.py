@@ -79,6 +79,8 @@ class ColumnsDialog(Dialog[str | None]):
         self._rows.styles.height = glance.width
 
     def compose_body(self) -> ComposeResult:
+        if doubt := self._glance.doubt:
+            yield Static(plain(doubt, WARN))
         yield Static(plain("Move to a column, and press t for the text or i for the intent.", QUIET))
         yield from (self._rows, self._outcome)
 

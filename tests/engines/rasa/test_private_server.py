@@ -7,6 +7,7 @@ import sys
 import tarfile
 from pathlib import Path
 
+import psutil
 import pytest
 
 from mtt_tui.config.spec import EngineSpec
@@ -145,3 +146,13 @@ def test_the_interpreter_is_read_from_the_script(head):
     Path("rasa").write_text(head.format(sys.executable) + "from rasa.__main__ import main\n")
     assert python_of(Path("rasa")) == Path(sys.executable)
     assert python_of(Path("env/bin/rasa")) is None
+
+
+@pytest.mark.parametrize(("flag", "is_hidden"), [("", True), ("-I", False)])
+async def test_a_wrapper_shows_no_working_token_unless_it_drops_the_environment(flag, is_hidden):
+    wrapper = Path("env/bin/rasa")
+    wrapper.write_text(wrapper.read_text().replace(f'"{sys.executable}"', f'"{sys.executable}" {flag}'))
+    async with engine(archive()) as rasa:
+        assert (await rasa.interpret("hi")).intent == "greet"
+        notes = await started()
+        assert (notes["auth_token"] not in psutil.Process(notes["pid"]).cmdline()) == is_hidden

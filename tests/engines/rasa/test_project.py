@@ -116,6 +116,15 @@ def test_a_model_that_changes_during_the_run_is_named_and_passes_no_gate(mtt, st
     assert "changed during the run" in mtt("report").out
 
 
+def test_a_model_that_is_swapped_and_swapped_back_is_noticed(mtt, stand_in, monkeypatch):
+    monkeypatch.setattr("mtt_tui.workflows.engines.SECONDS_BETWEEN_LOOKS", 0.01)
+    models = iter(["old", "new"])
+    stand_in.routes["/status"] = lambda body: (200, {"model_file": "a", "model_id": next(models, "old")})
+    slowly = ("--rate-limit", 20, "--json")
+    assert mtt("run", "data/nlu.yml", "--nlu-engine", f"rasa={stand_in.url}", *slowly).json["model_changes"]
+    assert next(models, None) is None
+
+
 def test_stories_that_are_tested_again_are_not_replaced(mtt):
     Path("results").mkdir()
     Path("results/failed_test_stories.yml").write_text(STORY)

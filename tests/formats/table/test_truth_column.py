@@ -137,3 +137,11 @@ def test_advice_prefers_the_column_that_is_named_like_a_label(mtt):
 def test_hugging_face_and_deepspeech_name_their_clips(name, columns):
     cases = load_dataset(table(name, **columns)).cases
     assert [(case.audio, case.text) for case in cases] == list(zip(CLIPS, TEXTS, strict=True))
+
+
+def test_every_command_reads_the_columns_that_a_run_would(mtt):
+    path = table(text=TEXTS, intent=ANSWERED, topic=TRUE)
+    Path("mtt.toml").write_text('[run]\ncolumns = "intent=topic"\n')
+    mtt("convert", "-i", path, "-o", "t.tsv")
+    assert tuple(case.intent for case in load_dataset(Path("t.tsv")).cases) == TRUE
+    assert mtt("check", path, "--json").json["intents"] == 3

@@ -199,6 +199,6 @@ async def test_the_browser_previews_a_project_and_a_set_of_files():
     written("dev", EXPORTS["bio"])
     async with using() as user:
         await user.press("down")
-        await user.sees("3 cases", "1 excluded", "[x] Excluded only", "--ignore-entity")
+        await user.sees("3 cases", "1 excluded", "[x] Excluded only", "not scored")
         await user.press("up", "enter")
         await user.sees("seq.in", "2 cases", "A BIO set excludes no sample")

@@ -1,4 +1,6 @@
+import json
 from copy import deepcopy
+from pathlib import Path
 
 import pytest
 
@@ -24,7 +26,7 @@ def test_clu_lists_are_the_lexicon_and_unlabelled_entities_are_named():
     data = read(CLU)
     assert data.lexicon.dictionaries == {"city": {"Oslo": "OSL", "Christiania": "OSL"}}
     assert data.lexicon.regexes == {"flight": (r"SK\d+",)}
-    assert said(data, "warning").endswith("with: --ignore-entity flight --ignore-entity when")
+    assert said(data, "warning").endswith("not scored: flight, when.")
 
 
 def test_without_a_test_set_the_remedy_is_clus_own(mtt):
@@ -58,15 +60,17 @@ def test_a_bad_label_costs_its_utterance_only(change, cause):
     assert len(data.cases) == 2 and cause in said(data, "error") and data.errors[0].line
 
 
-def test_luis_names_what_it_leaves_unlabelled_and_the_flag_mends_the_score(mtt, bench):
+def test_luis_does_not_score_what_it_leaves_unlabelled(mtt, bench):
     data = read(LUIS)
     assert (labels(data.cases[0]), data.language) == ([("To", "köln")], "de-de")
     assert data.lexicon.dictionaries == {"City": {"cgn": "Köln", "Köln": "Köln"}}
     found = [(name, "köln") for name in ("To", "City")]
     engine = bench.nlu({"nach köln": {"intent": "book", "entities": found}, "hallo": {"intent": "greet"}})
     plain = mtt("run", "app.json", "--nlu-engine", engine)
-    assert "1 failed" in plain.out and "--ignore-entity City --ignore-entity number" in plain.err
-    assert "0 failed" in mtt("run", "app.json", "--nlu-engine", engine, "--ignore-entity", "City").out
+    assert "0 failed" in plain.out and "not scored: City, number" in plain.err
+    Path("batch.json").write_text(json.dumps(LUIS["utterances"]))
+    assert "1 failed" in mtt("run", "batch.json", "--nlu-engine", engine).out
+    assert "0 failed" in mtt("run", "batch.json", "--nlu-engine", engine, "--train", "app.json").out
 
 
 def at(name, start, end, **more):
@@ -95,4 +99,4 @@ def test_a_batch_label_that_cuts_a_word_is_kept_with_a_warning():
     data = read([{"text": "a programmer", "intent": "apply", "entities": [at("Job", 2, 10)]}])
     assert labels(data.cases[0]) == [("Job", "programme")]
     assert "'programme' cuts a word" in said(data, "warning")
-    assert "--ignore-entity" in said(data, "warning")
+    assert "--train" in said(data, "warning")

@@ -304,3 +304,12 @@ def test_a_callers_formula_stays_text_and_reads_back_unchanged(mtt, bench):
         assert [(case.text, case.intent) for case in load_dataset(path).cases] == [
             (f, "=SUM(A1)") for f in FORMULAS
         ]
+
+
+def test_a_comment_inside_a_trsx_sample_outlives_its_new_words(mtt, bench):
+    sample = '<sample intentref="a">to <!-- call 17 --> Oslo</sample>'
+    Path("p.trsx").write_text(f"<project><samples>{sample}</samples></project>")
+    editor = start(mtt, bench, truth="p.trsx")
+    editor.edit_row(0, "to Lima", "a", "{}")
+    save(editor)
+    assert "to Lima<!-- call 17 --></sample>" in Path("p.trsx").read_text()
