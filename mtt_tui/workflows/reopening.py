@@ -45,7 +45,8 @@ def respecified(record: RunRecord, flags: RunOptions, *, speech: bool = True) ->
             flag = "--model" if own.kind == "rasa" and not (own.name or own.target) else f"--{role}-engine"
             raise InputError(
                 f"This run {NOT_TRUSTED}, so its {role.upper()} engine is not started unasked:"
-                f" {set_up.engines[role]}. If you trust it, name it again with {flag}, or its settings with -c."
+                f" {set_up.engines[role]}. If you trust it, name it again with {flag},"
+                " or its settings with -c."
             )
         if engine.kind != own.kind:
             now = f"of the kind {engine.kind}" if engine.name else "in no config file"
