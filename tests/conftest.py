@@ -7,11 +7,22 @@ from hypothesis import settings
 
 from mtt_tui.cli.main import main
 from tests.paths import SHARED_DATA
+from tests.reports.browser import CHROMIUM
 
 pytest_plugins = ["tests.stand_ins.fixtures", "tests.ui.fixtures", "tests.engines.rasa.fixtures"]
 
+REAL_FIXTURES = {"rasa_executable", "llama_url", "whisper_model", "minilm", "chromium"}
+
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks a test by the fixtures that it uses, so that no mark is forgotten."""
+    for item in items:
+        if REAL_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("real")
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +31,13 @@ def shared():
     if not SHARED_DATA.is_dir():
         pytest.skip(f"needs the outside test data in {SHARED_DATA}")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    pytest.importorskip("playwright")
+    if not CHROMIUM:
+        pytest.skip("needs Chromium on PATH")
 
 
 @pytest.fixture(scope="session")

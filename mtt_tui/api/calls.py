@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from mtt_tui.api.results import Check, Diff, Run
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import RunOptions, checked_options
+from mtt_tui.config.options import OPTIONS, RunOptions, checked_options
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.function import Function
 from mtt_tui.formats.reading import read_as

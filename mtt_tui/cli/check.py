@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mtt_tui.cli.output import print_json, print_problems
 from mtt_tui.cli.run_options import add_group, add_option
-from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.config.options import OPTIONS
 from mtt_tui.text.display import counted, visible
 from mtt_tui.workflows.check import CheckReport, check_file
 

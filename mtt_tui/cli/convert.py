@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtt_tui.cli.output import print_note, print_problems
 from mtt_tui.cli.run_options import add_group, add_option
-from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.config.options import OPTIONS
 from mtt_tui.formats.conversion.verified import TARGETS
 from mtt_tui.workflows.convert import convert
 

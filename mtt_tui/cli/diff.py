@@ -21,7 +21,8 @@ from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import find_run, is_experiment
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import shown_path
-from mtt_tui.triage.diff import Pair, RunDiff, diff_runs
+from mtt_tui.triage.diff import RunDiff, diff_runs
+from mtt_tui.triage.pairing import Pair
 from mtt_tui.workflows.report import edits_left_out
 
 MOST_CASES = 10

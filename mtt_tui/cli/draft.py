@@ -9,8 +9,7 @@ from mtt_tui.cli.app import has_terminal
 from mtt_tui.cli.output import print_json
 from mtt_tui.cli.plain_run import perform
 from mtt_tui.cli.run_options import add_engine_options, add_option, run_options
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import OPTIONS, RunOptions
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.errors import EngineError, InputError
 from mtt_tui.text.display import counted, shown_path, visible

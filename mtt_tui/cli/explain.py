@@ -12,8 +12,7 @@ from mtt_tui.cli.output import print_json, print_note
 from mtt_tui.cli.plain_run import perform
 from mtt_tui.cli.run_options import RUN_HELP, add_engine_options, add_option, run_options
 from mtt_tui.cli.summary import some_places
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import OPTIONS, RunOptions
 from mtt_tui.engines.meter import Budget, BudgetSpent
 from mtt_tui.model.cases import Json
 from mtt_tui.reports.effort import amount
@@ -28,7 +27,7 @@ from mtt_tui.triage.roots.knowledge import Knowledge
 from mtt_tui.triage.teaching.remedies import remedy_for
 from mtt_tui.workflows.explain import Explain
 from mtt_tui.workflows.probing import runs_here
-from mtt_tui.workflows.retrain import Retrain, Trainer, requests_of_a_try
+from mtt_tui.workflows.retrain import Retrain, requests_of_a_try, set_up_again
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     folder, flags = find_run(args.run), run_options(args)
     if args.tries:
-        Trainer(ScoredRun.load(folder), flags)
+        set_up_again(ScoredRun.load(folder), flags)
     perform(job := Explain(folder, RunOptions(explain=True).over(flags), tries=args.tries))
     assert job.result
     run, overview = job.result.run, job.result.overview

@@ -12,7 +12,7 @@ from mtt_tui.cli.console import print_table, result_console
 from mtt_tui.cli.output import print_json, print_problems
 from mtt_tui.cli.run_options import RUN_HELP, add_gate_options, add_option, run_options
 from mtt_tui.cli.summary import print_cases, print_findings, print_gates, some_places
-from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.config.options import OPTIONS
 from mtt_tui.model.cases import Json
 from mtt_tui.reports import tables
 from mtt_tui.reports.headline import count_cases, engine_names

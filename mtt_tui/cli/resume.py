@@ -14,7 +14,7 @@ from mtt_tui.cli.run_options import (
     positive,
     run_options,
 )
-from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.config.options import OPTIONS
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.history import experiment_of, find_run
 from mtt_tui.runs.store import RunStore

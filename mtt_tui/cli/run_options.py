@@ -1,21 +1,29 @@
-"""The flags of the table of run options, in the groups that the commands share."""
+"""The flags of the run options, in the groups that the commands share."""
 
 import argparse
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from mtt_tui.config.option_table import AMOUNT, COUNT, GROUPS, OPTIONS, SHARE, SWITCH, WHOLE, Kind, Option
-
-if TYPE_CHECKING:
-    from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import (
+    COUNT,
+    OPTIONS,
+    SHARE,
+    SWITCH,
+    WHOLE,
+    Option,
+    RunOptions,
+    ValueType,
+    options_from,
+    options_of,
+)
 
 NO_EFFECT = "accepted as in Rasa, and has no effect"
 RUN_HELP = "a folder, latest or previous"
 LANGUAGE_HELP = OPTIONS["language"].help
 
 
-def _reader(kind: Kind) -> Callable[[str], Any]:
+def _reader(kind: ValueType) -> Callable[[str], Any]:
     def read(text: str) -> Any:
         with suppress(ValueError):
             value = kind.from_text(text)
@@ -26,7 +34,7 @@ def _reader(kind: Kind) -> Callable[[str], Any]:
     return read
 
 
-positive, whole, above_zero, share = map(_reader, (COUNT, WHOLE, AMOUNT, SHARE))
+positive, whole, share = map(_reader, (COUNT, WHOLE, SHARE))
 
 
 def add_option(group: argparse._ActionsContainer, option: Option, **changes: Any) -> None:
@@ -41,7 +49,7 @@ def add_group(
     parser: argparse.ArgumentParser, title: str, about: str | None = None
 ) -> argparse._ArgumentGroup:
     group = parser.add_argument_group(title, about)
-    for option in GROUPS[title]:
+    for option in options_of(title):
         add_option(group, option)
     return group
 
@@ -56,7 +64,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_case_options(group: argparse._ArgumentGroup) -> None:
-    for option in GROUPS["cases"]:
+    for option in options_of("cases"):
         add_option(group, option)
 
 
@@ -64,7 +72,7 @@ def add_engine_options(
     parser: argparse.ArgumentParser, *, config: bool = True, several_models: bool = False
 ) -> None:
     group = parser.add_argument_group("engines")
-    for option in GROUPS["engines"]:
+    for option in options_of("engines"):
         if option.name == "model" and several_models:
             add_option(group, option, nargs="+", action="extend", help=f"{option.help}; several are compared")
         elif option.name != "config" or config:
@@ -97,7 +105,5 @@ def add_message_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--logging-config-file", metavar="FILE", help=NO_EFFECT)
 
 
-def run_options(args: argparse.Namespace) -> "RunOptions":
-    from mtt_tui.config.options import options_from
-
+def run_options(args: argparse.Namespace) -> RunOptions:
     return options_from(vars(args))

@@ -7,18 +7,17 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.base import EngineContext
 from mtt_tui.engines.llm.engine import LlmNlu
 from mtt_tui.engines.llm.sent import readable_request
+from mtt_tui.engines.registry import nlu_abilities, opened
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import visible
 from mtt_tui.text.secrets import redact_json
-from mtt_tui.workflows.engines import opened
 from mtt_tui.workflows.plan import plan_run
-from mtt_tui.workflows.prompting import is_prompted
 
 
 def show_prompt(options: RunOptions, text: str, *, as_json: bool) -> int:
     plan = plan_run(options)
-    if not (plan.spec.nlu and is_prompted(plan.spec)):
+    if not (plan.spec.nlu and nlu_abilities(plan.spec).is_prompted):
         raise InputError("Only a chat model has a prompt to show. Choose one with --nlu-engine llm=URL.")
     print_problems(plan.problems)
     engine = LlmNlu(plan.spec.nlu, EngineContext(plan.spec.scoring.language, plan.training))

@@ -9,7 +9,7 @@ from mtt_tui.cli.output import print_json, print_note
 from mtt_tui.cli.plain_run import perform, run_detached, suggest_resuming
 from mtt_tui.cli.summary import print_findings
 from mtt_tui.cli.verbose import is_quiet, listener_for, log_as_asked
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.modes import Mode
 from mtt_tui.workflows.evaluate import EvaluateBot
 
 KINDS = {

@@ -143,8 +143,8 @@ def run_experiment(args: argparse.Namespace) -> int:
 
 
 def experiment(args: argparse.Namespace, data: Path, options: RunOptions) -> "ExperimentJob":
-    from mtt_tui.experiments.manifest import DEFAULT_SEED
-    from mtt_tui.workflows.experiment import Comparison, CrossValidation, ExperimentRequest
+    from mtt_tui.experiments.manifest import DEFAULT_SEED, ExperimentRequest
+    from mtt_tui.workflows.experiment import Comparison, CrossValidation
 
     request = ExperimentRequest(
         data=data,

@@ -9,9 +9,10 @@ from mtt_tui.cli.output import print_note
 from mtt_tui.cli.run_options import NO_EFFECT, add_group, add_message_options, positive, whole
 from mtt_tui.cli.verbose import is_quiet, listener_for, log_as_asked, print_problems_as_asked
 from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, RasaAccess, load_pipeline, load_pipelines
+from mtt_tui.engines.training import Trainer, config_trainer
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted
-from mtt_tui.workflows.train import Destination, train_nlu, train_rasa_nlu
+from mtt_tui.workflows.train import Destination, train_nlu
 
 if TYPE_CHECKING:
     from mtt_tui.workflows.core_train import CoreTraining
@@ -129,24 +130,15 @@ def _train_nlu(args: argparse.Namespace) -> int:
     if not args.nlu.exists():
         raise InputError("no such file or folder. Name the training data with --nlu.", args.nlu)
     pipeline = load_pipeline(args.config) if args.config else DEFAULT_PIPELINE
-    if pipeline.kind == "rasa" and args.language:
-        raise InputError("a Rasa config names its own language. Leave out --language.", args.config)
-    _check_engine(args, {pipeline.kind})
+    trainer = config_trainer(pipeline, RasaAccess(args.rasa))
+    _check_engine(args, [trainer])
     with as_a_run_reads(args.nlu):
         dataset = load_dataset(args.nlu)
     print_problems_as_asked(dataset.problems, args)
     destination = Destination(args.out, args.fixed_model_name, args.force)
-    if pipeline.kind == "rasa":
-        path, info = train_rasa_nlu(dataset, destination, pipeline, RasaAccess(args.rasa), _announcer(args))
-        notes, outcome = info.notes, f"Trained by {info.label}."
-    else:
-        path, model = train_nlu(dataset, destination, pipeline, args.language, _announcer(args))
-        intents = counted(len(model.intents.names), "intent")
-        entities = counted(len(model.tagger.slots), "entity type")
-        samples = counted(len(model.samples), "sample")
-        notes, outcome = model.notes, f"Learned {intents} and {entities} from {samples} ({model.title})."
-    print_problems_as_asked((Problem("warning", note, str(args.nlu)) for note in notes), args)
-    print_note(outcome)
+    path, model = train_nlu(trainer, dataset, destination, args.language, _announcer(args))
+    print_problems_as_asked((Problem("warning", note, str(args.nlu)) for note in model.notes), args)
+    print_note(model.summary)
     print(path)
     return 0
 
@@ -155,8 +147,9 @@ def _train_core(args: argparse.Namespace) -> int:
     from mtt_tui.workflows.core_train import CoreTraining, read_bot, train_one
 
     pipelines = load_pipelines(args.config) if args.config else [DEFAULT_PIPELINE]
-    _check_engine(args, {pipeline.kind for pipeline in pipelines})
-    if args.augmentation is not None and all(pipeline.kind == "local" for pipeline in pipelines):
+    trainers = [config_trainer(pipeline, RasaAccess(args.rasa)) for pipeline in pipelines]
+    _check_engine(args, trainers)
+    if args.augmentation is not None and not any(trainer.augments for trainer in trainers):
         print_note("The built-in baseline does no augmentation, so --augmentation has no effect.")
     names = ("runs", "percentages", "seed", "jobs", "scheduler")
     given = {name: value for name in names if (value := getattr(args, name)) is not None}
@@ -173,8 +166,8 @@ def _train_core(args: argparse.Namespace) -> int:
     request = CoreTraining(bot, pipelines, destination, RasaAccess(args.rasa), args.augmentation, **given)
     if compares:
         return _train_to_compare(request, args)
-    path, info = train_one(request, _announcer(args))
-    print_note(f"Trained by {info.label}.")
+    path, model = train_one(request, _announcer(args))
+    print_note(model.summary)
     print(path)
     return 0
 
@@ -192,9 +185,8 @@ def _train_to_compare(request: "CoreTraining", args: argparse.Namespace) -> int:
     return 3 if job.failures else 0
 
 
-def _check_engine(args: argparse.Namespace, kinds: Collection[str]) -> None:
-
-    if "rasa" not in kinds and args.rasa:
+def _check_engine(args: argparse.Namespace, trainers: Collection[Trainer]) -> None:
+    if args.rasa and all(trainer.trains_in_process for trainer in trainers):
         raise InputError("--rasa is for training a Rasa config. Name one with --config.")
     if not args.config and Path("config.yml").exists():
         print_note("Training the built-in baseline, not config.yml. To train that, add -c config.yml.")

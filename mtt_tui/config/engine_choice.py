@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtt_tui.config.folders import newest_file
 from mtt_tui.config.layers import Layers, Role
-from mtt_tui.config.option_table import OPTIONS
+from mtt_tui.config.options import OPTIONS
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import register_url_secrets

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from mtt_tui.config.mix_config import is_mix_config, read_mix_config
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import ConfigFile, RunOptions
+from mtt_tui.config.options import OPTIONS, RunOptions
 from mtt_tui.config.project_file import find_project_file, read_project_file
-from mtt_tui.config.spec import EngineSpec
+from mtt_tui.config.spec import ConfigFile, EngineSpec
 from mtt_tui.formats.reading import assumed_encoding, named_columns, read_as
 from mtt_tui.model.errors import InputError, Problem
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from mtt_tui.config.options import ConfigFile, RunOptions
-from mtt_tui.config.spec import EngineSpec
+from mtt_tui.config.options import options_from
+from mtt_tui.config.spec import ConfigFile, EngineSpec
 from mtt_tui.config.variables import VARIABLE
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.strict_json import parse_json
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.text.display import did_you_mean
 from mtt_tui.text.secrets import register_secret, register_url_secrets
 
@@ -136,14 +136,16 @@ def read_mix_config(path: Path) -> ConfigFile:
     mode = _mode(top, path)
     _check_required(mode, urls, credentials, nlu, path)
 
-    defaults = RunOptions(
-        mode=mode,
-        nlu_engine=ENGINE,
-        asr_engine=ENGINE,
-        language=top.get("language"),
-        cer=asr.pop("use_character_error_rate", None),
-        n_best=0 if nlu.pop("nBest", False) else None,
-        use_asr_results=nlu.pop("use_asr_results", None),
+    defaults = options_from(
+        {
+            "mode": mode,
+            "nlu_engine": ENGINE,
+            "asr_engine": ENGINE,
+            "language": top.get("language"),
+            "cer": asr.pop("use_character_error_rate", None),
+            "n_best": 0 if nlu.pop("nBest", False) else None,
+            "use_asr_results": nlu.pop("use_asr_results", None),
+        }
     )
     # Entity F1 is always reported, and a truth file may name a chain in full or in part.
     nlu.pop("useEntityF1", None)

@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import PATH_OPTIONS, ConfigFile, RunOptions, checked_options
-from mtt_tui.config.spec import EngineSpec
+from mtt_tui.config.options import OPTIONS, PATH_OPTIONS, RunOptions, checked_options
+from mtt_tui.config.spec import ConfigFile, EngineSpec
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.toml import read_toml
 from mtt_tui.model.cases import Json

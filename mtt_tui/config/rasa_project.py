@@ -12,8 +12,8 @@ from mtt_tui.formats.rasa.project import find_domain, find_test_stories
 from mtt_tui.formats.registry import FORMATS
 from mtt_tui.formats.stories import holds_stories
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, scalar
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.modes import Mode
 
 DATA = Path("data")
 MODELS = Path("models")

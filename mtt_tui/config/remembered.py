@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mtt_tui.config.folders import state_folder
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import RunOptions, options_from
+from mtt_tui.config.options import OPTIONS, RunOptions, options_from
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import MASK

@@ -6,15 +6,15 @@ from typing import Any
 
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import RunOptions, ScoringOptions
 from mtt_tui.config.rasa_project import project_data, project_language, training_half
-from mtt_tui.config.spec import EVERY_ENTITY, RunSpec, ScoringOptions
+from mtt_tui.config.spec import EVERY_ENTITY, RunSpec
 from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.registry import format_of
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.dataset import Dataset, StorySet
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import UserTurn
 
 

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mtt_tui.model.answers import Mode
+from mtt_tui.config.options import RunOptions, ScoringOptions
 from mtt_tui.model.cases import Json
+from mtt_tui.model.errors import Problem
+from mtt_tui.model.modes import Mode
 
 EVERY_ENTITY = "*"
 
@@ -32,28 +34,15 @@ class EngineSpec:
         """What `--nlu-engine` or `--asr-engine` would say."""
         return "=".join(filter(None, (self.title, self.target)))
 
+    @property
+    def short_target(self) -> str:
+        """Its URL, or the name of its model."""
+        target = str(self.target or self.settings.get("url") or self.settings.get("model") or "")
+        return target if "://" in target else Path(target).name
+
     def path(self, given: str) -> Path:
         """A setting's relative path starts at the file that gives it."""
         return (self.source.parent if self.source else Path()) / Path(given).expanduser()
-
-
-@dataclass(frozen=True, slots=True)
-class ScoringOptions:
-    strict: bool = False
-    """Compare text as written, after the adjudication map and nothing else."""
-    cer: bool = False
-    """Count errors in characters instead of words."""
-    language: str | None = None
-    adjmap: str = ""
-    """The adjudication map's text, so that a run can be scored again without the file."""
-    threshold: float | None = None
-    """An intent less confident than this counts as `reject_intent`."""
-    reject_intent: str = "NO_INTENT"
-    ignore_entities: tuple[str, ...] = ()
-    n_best: int = 1
-    """A case passes if any of its first so many readings is right; 0 for all of them."""
-    normaliser: str = "mtt"
-    """Of transcripts: `mtt` or `whisper`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,3 +75,14 @@ class RunSpec:
     """Names the speech program, where the clips in `audio` were made from the transcriptions."""
     condition: str | None = None
     """How each clip is degraded before ASR hears it: `phone`, `noise=10`."""
+
+
+@dataclass(frozen=True, slots=True)
+class ConfigFile:
+    path: Path
+    defaults: RunOptions = field(default_factory=RunOptions)
+    """Run options that flags override. `nlu_engine` and `asr_engine` may name one of the engines below."""
+    nlu_engines: Mapping[str, EngineSpec] = field(default_factory=dict)
+    asr_engines: Mapping[str, EngineSpec] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+    """Warnings, such as unknown keys."""

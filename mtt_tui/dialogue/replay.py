@@ -12,6 +12,7 @@ from mtt_tui.dialogue import turns
 from mtt_tui.dialogue.turns import read_slash_message
 from mtt_tui.engines.base import DialogueEngine
 from mtt_tui.engines.conversation import REJECTED, Conversation, slot_value, slots_from_entities
+from mtt_tui.engines.gate import Gate
 from mtt_tui.model.answers import (
     ActionChoice,
     Answer,
@@ -24,7 +25,6 @@ from mtt_tui.model.answers import (
 )
 from mtt_tui.model.cases import base_intent
 from mtt_tui.model.stories import LISTEN, BotAction, Step, Story, StoryEvent, UserTurn
-from mtt_tui.runs.gate import Gate
 from mtt_tui.runs.runner import Runner, Task
 
 A = TypeVar("A")

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -36,6 +36,8 @@ class EngineContext:
     progress: Progress = no_progress
     bot: Bot | None = None
     """What a dialogue engine may learn from."""
+    taught: Collection[str] = ()
+    """While a fix is tried: the texts of the samples that it adds or changes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,24 @@ class Limits:
 REMOTE_LIMITS = Limits(concurrency=4, timeout=20)
 
 
+@dataclass(frozen=True, slots=True)
+class Abilities:
+    """What an engine can do and needs, known before it starts. Code asks this, and not an engine's name."""
+
+    reads_training: bool = False
+    """Whether it makes any use of `context.training`."""
+    learns: bool = False
+    """Whether entering trains it on `context.training` or `context.bot`, so that it cannot start without."""
+    is_prompted: bool = False
+    """Whether it is a chat model, which is shown samples with each request, and may vary its answers."""
+    runs_here: bool = False
+    """Whether it asks no server and runs no code that its settings name. Its requests then cost nothing."""
+    takes_trsx: bool = False
+    """Whether new samples reach its model as a TRSX, and not as Rasa's YAML."""
+    after_teaching: str = ""
+    """What to tell a person who has saved changes to its training data."""
+
+
 class Engine(ABC):
     """An async context manager. Entering loads or connects, and sets `info`; leaving releases everything.
 
@@ -85,6 +105,20 @@ class Engine(ABC):
     """Beside `COMMON_SETTINGS`, which every engine takes."""
     TARGET: ClassVar[str | None] = None
     """The setting that `--nlu-engine NAME=TARGET` fills."""
+    ABILITIES: ClassVar[Abilities] = Abilities()
+    NO_TRAINING: ClassVar[str] = "The NLU engine has no training data. Give it some with --train FILE."
+    """The error for an engine that `learns`, where a run has nothing to learn from."""
+
+    @classmethod
+    def abilities(cls, spec: EngineSpec) -> Abilities:
+        """Override it where they depend on the set-up."""
+        return cls.ABILITIES
+
+    @classmethod
+    def describe(cls, spec: EngineSpec) -> str:
+        """A few words that need no connection."""
+        origin = f"(from {spec.source.name})" if spec.source else None
+        return " ".join(filter(None, (spec.title, spec.short_target, origin)))
 
     def __init__(self, spec: EngineSpec, context: EngineContext) -> None:
         self.spec = spec

@@ -4,8 +4,7 @@ from typing import Self
 
 from mtt_tui.engines.base import AsrEngine, EngineInfo, Limits
 from mtt_tui.engines.http_client import HttpClient, checked_url, refuse_secrets, shown_url
-from mtt_tui.engines.openai_api import SERVER_SETTINGS, checked_reply, is_openai, route_url
-from mtt_tui.engines.openai_api import key_headers as key_headers
+from mtt_tui.engines.openai_api import SERVER_SETTINGS, checked_reply, is_openai, key_headers, route_url
 from mtt_tui.engines.settings import Setting
 from mtt_tui.formats.audio.wav import wav_bytes
 from mtt_tui.model.answers import Transcript

@@ -1,10 +1,11 @@
-"""Configs to train, and the way to the Rasa that trains those that are Rasa's."""
+"""What can be trained: a config or an engine. And how to reach the Rasa that trains a Rasa config."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import InitVar, dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import InitVar, dataclass, field
 from pathlib import Path
-from typing import Literal
 
+from mtt_tui.config.rasa_project import RASA_CONFIG
+from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.local_dialogue.settings import DialogueSettings
 from mtt_tui.engines.local_nlu.config import TrainingSettings, read_dialogue_config, read_local_config
 from mtt_tui.engines.rasa.installation import find_rasa
@@ -12,6 +13,7 @@ from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
+from mtt_tui.text.secrets import redact
 
 DIALOGUE_SUFFIXES = {"local": ".mtt-dialogue", "rasa": ".tar.gz"}
 """Of a dialogue model's file, by the kind of its config."""
@@ -21,11 +23,22 @@ _RASA_KEYS = ("pipeline", "policies", "recipe", "language")
 
 @dataclass(frozen=True, slots=True)
 class Pipeline:
-    """It holds the config's text, so that a worker needs no file."""
+    """What is trained. It holds its config's text, so that a worker needs no file."""
 
     name: str
-    kind: Literal["local", "rasa"]
+    kind: str
+    """Of the engine that it trains."""
     text: str
+    engine: EngineSpec | None = field(default=None, compare=False)
+    """For an engine that takes no config. Its settings may hold secrets, so it is never stored."""
+
+    @staticmethod
+    def of_engine(engine: EngineSpec) -> "Pipeline":
+        return Pipeline(engine.title, engine.kind, redact(engine.flag), engine)
+
+    @property
+    def is_config(self) -> bool:
+        return self.kind in DIALOGUE_SUFFIXES
 
     def local_settings(self) -> TrainingSettings:
         return read_local_config(self.text, Path(self.name))
@@ -92,15 +105,27 @@ def load_pipeline(path: Path) -> Pipeline:
     )
 
 
-def require_trainable(pipelines: Iterable[Pipeline], access: RasaAccess) -> None:
-    """Refuses, before any work, what could not be trained here. It starts and downloads nothing."""
-    for pipeline in pipelines:
-        if pipeline.kind == "rasa":
-            require_rasa(pipeline.name, access)
-        elif pipeline.local_settings().embeddings:
-            from mtt_tui.engines.local_nlu.embeddings import check_installed
-
-            check_installed()
+def choose_pipelines(configs: Sequence[Path], engine: EngineSpec | None) -> list[Pipeline]:
+    """What an experiment trains: the configs, else the project's, else the engine that was named."""
+    chosen = engine and engine.kind
+    if engine and not (own := Pipeline.of_engine(engine)).is_config:
+        if configs:
+            raise InputError(f'The engine "{engine.title}" takes no config. Leave out -c or --nlu-engine.')
+        return [own]
+    if not configs and chosen != "local" and RASA_CONFIG.is_file():
+        configs = (RASA_CONFIG,)
+    pipelines = load_pipelines(configs) if configs else [DEFAULT_PIPELINE]
+    rasas = [pipeline.name for pipeline in pipelines if pipeline.kind == "rasa"]
+    if chosen == "local" and rasas:
+        raise InputError(
+            f"`{rasas[0]}` is a Rasa config, which the built-in baseline cannot stand in for. Leave out"
+            " --nlu-engine local to have Rasa train it, or leave out that config."
+        )
+    if chosen == "rasa" and not rasas:
+        raise InputError(
+            "--nlu-engine asks for Rasa, but there is no Rasa config to train. Name one with -c."
+        )
+    return pipelines
 
 
 def require_rasa(name: str, access: RasaAccess) -> None:

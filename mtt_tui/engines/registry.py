@@ -1,23 +1,37 @@
 """Finds engines by entry point, importing only the one that is asked for."""
 
 import re
-from importlib.metadata import entry_points
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import EntryPoints, entry_points
 from typing import Literal, cast
 
 from mtt_tui.config.layers import Role
-from mtt_tui.config.spec import EngineSpec
-from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine
+from mtt_tui.config.spec import EngineSpec, RunSpec
+from mtt_tui.engines.base import (
+    Abilities,
+    AsrEngine,
+    DialogueEngine,
+    Engine,
+    EngineContext,
+    NluEngine,
+)
 from mtt_tui.engines.function import FunctionNlu
+from mtt_tui.engines.settings import unknown_settings
 from mtt_tui.engines.transcribed import Transcribed
 from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.errors import InputError
+from mtt_tui.text.secrets import redact
 
 _FUNCTION = re.compile(r"[\w.]+:(?:[^\W\d][\w.]*|<.+>)")
 _BASES: dict[str, type] = {"nlu": NluEngine, "asr": AsrEngine, "dialogue": DialogueEngine}
 
 
 def installed_engines(role: Role | Literal["dialogue"]) -> list[str]:
-    return sorted(entry_points(group=f"mtt.{role}_engines").names)
+    return sorted(_entry_points(role, tuple(sys.path)).names)
 
 
 def nlu_engine(spec: EngineSpec, context: EngineContext) -> NluEngine:
@@ -37,7 +51,7 @@ def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Eng
         return FunctionNlu
     if role == "asr" and spec.kind == TRANSCRIBED:
         return Transcribed
-    found = entry_points(group=f"mtt.{role}_engines", name=spec.kind)
+    found = _entry_points(role, tuple(sys.path)).select(name=spec.kind)
     if not found:
         choices = ", ".join(installed_engines(role))
         raise InputError(
@@ -56,9 +70,39 @@ def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Eng
     return cast(type[Engine], loaded)
 
 
+def abilities_of(role: Role | Literal["dialogue"], spec: EngineSpec | None) -> Abilities:
+    """An engine that is not installed, as a stored run may name, has none."""
+    try:
+        return engine_class(role, spec).abilities(spec) if spec else Abilities()
+    except InputError:
+        return Abilities()
+
+
+def nlu_abilities(spec: RunSpec) -> Abilities:
+    """Of a run's NLU engine, or of its bot."""
+    return abilities_of("dialogue" if spec.mode.uses_bot else "nlu", spec.nlu)
+
+
+@cache
+def _entry_points(role: str, search_path: tuple[str, ...]) -> EntryPoints:
+    """Cached for each `sys.path`, since finding them reads every installed package."""
+    return entry_points(group=f"mtt.{role}_engines")
+
+
 def _why_missing(role: str, spec: EngineSpec) -> str:
     if role != "dialogue":
         return f'There is no {role.upper()} engine named "{spec.kind}".'
     if spec.kind in installed_engines("nlu") or _FUNCTION.fullmatch(spec.kind):
         return f'The engine "{spec.title}" only interprets text, so it cannot be tested on stories.'
     return f'There is no dialogue engine named "{spec.kind}".'
+
+
+@asynccontextmanager
+async def opened(engine: Engine) -> AsyncIterator[None]:
+    """Enter an engine, and make its `info` fit to show and to store."""
+    async with engine:
+        info = engine.info
+        notes = (*info.notes, *unknown_settings(engine.spec.settings, engine.SETTINGS))
+        model = info.model and redact(info.model)
+        engine.info = replace(info, label=redact(info.label), model=model, notes=tuple(map(redact, notes)))
+        yield

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from mtt_tui.config.options import OPTIONS
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.config.variables import expand_variables
 from mtt_tui.model.cases import Json
@@ -26,24 +27,26 @@ class Setting:
     """Left out of the app's form."""
 
 
-LIMIT_SETTINGS = (
-    Setting("concurrency", "requests under way at once", int, advanced=True),
-    Setting("rate_limit", "most requests a second", float, advanced=True),
-    Setting("timeout", "seconds to wait for one answer", float, advanced=True),
-    Setting("retries", "further tries after a passing fault", int, advanced=True),
-    Setting("retry_sleep", "seconds before the first retry; it doubles each time", float, advanced=True),
-)
-NETWORK_SETTINGS = (
-    Setting("ca_file", "a PEM file of certificates to trust", advanced=True),
-    Setting("proxy", "a proxy's URL; default: HTTPS_PROXY and its kin", advanced=True),
-)
+def settings_from_options(engine: str) -> tuple[Setting, ...]:
+    """The run options that are declared as a `setting_of` this engine."""
+    return tuple(
+        Setting(each.name, each.help, each.kind.setting_type, advanced=True)
+        for each in OPTIONS.values()
+        if each.setting_of == engine
+    )
+
+
 PRICE_SETTINGS = (
     Setting("input_price", "what a million input tokens cost", float, advanced=True),
     Setting("cached_input_price", "the same for cached ones; default: input_price", float, advanced=True),
     Setting("output_price", "what a million output tokens cost", float, advanced=True),
     Setting("request_price", "what one request costs", float, advanced=True),
 )
-COMMON_SETTINGS = LIMIT_SETTINGS + NETWORK_SETTINGS + PRICE_SETTINGS
+COMMON_SETTINGS = (
+    *settings_from_options("*"),
+    Setting("retry_sleep", "seconds before the first retry; it doubles each time", float, advanced=True),
+    *PRICE_SETTINGS,
+)
 
 
 def read_settings(spec: EngineSpec, declared: Sequence[Setting], target_name: str | None) -> dict[str, Json]:

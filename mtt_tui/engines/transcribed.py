@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from mtt_tui.engines.base import AsrEngine, EngineInfo
+from mtt_tui.engines.base import Abilities, AsrEngine, EngineInfo
 from mtt_tui.model.answers import NoAnswer, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import TRANSCRIBED, Case
@@ -10,6 +10,7 @@ from mtt_tui.model.errors import EngineUnusable
 
 
 class Transcribed(AsrEngine):
+    ABILITIES = Abilities(runs_here=True)
     names_its_model = True
 
     async def __aenter__(self) -> Self:

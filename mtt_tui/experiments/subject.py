@@ -12,7 +12,6 @@ from mtt_tui.experiments.manifest import Cell
 from mtt_tui.runs.codec import reader
 
 _MEASURE_NAME = "measure.json"
-_RASA_BYTES, _BASELINE_BYTES = 3 * 2**30, 2**29
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +55,6 @@ class Subject(Protocol):
 
         `None` is for a cell that only trains.
         """
-
-
-def bytes_to_train(starts_rasa: bool) -> int:
-    return _RASA_BYTES if starts_rasa else _BASELINE_BYTES
 
 
 def use_one_thread() -> None:

@@ -6,8 +6,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from mtt_tui.model.cases import Json, entity_label
-from mtt_tui.model.modes import UTTERANCE_MODES as UTTERANCE_MODES
-from mtt_tui.model.modes import Mode as Mode
 
 
 class Usage(NamedTuple):

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
-from mtt_tui.model.answers import Entity, Mode
+from mtt_tui.model.answers import Entity
 from mtt_tui.model.cases import Annotation, Json
-from mtt_tui.model.outcomes import Outcome as Outcome
-from mtt_tui.model.outcomes import Status as Status
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.outcomes import Outcome, Status
 
 
 class Kind(StrEnum):

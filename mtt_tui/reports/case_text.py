@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from mtt_tui.model.answers import NoAnswer, Transcript
 from mtt_tui.model.cases import Case
-from mtt_tui.model.verdicts import Outcome, Verdict
+from mtt_tui.model.outcomes import Outcome
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.reports.shown import ABSENT
 from mtt_tui.reports.side_by_side import Line, side_by_side
 from mtt_tui.reports.transcript import first_wrong_facts

@@ -6,10 +6,10 @@ from functools import partial
 
 from rich.text import Text
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import CONFIRMED, PROPOSED, Json
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.outcomes import Outcome
 from mtt_tui.model.summary import Overview, Summary
-from mtt_tui.model.verdicts import Outcome
 from mtt_tui.reports.styled import OUTCOME_SIGNS, QUIET
 from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, percent

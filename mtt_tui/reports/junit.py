@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 
 from mtt_tui.model.cases import Case
-from mtt_tui.model.verdicts import Outcome
+from mtt_tui.model.outcomes import Outcome
 from mtt_tui.reports.case_text import case_as_text, outcome
 from mtt_tui.reports.headline import caveats, engine_names
 from mtt_tui.reports.overview import Findings

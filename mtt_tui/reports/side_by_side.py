@@ -6,10 +6,11 @@ For a story, its transcript.
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import StoryEvent, UserTurn
-from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
+from mtt_tui.model.verdicts import EntityVerdict, Kind, Verdict
 from mtt_tui.reports.shown import ABSENT, shown_annotation, shown_entity, shown_value
 from mtt_tui.reports.transcript import ShownStep, event_words, shown_steps
 from mtt_tui.scoring.explain import reading_note

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, asdict, fields
 from functools import cache, lru_cache
 from inspect import signature
 from itertools import starmap
@@ -11,15 +11,13 @@ from pathlib import Path
 from sys import intern
 from typing import Any, TypeVar
 
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import PATH_OPTIONS, RunOptions, options_from
-from mtt_tui.config.spec import EngineSpec, RunSpec, ScoringOptions
+from mtt_tui.config.options import LIST, OPTIONS, PATH_OPTIONS, RunOptions, ScoringOptions, options_from
+from mtt_tui.config.spec import EngineSpec, RunSpec
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.model.answers import (
     ActionChoice,
     Answer,
     Entity,
-    Mode,
     NoAnswer,
     Prediction,
     Reading,
@@ -32,6 +30,7 @@ from mtt_tui.model.answers import (
 )
 from mtt_tui.model.cases import Annotation, Case, Json
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import BotAction, Step, Story, StoryEvent, UserTurn
 from mtt_tui.runs.record import Activity, RunRecord, Training
 from mtt_tui.text.secrets import redact
@@ -53,8 +52,7 @@ _ABSENT: dict[type, dict[str, Any]] = {
     RunOptions: _nulls(" ".join(OPTIONS)),
     RunSpec: _nulls("nlu asr train audio adjmap domain channel limit voice condition", mode=Mode.NLU)
     | {"excluded_only": False, "blame": True, "use_asr_results": True, "e2e": False, "more_train": ()},
-    ScoringOptions: _nulls("language threshold", strict=False, cer=False, adjmap="", ignore_entities=())
-    | {"reject_intent": "NO_INTENT", "n_best": 1, "normaliser": "mtt"},
+    ScoringOptions: asdict(ScoringOptions()),
     Case: _nulls(
         "intent entities story", speaker="", audio="", line=0, source="", occurrence=0, excluded=False
     )
@@ -237,7 +235,7 @@ _spec = reader(
     RunSpec,
     mode=Mode,
     more_train=each(Path),
-    scoring=reader(ScoringOptions, ignore_entities=tuple),
+    scoring=reader(ScoringOptions, **{name: tuple for name in OPTIONS if OPTIONS[name].kind is LIST}),
     **dict.fromkeys(("nlu", "asr"), reader(EngineSpec)),
     **dict.fromkeys(PATH_OPTIONS, Path),
 )

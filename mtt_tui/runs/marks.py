@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mtt_tui.model.answers import Answers, Mode, Transcript
+from mtt_tui.model.answers import Answers, Transcript
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.verdicts import EntityVerdict, Kind, StepVerdict, Verdict
 from mtt_tui.runs.store import RunStore
 from mtt_tui.scoring.rules import Rules

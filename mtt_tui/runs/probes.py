@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Protocol, Self
 
 from mtt_tui.engines.base import NluEngine
+from mtt_tui.engines.gate import Gate
 from mtt_tui.engines.meter import BudgetSpent
 from mtt_tui.model.answers import NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import EngineChanged
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import connect
-from mtt_tui.runs.gate import Gate
 from mtt_tui.runs.repeats import REPEATS
 from mtt_tui.runs.store import RunStore, answer_row
 from mtt_tui.runs.writer import SECONDS_BETWEEN_COMMITS

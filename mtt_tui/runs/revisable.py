@@ -8,7 +8,8 @@ from functools import cached_property
 
 from mtt_tui.model.answers import Answers, Prediction, Replay, Transcript
 from mtt_tui.model.cases import Case
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.effort import Effort
 from mtt_tui.runs.marks import Mark, StoredMarks, wrong_answer
 from mtt_tui.runs.record import RunRecord

@@ -10,14 +10,15 @@ from pathlib import Path
 
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, NluEngine
+from mtt_tui.engines.gate import Gate
 from mtt_tui.engines.transcribed import Transcribed
 from mtt_tui.formats.audio.flaws import Flaw, find_flaw, stops_short
-from mtt_tui.model.answers import Answer, Answers, Mode, NoAnswer, Prediction, Stage, Transcript
+from mtt_tui.model.answers import Answer, Answers, NoAnswer, Prediction, Stage, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import TRANSCRIBED, Case
 from mtt_tui.model.errors import EngineUnusable, InputError
+from mtt_tui.model.modes import Mode
 from mtt_tui.runs.clips import as_heard, recorded_clip
-from mtt_tui.runs.gate import Gate
 from mtt_tui.runs.record import Activity
 from mtt_tui.runs.stages import heard_speech, next_stage
 from mtt_tui.runs.writer import AnswerWriter

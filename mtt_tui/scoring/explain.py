@@ -1,8 +1,9 @@
 """A verdict in a few plain words."""
 
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case, base_intent
-from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, StepVerdict, Verdict
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import EntityVerdict, Kind, StepVerdict, Verdict
 from mtt_tui.text.display import counted
 
 _PHRASES = {

@@ -2,9 +2,11 @@
 
 from typing import Any, Literal
 
-from mtt_tui.model.answers import Answers, Mode, Prediction, Replay, Transcript
+from mtt_tui.model.answers import Answers, Prediction, Replay, Transcript
 from mtt_tui.model.cases import Case
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.scoring.align import word_errors
 from mtt_tui.scoring.readings import chosen_reading
 from mtt_tui.scoring.rules import Rules

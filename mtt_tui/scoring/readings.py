@@ -5,7 +5,8 @@ from typing import Any
 
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case, base_intent
-from mtt_tui.model.verdicts import EntityVerdict, Rejection, Status, Verdict
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import EntityVerdict, Rejection, Verdict
 from mtt_tui.scoring.entities import pair_entities
 from mtt_tui.scoring.rules import Rules
 

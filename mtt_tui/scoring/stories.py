@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from mtt_tui.model.answers import ActionChoice, Mode, Prediction, Replay
+from mtt_tui.model.answers import ActionChoice, Prediction, Replay
 from mtt_tui.model.cases import Case, Json, base_intent
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import BotAction, Story, UserTurn
-from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, StepVerdict, Verdict
+from mtt_tui.model.verdicts import EntityVerdict, Kind, StepVerdict, Verdict
 from mtt_tui.scoring.readings import chosen_reading
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.values import found_value

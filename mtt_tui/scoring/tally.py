@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.outcomes import Outcome, Status
 from mtt_tui.model.summary import Totals
-from mtt_tui.model.verdicts import Kind, Outcome, Status, Verdict
+from mtt_tui.model.verdicts import Kind, Verdict
 from mtt_tui.scoring.values import accepts_any
 from mtt_tui.text.labels import difference, likeness
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.scored import ScoredRun
 
 Positions = tuple[int, ...]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mtt_tui.model.cases import REVIEW, Case
-from mtt_tui.model.verdicts import Kind, Status, Verdict
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import Kind, Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.tally import pass_counts, rate, word_error_rate
 from mtt_tui.triage.asked import Positions, asked, rated

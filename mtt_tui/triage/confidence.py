@@ -1,4 +1,4 @@
-"""How confident the engine was when right and when wrong, and what a threshold would do."""
+"""How confident the engine was when right and when wrong."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from mtt_tui.model.answers import Prediction
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.readings import is_intent
-from mtt_tui.scoring.tally import rate
 from mtt_tui.triage.asked import Positions, rated
 
 
@@ -21,18 +20,6 @@ class Bin:
     wrong: Positions
 
 
-@dataclass(frozen=True, slots=True)
-class ThresholdEffect:
-    accepted_right: Positions
-    accepted_wrong: Positions
-    rejected_right: Positions
-    rejected_wrong: Positions
-    precision: float | None
-    """The share of the accepted intents that are right."""
-    coverage: float | None
-    """The share of the intents that are accepted."""
-
-
 def confidence_bins(run: ScoredRun, bins: int = 10) -> list[Bin]:
     """The engine's own top intents, before any threshold. One without a confidence is in no bin."""
     edges = [index / bins for index in range(bins + 1)]
@@ -41,19 +28,6 @@ def confidence_bins(run: ScoredRun, bins: int = 10) -> list[Bin]:
     for position, confidence, is_right in _top_intents(run):
         (right if is_right else wrong)[bisect_right(edges, confidence, 1, bins) - 1].append(position)
     return [Bin(edges[i], edges[i + 1], tuple(right[i]), tuple(wrong[i])) for i in range(bins)]
-
-
-def at_threshold(run: ScoredRun, threshold: float) -> ThresholdEffect:
-    """An intent exactly as confident as the threshold is accepted, as in scoring."""
-    groups: list[list[int]] = [[], [], [], []]
-    for position, confidence, is_right in _top_intents(run):
-        groups[2 * (confidence < threshold) + (not is_right)].append(position)
-    accepted_right, accepted_wrong, rejected_right, rejected_wrong = map(tuple, groups)
-    accepted = len(accepted_right) + len(accepted_wrong)
-    precision, coverage = rate(len(accepted_right), accepted), rate(accepted, sum(map(len, groups)))
-    return ThresholdEffect(
-        accepted_right, accepted_wrong, rejected_right, rejected_wrong, precision, coverage
-    )
 
 
 def _top_intents(run: ScoredRun) -> Iterator[tuple[int, float, bool]]:

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
-from mtt_tui.triage.pairing import Pair as Pair
-from mtt_tui.triage.pairing import pair_cases as pair_cases
-from mtt_tui.triage.pairing import same_truth, unpaired
+from mtt_tui.triage.pairing import Pair, pair_cases, same_truth, unpaired
 from mtt_tui.triage.teaching.taught import taught_cases
 
 DIFF_FORMAT = 1
@@ -233,7 +232,7 @@ def _wrong_answer(run: ScoredRun, position: int) -> object:
 
 
 def _may_vary_unmeasured(run: ScoredRun) -> bool:
-    return bool(run.record.spec.nlu and run.record.spec.nlu.kind == "llm" and not run.repeats.done)
+    return nlu_abilities(run.record.spec).is_prompted and not run.repeats.done
 
 
 def _is_end_to_end(run: ScoredRun) -> bool:

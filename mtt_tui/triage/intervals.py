@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.verdicts import Kind, Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.tally import pass_counts

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from mtt_tui.model.cases import Case
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.outcomes import Status
 
 if TYPE_CHECKING:
     from mtt_tui.runs.scored import ScoredRun

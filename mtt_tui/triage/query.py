@@ -7,8 +7,9 @@ from functools import cache
 
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.cases import base_intent
+from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import BotAction
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rules import utterances_of
 

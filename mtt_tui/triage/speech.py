@@ -7,8 +7,9 @@ from itertools import groupby
 
 from rapidfuzz.distance import Levenshtein
 
-from mtt_tui.model.answers import Mode, Prediction, Transcript
+from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.cases import Json
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.verdicts import EntityVerdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.stages import heard_speech

@@ -7,7 +7,7 @@ from textual.binding import Binding
 
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.outcomes import Status
 from mtt_tui.reports.case_text import case_as_text
 from mtt_tui.runs.clips import heard_clip
 from mtt_tui.runs.database import holds_run

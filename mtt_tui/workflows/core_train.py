@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtt_tui.engines import training
-from mtt_tui.engines.base import EngineInfo, Progress
-from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES, Pipeline, RasaAccess, require_rasa
+from mtt_tui.engines.base import Progress
+from mtt_tui.engines.pipelines import Pipeline, RasaAccess
+from mtt_tui.engines.rasa import warm
 from mtt_tui.experiments import designs, sampling
 from mtt_tui.experiments.core.folder import Entry, model_files, read_ledger, write_ledger, write_sizes
 from mtt_tui.experiments.core.training import TrainingSubject, TrainingWork
@@ -51,20 +52,20 @@ def read_bot(domain: Path, stories: Path) -> Bot:
     return Bot(load_domain(domain), load_stories(stories, training=True))
 
 
-def train_one(request: CoreTraining, progress: Progress) -> tuple[Path, EngineInfo]:
+def train_one(request: CoreTraining, progress: Progress) -> tuple[Path, training.TrainedModel]:
     (pipeline,), bot = request.pipelines, request.bot
-    suffix = DIALOGUE_SUFFIXES[pipeline.kind]
+    suffix = training.config_trainer(pipeline, request.access).DIALOGUE_SUFFIX
     _require_stories(bot)
     # Asked before, to refuse without a wait, and after, as a file may have appeared meanwhile.
     if not (planned := request.destination.file(bot.stories.path, suffix, "core")).name.endswith(suffix):
         raise InputError(f"this model is loaded only from a file that ends in {suffix}. Rename it.", planned)
     try:
-        content, info = training.train_core(pipeline, bot, request.access, request.augmentation, progress)
+        model = training.train_core(pipeline, bot, request.access, request.augmentation, progress)
     finally:
-        training.release()
+        warm.release()
     path = request.destination.file(bot.stories.path, suffix, "core")
-    write_atomically(path, content)
-    return path, info
+    write_atomically(path, model.content)
+    return path, model
 
 
 class ComparisonTraining(Job):
@@ -87,8 +88,9 @@ class ComparisonTraining(Job):
             stale = self._stale_files(ledger)
             wanted = [c for c in subject.cells if (f := subject.file(c)) in stale or not (out / f).exists()]
             for pipeline in {subject.work(cell).pipeline for cell in wanted}:
-                if pipeline.kind == "rasa" and not request.scheduler:
-                    require_rasa(pipeline.name, request.access)
+                trainer = training.trainer_of(pipeline, request.access)
+                if not (trainer.trains_in_process or request.scheduler):
+                    trainer.require_ready()
             cluster = await connect_cluster(request.scheduler, stack, listener)
             out.mkdir(parents=True, exist_ok=True)
             stack.enter_context(writing_lock(out))

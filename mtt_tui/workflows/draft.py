@@ -10,21 +10,23 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import with_project_model
 from mtt_tui.config.resolve import resolve
 from mtt_tui.config.spec import RunSpec
+from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.formats.unlabelled import read_unlabelled
-from mtt_tui.model.answers import Answers, Mode, NoAnswer, Prediction, Stage, Transcript
+from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage, Transcript
 from mtt_tui.model.cases import PROPOSED, Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.runs.runner import Runner, Task, run_workers
 from mtt_tui.text.language import language_code
 from mtt_tui.triage.editing.accept import proposed_annotation
 from mtt_tui.workflows.convert import refuse_replacing
 from mtt_tui.workflows.engines import open_engines
 from mtt_tui.workflows.job import Job, Listener
-from mtt_tui.workflows.plan import load_training, must_learn
+from mtt_tui.workflows.plan import load_training
 
 _NO_NLU = "no intents or entities were proposed, as NLU has no model. Give it --train FILE or --nlu-engine."
 
@@ -66,7 +68,7 @@ class DraftTruth(Job):
         listens = any(not case.text.strip() and _is_open(case) for case in self.rows)
         mode = self.options.mode if self.options.mode is Mode.ASR else Mode.ASR_NLU if listens else Mode.NLU
         spec = resolve(layered(with_project_model(replace(self.options, mode=mode, audio=home))), data)
-        if must_learn(spec) and not spec.train:
+        if nlu_abilities(spec).learns and not spec.train:
             self.problems.append(Problem("warning", _NO_NLU, str(self.target)))
             return replace(spec, nlu=None)
         return spec

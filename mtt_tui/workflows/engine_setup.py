@@ -13,7 +13,8 @@ from mtt_tui.config.project_file import FILE_NAME
 from mtt_tui.config.rasa_project import with_project_model
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.config.variables import VARIABLE, save_secret
-from mtt_tui.engines.registry import engine_class, installed_engines
+from mtt_tui.engines.base import Engine
+from mtt_tui.engines.registry import abilities_of, engine_class, installed_engines
 from mtt_tui.engines.settings import Setting
 from mtt_tui.formats.syntax.toml import update_toml
 from mtt_tui.model.cases import Json
@@ -31,7 +32,8 @@ class EngineChoice:
 
     @property
     def needs_setting_up(self) -> bool:
-        return self.spec.kind != "local" and bool(self.settings) and not (self.chosen or self.spec.name)
+        is_ready = abilities_of(self.role, self.spec).runs_here or self.chosen or self.spec.name
+        return bool(self.settings) and not is_ready
 
     def applied_to(self, options: RunOptions) -> RunOptions:
         if self.chosen:
@@ -49,7 +51,9 @@ def engine_choices(options: RunOptions) -> list[EngineChoice]:
     roles: tuple[Role, ...] = ("nlu", "asr")
     for role in roles:
         current = choose_engine(role, layered(with_project_model(options)))
-        kinds = sorted(installed_engines(role), key=lambda kind: kind != "local")
+        kinds = sorted(
+            installed_engines(role), key=lambda kind: not abilities_of(role, EngineSpec(kind)).runs_here
+        )
         specs = {kind: EngineSpec(kind) for kind in kinds} | everything.named_engines(role)
         if not current.name:
             specs[current.title] = current
@@ -59,17 +63,10 @@ def engine_choices(options: RunOptions) -> list[EngineChoice]:
 
 def describe_engine(role: Role, spec: EngineSpec) -> str:
     """A few words that need no connection."""
-    target = spec.target or spec.settings.get("url") or spec.settings.get("model")
-    if target and "://" not in str(target):
-        target = Path(str(target)).name
-    if spec.kind == "local":
-        return (
-            " ".join(filter(None, ("built-in baseline", target)))
-            if role == "nlu"
-            else f"Whisper {target or 'base'}"
-        )
-    origin = f"(from {spec.source.name})" if spec.source else None
-    return redact(" ".join(filter(None, (spec.title, str(target or ""), origin))))
+    try:
+        return redact(engine_class(role, spec).describe(spec))
+    except InputError:
+        return redact(Engine.describe(spec))
 
 
 def save_engine(choice: EngineChoice, name: str, typed: Mapping[str, str], options: RunOptions) -> Path:

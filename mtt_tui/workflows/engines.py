@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.dialogue.replay import StoryRunner
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine, Progress
-from mtt_tui.engines.registry import asr_engine, dialogue_engine, nlu_engine
-from mtt_tui.engines.settings import unknown_settings
+from mtt_tui.engines.registry import asr_engine, dialogue_engine, nlu_engine, opened
 from mtt_tui.model.dataset import Bot, Dataset
 from mtt_tui.runs.clips import made_speech
 from mtt_tui.runs.runner import Runner
@@ -64,17 +63,6 @@ class Engines:
 
     def runner(self, spec: RunSpec) -> Runner:
         return StoryRunner(spec, self.bot) if self.bot else Runner(spec, self.nlu, self.asr)
-
-
-@asynccontextmanager
-async def opened(engine: Engine) -> AsyncIterator[None]:
-    """Enter an engine, and make its `info` fit to show and to store."""
-    async with engine:
-        info = engine.info
-        notes = (*info.notes, *unknown_settings(engine.spec.settings, engine.SETTINGS))
-        model = info.model and redact(info.model)
-        engine.info = replace(info, label=redact(info.label), model=model, notes=tuple(map(redact, notes)))
-        yield
 
 
 @asynccontextmanager

@@ -16,8 +16,9 @@ from mtt_tui.config.rasa_project import (
 from mtt_tui.engines.base import DialogueEngine, EngineInfo, NluEngine
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.reading import read_as
-from mtt_tui.model.answers import Mode, Prediction, Transcript
+from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.modes import Mode
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.rasa import RasaFileOptions
 from mtt_tui.reports.rasa.folder import refuse_inputs_in_results, require_results_folder

@@ -7,14 +7,18 @@ from typing import Any, ClassVar
 
 from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
+from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import in_thread
-from mtt_tui.engines.pipelines import RasaAccess, require_trainable
+from mtt_tui.engines.pipelines import RasaAccess
 from mtt_tui.engines.rasa.installation import find_rasa
+from mtt_tui.engines.registry import abilities_of
+from mtt_tui.engines.training import trainer_of
 from mtt_tui.experiments.core.study import CoreStudy
 from mtt_tui.experiments.core.subject import CoreSubject
 from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import ExperimentRequest, Kind, Manifest
 from mtt_tui.experiments.nlu.pooling import discard_pooled_run
+from mtt_tui.experiments.nlu.study import NluStudy
 from mtt_tui.experiments.nlu.subject import NluSubject
 from mtt_tui.experiments.running.cells import CellRunner, default_jobs
 from mtt_tui.experiments.status import Status
@@ -25,21 +29,12 @@ from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.log import run_log
 from mtt_tui.workflows.core_plan import CoreRequest, plan_core_comparison
-from mtt_tui.workflows.experiment_plan import plan_experiment, rasa_access, refuse_gates
+from mtt_tui.workflows.experiment_plan import plan_experiment, rasa_access, refuse_gates, with_its_engine
 from mtt_tui.workflows.experiment_report import ExperimentResult, Study, conclude, load_study
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.run import command_line
 from mtt_tui.workflows.trust import NOT_TRUSTED, SetUp
-
-__all__ = [
-    "Comparison",
-    "CoreComparison",
-    "CrossValidation",
-    "ExperimentJob",
-    "ExperimentRequest",
-    "ResumeExperiment",
-]
 
 
 class ExperimentJob(Job):
@@ -171,11 +166,14 @@ class ResumeExperiment(ExperimentJob):
             has_work = not Experiment.load(folder, ended=True).finished
             if has_work and set_up.engines and not (set_up.is_trusted or is_named):
                 raise InputError(
-                    f"This experiment {NOT_TRUSTED}, so Rasa is not started on its configs or models unasked."
-                    " If you trust them, name your Rasa again: --rasa rasa",
+                    f"This experiment {NOT_TRUSTED}, so its engine is not started unasked. If you trust its"
+                    " configs or models, name the engine again: --rasa rasa, or --nlu-engine NAME.",
                     folder,
                 )
-            access = rasa_access(self.flags.over(set_up.safe_options), self.swap_server_model)
+            options = self.flags.over(set_up.safe_options)
+            access = rasa_access(options, self.swap_server_model)
+            if has_work and isinstance(study, NluStudy):
+                study = with_its_engine(study, options)
             subject = _ready_subject(study, manifest, Status.load(folder), access, self.scheduler)
             cluster = await connect_cluster(self.scheduler, stack, listener)
             if has_work:
@@ -188,10 +186,13 @@ class ResumeExperiment(ExperimentJob):
 def set_up_of(manifest: Manifest, study: Study) -> SetUp:
     """Rasa imports what a config names, and runs the code in a model."""
     if isinstance(study, CoreStudy):
-        rasas = {name: str(model.path) for name, model in study.models.items() if model.is_rasas}
+        engines = {f"rasa, {name}": str(model.path) for name, model in study.models.items() if model.is_rasas}
     else:
-        rasas = {each.name: each.text for each in study.pipelines if each.kind == "rasa"}
-    return SetUp(manifest.options, {f"Rasa, {name}": text for name, text in rasas.items()})
+        foreign = (
+            each for each in study.pipelines if not abilities_of("nlu", EngineSpec(each.kind)).runs_here
+        )
+        engines = {f"{each.kind}, {each.name}": each.text for each in foreign}
+    return SetUp(manifest.options, engines)
 
 
 def _ready_subject(
@@ -207,10 +208,10 @@ def _ready_subject(
         if any(model.is_rasas and model.path.exists() for model in (study.models[c.name] for c in cells)):
             find_rasa(access.executable)
         return CoreSubject(study, access)
-    pipelines = dict.fromkeys(map(study.pipeline, cells))
-    # What a cluster's workers have installed, only they can tell.
-    here = [each for each in pipelines if not scheduler or (access.url and each.kind == "rasa")]
-    require_trainable(here, access)
+    for pipeline in dict.fromkeys(map(study.pipeline, cells)):
+        # What a cluster's workers have installed, only they can tell.
+        if (trainer := trainer_of(pipeline, access)).shares_server or not scheduler:
+            trainer.require_ready()
     return NluSubject(study, access)
 
 

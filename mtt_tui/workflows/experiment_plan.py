@@ -7,19 +7,20 @@ from datetime import datetime
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers, layered
 from mtt_tui.config.options import RunOptions
-from mtt_tui.config.rasa_project import RASA_CONFIG
 from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, Pipeline, RasaAccess, load_pipelines
+from mtt_tui.engines.pipelines import Pipeline, RasaAccess, choose_pipelines
+from mtt_tui.engines.registry import abilities_of
 from mtt_tui.engines.settings import read_settings
+from mtt_tui.engines.training import trainer_class
 from mtt_tui.experiments import designs
 from mtt_tui.experiments.manifest import ExperimentRequest, Kind, Manifest
 from mtt_tui.experiments.nlu.study import NluStudy
 from mtt_tui.experiments.nlu.subject import SCORE_NAME
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.modes import Mode
 from mtt_tui.reports.rasa.folder import require_results_folder
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.text.display import counted
@@ -81,6 +82,17 @@ def rasa_access(options: RunOptions, allow_swap: bool) -> RasaAccess:
     return RasaAccess(settings["rasa"], settings["url"], allow_swap, settings)
 
 
+def with_its_engine(study: NluStudy, options: RunOptions) -> NluStudy:
+    """A stored study names an engine that takes no config, but does not hold its settings."""
+    first = study.pipelines[0]
+    if first.is_config:
+        return study
+    engine = _chosen_engine(options)
+    if not engine or (named := Pipeline.of_engine(engine)) != first:
+        raise InputError(f"This experiment trains {first.text}. Name that with --nlu-engine.")
+    return replace(study, pipelines=(named,))
+
+
 def refuse_gates(kind: Kind, options: RunOptions) -> None:
     if kind == "comparison" and options.has_gates:
         raise InputError("A comparison has no single result for a gate to check. Leave the gates out.")
@@ -95,7 +107,10 @@ def _layers(options: RunOptions) -> Layers:
 
 def _chosen_engine(options: RunOptions) -> EngineSpec | None:
     engine = choose_engine("nlu", _layers(options)) if options.nlu_engine else None
-    if engine and engine.kind not in ("local", "rasa"):
+    # A chat model's requests cost money, which an experiment does not count.
+    if engine and (
+        not trainer_class(replace(engine, target=None)) or abilities_of("nlu", engine).is_prompted
+    ):
         raise InputError(
             f'mtt cannot train the engine "{engine.title}". Use --nlu-engine local for the built-in baseline,'
             " or give a Rasa config with -c."
@@ -113,21 +128,7 @@ def _refuse_what_cannot_apply(kind: Kind, options: RunOptions) -> None:
 
 
 def _pipelines(kind: Kind, request: ExperimentRequest, engine: EngineSpec | None) -> list[Pipeline]:
-    chosen, paths = engine and engine.kind, request.configs
-    if not paths and chosen != "local" and RASA_CONFIG.is_file():
-        paths = (RASA_CONFIG,)
-    pipelines = load_pipelines(paths) if paths else [DEFAULT_PIPELINE]
-    kinds = {pipeline.kind for pipeline in pipelines}
-    if chosen == "local" and "rasa" in kinds:
-        name = next(pipeline.name for pipeline in pipelines if pipeline.kind == "rasa")
-        raise InputError(
-            f"`{name}` is a Rasa config, which the built-in baseline cannot stand in for. Leave out"
-            " --nlu-engine local to have Rasa train it, or leave out that config."
-        )
-    if chosen == "rasa" and "rasa" not in kinds:
-        raise InputError(
-            "--nlu-engine asks for Rasa, but there is no Rasa config to train. Name one with -c."
-        )
+    pipelines = choose_pipelines(request.configs, engine)
     if kind == "cross-validation" and len(pipelines) > 1:
         raise InputError(f"A cross-validation takes one config, not {len(pipelines)}. Compare them instead.")
     return pipelines

@@ -8,8 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import OPTIONS, RunOptions
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview
@@ -20,7 +19,8 @@ from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, shown_path
-from mtt_tui.triage.diff import diff_runs, outcome, pair_cases
+from mtt_tui.triage.diff import diff_runs, outcome
+from mtt_tui.triage.pairing import pair_cases
 
 Side = Literal["under", "over"]
 _SUFFIXES = {Unit.SECONDS: ("ms", "s"), Unit.AMOUNT: ()}

@@ -10,7 +10,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import training_half, with_project_model
 from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.engines.registry import engine_class
+from mtt_tui.engines.registry import engine_class, nlu_abilities
 from mtt_tui.engines.voices import voice_of
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio.degrading import UNCHANGED, conditions_in
@@ -23,16 +23,16 @@ from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.stories import holds_stories, load_stories, story_cases
 from mtt_tui.formats.vendors.collector import MIXED_LANGUAGES
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import TRANSCRIBED, Case
 from mtt_tui.model.dataset import Bot, Dataset, StorySet, combined
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.reports.own_files import require_room_for_a_run
 from mtt_tui.runs.database import holds_run
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.language import language_code
 from mtt_tui.text.normalise import text_identity
-from mtt_tui.workflows.prompting import is_prompted, prompt_caveats, without_cases
+from mtt_tui.workflows.prompting import prompt_caveats, without_cases
 from mtt_tui.workflows.stories import load_training_bot, training_caveats
 
 
@@ -91,11 +91,12 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
         raise InputError("--degrade changes the clips, and this run has none. Give --mode asr+nlu or asr.")
     if spec.asr and not spec.voice and spec.asr.kind != TRANSCRIBED:
         _require_audio(spec, truth, cases)
+    abilities = nlu_abilities(spec)
     try:
         training = load_training(spec, truth)
     except InputError as error:
         # Training data that merely lies near the truth file must not stop another engine's run.
-        if layers.options.train or must_learn(spec) or is_prompted(spec):
+        if layers.options.train or abilities.reads_training:
             raise
         training, problems = None, (*problems, _training_warning(error.problem))
     if training:
@@ -103,7 +104,8 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
         problems += _of_training(p for p in training.problems if _absolute(p) not in own)
     if (
         training
-        and not (layers.options.train or _is_local(spec) or is_prompted(spec))
+        and spec.nlu
+        and not (layers.options.train or abilities.runs_here or abilities.reads_training)
         and spec.train == training_half(spec.truth)
     ):
         doubt = "the model is taken to have learned from this half alone. If not, name its data with --train."
@@ -111,7 +113,7 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
     if training and training.language and not spec.scoring.language:
         spec = replace(spec, scoring=replace(spec.scoring, language=training.language))
     spec = without_unlabelled(spec, truth, training)
-    if training and is_prompted(spec):
+    if training and abilities.is_prompted:
         whole, training = training, without_cases(spec, training, cases)
         problems += tuple(prompt_caveats(spec, whole, training, cases))
     return RunPlan(
@@ -179,24 +181,15 @@ def refuse_taken_folder(folder: Path) -> None:
 def load_training(spec: RunSpec, truth: Dataset | None = None) -> Dataset | None:
     """What engines may learn from. Excluded samples are taken out here, before any engine sees them."""
     if spec.train is None:
-        if must_learn(spec):
+        if spec.nlu and nlu_abilities(spec).learns:
             raise InputError(
-                "The built-in baseline has no training data. Give it some with --train FILE or a saved model"
-                " with --model FILE, or put project.trsx beside the truth file.",
+                engine_class("nlu", spec.nlu).NO_TRAINING,
                 spec.truth,
             )
         return None
     paths = dict.fromkeys((spec.train, *spec.more_train))
     data = combined([truth if truth and path == spec.truth else load_dataset(path) for path in paths])
     return replace(data, cases=tuple(case for case in data.cases if not case.excluded))
-
-
-def _is_local(spec: RunSpec) -> bool:
-    return spec.nlu is None or spec.nlu.kind == "local"
-
-
-def must_learn(spec: RunSpec) -> bool:
-    return spec.nlu is not None and spec.nlu.kind == "local" and spec.nlu.target is None
 
 
 def _cases_to_run(spec: RunSpec, truth: Dataset) -> tuple[Case, ...]:

@@ -6,8 +6,10 @@ from functools import partial
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.meter import Budget, BudgetSpent
-from mtt_tui.model.answers import Mode, Prediction, Stage
+from mtt_tui.engines.registry import nlu_abilities
+from mtt_tui.model.answers import Prediction, Stage
 from mtt_tui.model.errors import EngineChanged, InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.runs.model_check import SAMPLE, ModelCheck, most_requests, needs_check
 from mtt_tui.runs.probes import Prober
 from mtt_tui.runs.runner import Runner
@@ -31,8 +33,8 @@ def require_probeable(mode: Mode) -> None:
 
 
 def runs_here(run: ScoredRun) -> bool:
-    """Whether its engine is the built-in one, whose requests cost nobody anything."""
-    return bool(run.record.spec.nlu and run.record.spec.nlu.kind == "local")
+    """Whether its engine's requests cost nobody anything."""
+    return nlu_abilities(run.record.spec).runs_here
 
 
 class Probing:

@@ -18,10 +18,6 @@ from mtt_tui.text.normalise import text_identity
 _MOST_NAMED = 5
 
 
-def is_prompted(spec: RunSpec) -> bool:
-    return spec.nlu is not None and spec.nlu.kind == "llm"
-
-
 def without_cases(
     spec: RunSpec, data: Dataset, cases: Sequence[Case], taught: Collection[str] = ()
 ) -> Dataset:

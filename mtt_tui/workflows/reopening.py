@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Layers, Role, layered
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import OPTIONS, RunOptions
 from mtt_tui.config.spec import EngineSpec, RunSpec
 from mtt_tui.engines.base import Engine, EngineInfo
+from mtt_tui.engines.registry import abilities_of, nlu_abilities
 from mtt_tui.formats.reading import read_as
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import EngineChanged, InputError
@@ -18,7 +18,7 @@ from mtt_tui.text.secrets import MASK, redact, register_url_secrets
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import load_training
-from mtt_tui.workflows.prompting import is_prompted, without_cases
+from mtt_tui.workflows.prompting import without_cases
 from mtt_tui.workflows.stories import load_training_bot
 from mtt_tui.workflows.trust import NOT_TRUSTED, SetUp
 
@@ -113,17 +113,14 @@ async def reopened(
     record: RunRecord, spec: RunSpec, flags: RunOptions, listener: Listener, cases: Sequence[Case] = ()
 ) -> AsyncIterator[Engines]:
     """`cases` are the run's, which a prompt must not hold."""
+    reads_training = nlu_abilities(spec).reads_training or abilities_of("asr", spec.asr).reads_training
     with read_as(flags.over(record.options)):
         bot = load_training_bot(spec) if spec.mode.uses_bot else None
-        training = load_training(spec) if _learns(spec) or is_prompted(spec) else None
-    if training and is_prompted(spec):
+        training = load_training(spec) if reads_training and not spec.mode.uses_bot else None
+    if training and nlu_abilities(spec).is_prompted:
         training = without_cases(spec, training, cases)
     async with open_engines(spec, training, listener.progressed, bot) as engines:
         yield engines
-
-
-def _learns(spec: RunSpec) -> bool:
-    return not spec.mode.uses_bot and any(each and each.kind == "local" for each in (spec.nlu, spec.asr))
 
 
 def require_same(role: str, before: EngineInfo | None, engine: Engine, remedy: str) -> None:

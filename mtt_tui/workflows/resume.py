@@ -10,7 +10,7 @@ from mtt_tui.config.rasa_project import require_meant_model
 from mtt_tui.engines.base import Engine, EngineInfo
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import EngineChanged, InputError
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.outcomes import Status
 from mtt_tui.reports.own_files import require_own_reports
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.model_check import MIXED, ModelCheck

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mtt_tui.config.rasa_project import DATA
 from mtt_tui.config.spec import RunSpec
+from mtt_tui.engines.registry import abilities_of
 from mtt_tui.formats.rasa.project import find_domain, find_project, load_bot
 from mtt_tui.formats.stories.finding import is_test_file
 from mtt_tui.model.dataset import Bot
@@ -20,7 +21,7 @@ _REQUEST = "story_files"
 
 def load_training_bot(spec: RunSpec) -> Bot | None:
     """What the built-in baseline learns from. Other engines, and a saved model, need nothing."""
-    if not (spec.nlu and spec.nlu.kind == "local" and spec.nlu.target is None):
+    if not abilities_of("dialogue", spec.nlu).learns:
         return None
     project = find_project(spec.truth) or (spec.domain and spec.domain.parent)
     if not (project and (domain := spec.domain or find_domain(project))):

@@ -1,21 +1,15 @@
 """Training the built-in baseline or a Rasa config, and saving the model."""
 
-import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from mtt_tui.engines.base import EngineInfo, Progress, no_progress
-from mtt_tui.engines.local_nlu.cache import cached_model
-from mtt_tui.engines.local_nlu.model import NluModel
-from mtt_tui.engines.local_nlu.model_file import SUFFIX
-from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, Pipeline, RasaAccess, require_trainable
+from mtt_tui.engines.base import Progress
+from mtt_tui.engines.training import ConfigTrainer, TrainedModel
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
-
-RASA_SUFFIX = ".tar.gz"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,42 +39,21 @@ class Destination:
 
 
 def train_nlu(
+    trainer: ConfigTrainer,
     dataset: Dataset,
     destination: Destination,
-    pipeline: Pipeline = DEFAULT_PIPELINE,
-    language: str | None = None,
-    progress: Progress = no_progress,
-) -> tuple[Path, NluModel]:
+    language: str | None,
+    progress: Progress,
+) -> tuple[Path, TrainedModel]:
+    suffix = trainer.NLU_SUFFIX
     # Asked before, to refuse without a wait, and after, as a file may have appeared meanwhile.
-    destination.file(dataset.path, SUFFIX)
-    settings = pipeline.local_settings()
-    packed = cached_model(dataset, replace(settings, language=language or settings.language), progress)
-    path = destination.file(dataset.path, SUFFIX)
-    write_atomically(path, packed.content)
-    return path, packed.model
-
-
-def train_rasa_nlu(
-    dataset: Dataset,
-    destination: Destination,
-    pipeline: Pipeline,
-    access: RasaAccess,
-    progress: Progress = no_progress,
-) -> tuple[Path, EngineInfo]:
-    from mtt_tui.engines.rasa import nlu_training
-    from mtt_tui.engines.rasa.trainer import Archive, RasaTrainer
-
-    async def train() -> tuple[Archive, EngineInfo]:
-        async with RasaTrainer(access, progress) as trainer:
-            return await nlu_training.train_nlu(trainer, pipeline, dataset)
-
-    require_trainable([pipeline], access)
-    if not (planned := destination.file(dataset.path, RASA_SUFFIX)).name.endswith(RASA_SUFFIX):
-        raise InputError(f"Rasa loads only archives whose names end in {RASA_SUFFIX}. Rename it.", planned)
-    archive, info = asyncio.run(train())
-    path = destination.file(dataset.path, RASA_SUFFIX)
-    write_atomically(path, archive.content)
-    return path, info
+    planned = destination.file(dataset.path, suffix)
+    if not (trainer.loads_any_name or planned.name.endswith(suffix)):
+        raise InputError(f"Rasa loads only archives whose names end in {suffix}. Rename it.", planned)
+    model = trainer.nlu_model(dataset, language, progress)
+    path = destination.file(dataset.path, suffix)
+    write_atomically(path, model.content)
+    return path, model
 
 
 def _unused_file(folder: Path, kind: str, suffix: str) -> Path:

@@ -12,16 +12,15 @@ from mtt_tui.config.rasa_project import with_project_model
 from mtt_tui.config.resolve import default_training
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, Engine, EngineContext, NluEngine, Progress
-from mtt_tui.engines.registry import engine_class
+from mtt_tui.engines.gate import Gate
+from mtt_tui.engines.registry import abilities_of, engine_class, opened
 from mtt_tui.formats.audio.wav import read_clip
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.reading import read_as
 from mtt_tui.model.answers import Answer, NoAnswer
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import MttError
-from mtt_tui.runs.gate import Gate
 from mtt_tui.text.secrets import redact
-from mtt_tui.workflows.engines import opened
 from mtt_tui.workflows.plan import load_training
 
 _SILENCE = Clip(Path("silence.wav"), bytes(16_000), 16_000)
@@ -62,7 +61,7 @@ async def trial(role: Role, options: RunOptions, progress: Progress) -> AsyncIte
 def _engine(role: Role, options: RunOptions, progress: Progress) -> Engine:
     layers = layered(with_project_model(options))
     spec, training = choose_engine(role, layers), None
-    if spec.kind in ("local", "llm"):
+    if abilities_of(role, spec).reads_training:
         with read_as(layers.options):
             train = layers.options.train or (options.truth and default_training(load_dataset(options.truth)))
             nlu = spec if role == "nlu" else None

@@ -12,18 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from mtt_tui.config.folders import state_folder
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import RunOptions
-from mtt_tui.config.spec import RunSpec
+from mtt_tui.config.layers import Role
+from mtt_tui.config.options import OPTIONS, RunOptions
+from mtt_tui.config.spec import EngineSpec, RunSpec
+from mtt_tui.engines.registry import abilities_of
 from mtt_tui.formats.files import write_atomically
-from mtt_tui.model.cases import TRANSCRIBED
 
 NOT_TRUSTED = "was made by another user, on another machine or by an earlier mtt"
 _FOLDER = "trusted-1"
-_RISKY_OPTIONS = (
-    *("nlu_engine", "asr_engine", "model", "config", "project"),
-    *("rasa", "speak", "scheduler", "proxy", "ca_file", "adapt_speakers"),
-)
+_RISKY_OPTIONS = [name for name, option in OPTIONS.items() if option.needs_trust]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +31,11 @@ class SetUp:
 
     @classmethod
     def of_run(cls, spec: RunSpec, options: RunOptions) -> "SetUp":
-        engines = {
+        chosen: dict[Role, EngineSpec | None] = {"nlu": spec.nlu, "asr": spec.asr}
+        engines: dict[str, str] = {
             role: f"{engine.flag} ({engine.kind})" if engine.title != engine.kind else engine.flag
-            for role, engine in (("nlu", spec.nlu), ("asr", spec.asr))
-            if engine and engine.kind not in ("local", TRANSCRIBED)
+            for role, engine in chosen.items()
+            if engine and not abilities_of(role, engine).runs_here
         }
         return cls(options, engines | ({"speak": spec.voice} if spec.voice else {}))
 

@@ -14,8 +14,9 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.model.answers import Answers, Entity, Mode, NoAnswer, Prediction, Transcript
+from mtt_tui.model.answers import Answers, Entity, NoAnswer, Prediction, Transcript
 from mtt_tui.model.cases import Case
+from mtt_tui.model.modes import Mode
 from mtt_tui.triage import breakdown, confidence, speech
 from mtt_tui.triage.causes import find_causes
 from mtt_tui.triage.query import is_failure

@@ -11,11 +11,10 @@ from pathlib import Path
 
 import jiwer
 
-from mtt_tui.config.options import RunOptions
-from mtt_tui.config.spec import ScoringOptions
+from mtt_tui.config.options import RunOptions, ScoringOptions
 from mtt_tui.engines.whisper.models import prepare_model
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.modes import Mode
 from mtt_tui.scoring.align import word_errors
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.text.normalise import normalise

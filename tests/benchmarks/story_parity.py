@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 
 from mtt_tui.formats.rasa.project import find_test_stories
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.outcomes import Status
 from mtt_tui.runs.scored import ScoredRun
 from tests.benchmarks.story_bots import FERRY_STORIES, mtt, rasa, trained
 from tests.engines.rasa.fixtures import serving

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.remembered import remember
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.modes import Mode
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.editing.editor import Editor
 from mtt_tui.workflows.demo import copy_sample

@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.reports.browser import CHROMIUM, opened, screenshot
+from tests.reports.browser import opened, screenshot
 
-pytest.importorskip("playwright")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
+pytestmark = pytest.mark.usefixtures("chromium")
 
 MARKUP = [
     "</script><script>document.title='ran'</script>",

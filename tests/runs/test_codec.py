@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.config.spec import RunSpec, ScoringOptions
-from mtt_tui.model.answers import Mode
+from mtt_tui.config.options import ScoringOptions
+from mtt_tui.config.spec import RunSpec
+from mtt_tui.model.modes import Mode
 from mtt_tui.runs import codec
 from tests.compatibility.surface import FIXTURES
 

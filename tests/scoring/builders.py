@@ -1,5 +1,6 @@
-from mtt_tui.config.spec import ScoringOptions
-from mtt_tui.model.answers import Answers, Entity, Mode, Prediction
+from mtt_tui.config.options import ScoringOptions
+from mtt_tui.model.answers import Answers, Entity, Prediction
+from mtt_tui.model.modes import Mode
 from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.rules import Rules
 

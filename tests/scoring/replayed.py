@@ -5,8 +5,9 @@ from pathlib import Path
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.formats.rasa.markup import parse_markup
-from mtt_tui.model.answers import ActionChoice, Entity, Mode, Prediction, Replay, Stage, StepAnswer
+from mtt_tui.model.answers import ActionChoice, Entity, Prediction, Replay, Stage, StepAnswer
 from mtt_tui.model.cases import Case, numbered
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import LISTEN, BotAction, Story, UserTurn
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.runs.scored import ScoredRun

@@ -2,7 +2,8 @@ import pytest
 
 from mtt_tui.model.answers import Answers, Entity, Prediction
 from mtt_tui.model.cases import Annotation, Case
-from mtt_tui.model.verdicts import FieldDiff, Status
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import FieldDiff
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.values import field_diffs, values_agree

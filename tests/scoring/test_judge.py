@@ -1,7 +1,8 @@
 import pytest
 
-from mtt_tui.model.answers import Answers, Mode, NoAnswer, Prediction, Transcript
+from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Transcript
 from mtt_tui.model.cases import Case
+from mtt_tui.model.modes import Mode
 from mtt_tui.scoring.align import Step, align, word_errors
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.judge import judge

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtt_tui.model.cases import Annotation, Case
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.outcomes import Status
 from mtt_tui.scoring.align import align, word_errors
 from mtt_tui.scoring.assignment import best_pairs
 from mtt_tui.text.normalise import normalise

@@ -10,7 +10,7 @@ import pytest
 import soundfile
 
 from tests.engines.whisper.fixtures import whisper_model  # noqa: F401
-from tests.reports.browser import CHROMIUM, opened
+from tests.reports.browser import opened
 from tests.stand_ins.fixtures import RATE, voice
 from tests.ui.driver import using
 
@@ -140,7 +140,7 @@ async def test_over_ssh_it_copies_a_command_that_fetches_the_clip(mtt, misheard,
     assert subprocess.check_output(["sh", "-c", remote]) == Path("it's $HOME/1.wav").read_bytes()
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+@pytest.mark.usefixtures("chromium")
 def test_a_failed_clip_plays_from_the_report_with_no_network(mtt, misheard):
     mtt("run", *misheard, "--embed-audio")
     with opened(Path("run/report.html")) as page:

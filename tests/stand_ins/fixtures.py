@@ -13,6 +13,7 @@ from tests.paths import REPO
 ENTRY_POINTS = """
 [mtt.nlu_engines]
 scripted = tests.stand_ins.scripted:ScriptedNlu
+learner = tests.stand_ins.scripted:Learner
 [mtt.asr_engines]
 scripted = tests.stand_ins.scripted:ScriptedAsr
 """

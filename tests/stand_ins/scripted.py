@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 
 from mtt_tui.engines.base import AsrEngine, EngineInfo, NluEngine
+from mtt_tui.engines.settings import Setting
+from mtt_tui.engines.training import TrainableNlu
 from mtt_tui.model.answers import Entity, Prediction, Reading, TimedWord, Transcript, Usage
 from mtt_tui.model.errors import EngineError, UnusableAnswer
 
@@ -61,6 +63,27 @@ class ScriptedNlu(Scripted, NluEngine):
             raw={"scripted": answer},
             usage=Usage(*answer.get("tokens", ())),
         )
+
+
+class Learner(TrainableNlu):
+    """Gives the intent of a sample whose first word is in the text, and the entities that it has seen."""
+
+    SETTINGS = (Setting("key", "a secret that it does not use", secret=True),)
+
+    async def __aenter__(self):
+        self.samples = self.context.training.cases
+        self.info = EngineInfo(f"learner {self.settings['key']}", model=str(len(self.samples)))
+        return self
+
+    async def interpret(self, text, heard=None):
+        nearest = max(self.samples, key=lambda sample: sample.text.split()[0] in text.split())
+        seen = {each.words: each.name for sample in self.samples for each in sample.entities or ()}
+        entities = tuple(
+            Entity(name, word, word, text.index(word), text.index(word) + len(word))
+            for word, name in seen.items()
+            if word in text.split()
+        )
+        return Prediction(text, nearest.intent, 0.9, entities)
 
 
 class ScriptedAsr(Scripted, AsrEngine):

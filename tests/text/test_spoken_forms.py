@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from whisper_normalizer.basic import BasicTextNormalizer
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from mtt_tui.config.spec import ScoringOptions
-from mtt_tui.model.answers import Mode
+from mtt_tui.config.options import ScoringOptions
+from mtt_tui.model.modes import Mode
 from mtt_tui.scoring.align import align, word_errors
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.values import same_value

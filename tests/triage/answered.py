@@ -4,9 +4,11 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from mtt_tui.config.spec import RunSpec, ScoringOptions
-from mtt_tui.model.answers import Answers, Entity, Mode, Prediction, Transcript
+from mtt_tui.config.options import ScoringOptions
+from mtt_tui.config.spec import RunSpec
+from mtt_tui.model.answers import Answers, Entity, Prediction, Transcript
 from mtt_tui.model.cases import Annotation, Case, numbered
+from mtt_tui.model.modes import Mode
 from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore

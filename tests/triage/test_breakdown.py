@@ -1,6 +1,7 @@
 import pytest
 
-from mtt_tui.model.answers import Answers, Mode, NoAnswer, Transcript
+from mtt_tui.model.answers import Answers, NoAnswer, Transcript
+from mtt_tui.model.modes import Mode
 from mtt_tui.triage.breakdown import by_entity, by_intent, by_speaker, confusions, entity_confusions
 from tests.triage.answered import answer, answered_run, case
 

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.model.answers import Answers, Mode, NoAnswer, Transcript
+from mtt_tui.model.answers import Answers, NoAnswer, Transcript
 from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.modes import Mode
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.causes import find_causes
 from mtt_tui.triage.query import is_failure

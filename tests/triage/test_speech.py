@@ -1,4 +1,4 @@
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.modes import Mode
 from mtt_tui.triage.speech import WordError, on_perfect_text, word_errors_by_frequency
 from tests.triage.answered import answered_run, city_row, intent_row
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from mtt_tui.model.answers import Mode
+from mtt_tui.model.modes import Mode
 from mtt_tui.ui.screens.run import RunScreen
 from tests.ui.driver import using
 

@@ -1,13 +1,13 @@
 """A chat model as an NLU engine. Its prompt is part of the model, as training is of another."""
 
 from collections import deque
-from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
-from mtt_tui.engines.base import EngineInfo, Limits, NluEngine, in_thread
+from mtt_tui.engines.base import Abilities, EngineInfo, Limits, in_thread
 from mtt_tui.engines.llm.sent import LIMITS, OWN, SHARED, whole_request
 from mtt_tui.engines.llm.settings import LLM_SETTINGS
+from mtt_tui.engines.training import TrainableNlu
 from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import AskAgain, EngineUnusable, InputError, UnusableAnswer
@@ -23,15 +23,17 @@ NO_TRAINING = (
 _RECENT, _MOST_OFF_SCHEMA, _MOST_CUT_OFF = 10, 3, 5
 
 
-class LlmNlu(NluEngine):
+class LlmNlu(TrainableNlu):
     SUMMARY = "A chat model behind OpenAI's API, prompted with your training data"
     SETTINGS = LLM_SETTINGS
     TARGET = "url"
+    ABILITIES = Abilities(
+        reads_training=True,
+        is_prompted=True,
+        after_teaching="Later runs keep a sample out of the prompt if it is also a test case.",
+    )
     limits = Limits(concurrency=4, timeout=120)
     names_its_model = False
-
-    taught: Collection[str] = ()
-    """The texts of samples that fixed examples must include. Set it before entering."""
 
     async def __aenter__(self) -> Self:
         self._language = language_code(self.context.language)
@@ -103,7 +105,7 @@ class LlmNlu(NluEngine):
         self.context.progress("Writing the prompt", None)
         reject, with_entities = self.settings["reject_intent"], not self.settings["intents_only"]
         labels = read_labels(self.context.training, self._language, reject, with_entities=with_entities)
-        return Prompt(labels, self.settings, self.spec, self.taught)
+        return Prompt(labels, self.settings, self.spec, self.context.taught)
 
     def _require_usable(self, latest: UnusableAnswer) -> None:
         """Each further request would be paid for, and as useless."""

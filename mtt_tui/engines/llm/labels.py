@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mtt_tui.config.spec import ScoringOptions
+from mtt_tui.config.options import ScoringOptions
 from mtt_tui.engines.local_nlu.training import located_samples, usable_samples
 from mtt_tui.engines.local_nlu.values import Values
 from mtt_tui.model.cases import Annotation, Case, Json

@@ -1,7 +1,7 @@
 """What a user can say about the prompt and the request."""
 
 from mtt_tui.engines.openai_api import SERVER_SETTINGS
-from mtt_tui.engines.settings import Setting
+from mtt_tui.engines.settings import Setting, settings_from_options
 
 USUAL_NEAREST = 8
 OPTIONAL_PARAMETERS = ("temperature", "max_tokens", "logprobs", "response_format")
@@ -16,6 +16,5 @@ LLM_SETTINGS = (
     Setting("prompt", "the same, written out", advanced=True),
     Setting("omit", f"parameters to leave out: {', '.join(OPTIONAL_PARAMETERS)}", object),
     Setting("body", 'fields to add to the request, or to change: {"max_tokens": 1000}', dict),
-    Setting("reject_intent", "the answer when no intent fits; --reject-intent sets it", advanced=True),
-    Setting("intents_only", "ask for no entities; --intents-only sets it", bool, advanced=True),
+    *settings_from_options("nlu.llm"),
 )

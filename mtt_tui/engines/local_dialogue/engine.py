@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.engines.base import DialogueEngine, EngineContext, EngineInfo
+from mtt_tui.engines.base import Abilities, DialogueEngine, EngineContext, EngineInfo
 from mtt_tui.engines.local_dialogue.model import DialogueModel, train_dialogue
 from mtt_tui.engines.local_dialogue.model_file import (
     dialogue_model_at,
@@ -37,6 +37,10 @@ class LocalBot(DialogueEngine):
 
     SUMMARY = "The built-in baseline, trained on your stories and rules"
     SETTINGS = LocalNlu.SETTINGS
+
+    @classmethod
+    def abilities(cls, spec: EngineSpec) -> Abilities:
+        return LocalNlu.abilities(spec)
 
     def __init__(self, spec: EngineSpec, context: EngineContext) -> None:
         super().__init__(spec, context)

@@ -20,6 +20,7 @@ _LEAST_COST, _MOST_COST = 0.001, 1000
 ALGORITHM_VERSION = 6
 """Raise it whenever the same data would give another model, so that cached models are not reused."""
 MINILM = "all-MiniLM-L6-v2"
+SUFFIX = ".mtt-model"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The built-in baseline as an engine."""
+"""The built-in baseline as an engine, and its trainer."""
 
 import asyncio
 import threading
@@ -7,24 +7,78 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from mtt_tui.engines.base import EngineInfo, NluEngine
-from mtt_tui.engines.local_nlu.config import TrainingSettings
+from mtt_tui.config.spec import EngineSpec
+from mtt_tui.engines.base import Abilities, EngineInfo, Progress
+from mtt_tui.engines.local_nlu.config import SUFFIX, TrainingSettings
+from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES
 from mtt_tui.engines.settings import Setting
+from mtt_tui.engines.training import ConfigTrainer, TrainableNlu, Trained, TrainedModel
 from mtt_tui.formats.decoding import read_text
-from mtt_tui.model.answers import Prediction, Transcript
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
+from mtt_tui.model.dataset import Bot, Dataset
 from mtt_tui.model.errors import InputError
+from mtt_tui.text.display import counted
 from mtt_tui.version import __version__
 
 if TYPE_CHECKING:
     from mtt_tui.engines.local_nlu.model import NluModel
 
 
+_TEXTS_PER_REPORT = 200
+
+
 class _Abandoned(Exception):
     """Ends the training thread once nobody waits for its model."""
 
 
-class LocalNlu(NluEngine):
+class BaselineTrainer(ConfigTrainer):
+    """Its methods import NumPy and the rest themselves, so that naming the engine costs nothing."""
+
+    NLU_SUFFIX = SUFFIX
+    DIALOGUE_SUFFIX = DIALOGUE_SUFFIXES["local"]
+
+    def require_ready(self) -> None:
+        if self.pipeline.local_settings().embeddings:
+            from mtt_tui.engines.local_nlu.embeddings import check_installed
+
+            check_installed()
+
+    def train_and_ask(self, training: Dataset, texts: Sequence[str], progress: Progress) -> Trained:
+        from mtt_tui.engines.local_nlu.model_file import model_digest
+        from mtt_tui.engines.local_nlu.training import train_model
+
+        # Not through the cache: a fold's model is used once, and would push out those that are used again.
+        model = train_model(training, self.pipeline.local_settings(), progress)
+        answers: list[Prediction | NoAnswer] = []
+        for done, text in enumerate(texts):
+            if done % _TEXTS_PER_REPORT == 0:
+                progress("Asking the model", done / len(texts))
+            answers.append(model.predict(text))
+        label = f"{model.title}, config {self.pipeline.name}"
+        return Trained(EngineInfo(label, model_digest(model)[:12], __version__, model.notes), answers)
+
+    def nlu_model(self, training: Dataset, language: str | None, progress: Progress) -> TrainedModel:
+        from mtt_tui.engines.local_nlu.cache import cached_model
+
+        settings = self.pipeline.local_settings()
+        packed = cached_model(training, replace(settings, language=language or settings.language), progress)
+        model = packed.model
+        intents = counted(len(model.intents.names), "intent")
+        entities = counted(len(model.tagger.slots), "entity type")
+        samples = counted(len(model.samples), "sample")
+        summary = f"Learned {intents} and {entities} from {samples} ({model.title})."
+        return TrainedModel(packed.content, summary, model.notes)
+
+    def dialogue_model(self, bot: Bot, augmentation: int | None, progress: Progress) -> TrainedModel:
+        from mtt_tui.engines.local_dialogue.model import train_dialogue
+        from mtt_tui.engines.local_dialogue.model_file import save_dialogue_model
+
+        progress("Training the dialogue model", None)
+        content = save_dialogue_model(train_dialogue(bot, self.pipeline.dialogue_settings()))
+        return TrainedModel(content, f"Trained by the built-in baseline, config {self.pipeline.name}.")
+
+
+class LocalNlu(TrainableNlu):
     """Loads the model file that `spec.target` names, or else learns from `context.training`."""
 
     _model: "NluModel"
@@ -32,6 +86,23 @@ class LocalNlu(NluEngine):
 
     SUMMARY = "The built-in baseline, trained on your data"
     SETTINGS = (Setting("pipeline", "a training config that says `engine: local`", advanced=True),)
+    NO_TRAINING = (
+        "The built-in baseline has no training data. Give it some with --train FILE or a saved model"
+        " with --model FILE, or put project.trsx beside the truth file."
+    )
+    TRAINER = BaselineTrainer
+
+    @classmethod
+    def abilities(cls, spec: EngineSpec) -> Abilities:
+        return Abilities(reads_training=not spec.target, learns=not spec.target, runs_here=True)
+
+    @classmethod
+    def can_be_trained(cls, spec: EngineSpec) -> bool:
+        return not spec.target
+
+    @classmethod
+    def describe(cls, spec: EngineSpec) -> str:
+        return f"built-in baseline {spec.short_target}".strip()
 
     async def __aenter__(self) -> Self:
         self._abandoned = threading.Event()
@@ -42,10 +113,7 @@ class LocalNlu(NluEngine):
             elif self.context.training is not None:
                 await asyncio.to_thread(self._train, self.context.training)
             else:
-                raise InputError(
-                    "the built-in baseline has no training data. Name a TRSX, Rasa or truth file with "
-                    "--train, or a saved model with --model, or put project.trsx beside the truth file."
-                )
+                raise InputError(self.NO_TRAINING)
         except asyncio.CancelledError:
             self._abandoned.set()
             raise

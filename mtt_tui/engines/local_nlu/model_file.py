@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from mtt_tui.config.folders import newest_file
 from mtt_tui.engines.base import Progress, no_progress
+from mtt_tui.engines.local_nlu.config import SUFFIX
 from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.model_parts import PART_NAMES, from_parts, to_parts
 from mtt_tui.model.errors import InputError
 
 FORMAT_VERSION = 2
 """Format 2 adds `fine` and `sparse`, so a model of format 1 reads as one with neither."""
-SUFFIX = ".mtt-model"
 
 _MANIFEST = "mtt-nlu-model.json"
 _REMEDY = "Make one with `mtt train nlu`."

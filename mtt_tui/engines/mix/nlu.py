@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import Self
 
-from mtt_tui.engines.base import EngineInfo, NluEngine
+from mtt_tui.engines.base import Abilities, EngineInfo, NluEngine
 from mtt_tui.engines.extras import require_extra
 from mtt_tui.engines.mix import handoff
 from mtt_tui.engines.mix.connection import CONNECTION_SETTINGS, GRPC_MODULES, MIX_LIMITS, Connection, Headers
@@ -34,6 +34,7 @@ class MixNlu(NluEngine):
         Setting("wordset_uri", "URNs of compiled wordsets", object, advanced=True),
         Setting("max_interpretations", "the length of the n-best list", int, advanced=True),
     )
+    ABILITIES = Abilities(takes_trsx=True)
     limits = MIX_LIMITS
     names_its_model = False
 

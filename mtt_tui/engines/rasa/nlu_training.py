@@ -11,7 +11,7 @@ from yaml import Node
 
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.engines.pipelines import Pipeline
-from mtt_tui.engines.rasa.trainer import Archive, RasaTrainer
+from mtt_tui.engines.rasa.training_server import Archive, TrainingServer
 from mtt_tui.formats.entity_offsets import with_offsets
 from mtt_tui.formats.rasa.markdown import format_markdown_responses
 from mtt_tui.formats.rasa.yaml_writer import is_writable, rasa_training_data
@@ -33,39 +33,39 @@ _NOT_AN_ITEM = re.compile(r"##.*:.|<!--")
 
 
 async def train_nlu(
-    trainer: RasaTrainer, pipeline: Pipeline, training: Dataset
+    server: TrainingServer, pipeline: Pipeline, training: Dataset
 ) -> tuple[Archive, EngineInfo]:
     if not any(case.intent and case.text.strip() and not case.excluded for case in training.cases):
         raise InputError("there is nothing to learn from: no sample has text and an intent.", training.path)
-    nlu, responses, left_out = training_data(training, trainer.reads_markdown)
-    archive = await trainer.train(pipeline.text, nlu=nlu, responses=responses)
+    nlu, responses, left_out = training_data(training, server.reads_markdown)
+    archive = await server.train(pipeline.text, nlu=nlu, responses=responses)
     # Rasa's own id is random, so it would differ between two runs of the same fold.
-    digest = hashlib.sha256(ascii((trainer.version, pipeline.text, nlu)).encode()).hexdigest()[:12]
-    label = f"Rasa {trainer.version}, config {pipeline.name}"
-    return archive, EngineInfo(label, digest, trainer.version, tuple(_notes(pipeline, training, left_out)))
+    digest = hashlib.sha256(ascii((server.version, pipeline.text, nlu)).encode()).hexdigest()[:12]
+    label = f"Rasa {server.version}, config {pipeline.name}"
+    return archive, EngineInfo(label, digest, server.version, tuple(_notes(pipeline, training, left_out)))
 
 
 async def train_then_parse(
-    trainer: RasaTrainer, pipeline: Pipeline, training: Dataset, texts: Sequence[str]
+    server: TrainingServer, pipeline: Pipeline, training: Dataset, texts: Sequence[str]
 ) -> tuple[EngineInfo, list[Prediction | NoAnswer]]:
-    archive, info = await train_nlu(trainer, pipeline, training)
-    await trainer.load(archive)
-    answers = await _parse_all(trainer, texts)
-    await trainer.require_same_model()
+    archive, info = await train_nlu(server, pipeline, training)
+    await server.load(archive)
+    answers = await _parse_all(server, texts)
+    await server.require_same_model()
     return info, answers
 
 
-async def _parse_all(trainer: RasaTrainer, texts: Sequence[str]) -> list[Prediction | NoAnswer]:
+async def _parse_all(server: TrainingServer, texts: Sequence[str]) -> list[Prediction | NoAnswer]:
     """In turn, as a server parses one text at a time anyway."""
     answers: list[Prediction | NoAnswer] = []
     unanswered = 0
     for text in texts:
-        trainer.progress("Asking the model", len(answers) / len(texts))
+        server.progress("Asking the model", len(answers) / len(texts))
         try:
-            answers.append(await _parse(trainer, text) if text.strip() else Prediction("", None))
+            answers.append(await _parse(server, text) if text.strip() else Prediction("", None))
             unanswered = 0
         except EngineError as error:
-            trainer.raise_if_died()
+            server.raise_if_died()
             unanswered += isinstance(error, TransientEngineError | EngineRefused)
             if unanswered == MOST_UNANSWERED_IN_A_ROW:
                 raise EngineError(f"Rasa has stopped answering. {error}") from None
@@ -73,12 +73,12 @@ async def _parse_all(trainer: RasaTrainer, texts: Sequence[str]) -> list[Predict
     return answers
 
 
-async def _parse(trainer: RasaTrainer, text: str) -> Prediction:
+async def _parse(server: TrainingServer, text: str) -> Prediction:
     for pause in PAUSES:
         await asyncio.sleep(pause)
         try:
             async with asyncio.timeout(SECONDS_PER_PARSE):
-                return await trainer.client.parse(text)
+                return await server.client.parse(text)
         except TimeoutError:
             raise TransientEngineError(f"No answer came in {SECONDS_PER_PARSE} s.") from None
         except TransientEngineError as error:

@@ -1,4 +1,4 @@
-"""Trains a Rasa config's policies on stories, and talks to a dialogue model that a trainer has loaded."""
+"""Trains a Rasa config's policies on stories, and talks to a dialogue model that a server has loaded."""
 
 import json
 from typing import Self
@@ -8,7 +8,7 @@ from mtt_tui.engines.base import EngineContext, EngineInfo
 from mtt_tui.engines.pipelines import Pipeline
 from mtt_tui.engines.rasa.bot import RasaBot
 from mtt_tui.engines.rasa.connection import SECONDS_FOR_FIRST_ANSWER
-from mtt_tui.engines.rasa.trainer import RasaTrainer
+from mtt_tui.engines.rasa.training_server import TrainingServer
 from mtt_tui.formats.stories import training_stories
 from mtt_tui.model.dataset import Bot
 from mtt_tui.model.errors import InputError
@@ -16,11 +16,11 @@ from mtt_tui.model.stories import BotAction
 
 
 class LoadedBot(RasaBot):
-    """It leaves the server to the trainer."""
+    """It leaves the server running."""
 
-    def __init__(self, trainer: RasaTrainer) -> None:
+    def __init__(self, server: TrainingServer) -> None:
         super().__init__(EngineSpec("rasa"), EngineContext())
-        self.client = trainer.client
+        self.client = server.client
 
     async def __aenter__(self) -> Self:
         await self.examine(SECONDS_FOR_FIRST_ANSWER)
@@ -31,18 +31,16 @@ class LoadedBot(RasaBot):
 
 
 async def train_policies(
-    trainer: RasaTrainer, pipeline: Pipeline, bot: Bot, augmentation: int | None
+    server: TrainingServer, pipeline: Pipeline, bot: Bot, augmentation: int | None
 ) -> tuple[bytes, EngineInfo]:
-    if augmentation is not None and trainer.reads_markdown:
-        raise InputError(f"Rasa {trainer.version} takes no --augmentation from mtt. Leave it out.")
-    stories = training_stories(bot.stories, trainer.reads_markdown)
-    archive = await trainer.train(
+    if augmentation is not None and server.reads_markdown:
+        raise InputError(f"Rasa {server.version} takes no --augmentation from mtt. Leave it out.")
+    stories = training_stories(bot.stories, server.reads_markdown)
+    archive = await server.train(
         pipeline.text, domain=_domain(bot), stories=stories, augmentation=augmentation
     )
-    trainer.discard(archive)
-    return archive.content, EngineInfo(
-        f"Rasa {trainer.version}, config {pipeline.name}", None, trainer.version
-    )
+    server.discard(archive)
+    return archive.content, EngineInfo(f"Rasa {server.version}, config {pipeline.name}", None, server.version)
 
 
 def _domain(bot: Bot) -> str:

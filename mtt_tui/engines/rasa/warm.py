@@ -1,4 +1,4 @@
-"""Keeps one `RasaTrainer` open between blocking calls, as Rasa takes half a minute to start."""
+"""Keeps one `TrainingServer` open between blocking calls, as Rasa takes half a minute to start."""
 
 import asyncio
 import threading
@@ -11,15 +11,15 @@ from mtt_tui.engines.pipelines import RasaAccess
 from mtt_tui.model.errors import EngineUnusable
 
 if TYPE_CHECKING:
-    from mtt_tui.engines.rasa.trainer import RasaTrainer
+    from mtt_tui.engines.rasa.training_server import TrainingServer
 
 T = TypeVar("T")
-Job = Callable[["RasaTrainer"], Awaitable[T]]
+Job = Callable[["TrainingServer"], Awaitable[T]]
 
 _SECONDS_PER_REPORT = 0.2
 
 
-class WarmTrainer:
+class WarmServer:
     """Jobs take turns, on an event loop of its own, so any thread may call."""
 
     def __init__(self) -> None:
@@ -28,7 +28,7 @@ class WarmTrainer:
         self._turn = asyncio.Lock()
         self._closing = asyncio.Lock()
         self._jobs: set[asyncio.Task[object]] = set()
-        self._trainer: RasaTrainer | None = None
+        self._server: TrainingServer | None = None
         self._activity: tuple[str, float | None] = ("Waiting for Rasa", None)
         self._warnings: list[str] = []
 
@@ -63,32 +63,32 @@ class WarmTrainer:
         self._jobs.add(task)
         task.add_done_callback(self._jobs.discard)
         async with self._turn:
-            trainer = await self._open(access)
+            server = await self._open(access)
             try:
-                return await job(trainer)
+                return await job(server)
             except asyncio.CancelledError:
                 # Rasa would train on, and no call stops it.
                 await asyncio.shield(self._close())
                 raise
 
-    async def _open(self, access: RasaAccess) -> "RasaTrainer":
-        from mtt_tui.engines.rasa.trainer import RasaTrainer
+    async def _open(self, access: RasaAccess) -> "TrainingServer":
+        from mtt_tui.engines.rasa.training_server import TrainingServer
 
-        if self._trainer and (self._trainer.access != access or self._trainer.has_died):
+        if self._server and (self._server.access != access or self._server.has_died):
             await asyncio.shield(self._close())
-        if self._trainer is None:
-            self._trainer = await RasaTrainer(access, self._note).__aenter__()
-        return self._trainer
+        if self._server is None:
+            self._server = await TrainingServer(access, self._note).__aenter__()
+        return self._server
 
     def _note(self, activity: str, done: float | None) -> None:
         self._activity = activity, done
 
     async def _close(self) -> None:
         async with self._closing:
-            trainer, self._trainer = self._trainer, None
-            if trainer:
-                await trainer.__aexit__()
-                self._warnings += trainer.warnings
+            server, self._server = self._server, None
+            if server:
+                await server.__aexit__()
+                self._warnings += server.warnings
 
     async def _release(self) -> list[str]:
         for task in self._jobs:
@@ -97,3 +97,16 @@ class WarmTrainer:
             await self._close()
         warnings, self._warnings = self._warnings, []
         return warnings
+
+
+_SERVER = WarmServer()
+
+
+def with_rasa(access: RasaAccess, job: Job[T], progress: Progress) -> T:
+    """Does `job` in this process's Rasa, which stays up until `release`."""
+    return _SERVER.run(access, job, progress)
+
+
+def release() -> list[str]:
+    """Stops this process's private Rasa, or gives a server its model back. Returns warnings to show."""
+    return _SERVER.release()

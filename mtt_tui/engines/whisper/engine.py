@@ -8,7 +8,8 @@ from contextlib import AsyncExitStack
 from functools import partial
 from typing import Self
 
-from mtt_tui.engines.base import AsrEngine, Limits
+from mtt_tui.config.spec import EngineSpec
+from mtt_tui.engines.base import Abilities, AsrEngine, Limits
 from mtt_tui.engines.settings import Setting
 from mtt_tui.engines.whisper.on_cluster import ClusterRecogniser
 from mtt_tui.engines.whisper.recogniser import Recogniser, require_speech
@@ -21,10 +22,11 @@ class LocalWhisper(AsrEngine):
 
     SUMMARY = "Whisper, on this machine"
     SETTINGS = (Setting("scheduler", "the address of a Dask cluster to run on", advanced=True),)
+    ABILITIES = Abilities(reads_training=True, runs_here=True)
 
     @classmethod
-    def check_installed(cls) -> None:
-        require_speech()
+    def describe(cls, spec: EngineSpec) -> str:
+        return f"Whisper {spec.short_target or 'base'}"
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as resources:
@@ -49,7 +51,7 @@ class LocalWhisper(AsrEngine):
         self._recognise = partial(cluster.recognise, self.spec.target, task)
 
     async def _load_here(self) -> None:
-        self.check_installed()
+        require_speech()
         abandoned = threading.Event()
 
         def progress(activity: str, done: float | None) -> None:

@@ -10,9 +10,10 @@ from mtt_tui.dialogue.replay import replay_all
 from mtt_tui.engines import training
 from mtt_tui.engines.base import DialogueEngine, EngineContext, EngineInfo, Progress
 from mtt_tui.engines.pipelines import RasaAccess
+from mtt_tui.engines.rasa import warm
 from mtt_tui.experiments.core.study import CoreStudy, ModelFile
 from mtt_tui.experiments.manifest import Cell
-from mtt_tui.experiments.subject import Measure, bytes_to_train
+from mtt_tui.experiments.subject import Measure
 from mtt_tui.model.answers import NoAnswer, Replay, Stage
 from mtt_tui.model.errors import EngineError
 from mtt_tui.model.stories import Story
@@ -20,7 +21,7 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore, answer_row
 
 if TYPE_CHECKING:
-    from mtt_tui.engines.rasa.trainer import RasaTrainer
+    from mtt_tui.engines.rasa.training_server import TrainingServer
 
 SCORE_NAME = "stories passed"
 
@@ -42,22 +43,22 @@ class CoreWork:
     def perform(self, progress: Progress) -> Replayed:
         self.model.require_unchanged()
         if self.model.is_rasas:
-            return training.with_rasa(self.access, self._in_rasa, progress)
+            return warm.with_rasa(self.access, self._in_rasa, progress)
         from mtt_tui.engines.local_dialogue.engine import LocalBot
 
         progress("Replaying the stories", None)
         return asyncio.run(self._replay(LocalBot(EngineSpec("local", str(self.model.path)), EngineContext())))
 
     def release(self) -> list[str]:
-        return training.release()
+        return warm.release()
 
-    async def _in_rasa(self, trainer: "RasaTrainer") -> Replayed:
+    async def _in_rasa(self, server: "TrainingServer") -> Replayed:
         from mtt_tui.engines.rasa.training_core import LoadedBot
 
-        await trainer.load_file(self.model.path)
-        trainer.progress("Replaying the stories", None)
-        replayed = await self._replay(LoadedBot(trainer))
-        trainer.raise_if_died()
+        await server.load_file(self.model.path)
+        server.progress("Replaying the stories", None)
+        replayed = await self._replay(LoadedBot(server))
+        server.raise_if_died()
         return replayed
 
     async def _replay(self, bot: DialogueEngine) -> Replayed:
@@ -67,7 +68,7 @@ class CoreWork:
 
 
 class CoreSubject:
-    bytes_per_worker = bytes_to_train(starts_rasa=False)
+    bytes_per_worker = training.Trainer.bytes_needed
 
     def __init__(self, study: CoreStudy, access: RasaAccess) -> None:
         self._study, self._access = study, access

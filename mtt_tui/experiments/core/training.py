@@ -7,10 +7,11 @@ from pathlib import Path
 
 from mtt_tui.engines import training
 from mtt_tui.engines.base import Progress
-from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES, Pipeline, RasaAccess
+from mtt_tui.engines.pipelines import Pipeline, RasaAccess
+from mtt_tui.engines.rasa import warm
 from mtt_tui.experiments.core.folder import Place
 from mtt_tui.experiments.manifest import Cell
-from mtt_tui.experiments.subject import bytes_to_train, use_one_thread
+from mtt_tui.experiments.subject import use_one_thread
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.dataset import Bot
 from mtt_tui.version import __version__
@@ -24,21 +25,25 @@ class TrainingWork:
     augmentation: int | None
 
     @property
+    def trainer(self) -> training.ConfigTrainer:
+        return training.config_trainer(self.pipeline, self.access)
+
+    @property
     def recipe(self) -> str:
         """The same for any two works that train the same model, wherever their files are."""
         data = self.bot.stories
         steps = [(each.name, each.steps) for each in data.stories], [(r.name, r.steps) for r in data.rules]
-        own = __version__ if self.pipeline.kind == "local" else self.augmentation
+        own = self.augmentation if self.trainer.augments else __version__
         made_of = self.pipeline.text, self.bot.domain.raw, data.digest, steps, own
         return hashlib.sha256(ascii(made_of).encode()).hexdigest()
 
     def perform(self, progress: Progress) -> bytes:
-        if self.pipeline.kind == "local":
+        if self.trainer.trains_in_process:
             use_one_thread()
-        return training.train_core(self.pipeline, self.bot, self.access, self.augmentation, progress)[0]
+        return training.train_core(self.pipeline, self.bot, self.access, self.augmentation, progress).content
 
     def release(self) -> list[str]:
-        return training.release()
+        return warm.release()
 
 
 class TrainingSubject:
@@ -51,7 +56,7 @@ class TrainingSubject:
 
     @property
     def bytes_per_worker(self) -> int:
-        return bytes_to_train(any(work.pipeline.kind == "rasa" for work in self._works.values()))
+        return max(work.trainer.bytes_needed for work in self._works.values())
 
     def uses_shared_server(self, cell: Cell) -> bool:
         return False
@@ -60,7 +65,7 @@ class TrainingSubject:
         return self._works[cell]
 
     def file(self, cell: Cell) -> str:
-        suffix = DIALOGUE_SUFFIXES[self._works[cell].pipeline.kind]
+        suffix = self._works[cell].trainer.DIALOGUE_SUFFIX
         return Place(cell.config, cell.round, cell.percentage).file(suffix)
 
     def keep(self, cell: Cell, outcome: bytes, folder: Path) -> None:

@@ -8,9 +8,10 @@ from pathlib import Path
 from mtt_tui.engines import training
 from mtt_tui.engines.base import Progress
 from mtt_tui.engines.pipelines import Pipeline, RasaAccess
+from mtt_tui.engines.rasa import warm
 from mtt_tui.experiments.manifest import Cell
 from mtt_tui.experiments.nlu.study import NluStudy
-from mtt_tui.experiments.subject import Measure, bytes_to_train, use_one_thread
+from mtt_tui.experiments.subject import Measure, use_one_thread
 from mtt_tui.model.answers import NoAnswer, Prediction, Stage
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
@@ -32,12 +33,12 @@ class NluWork:
     access: RasaAccess
 
     def perform(self, progress: Progress) -> training.Trained:
-        if self.pipeline.kind == "local":
+        if training.trainer_of(self.pipeline, self.access).trains_in_process:
             use_one_thread()
         return training.train_and_ask(self.pipeline, self.data, self.texts, self.access, progress)
 
     def release(self) -> list[str]:
-        return training.release()
+        return warm.release()
 
 
 class NluSubject:
@@ -48,11 +49,10 @@ class NluSubject:
 
     @property
     def bytes_per_worker(self) -> int:
-        starts_rasa = not self._access.url and any(each.kind == "rasa" for each in self._study.pipelines)
-        return bytes_to_train(starts_rasa)
+        return max(training.trainer_of(each, self._access).bytes_needed for each in self._study.pipelines)
 
     def uses_shared_server(self, cell: Cell) -> bool:
-        return bool(self._access.url) and self._study.pipeline(cell).kind == "rasa"
+        return training.trainer_of(self._study.pipeline(cell), self._access).shares_server
 
     def work(self, cell: Cell) -> NluWork:
         study = self._study

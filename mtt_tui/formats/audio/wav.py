@@ -31,7 +31,6 @@ _FULL_SCALE = 32768
 _BLOCK_FRAMES = 1 << 16
 _FAR_LOUDER = 100
 """In energy: 20 dB."""
-_SILENT_PEAK_DBFS = -50.0
 # Mu-law tops out at 32124, so a clipped telephone recording never reaches full scale.
 _CLIPPING_LEVEL = 32124 / _FULL_SCALE
 _CLIPPED_SHARE = 0.001
@@ -70,7 +69,6 @@ class Levels:
     peak: float
     """In dBFS, like `rms`: 0 is full scale, and nothing is below `FLOOR_DBFS`."""
     rms: float
-    silent: bool
     clipped: bool
 
 
@@ -155,13 +153,13 @@ def levels(clip: Clip) -> Levels:
     sizes = samples(clip)
     np.abs(sizes, out=sizes)
     if not sizes.size:
-        return Levels(FLOOR_DBFS, FLOOR_DBFS, silent=True, clipped=False)
+        return Levels(FLOOR_DBFS, FLOOR_DBFS, clipped=False)
     peak = _dbfs(float(sizes.max()))
     rms = _dbfs(math.sqrt(np.einsum("i,i", sizes, sizes, dtype="float64") / sizes.size))
     # A normalised recording touches full scale too; a clipped one stays there.
     at_top = sizes >= _CLIPPING_LEVEL
     clipped = bool((at_top[1:] & at_top[:-1]).sum() > _CLIPPED_SHARE * sizes.size)
-    return Levels(peak, rms, silent=peak < _SILENT_PEAK_DBFS, clipped=clipped)
+    return Levels(peak, rms, clipped=clipped)
 
 
 def _dbfs(size: float) -> float:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.table.delimited import DELIMITERS, LINE, format_row, read_rows, split_line
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 
 FORMAT = 1
 COLUMNS = ("transcription", "speaker", "codedWvnm", "occurrence", "mode", "wrong answer", "note")

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Json
-from mtt_tui.model.verdicts import Outcome, Verdict
+from mtt_tui.model.outcomes import Outcome
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.reports.case_text import hearing, outcome
 from mtt_tui.reports.marks import Mark, expected_marks, found_marks
 from mtt_tui.reports.overview import Findings

@@ -10,8 +10,8 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from mtt_tui.model.cases import Json
+from mtt_tui.model.outcomes import Outcome
 from mtt_tui.model.summary import Overview
-from mtt_tui.model.verdicts import Outcome
 from mtt_tui.reports import headline
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.overview import Findings

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mtt_tui.formats.stories import format_stories
+from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import StoryFormat
-from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, StepVerdict, Verdict
+from mtt_tui.model.verdicts import EntityVerdict, Kind, StepVerdict, Verdict
 from mtt_tui.reports.headline import count_cases
 from mtt_tui.reports.junit import junit_xml
 from mtt_tui.reports.overview import findings

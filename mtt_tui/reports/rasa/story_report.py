@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Json, base_intent
+from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import UserTurn
-from mtt_tui.model.verdicts import Status
 from mtt_tui.reports.transcript import scored_steps
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rasa_view import LabelReport, label_report

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from mtt_tui.config.spec import ScoringOptions
-from mtt_tui.model.answers import Mode, NoAnswer, Prediction, Reading
+from mtt_tui.config.options import ScoringOptions
+from mtt_tui.model.answers import NoAnswer, Prediction, Reading
 from mtt_tui.model.cases import Case, Json, base_intent
+from mtt_tui.model.modes import Mode
 from mtt_tui.scoring.rasa_view.entities import evaluate_extractor, example_of, extractor_of, value_mismatches
 from mtt_tui.scoring.rasa_view.report import Choice, Evaluation, Example, label_report
 from mtt_tui.scoring.rules import Rules

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 
-from mtt_tui.model.answers import Answers, Mode, Prediction, Replay, Transcript
+from mtt_tui.model.answers import Answers, Prediction, Replay, Transcript
 from mtt_tui.model.cases import Case, base_intent
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import UserTurn
-from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
+from mtt_tui.model.verdicts import EntityVerdict, Kind, Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.readings import is_intent

@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
-from mtt_tui.model.answers import Entity, Mode, Prediction, Transcript
+from mtt_tui.model.answers import Entity, Prediction, Transcript
 from mtt_tui.model.cases import Annotation, Case, Json, base_intent
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.verdicts import EntityVerdict, Kind, Status, Verdict
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import EntityVerdict, Kind, Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.values import accepts_any, flattened, found_value, found_words
 

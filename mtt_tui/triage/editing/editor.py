@@ -12,7 +12,7 @@ from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.outcomes import Status
 from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.marks import Mark
 from mtt_tui.runs.revisable import Rescoring

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.table.known import KnownFile, KnownKey, known_path, read_known
-from mtt_tui.model.answers import Mode
 from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.runs.marks import Mark, StoredMarks, save_marks
 from mtt_tui.runs.scored import ScoredRun
 

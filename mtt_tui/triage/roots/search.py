@@ -11,7 +11,7 @@ from typing import TypeVar
 from mtt_tui.formats.audio.flaws import WORDINGS, Flaw, flaw_sentence
 from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.cases import Json
-from mtt_tui.model.verdicts import Outcome
+from mtt_tui.model.outcomes import Outcome
 from mtt_tui.runs import codec
 from mtt_tui.runs.probes import Prober, Unanswered
 from mtt_tui.runs.runner import run_workers

@@ -5,9 +5,11 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from mtt_tui.formats.audio.flaws import WORDINGS, flaw_sentence
-from mtt_tui.model.answers import Answers, Mode, Prediction
+from mtt_tui.model.answers import Answers, Prediction
 from mtt_tui.model.dataset import Dataset
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.triage.nearest import Nearest
 from mtt_tui.triage.suspects.confident import confident_answers
 from mtt_tui.triage.suspects.conflicts import conflicts

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.mix.rewrite import format_samples
 from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml, is_writable
@@ -101,7 +102,7 @@ def _revised(dataset: Dataset, changes: dict[int, Row], new_cases: tuple[Case, .
 
 def _to_import(run: ScoredRun, rows: list[Row]) -> FileChange:
     spec, cases = run.record.spec, [new for _, new in rows if not new.deleted]
-    for_mix = bool(spec.nlu and spec.nlu.kind == "mix")
+    for_mix = nlu_abilities(spec).takes_trsx
     path = free_name(local_truth(run), ".trsx" if for_mix else ".yml", "new-samples", plain_first=False)
     if for_mix:
         placed = (

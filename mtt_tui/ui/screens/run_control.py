@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.verdicts import Status
+from mtt_tui.model.outcomes import Status
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import experiment_of
 from mtt_tui.runs.lock import FILE_NAME as LOCK_NAME

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.meter import Budget
+from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import visible
 from mtt_tui.triage.editing.save_plan import write_plan
@@ -32,13 +33,8 @@ from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, P
 from mtt_tui.workflows.explain import Explain, why_not_explained
 from mtt_tui.workflows.probing import Probing, runs_here
 from mtt_tui.workflows.reopening import unstored_secrets
-from mtt_tui.workflows.retrain import Retrain, Trainer, why_not_trained
+from mtt_tui.workflows.retrain import Retrain, set_up_again, why_not_trained
 from mtt_tui.workflows.trust import SetUp
-
-_AFTER_SAVING = {
-    "rasa": "Then train your own model: rasa train",
-    "llm": "Later runs keep a sample out of the prompt if it is also a test case.",
-}
 
 
 class BudgetDialog(PromptDialog):
@@ -162,7 +158,7 @@ class RunLoop(RunControl):
             return
         try:
             try:
-                Trainer(run, flags)
+                set_up_again(run, flags)
             except InputError as error:
                 await self._save(
                     lesson, f"{error.problem.message} Save, retrain it, and run again: mtt then compares."
@@ -176,8 +172,7 @@ class RunLoop(RunControl):
                     TrialScreen(self.folder, launched[1], f"After {lesson.title}")
                 )
                 if choice == "save":
-                    assert run.record.spec.nlu
-                    await self._save(lesson, _AFTER_SAVING.get(run.record.spec.nlu.kind, ""))
+                    await self._save(lesson, nlu_abilities(run.record.spec).after_teaching)
                 elif choice == "drop":
                     self.desk.lessons.note({"kind": "drop"})
                     self.notify("The fix is dropped. No file was changed.")

@@ -3,22 +3,19 @@
 from contextlib import suppress
 from typing import Any
 
-from mtt_tui.config.option_table import OPTIONS
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import OPTIONS, RunOptions
 from mtt_tui.engines.voices import installed_voice, voice_of
 from mtt_tui.model.errors import InputError
 from mtt_tui.ui.screens.dialogs import PromptDialog
 from mtt_tui.ui.screens.form import Field, Form
 
-_HINTS = {
-    "language": ("A code such as en or fr-CA.", "the project's, else English"),
-    "channel": ("Which channel of a stereo clip has the caller, from 1.", "1"),
-    "threshold": ("An intent less confident than this, from 0 to 1, counts as no intent.", "none"),
-}
-
 
 def settings_form(options: RunOptions) -> Form[dict[str, Any]]:
-    fields = [Field(name, str(getattr(options, name) or ""), *hints) for name, hints in _HINTS.items()]
+    fields = [
+        Field(name, str(getattr(options, name) or ""), *option.in_app)
+        for name, option in OPTIONS.items()
+        if option.in_app
+    ]
     return Form("Settings", fields, lambda typed: {name: _value(name, text) for name, text in typed.items()})
 
 

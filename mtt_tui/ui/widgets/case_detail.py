@@ -12,7 +12,8 @@ from mtt_tui.formats.audio.wav import probe
 from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
 from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.verdicts import Status, Verdict
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.reports.case_text import BLAME, blamed, repeat_facts
 from mtt_tui.reports.effort import effort_words
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain

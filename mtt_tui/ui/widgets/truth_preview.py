@@ -10,13 +10,13 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from mtt_tui.config.options import RunOptions
+from mtt_tui.config.options import OPTIONS, RunOptions
 from mtt_tui.config.rasa_project import project_language
 from mtt_tui.config.resolve import audio_folder, default_training
 from mtt_tui.formats.reading import read_as
-from mtt_tui.model.answers import UTTERANCE_MODES, Mode
 from mtt_tui.model.errors import InputError, Problem
-from mtt_tui.model.verdicts import Outcome
+from mtt_tui.model.modes import UTTERANCE_MODES, Mode
+from mtt_tui.model.outcomes import Outcome
 from mtt_tui.reports.headline import outcome_counts, scored_count
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.history import PastRun
@@ -181,11 +181,10 @@ def _audio(options: RunOptions, preview: Preview | None) -> Text:
 
 def _settings(options: RunOptions, preview: Preview | None) -> Text:
     own = preview.dataset.language if preview and preview.dataset else None
-    values = {
-        "language": options.language or own or project_language(options.truth) or "en",
-        "channel": options.channel or 1,
-        "threshold": options.threshold or "none",
-    } | ({"line": ", ".join(options.degrade)} if options.degrade else {})
+    values = {name: getattr(options, name) or each.in_app[1] for name, each in OPTIONS.items() if each.in_app}
+    values["language"] = options.language or own or project_language(options.truth) or "en"
+    if options.degrade:
+        values["line"] = ", ".join(options.degrade)
     return Text("  ").join(Text.assemble((f"{name} ", QUIET), plain(value)) for name, value in values.items())
 
 

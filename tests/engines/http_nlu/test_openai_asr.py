@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import tomlkit
 
-from mtt_tui.engines.openai_asr import key_headers
+from mtt_tui.engines.openai_api import key_headers
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ import pytest
 
 from mtt_tui.engines import training
 from mtt_tui.engines.pipelines import Pipeline, RasaAccess, load_pipeline
-from mtt_tui.engines.rasa.trainer import RasaTrainer
+from mtt_tui.engines.rasa import warm
+from mtt_tui.engines.rasa.training_server import TrainingServer
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
@@ -33,7 +34,7 @@ KEYWORDS = Pipeline("keywords", "rasa", "language: en\npipeline:\n- name: Keywor
 @pytest.fixture(autouse=True)
 def released():
     yield
-    training.release()
+    warm.release()
 
 
 def test_one_private_server_trains_in_turn_and_is_replaced_if_it_dies(rasa_executable):
@@ -58,19 +59,19 @@ def test_one_private_server_trains_in_turn_and_is_replaced_if_it_dies(rasa_execu
     server._supervisor.wait()
     assert training.train_and_ask(LIGHT, DATA, ["good morning", "check ticket TK5555"], access) == first
     folder = training._RASA._trainer._server.folder
-    assert (training.release(), folder.exists()) == ([], False)
+    assert (warm.release(), folder.exists()) == ([], False)
 
 
 def test_a_lent_server_gets_its_model_back_if_that_is_in_its_models_folder(rasa_executable, rasa_model):
     with serving(rasa_executable, rasa_model) as url:
         access = RasaAccess(url=url, allow_swap=True)
         assert training.train_and_ask(KEYWORDS, DATA, ["hi"], access).answers[0].intent == "greet"
-        assert "Load light.tar.gz again" in training.release()[0]
+        assert "Load light.tar.gz again" in warm.release()[0]
 
         status = url.replace("?", "/status?")
         before = httpx.get(status, trust_env=False).json()
         training.train_and_ask(LIGHT, DATA, ["hi"], access)
-        [only_the_archives] = training.release()
+        [only_the_archives] = warm.release()
         assert "keeps what it trained" in only_the_archives
         assert httpx.get(status, trust_env=False).json() == before
 
@@ -88,7 +89,7 @@ def test_train_nlu_saves_an_archive_that_learned_the_texts_as_written(mtt, rasa_
 
 def test_a_core_model_is_trained_and_predicts(rasa_executable):
     async def next_action():
-        async with RasaTrainer(RasaAccess(str(rasa_executable))) as trainer:
+        async with TrainingServer(RasaAccess(str(rasa_executable))) as trainer:
             archive = await trainer.train(
                 "policies:\n- name: MemoizationPolicy\n",
                 domain='intents: [greet]\nresponses: {utter_hi: [{text: "Hi"}]}',

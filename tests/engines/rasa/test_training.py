@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from mtt_tui.engines.pipelines import Pipeline, RasaAccess, load_pipeline, require_trainable
+from mtt_tui.engines.pipelines import Pipeline, RasaAccess, load_pipeline
 from mtt_tui.engines.rasa.nlu_training import training_data
 from mtt_tui.engines.rasa.training_request import yaml_request
-from mtt_tui.engines.training import release, train_and_ask
+from mtt_tui.engines.rasa.warm import release
+from mtt_tui.engines.training import train_and_ask, trainer_of
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.answers import NoAnswer
 from mtt_tui.model.cases import Case
@@ -41,7 +42,7 @@ def ask(server, *texts, pipeline=LIGHT, **options):
 def test_without_rasa_the_choices_are_named(mtt, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match=r"--rasa PATH.*rasa=URL.*--swap-server-model.*--nlu-engine local"):
-        require_trainable([LIGHT], RasaAccess())
+        trainer_of(LIGHT, RasaAccess()).require_ready()
     outcome = mtt("train", "nlu", "-u", DATA.path, "-c", LIGHT_BOT / "config.yml")
     assert (outcome.status, Path("models").exists()) == (2, False)
 

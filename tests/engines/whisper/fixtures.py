@@ -2,8 +2,8 @@
 
 import pytest
 
-from mtt_tui.engines.whisper.engine import LocalWhisper
 from mtt_tui.engines.whisper.models import prepare_model
+from mtt_tui.engines.whisper.recogniser import require_speech
 from mtt_tui.model.errors import EngineUnusable, InputError
 
 
@@ -14,7 +14,7 @@ def whisper_model():
     It is set up before each test's cache is isolated, so it stays in the user's cache and is fetched once.
     """
     try:
-        LocalWhisper.check_installed()
+        require_speech()
     except InputError as error:
         pytest.skip(str(error))
     try:

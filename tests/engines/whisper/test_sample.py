@@ -25,7 +25,7 @@ def test_each_row_has_a_clean_clip_and_the_package_stays_small():
     )
     assert sum(clip.stat().st_size for clip in clips) < 4_000_000
     measured = [levels(read_clip(clip)) for clip in clips]
-    assert not any(level.silent or level.clipped for level in measured)
+    assert not any(level.peak < -50 or level.clipped for level in measured)
 
 
 def test_the_demo_has_failures_of_every_kind_to_look_at(mtt):

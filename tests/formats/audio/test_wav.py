@@ -56,7 +56,7 @@ def test_floats_beyond_full_scale_are_limited_not_wrapped():
 
 def test_the_first_channel_is_the_default_with_a_warning_when_the_other_differs():
     written(np.column_stack([np.zeros(8000), tone()]))
-    assert levels(read_clip(PATH)).silent
+    assert levels(read_clip(PATH)).peak < -50
     assert "--channel" in read_clip(PATH).warnings[0]
     assert samples(read_clip(PATH, 2)) == pytest.approx(tone(), abs=0.001)
     assert read_clip(PATH, 1).warnings == ()
@@ -93,7 +93,7 @@ def test_levels_of_a_tone():
 def test_silence_and_clipping(size, silent, clipped, subtype):
     swell = tone(size=size, pitch=1300) * np.hanning(8000)
     measured = levels(read_clip(written(swell.clip(-1, 1), subtype=subtype)))
-    assert (measured.silent, measured.clipped) == (silent, clipped)
+    assert (measured.peak < -50, measured.clipped) == (silent, clipped)
 
 
 @pytest.mark.parametrize("length", [0, 0x7FFFF000, 0xFFFFFFFF, 16044])

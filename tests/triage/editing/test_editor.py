@@ -7,7 +7,8 @@ import pytest
 from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.model.answers import Entity, Prediction, Stage
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.verdicts import Kind, Status
+from mtt_tui.model.outcomes import Status
+from mtt_tui.model.verdicts import Kind
 from mtt_tui.runs import revisable
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import StoredAnswer

@@ -26,7 +26,7 @@ class Archive:
     content: bytes = field(repr=False)
 
 
-class RasaTrainer:
+class TrainingServer:
     """An async context manager, for one job at a time. `client` asks the model that was loaded last."""
 
     client: RasaClient

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.cli.run_options import add_run_options, run_options
-from mtt_tui.config import option_table as table
+from mtt_tui.config import options as table
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.project_file import read_project_file
 from mtt_tui.runs import codec
