@@ -19,16 +19,19 @@ def result_console() -> Console:
 
 
 def print_rows(console: Console, rows: Sequence[Sequence[Text]], *, counts: bool = False) -> None:
+    if rows:
+        print_table(console, grid(rows, counts=counts))
+
+
+def grid(rows: Sequence[Sequence[Text]], *, counts: bool = False) -> Table:
     """A label or count, then columns that wrap under themselves."""
-    if not rows:
-        return
     table = Table.grid(padding=(0, 2, 0, 0))
     table.add_column(no_wrap=True, justify="right" if counts else "left")
     for _ in rows[0][1:]:
         table.add_column(overflow="fold")
     for row in rows:
         table.add_row(*row)
-    print_table(console, table)
+    return table
 
 
 def print_table(console: Console, table: Table) -> None:

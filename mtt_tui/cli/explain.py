@@ -17,12 +17,13 @@ from mtt_tui.engines.meter import Budget, BudgetSpent
 from mtt_tui.model.cases import Json
 from mtt_tui.reports.effort import amount
 from mtt_tui.reports.headline import robustness_rows
+from mtt_tui.reports.root_causes import root_cause_table
 from mtt_tui.reports.styled import BAD, QUIET, plain
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.triage.diff import diff_runs
-from mtt_tui.triage.roots.causes import Explanation, RootCause, explanation_of
+from mtt_tui.triage.roots.causes import RootCause, explanation_of
 from mtt_tui.triage.roots.knowledge import Knowledge
 from mtt_tui.triage.teaching.remedies import remedy_for
 from mtt_tui.workflows.explain import Explain
@@ -63,7 +64,7 @@ def execute(args: argparse.Namespace) -> int:
     if args.json:
         print_json(document)
     else:
-        _print_explanation(console := result_console(), run, explanation, document["root_causes"])
+        _print_explanation(console := result_console(), run, document["root_causes"])
         rows = [*robustness_rows(overview), *_spending_rows(run, job.budget, document)]
         print_rows(console, [(Text(name, QUIET), plain(fact)) for name, fact in rows])
     return 3 if job.unanswered else 0
@@ -100,20 +101,20 @@ def _spending_rows(run: ScoredRun, budget: Budget, document: dict[str, Json]) ->
     return rows
 
 
-def _print_explanation(
-    console: Console, run: ScoredRun, explanation: Explanation, causes: list[Json]
-) -> None:
-    if not explanation.failures:
+def _print_explanation(console: Console, run: ScoredRun, causes: list[Json]) -> None:
+    """`causes` are those of the JSON, with what their tries gave."""
+    table = root_cause_table(run)
+    if not (table and table.rows):
         console.print("No case has a wrong answer, so there is nothing to explain.")
         return
-    for cause, entry in zip(explanation.root_causes, causes, strict=True):
-        position, finding = next(iter(cause.findings.items()))
+    for row, entry in zip(table.rows, causes, strict=False):
+        example = row.examples[0]
         rows = [
-            *(("", detail) for detail in cause.details),
-            ("Example", f"{run.place(position)}  {run.cases[position].text}"),
-            ("", finding.reason),
-            ("Remedy", cause.remedy),
-            ("See", some_places(run, cause.positions)),
+            *(("", detail) for detail in row.details),
+            ("Example", f"{run.place(example.position)}  {example.text}"),
+            ("", example.reason),
+            ("Remedy", row.remedy),
+            ("See", some_places(run, row.positions)),
         ]
         if tried := entry.get("tried"):
             rows += [
@@ -126,17 +127,9 @@ def _print_explanation(
             ]
         if reason := entry.get("not_tried"):
             rows.append(("Tried", reason))
-        count = Text(counted(len(cause.positions), "case"), f"bold {BAD}")
-        console.print(
-            Text.assemble(count, "  ", plain(cause.sentence, "bold"), (f"  {cause.evidence}", QUIET))
-        )
+        count = Text(row.cases, f"bold {BAD}")
+        console.print(Text.assemble(count, "  ", plain(row.sentence, "bold"), (f"  {row.evidence}", QUIET)))
         print_rows(console, [(Text(f"  {label:<7}", QUIET), plain(text)) for label, text in rows])
         console.print()
-    proven = sum(len(each.positions) for each in explanation.root_causes if each.evidence == "proven")
-    rest = len(explanation.unexplained) + len(explanation.not_probed)
-    console.print(
-        f"{counted(explanation.failures, 'failure')}: {proven:,} with a proven root cause,"
-        f" {explanation.failures - proven - rest:,} with a likely one, {rest:,} not explained"
-        f" ({counted(explanation.probes, 'probe')})."
-    )
-    print_caveats(console, [*filter(None, [explanation.sample_note])])
+    console.print(table.totals)
+    print_caveats(console, table.caveats)

@@ -21,12 +21,12 @@ from mtt_tui.reports.headline import (
     untested_lines,
 )
 from mtt_tui.reports.overview import Findings, findings, lines_of
+from mtt_tui.reports.root_causes import RootCauseTable, root_cause_table
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, sign
 from mtt_tui.runs.history import experiment_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, shown_path
 from mtt_tui.triage.query import is_failure
-from mtt_tui.triage.roots.causes import Explanation, explanation_of
 
 MOST_CAUSES = 5
 MOST_FAILURES = 10
@@ -45,8 +45,8 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
         print_json(found.overview)
         return
     console = result_console()
-    if explanation := explanation_of(found.run):
-        _print_root_causes(console, explanation)
+    if table := root_cause_table(found.run):
+        _print_root_causes(console, table)
     else:
         _print_causes(console, found)
     _print_failures(console, found.run)
@@ -115,15 +115,12 @@ def _print_folder(console: Console, label: str, folder: Path) -> None:
     )
 
 
-def _print_root_causes(console: Console, explanation: Explanation) -> None:
-    if rows := explanation.rows:
+def _print_root_causes(console: Console, table: RootCauseTable) -> None:
+    if rows := table.rows:
         console.print(Text("Root causes", "bold"))
-        cells = [
-            (Text(counted(len(r.positions), "case"), BAD), plain(r.sentence), Text(r.evidence, QUIET))
-            for r in rows
-        ]
+        cells = [(Text(r.cases, BAD), plain(r.sentence), Text(r.evidence, QUIET)) for r in rows]
         print_rows(console, cells, counts=True)
-        print_caveats(console, [*filter(None, [explanation.sample_note])])
+        print_caveats(console, table.caveats)
         console.print(
             Text("`mtt explain` has their remedies, and `mtt report --by cause` the symptoms", QUIET)
         )

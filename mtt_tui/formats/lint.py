@@ -8,6 +8,7 @@ import regex
 
 from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.table.annotation import annotation_value
+from mtt_tui.formats.table.rows import ANNOTATION_COLUMN, NO_INTENT
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import Problem
@@ -105,9 +106,9 @@ def _unscored(dataset: Dataset) -> Iterator[_Finding]:
         is_usual = format_of(dataset).is_partly_labelled and len(found) == len(cases)
         return bool(found) and not is_usual and readers_words not in told
 
-    if is_news(found := [case for case in cases if case.intent is None], "there is no intent"):
+    if is_news(found := [case for case in cases if case.intent is None], NO_INTENT):
         yield found[0], f"no intent in {_which(found)}: the intent is not scored there. Fill it in."
-    if is_news(found := [case for case in cases if case.entities is None], "annotation column"):
+    if is_news(found := [case for case in cases if case.entities is None], ANNOTATION_COLUMN):
         remedy = "Write {} to expect none."
         yield found[0], f"empty annotation in {_which(found)}: entities are not scored there. {remedy}"
     if found := [case for case in cases for entity in case.entities or () if entity.value == ""]:

@@ -83,3 +83,11 @@ class Overview(Summary):
     robustness: dict[str, Json] | None
     after_fix: dict[str, Json] | None
     gates: list[dict[str, Json]]
+
+
+MIXES_MODELS = "mixes the answers"
+NO_NLU_MODEL = "has no NLU model"
+NOT_RASAS_POLICIES = "not your Rasa policies"
+TAUGHT_SAMPLE = "taught sample"
+WEIGHTY_NOTES = (MIXES_MODELS, NO_NLU_MODEL, NOT_RASAS_POLICIES, TAUGHT_SAMPLE)
+"""An engine's note with one of these changes how the rates are to be read. Runs store notes as text alone."""

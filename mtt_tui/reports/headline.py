@@ -1,6 +1,5 @@
 """A run's summary in words, the same on the screen, in the terminal and in the reports."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
@@ -9,7 +8,7 @@ from rich.text import Text
 from mtt_tui.model.cases import CONFIRMED, PROPOSED, Json
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Outcome
-from mtt_tui.model.summary import Overview, Summary
+from mtt_tui.model.summary import WEIGHTY_NOTES, Overview, Summary
 from mtt_tui.reports.styled import OUTCOME_SIGNS, QUIET
 from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, percent
@@ -17,7 +16,6 @@ from mtt_tui.triage.roots.robustness import CHANGES
 
 _SLIGHT = 0.01
 _MOST_FILES = 5
-_WEIGHTY_NOTE = re.compile("mixes the answers|has no NLU model|not your Rasa|taught sample")
 _SHOWN_AT_NOUGHT = (Outcome.PASSED, Outcome.FAILED, Outcome.UNANSWERED)
 
 
@@ -174,7 +172,8 @@ def caveats(summary: Summary) -> list[str]:
         notes.append(f"A trial run, limited to the first {cases(summary['limit'])}.")
     if count := summary["any_value_entities"]:
         notes.append(Minor(f'{counted(count, "entity", "entities")} expected as "", where any value passes.'))
-    notes += [note if _WEIGHTY_NOTE.search(note) else Minor(note) for note in summary["engine_notes"]]
+    for note in summary["engine_notes"]:
+        notes.append(note if any(words in note for words in WEIGHTY_NOTES) else Minor(note))
     notes += [Minor(f"{warning} ({cases(count)})") for warning, count in summary["warnings"].items()]
     return notes
 

@@ -9,8 +9,8 @@ from mtt_tui.reports import headline
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.root_causes import root_cause_table
 from mtt_tui.text.display import counted, shown_path, visible
-from mtt_tui.triage.roots.causes import explanation_of
 
 FILE_NAME = "summary.md"
 MARK = "<!-- mtt summary, format 1 -->"
@@ -62,13 +62,12 @@ def _change(found: Findings) -> Iterator[str]:
 
 
 def _causes(found: Findings) -> list[list[str]]:
-    if explanation := explanation_of(found.run):
+    if table := root_cause_table(found.run):
         rows = [
-            f"- {counted(len(cases), 'case')}: {sentence}"
-            + (f" ({evidence}). {cause.remedy}" if cause else "")
-            for sentence, evidence, cases, cause in explanation.rows
+            f"- {row.cases}: {row.sentence}" + (f" ({row.evidence}). {row.remedy}" if row.cause else "")
+            for row in table.rows
         ]
-        return [*_section("Root causes", rows), [*filter(None, [explanation.sample_note])]]
+        return [*_section("Root causes", rows), table.caveats]
     nouns = found.run.rules.mode.nouns
     causes = found.causes[:MOST_CAUSES]
     return _section(

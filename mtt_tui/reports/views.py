@@ -7,6 +7,7 @@ from typing import Any
 
 from mtt_tui.reports.headline import changed_cases
 from mtt_tui.reports.overview import cause_json
+from mtt_tui.reports.root_causes import root_cause_table
 from mtt_tui.reports.tables import Entry, Source, Values, ViewSpec
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.tally import rate
@@ -14,7 +15,6 @@ from mtt_tui.text.display import counted, percent
 from mtt_tui.triage import breakdown
 from mtt_tui.triage.confidence import confidence_bins
 from mtt_tui.triage.coverage import coverage
-from mtt_tui.triage.roots.causes import explanation_of
 from mtt_tui.triage.roots.finding import stored
 from mtt_tui.triage.roots.robustness import CHANGES, broken_by, robustness_json
 from mtt_tui.triage.speech import on_perfect_text, word_errors_by_frequency
@@ -37,16 +37,15 @@ def _causes(source: Source) -> Iterator[Entry]:
 
 
 def _root_causes(source: Source) -> Iterator[Entry]:
-    explanation = explanation_of(source.run)
-    for sentence, evidence, positions, cause in explanation.rows if explanation else ():
-        values = {"count": len(positions), "sentence": sentence, "evidence": evidence}
-        values |= {"kind": cause and cause.kind.value, "remedy": cause and cause.remedy}
-        notes = (*cause.details, cause.remedy) if cause else ()
-        yield Entry(sentence, values, positions, notes, {"evidence": evidence or " "})
+    table = root_cause_table(source.run)
+    for row in table.rows if table else ():
+        values = {"count": len(row.positions), "sentence": row.sentence, "evidence": row.evidence}
+        values |= {"kind": row.cause and row.cause.kind.key, "remedy": row.remedy or None}
+        yield Entry(row.sentence, values, row.positions, (*row.details, row.remedy) if row.cause else ())
 
 
 def _sample_line(run: ScoredRun) -> str:
-    return ((explanation := explanation_of(run)) and explanation.sample_note) or ""
+    return " ".join(table.caveats) if (table := root_cause_table(run)) else ""
 
 
 def _robustness(source: Source) -> Iterator[Entry]:

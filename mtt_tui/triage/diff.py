@@ -34,14 +34,31 @@ class Flips(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        fixed, regressed, p_value = self.fixed, self.regressed, self.p_value
+        fixed, regressed = self.fixed, self.regressed
         if not fixed and not regressed:
             return f"Nothing fixed or regressed in {counted(self.cases, 'case')}."
         counts = f"{fixed:,} fixed, {regressed:,} regressed"
-        if p_value >= SIGNIFICANCE:
-            return f"{counts}: this could be chance (p = {p_value:.2g})."
-        p_text = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
-        return f"{counts}: {'better' if fixed > regressed else 'worse'}, and unlikely by chance ({p_text})."
+        is_sure = ", and unlikely by chance" if self.p_value < SIGNIFICANCE else ""
+        return f"{counts}: {self._direction}{is_sure} ({self._p_text})."
+
+    @property
+    def brief(self) -> str:
+        """The verdict, for beside the counts."""
+        if not (self.fixed or self.regressed):
+            return "no change" if self.cases else "no verdict"
+        return f"{self._direction} ({self._p_text})"
+
+    @property
+    def _direction(self) -> str:
+        if self.p_value >= SIGNIFICANCE:
+            return "this could be chance"
+        return "better" if self.fixed > self.regressed else "worse"
+
+    @property
+    def _p_text(self) -> str:
+        if (p_value := self.p_value) >= SIGNIFICANCE:
+            return f"p = {p_value:.2g}"
+        return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +137,13 @@ class RunDiff:
         others = self.untouched
         flips = others.sentence if others.fixed or others.regressed else "nothing fixed or regressed."
         return f"{taught}. Of the {others.cases:,} untouched, {flips}"
+
+    def side_of(self, old: int | None, new: int | None) -> tuple[ScoredRun, int]:
+        """Where to read a case: in the later run, if it is there."""
+        if new is not None:
+            return self.after, new
+        assert old is not None
+        return self.before, old
 
     def require_pairs(self) -> None:
         if not self.paired:

@@ -1,5 +1,6 @@
-"""Going through a draft's proposals. Each decision is in the file at once, so a review can stop anywhere."""
+"""A draft's workspace: the decisions on its proposals."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,22 +13,27 @@ from mtt_tui.formats.archives import ZIP_MARK
 from mtt_tui.formats.decoding import decode
 from mtt_tui.formats.files import (
     MAX_ROW_CHARACTERS,
-    keep_backup,
     read_bytes,
-    require_writable,
-    write_atomically,
 )
+from mtt_tui.formats.rewriting import NewContent
 from mtt_tui.formats.table.rewrite import editable_cells, rewrite_rows
 from mtt_tui.formats.table.tsv import read_truth
 from mtt_tui.model.cases import CONFIRMED, CORRECTED, Case
 from mtt_tui.model.errors import InputError
+from mtt_tui.runs import codec
+from mtt_tui.triage.editing.journal import Journal, JournalEntry
+from mtt_tui.triage.editing.workspace import Applied, SavePart, SavePlan, Workspace, content_change
 
 _ALIKE = 60
 _MOST_TOGETHER = 8
 _MOST_COMPARED = 300
 
 
-class Review:
+class DraftWorkspace(Workspace):
+    """Its journal is in the user's state folder, since a draft has no run."""
+
+    KEPT = "they are kept for your next review of this file"
+
     def __init__(self, path: Path) -> None:
         self.path, self._on_disk = path, read_bytes(path)
         if self._on_disk.startswith(ZIP_MARK):
@@ -38,8 +44,17 @@ class Review:
         self.proposals = in_review_order(dataset.proposals)
         self.rows = list(self.proposals)
         """As they stand now."""
-        self._steps: list[tuple[int, Case]] = []
-        self._backup: Path | None = None
+        self._saved = list(self.proposals)
+        self._keys = _keys(self.proposals)
+        self._indexes = {key: index for index, key in enumerate(self._keys)}
+        self._steps: list[tuple[int, Case] | None] = []
+        """Each decision's row as it was before. `None` where the file no longer has that proposal."""
+        self.journal = Journal(path, "", self._take, "reviews.jsonl")
+        self.journal.catch_up()
+
+    @property
+    def unsaved(self) -> int:
+        return len(self._unsaved_rows())
 
     @property
     def counts(self) -> Counter[str]:
@@ -61,32 +76,70 @@ class Review:
     def drop(self, index: int) -> None:
         self._settle(index, replace(self.rows[index].reviewed("dropped"), deleted=True))
 
-    def undo(self) -> int:
-        """Gives the index of the row that is back."""
-        if not self._steps:
-            raise InputError("There is nothing to undo.")
-        self._write(*self._steps[-1])
-        return self._steps.pop()[0]
+    def undo(self) -> Applied:
+        with self.journal.writing() as append:
+            if not (last := next(filter(None, reversed(self._steps)), None)):
+                raise InputError("There is nothing to undo.")
+            while self._steps[-1] is None:
+                append({"kind": "undo"})
+            append({"kind": "undo"})
+        return Applied(f"Undone: line {last[1].line}.", (last[0],))
+
+    def plan_save(self, *, as_tsv: bool = False) -> SavePlan:
+        if read_bytes(self.path) != self._on_disk:
+            remedy = "Leave the review, and open it again: your decisions are kept."
+            raise InputError(
+                f"Nothing was saved, as something else has changed this file. {remedy}", self.path
+            )
+        pairs = zip(self.proposals, self.rows, strict=True)
+        changes = {old.line: (old, new) for old, new in pairs if old is not new}
+        content = self._file.encode(rewrite_rows(self._file, changes))
+        rows = sorted(self._unsaved_rows(), key=lambda pair: pair[0].line)
+        change = content_change(NewContent(self.path, self._on_disk, content), rows)
+        return SavePlan([change], "", [SavePart(change, {"kind": "saved"})])
+
+    def save(self, plan: SavePlan) -> Applied:
+        rows, applied = list(self.rows), super().save(plan)
+        self.rows, self._saved, self._on_disk = rows, list(rows), plan.files[0].new
+        return applied
+
+    def _show(self) -> tuple[int, ...]:
+        return ()
+
+    def _unsaved_rows(self) -> list[tuple[Case, Case]]:
+        return [(old, new) for old, new in zip(self._saved, self.rows, strict=True) if old is not new]
 
     def _settle(self, index: int, row: Case) -> None:
-        before = self.rows[index]
-        self._write(index, row)
-        self._steps.append((index, before))
+        if not self._saved[index].is_proposed:
+            raise InputError("This row is saved. To change it, run the file and edit it there.")
+        with self.journal.writing() as append:
+            append({"kind": "row", "proposal": self._keys[index], "case": row})
 
-    def _write(self, index: int, row: Case) -> None:
-        if read_bytes(self.path) != self._on_disk:
-            raise InputError(
-                "something else has changed this file. Leave the review, and open it again.", self.path
-            )
-        rows = [*self.rows[:index], row, *self.rows[index + 1 :]]
-        changes = {
-            old.line: (old, new) for old, new in zip(self.proposals, rows, strict=True) if old is not new
-        }
-        content = self._file.encode(rewrite_rows(self._file, changes))
-        require_writable(self.path)
-        self._backup = self._backup or keep_backup(self.path, self._on_disk)
-        write_atomically(self.path, content)
-        self.rows, self._on_disk = rows, content
+    def _take(self, entry: JournalEntry) -> None:
+        match entry["kind"]:
+            case "row" if (index := self._indexes.get(entry["proposal"])) is not None:
+                self._steps.append((index, self.rows[index]))
+                self.rows[index] = replace(codec.case_from(entry["case"]), line=self.rows[index].line)
+            case "row":
+                self._steps.append(None)
+            case "undo":
+                if step := self._steps.pop():
+                    self.rows[step[0]] = step[1]
+            case "saved":
+                # What was saved earlier is in the file, or the file has been drafted anew.
+                self.rows, self._steps = list(self._saved), []
+            case other:
+                raise codec.LaterField(other)
+
+
+def _keys(proposals: Sequence[Case]) -> list[str]:
+    """A name for each that holds wherever its row moves to, as long as its cells stay."""
+    seen, keys = Counter[str](), {}
+    for row in sorted(proposals, key=lambda row: row.line):
+        cells = ascii((row.audio, row.speaker, editable_cells(row), row.columns))
+        seen[cells] += 1
+        keys[row.line] = hashlib.sha256(f"{cells}{seen[cells]}".encode()).hexdigest()[:20]
+    return [keys[row.line] for row in proposals]
 
 
 def state_of(row: Case) -> str:

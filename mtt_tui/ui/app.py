@@ -9,10 +9,9 @@ import sys
 import threading
 import traceback
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
 from textual.css.query import NoMatches
 from textual.worker import WorkerFailed
 
@@ -20,8 +19,9 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.runs.collector import free_long_lived
 from mtt_tui.text.display import shown_path, visible
 from mtt_tui.text.secrets import redact
+from mtt_tui.ui import actions
 from mtt_tui.ui.messages import JobStarted, RunChosen
-from mtt_tui.ui.orderly import OrderlyApp
+from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen
 from mtt_tui.ui.palette import Palette, ScreenActions
 from mtt_tui.ui.screens.help import HelpScreen
 from mtt_tui.ui.screens.start import StartScreen
@@ -30,6 +30,7 @@ from mtt_tui.ui.theme import BASIC_THEME, PALETTE, THEME, has_few_colours
 from mtt_tui.ui.widgets.bars import KeyBar
 
 if TYPE_CHECKING:
+    from mtt_tui.ui.changes import Changes
     from mtt_tui.workflows.background import BackgroundJob
 
 SECONDS_TO_STOP = 10
@@ -41,13 +42,6 @@ class MttApp(OrderlyApp):
     CSS_PATH = "app.tcss"
     COMMANDS: ClassVar = {ScreenActions}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("colon", "command_palette", "commands", show=False),
-        Binding("full_stop", "more_keys", show=False),
-        Binding("question_mark", "help", "help", tooltip="Keys, filters and signs"),
-        Binding("q", "quit", "quit", tooltip="Quit mtt"),
-        Binding("ctrl+c", "quit", show=False, priority=True),
-    ]
 
     def __init__(self, options: RunOptions, run_folder: Path | None = None, *, reviews: bool = False) -> None:
         # Textual picks its NO_COLOR filter in the constructor, so the kind of theme is settled first.
@@ -59,6 +53,11 @@ class MttApp(OrderlyApp):
         self.animation_level = "none"
         self.jobs: list[BackgroundJob] = []
         self._start = StartScreen(options, run_folder, reviews=reviews)
+        self.offer(actions.PALETTE, self.action_command_palette)
+        self.offer(actions.MORE_KEYS, self._show_more_keys)
+        self.offer(actions.HELP, self._show_help)
+        self.offer(actions.QUIT, self.action_quit)
+        self.offer(actions.INTERRUPT, self.action_quit)
 
     def run_to_exit(self) -> int:
         # Searches run in threads, and each time the screen waits for one of them it waits this long.
@@ -100,14 +99,23 @@ class MttApp(OrderlyApp):
 
     async def action_quit(self) -> None:
         """Asks first where edits are unsaved. A second q or Ctrl+C does not."""
-        screens = [each for each in self.screen_stack if getattr(each, "unsaved", 0)]
-        if not screens or getattr(self.screen, "asks_before_quitting", False):
+        if isinstance(self.screen, OrderlyScreen) and self.screen.asks_before_quitting:
             self._leave()
+        elif pending := [each for each in self._changes if each.workspace.unsaved]:
+            self.run_worker(self._ask_before_quitting(pending), group="quit", exclusive=True)
         else:
-            self.run_worker(self._ask_before_quitting(screens[-1]), group="quit", exclusive=True)
+            self._leave()
 
-    async def _ask_before_quitting(self, screen: Any) -> None:
-        if await screen.may_quit():
+    @property
+    def _changes(self) -> "list[Changes]":
+        return [
+            each.changes for each in self.screen_stack if isinstance(each, OrderlyScreen) and each.changes
+        ]
+
+    async def _ask_before_quitting(self, pending: "list[Changes]") -> None:
+        from mtt_tui.ui.changes import may_leave
+
+        if await may_leave(self, pending, "q", "quit"):
             self._leave()
 
     def _leave(self) -> None:
@@ -121,7 +129,7 @@ class MttApp(OrderlyApp):
         ):
             super()._handle_exception(error)
 
-    def action_more_keys(self) -> None:
+    def _show_more_keys(self) -> None:
         for bar in self.screen.query(KeyBar):
             bar.toggle()
 
@@ -129,7 +137,7 @@ class MttApp(OrderlyApp):
         if not self.screen.is_modal:
             self.push_screen(Palette(id="--command-palette"))
 
-    def action_help(self) -> None:
+    def _show_help(self) -> None:
         if not isinstance(self.screen, HelpScreen):
             self.push_screen(HelpScreen(self.screen))
 

@@ -9,11 +9,10 @@ from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case
 from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 from mtt_tui.triage.nearest import Nearest
 from mtt_tui.triage.roots.knowledge import Knowledge
 from mtt_tui.triage.suspects import Suspicion, find_suspects
-from mtt_tui.triage.teaching.lessons import Lessons
 
 
 class Desk:
@@ -21,10 +20,9 @@ class Desk:
         """Reads the whole run, so it belongs in a thread."""
         self.run = ScoredRun.load(folder)
         self.run.prepare_for_edits()
-        self.editor = Editor(self.run, truth)
+        self.editor = RunWorkspace(self.run, truth)
         self.nearest = Nearest(self.run)
         _ = self.run.training, self.run.parts  # Read now, so that the screens need not find the folder again.
-        self.lessons = Lessons(self.run.folder, self.run.record.started)
         self.explaining = ""
         """How the search for root causes is going, or why it stopped."""
         self._knowledge: tuple[int, Knowledge] | None = None
@@ -34,6 +32,8 @@ class Desk:
         self._suspects_version = -1
         self.on_change: Callable[[Collection[int]], None] = lambda positions: None
         """Told of the cases whose verdict or mark an edit changed."""
+        self.on_answers: Callable[[Collection[int]], None] = lambda positions: None
+        """Told of the cases that a live run has answered."""
 
     def intent_names(self, positions: Iterable[int] = ()) -> list[str]:
         """Every intent that is known, with those that the engine gave these cases first."""
@@ -65,7 +65,7 @@ class Desk:
     def knowledge(self) -> Knowledge:
         """Slow for much training data, so it belongs in a thread."""
         if self._knowledge is None or self._knowledge[0] != self.run.version:
-            self._knowledge = self.run.version, Knowledge(self.run)
+            self._knowledge = self.run.version, Knowledge(self.run, self.nearest)
         return self._knowledge[1]
 
     def update_suspects(self) -> dict[int, list[Suspicion]]:

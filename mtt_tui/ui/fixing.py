@@ -1,26 +1,28 @@
 """The keys that act on the case under the cursor, in the list and in the detail alike."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-
-from textual.binding import Binding
 
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.outcomes import Status
 from mtt_tui.reports.case_text import case_as_text
 from mtt_tui.runs.clips import heard_clip
-from mtt_tui.runs.database import holds_run
 from mtt_tui.scoring.values import found_value
 from mtt_tui.text.display import counted, visible
-from mtt_tui.triage.editing.edits import Batch, Outcome
+from mtt_tui.triage.editing.edits import Batch
 from mtt_tui.triage.editing.export import export_cases, export_hint
 from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.triage.editing.workspace import Applied
 from mtt_tui.triage.query import is_failure
+from mtt_tui.ui import actions
+from mtt_tui.ui.actions import Acting, Action
+from mtt_tui.ui.changes import Changes
 from mtt_tui.ui.external_editor import open_in_editor
-from mtt_tui.ui.listening import PLAY_HELP, listen
-from mtt_tui.ui.orderly import OrderlyApp
-from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog, PromptDialog
+from mtt_tui.ui.listening import listen
+from mtt_tui.ui.orderly import OrderlyApp, app_of
+from mtt_tui.ui.screens.dialogs import MenuDialog, PromptDialog
 from mtt_tui.ui.screens.fix_dialogs import (
     MOST_PREVIEWED,
     ChangesDialog,
@@ -28,86 +30,85 @@ from mtt_tui.ui.screens.fix_dialogs import (
     NewFileDialog,
     RowForm,
     RuleDialog,
-    SaveDialog,
 )
 from mtt_tui.ui.screens.marking import MarkingDialog, row_of
 from mtt_tui.ui.screens.picker import Picker
-from mtt_tui.ui.teaching import TEACHING_BINDINGS, show_samples, teach
+from mtt_tui.ui.teaching import show_samples, teach
 from mtt_tui.ui.widgets.case_list import CaseList
-
-FILE_BINDINGS = [
-    Binding("u", "fix('undo')", "undo", tooltip="Undo the last edit, rule or mark"),
-    Binding("s", "fix('save')", "save", tooltip="Look at the changes to your files, then save them"),
-]
-FIX_BINDINGS = [
-    Binding("p", "fix('play')", "play", tooltip=PLAY_HELP),
-    Binding("a", "fix('accept')", "accept", tooltip="Accept the engine's intent or entity as the truth"),
-    Binding("e", "fix('edit')", "edit", tooltip="Edit the row: mark its entities on the words"),
-    Binding("l", "fix('relabel')", "relabel", tooltip="Choose another intent for the row"),
-    Binding("m", "fix('mark')", "mark known", tooltip="Mark the failure as known, or take the mark off"),
-    Binding("M", "fix('mark_all')", show=False, tooltip="Mark every failure in the list as known"),
-    Binding("D,delete", "fix('delete')", "delete", key_display="D", tooltip="Delete the row from the truth"),
-    Binding("E", "fix('open_file')", "$EDITOR", tooltip="Open the row's file at its line, in your editor"),
-    Binding("w", "fix('rule')", "rule", tooltip="Write an adjudication rule, and see which rows it changes"),
-    *FILE_BINDINGS,
-    *TEACHING_BINDINGS,
-    Binding("y", "fix('copy')", "copy", tooltip="Copy the case as text, or save that to a file"),
-    Binding("x", "fix('export')", "export", tooltip="Export this list as a truth file or as Rasa data"),
-]
-_ON_ROWS = {"a": "accept", "e": "edit", "l": "relabel", "D": "delete", "w": "rule", "x": "export"}
 
 
 class Fixer:
-    """Each action asks what it needs to, and gives the editor's `Outcome`, or `None` if nothing was done."""
+    """Each handler asks what it needs to, and gives what it changed, or `None`."""
 
-    def __init__(self, cases: CaseList, *, takes_selection: bool = True) -> None:
-        self._cases, self._desk, self._takes_selection = cases, cases.desk, takes_selection
+    def __init__(
+        self,
+        node: Acting,
+        cases: CaseList,
+        redraw: Callable[[], None] = lambda: None,
+        position: Callable[[], int | None] | None = None,
+        *,
+        takes_selection: bool = False,
+    ) -> None:
+        """`node` offers the actions. They are on the case under the cursor, or at `position`."""
+        self._node, self._cases, self._desk, self._takes_selection = node, cases, cases.desk, takes_selection
+        self._redraw, self._position = redraw, position or (lambda: cases.position)
         self._run, self._editor = cases.desk.run, cases.desk.editor
+        self._changes = Changes(node, self._editor, self._show)
 
-    def offers(self, name: str) -> bool:
-        if not self._run.rules.mode.is_editable and name in _ON_ROWS.values():
-            return False
-        if name == "play":
-            # While a run is going, its key pauses.
-            return self._run.rules.mode.uses_asr and not self._run.live
-        if name in ("teach", "samples"):
-            return self._run.rules.mode.uses_nlu
-        return name != "save" or bool(self._editor.unsaved)
+    def offer_on_cases(self) -> None:
+        mode = self._run.rules.mode
+        self._offer_play()
+        self._offer(actions.ACCEPT, self._accept, not mode.is_editable, uses_up_selection=True)
+        self._offer(actions.EDIT, self._edit, not mode.is_editable)
+        self._offer(actions.RELABEL, self._relabel, not mode.is_editable, uses_up_selection=True)
+        self._offer(actions.MARK, self._mark, uses_up_selection=True)
+        self._offer(actions.MARK_ALL, self._mark_all)
+        self._offer(actions.DELETE, self._delete, not mode.is_editable, uses_up_selection=True)
+        self._offer(actions.OPEN_FILE, self._open_file)
+        self._offer(actions.RULE, self._rule, not mode.is_editable)
+        self._changes.offer_undo_and_save()
+        self._offer(actions.TEACH, self._teach, not mode.uses_nlu)
+        self._offer(actions.SAMPLES, self._samples, not mode.uses_nlu)
+        self._offer(actions.COPY, self._copy)
+        self._offer(actions.EXPORT, self._export, not mode.is_editable)
 
-    def why_not(self, key: str) -> str | None:
-        if key in ("+", "T"):
-            return "Training samples are for NLU on utterances."
-        if key in _ON_ROWS:
-            return "Stories are edited in their file: E opens it."
-        return "There is nothing to save." if key == "s" else None
+    def offer_on_suspects(self) -> None:
+        self._offer(actions.TAKE_PROPOSAL, self._take_proposal)
+        self._offer(actions.KEEP_LABEL, self._keep_label)
+        self._offer(actions.EDIT, self._edit)
+        self._offer_play()
 
-    async def perform(self, name: str, position: int | None = None) -> None:
-        """On `position`, else on the case under the cursor or on the selected ones."""
-        app, position = self._cases.app, self._cases.position if position is None else position
-        if not holds_run(self._run.folder):
-            app.notify(
-                "The run's folder is gone. Save now: unsaved edits cannot be opened again.",
-                severity="warning",
-            )
-        try:
-            if name in ("undo", "save"):
-                outcome = await getattr(self, f"_{name}")()
-            else:
-                outcome = position is not None and await getattr(self, f"_{name}")(position)
-        except InputError as error:
-            if error.problem.path:
-                app.push_screen(MessageDialog("That did not work", str(error)))
-            else:
-                app.notify(visible(str(error)), severity="warning", markup=False)
-            return
-        if outcome:
-            if name in ("accept", "relabel", "delete", "mark") and self._takes_selection:
+    def _offer_play(self) -> None:
+        # While a run is going, its key pauses.
+        self._node.offer(
+            actions.PLAY, self._play, lambda: not self._run.rules.mode.uses_asr or self._run.live
+        )
+
+    def _offer(
+        self,
+        action: Action,
+        handler: Callable[[int], Awaitable[Applied | None]],
+        unavailable: bool = False,
+        *,
+        uses_up_selection: bool = False,
+    ) -> None:
+        async def on_the_case() -> Applied | None:
+            if (position := self._position()) is None:
+                return None
+            self._redraw()
+            if (applied := await handler(position)) and uses_up_selection and self._takes_selection:
                 self._desk.selected.clear()
-            self._desk.on_change(outcome.changed)
-            app.clear_notifications()
-            app.notify(visible(outcome.message), markup=False, timeout=3)
+            self._redraw()
+            return applied
 
-    async def _accept(self, position: int) -> Outcome | None:
+        self._node.offer(action, lambda: self._changes.start(on_the_case), lambda: unavailable)
+
+    def _show(self, applied: Applied) -> None:
+        self._desk.on_change(applied.changed)
+        self._redraw()
+        self._node.refresh_bindings()
+
+    async def _accept(self, position: int) -> Applied | None:
         verdict, editor = self._run.verdicts[position], self._editor
         if self._selected:
             return await self._apply(editor.accepting(self._selected))
@@ -141,7 +142,7 @@ class Fixer:
             return editor.accept_entity(position, wrong[key])
         return editor.accept_intent(position) if key == "i" else editor.accept_all(position)
 
-    async def _correct_transcription(self, position: int, heard: str) -> Outcome | None:
+    async def _correct_transcription(self, position: int, heard: str) -> Applied | None:
         case = self._run.cases[position]
         dialog = PromptDialog("What the clip says", f"The row has: {case.text}", visible(heard))
         if (text := await self._app.push_screen_wait(dialog)) is None:
@@ -149,7 +150,7 @@ class Fixer:
         (draft := Draft(case, (), self._run.rules.language)).reword(text)
         return self._editor.set_row(position, draft.case, "transcription corrected")
 
-    async def _edit(self, position: int) -> Outcome | None:
+    async def _edit(self, position: int) -> Applied | None:
         if self._run.cases[position].deleted:
             raise InputError("This row is deleted. Undo that with u first.")
         outcome, to_json = None, True
@@ -162,16 +163,16 @@ class Fixer:
         self._desk.on_change(outcome.changed if outcome else ())
         return await self._app.push_screen_wait(RowForm(self._desk, position))
 
-    async def _relabel(self, position: int) -> Outcome | None:
+    async def _relabel(self, position: int) -> Applied | None:
         positions = self._selected or [position]
         picker = Picker(f"The intent of {counted(len(positions), 'row')}", self._desk.intent_names(positions))
         intent = await self._app.push_screen_wait(picker)
         return await self._apply(self._editor.relabelling(positions, intent)) if intent else None
 
-    async def _delete(self, position: int) -> Outcome | None:
+    async def _delete(self, position: int) -> Applied | None:
         return await self._apply(self._editor.deleting(self._selected or [position]))
 
-    async def _apply(self, batch: Batch) -> Outcome | None:
+    async def _apply(self, batch: Batch) -> Applied | None:
         """Several rows are shown first."""
         if (
             self._selected
@@ -185,27 +186,29 @@ class Fixer:
     def _selected(self) -> list[int]:
         return sorted(self._desk.selected) if self._takes_selection else []
 
-    async def _take_proposal(self, position: int) -> Outcome | None:
+    async def _take_proposal(self, position: int) -> Applied | None:
         with self._app.keys_held():
             suspicions = (await asyncio.to_thread(self._desk.update_suspects)).get(position, ())
         if not (first := next((each for each in suspicions if each.fix), None)) or not first.fix:
             raise InputError("There is no proposal for this row. Edit it with e.")
         return self._editor.set_row(position, first.fix, f"{first.label} changed to {first.proposed}")
 
-    async def _keep_label(self, position: int) -> Outcome | None:
+    async def _keep_label(self, position: int) -> Applied | None:
         if position in self._run.known:
             return self._editor.unmark_known([position])
         if not self._run.wrong_answer(position):
             raise InputError("This row passes, so there is no failure to mark. It can stay as it is.")
         return self._editor.mark_known([position], "the label is right")
 
-    async def _teach(self, position: int) -> None:
-        await teach(self._app, self._desk, self._selected or [position])
+    async def _teach(self, position: int) -> Applied | None:
+        return await teach(self._app, self._desk, self._selected or [position])
 
     async def _samples(self, position: int) -> None:
         await show_samples(self._app, self._desk, self._selected or [position])
 
-    async def _play(self, position: int) -> None:
+    def _play(self) -> None:
+        if (position := self._position()) is None:
+            return
         spec, case = self._run.record.spec, self._run.as_run_cases[position]
         listen(self._app, lambda: heard_clip(spec, case), is_changed=bool(spec.condition))
 
@@ -217,15 +220,14 @@ class Fixer:
 
     @property
     def _app(self) -> OrderlyApp:
-        assert isinstance(self._cases.app, OrderlyApp)
-        return self._cases.app
+        return app_of(self._node)
 
-    async def _rule(self, position: int) -> Outcome | None:
+    async def _rule(self, position: int) -> Applied | None:
         dialog = RuleDialog(self._desk, self._editor.suggest_rule(position))
         line = await self._app.push_screen_wait(dialog)
         return self._editor.add_rule(line, dialog.preview) if line else None
 
-    async def _mark(self, position: int) -> Outcome | None:
+    async def _mark(self, position: int) -> Applied | None:
         if self._selected:
             new = [p for p in self._selected if p not in self._run.known]
             return await self._mark_these(new) if new else self._editor.unmark_known(self._selected)
@@ -233,10 +235,10 @@ class Fixer:
             return self._editor.unmark_known([position])
         return await self._mark_these([position])
 
-    async def _mark_all(self, position: int) -> Outcome | None:
+    async def _mark_all(self, position: int) -> Applied | None:
         return await self._mark_these([p for p in self._cases.positions if p not in self._run.known])
 
-    async def _mark_these(self, positions: list[int]) -> Outcome | None:
+    async def _mark_these(self, positions: list[int]) -> Applied | None:
         failures = [position for position in positions if is_failure(self._run, position)]
         if not failures:
             raise InputError("Only a failure can be marked as known.")
@@ -251,23 +253,12 @@ class Fixer:
         note = await self._app.push_screen_wait(dialog)
         return None if note is None else self._editor.mark_known(failures, note)
 
-    async def _undo(self) -> Outcome | None:
-        return self._editor.undo()
-
-    async def _save(self, as_tsv: bool = False) -> Outcome | None:
-        with self._app.keys_held():
-            plan = await asyncio.to_thread(self._editor.plan_save, as_tsv=as_tsv)
-        choice = await self._app.push_screen_wait(SaveDialog(plan)) if plan.files else True
-        if choice == "tsv":
-            return await self._save(as_tsv=True)
-        return self._editor.save(plan) if choice else None
-
     async def _copy(self, position: int) -> None:
         text = case_as_text(self._run, position)
         self._app.copy_to_clipboard(text)
         self._app.push_screen(CopiedDialog(text, f"line-{self._run.cases[position].line}.txt"))
 
-    async def _export(self, position: int) -> Outcome | None:
+    async def _export(self, position: int) -> Applied | None:
         positions = list(self._cases.positions)
         dialog = NewFileDialog(f"Export {counted(len(positions), 'case')}", export_hint(), "export.tsv")
         name = await self._app.push_screen_wait(dialog)

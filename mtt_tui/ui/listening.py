@@ -21,7 +21,6 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import visible
 from mtt_tui.ui.screens.fix_dialogs import CopiedDialog
 
-PLAY_HELP = "Play the clip, or copy a command that fetches it"
 PLAYERS = ("afplay", "paplay", "pw-play", "aplay -q", "play -q", "ffplay -nodisp -autoexit")
 _scratch: list[TemporaryDirectory[str]] = []
 """Private, and gone when mtt ends: the clips may be callers' voices."""

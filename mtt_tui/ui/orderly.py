@@ -16,13 +16,15 @@ from textual.events import Event, Key, Paste
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 
+from mtt_tui.ui.actions import Acting
+
 Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_LOOKS = 0.01
 _MOST_LOOKS = 200
 
 
-class OrderlyApp(App[None]):
+class OrderlyApp(Acting, App[None]):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._waiting: deque[Event] = deque()
@@ -79,17 +81,20 @@ class OrderlyApp(App[None]):
             await asyncio.sleep(0 if self.screen.is_mounted else _SECONDS_BETWEEN_LOOKS)
 
     def _explain_if_idle(self, event: Key) -> None:
-        """A screen or widget with a method `why_not` says why a key of its own does nothing just now."""
+        """Says why a key does nothing just now."""
         is_typed = self.focused and self.focused.check_consume_key(event.key, event.character)
         if is_typed or event.key in self.screen.active_bindings:
             return
         for node in (self.focused or self.screen).ancestors_with_self:
-            if (why_not := getattr(node, "why_not", None)) and (
-                reason := why_not(event.character or event.key)
-            ):
+            if isinstance(node, Acting) and (reason := node.why_not(event.key)):
                 self.clear_notifications()
                 self.notify(reason, markup=False, timeout=3)
                 return
+
+
+def app_of(node: MessagePump) -> OrderlyApp:
+    assert isinstance(node.app, OrderlyApp)
+    return node.app
 
 
 async def _caught_up(node: MessagePump) -> None:
@@ -102,9 +107,12 @@ async def _caught_up(node: MessagePump) -> None:
             await asyncio.wait([done], timeout=_SECONDS_BETWEEN_LOOKS)
 
 
-class OrderlyScreen(Screen[Result]):
+class OrderlyScreen(Acting, Screen[Result]):
     """Closes once, and only itself. Textual's `dismiss` closes whichever screen is on top."""
 
+    changes: Any = None
+    """The `Changes` of a screen that holds a workspace, so that quitting can ask about them."""
+    asks_before_quitting = False
     _closing_with: tuple[Result | None] | None = None
     _dismissed = False
 

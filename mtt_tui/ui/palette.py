@@ -3,22 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from textual.binding import ActiveBinding
 from textual.command import CommandList, CommandPalette, DiscoveryHit, Hit, Hits, Provider
-from textual.screen import Screen
 
+from mtt_tui.ui.actions import available
 from mtt_tui.ui.orderly import OrderlyScreen
-from mtt_tui.ui.widgets.bars import key_name
-
-
-def described_bindings(screen: Screen[object]) -> Iterator[tuple[str, str, ActiveBinding]]:
-    """Each action that explains itself, once, with its key and its explanation."""
-    seen = set()
-    for active in screen.active_bindings.values():
-        binding = active.binding
-        if binding.tooltip and not binding.key.startswith("ctrl+") and binding.action not in seen:
-            seen.add(binding.action)
-            yield key_name(binding), binding.tooltip, active
 
 
 class Palette(CommandPalette, OrderlyScreen[None]):
@@ -40,5 +28,6 @@ class ScreenActions(Provider):
                 yield Hit(score, matcher.highlight(name), run)
 
     def _commands(self) -> Iterator[tuple[str, Callable[[], object]]]:
-        for key, explanation, active in described_bindings(self.screen):
-            yield f"{explanation}  ({key})", partial(self.app.run_action, active.binding.action, active.node)
+        for action, node, name in available(self.screen):
+            if action.help:
+                yield f"{action.help}  ({action.key_name})", partial(self.app.run_action, name, node)

@@ -3,17 +3,16 @@
 import asyncio
 from collections.abc import Sequence
 
-from textual.binding import Binding
-
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import counted
 from mtt_tui.triage.editing.export import with_places
 from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.triage.editing.workspace import Applied
 from mtt_tui.triage.query import is_failure
 from mtt_tui.triage.roots.causes import RootCause
 from mtt_tui.triage.roots.copies import Copy
-from mtt_tui.triage.roots.finding import Root
+from mtt_tui.triage.roots.kinds import Teaching
 from mtt_tui.triage.teaching.lessons import Lesson
 from mtt_tui.triage.teaching.remedies import add_as_samples, remedy_for, teach_values
 from mtt_tui.triage.teaching.topics import topics_of
@@ -23,28 +22,20 @@ from mtt_tui.ui.screens.dialogs import MenuDialog, PromptDialog
 from mtt_tui.ui.screens.marking import MarkingDialog, row_of
 from mtt_tui.ui.screens.samples import SamplesScreen, take_lesson
 
-TEACHING_BINDINGS = [
-    Binding(
-        "plus", "fix('teach')", "teach", key_display="+", tooltip="Teach its values, or add training samples"
-    ),
-    Binding("T", "fix('samples')", "samples", tooltip="Show the training samples behind it, and settle them"),
-]
-
 
 async def teach(
     app: OrderlyApp, desk: Desk, positions: Sequence[int], cause: RootCause | None = None
-) -> None:
+) -> Applied | None:
     with app.keys_held():
         offers = await asyncio.to_thread(_offers, desk, positions, cause)
-    if cause and cause.kind is Root.UNSEEN_VALUE and "v" in offers:
-        await take_lesson(app, desk, offers["v"])
-        return
+    if cause and cause.kind.teaching is Teaching.VALUES and "v" in offers:
+        return await take_lesson(app, desk, offers["v"])
     choices = {key: _label(key, lesson) for key, lesson in offers.items()}
     key = await app.push_screen_wait(
         MenuDialog("Add to the training data", choices | {"w": "write a new sample"})
     )
-    if lesson := await _written(app, desk, positions[0]) if key == "w" else offers.get(key or ""):
-        await take_lesson(app, desk, lesson)
+    lesson = await _written(app, desk, positions[0]) if key == "w" else offers.get(key or "")
+    return await take_lesson(app, desk, lesson) if lesson else None
 
 
 async def show_samples(app: OrderlyApp, desk: Desk, positions: Sequence[int]) -> None:
@@ -53,7 +44,7 @@ async def show_samples(app: OrderlyApp, desk: Desk, positions: Sequence[int]) ->
             "This run has no training data. Choose it with t on the start screen, and run again."
         )
     with app.keys_held():
-        topics = await asyncio.to_thread(lambda: topics_of(desk.knowledge(), desk.nearest, positions))
+        topics = await asyncio.to_thread(lambda: topics_of(desk.knowledge(), positions))
     if not topics:
         raise InputError("No training sample is like this.")
     await app.push_screen_wait(SamplesScreen(desk, topics))
@@ -62,7 +53,7 @@ async def show_samples(app: OrderlyApp, desk: Desk, positions: Sequence[int]) ->
 def _offers(desk: Desk, positions: Sequence[int], cause: RootCause | None) -> dict[str, Lesson]:
     run, knowledge = desk.run, desk.knowledge()
     failures = [position for position in positions if is_failure(run, position)] or positions
-    if cause and cause.kind is Root.UNSEEN_VALUE:
+    if cause and cause.kind.teaching is Teaching.VALUES:
         values = remedy_for(knowledge, cause)
     else:
         values = teach_values(knowledge, {at: knowledge.new_values(Copy.at(run, at)) for at in failures})

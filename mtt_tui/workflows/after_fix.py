@@ -1,26 +1,37 @@
 """Comparing a run with the one from which changes to the training data were last saved."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.history import RUNS_FOLDER
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
 from mtt_tui.triage.diff import diff_runs
+from mtt_tui.triage.editing.edits import LESSONS_NAME, ChangeList
+from mtt_tui.triage.editing.journal import FILE_NAME
 from mtt_tui.triage.editing.stranded import MOST_RUNS
-from mtt_tui.triage.teaching.lessons import FILE_NAME, Lessons
 
 
 def store_after_fix(run: ScoredRun) -> None:
     """Every run is compared until one differs, since the engine may not have been retrained yet."""
-    journals = sorted(RUNS_FOLDER.glob(f"*/{FILE_NAME}"), key=lambda path: -path.stat().st_mtime)
-    for folder in (journal.parent.absolute() for journal in journals[:MOST_RUNS]):
+    journals = [*RUNS_FOLDER.glob(f"*/{FILE_NAME}"), *RUNS_FOLDER.glob(f"*/{LESSONS_NAME}")]
+    taught = sorted(filter(_has_lesson, journals), key=lambda path: -path.stat().st_mtime)
+    for folder in [*dict.fromkeys(journal.parent.absolute() for journal in taught)][:MOST_RUNS]:
         with suppress(InputError):
-            record = RunStore(folder).record()
-            lessons = Lessons(folder, record.started)
-            if lessons.awaits_run and record.spec.truth == run.record.spec.truth and folder != run.folder:
+            if folder == run.folder or RunStore(folder).record().spec.truth != run.record.spec.truth:
+                continue
+            if (changes := ChangeList(ScoredRun(folder))).awaits_run:
                 diff = diff_runs(ScoredRun.load(folder), run)
                 run.store.save("after_fix", diff.as_json())
                 if (diff.fixed or diff.regressed) and not run.record.spec.limit:
-                    lessons.note({"kind": "compared"})
+                    with changes.journal.writing() as append:
+                        append({"kind": "compared"})
                 return
+
+
+def _has_lesson(journal: Path) -> bool:
+    """Quicker than reading its run."""
+    with suppress(OSError):
+        return b'"kind":"lesson' in journal.read_bytes()
+    return False

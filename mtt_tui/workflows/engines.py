@@ -10,6 +10,7 @@ from mtt_tui.dialogue.replay import StoryRunner
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine, Progress
 from mtt_tui.engines.registry import asr_engine, dialogue_engine, nlu_engine, opened
 from mtt_tui.model.dataset import Bot, Dataset
+from mtt_tui.model.summary import NO_NLU_MODEL
 from mtt_tui.runs.clips import made_speech
 from mtt_tui.runs.runner import Runner
 from mtt_tui.text.secrets import redact
@@ -17,7 +18,8 @@ from mtt_tui.text.secrets import redact
 SECONDS_BETWEEN_LOOKS = 2.0
 """Less than Rasa takes to load a model."""
 NO_NLU = (
-    'The bot has no NLU model. Messages such as /inform{"city": "Oslo"} are read as Rasa\'s RegexInterpreter'
+    f"The bot {NO_NLU_MODEL}."
+    ' Messages such as /inform{"city": "Oslo"} are read as Rasa\'s RegexInterpreter'
     " reads them; for any other text the story's own labels are used, unchecked."
 )
 

@@ -21,9 +21,8 @@ from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
-from mtt_tui.triage.editing.editor import Editor
-from mtt_tui.triage.editing.edits import Edits
-from mtt_tui.triage.editing.journal import Journal
+from mtt_tui.triage.editing.editor import RunWorkspace
+from mtt_tui.triage.editing.edits import ChangeList
 from mtt_tui.workflows.gates import Gates
 
 EDITED_NAME = "edited"
@@ -58,11 +57,11 @@ def report_with_edits(folder: Path, options: RunOptions) -> Findings:
     if holds_run(out):
         raise InputError("This is a run's folder. Give --out a folder of its own.", out)
     run = ScoredRun.load(folder)
-    editor = Editor(run)
+    editor = RunWorkspace(run)
     found = replace(findings(run), audio_megabytes=options.embed_audio)
     found.overview["edits"] = {
         "count": editor.count,
-        "unsaved": editor.unsaved,
+        "unsaved": editor.unsaved_edits,
         "as_run_pass_rate": run.as_run_pass_rate,
         "steps": editor.titles,
     }
@@ -77,15 +76,14 @@ def findings_as_run(run: ScoredRun) -> Findings:
 
 def edits_left_out(run: ScoredRun) -> list[Problem]:
     """A warning if the app, which applies the run's edits, may show other figures."""
-    edits = Edits(run.as_run_cases, run.record.spec.truth)
     try:
-        Journal(run.folder, run.record.started, edits.take).catch_up()
+        edits = ChangeList(run).edits
     except InputError as error:
         return [replace(error.problem, level="warning")]
-    if not edits.steps:
+    if not edits:
         return []
     message = (
-        f"These results are as run, without {counted(len(edits.steps), 'edit')} made in the app."
+        f"These results are as run, without {counted(len(edits), 'edit')} made in the app."
         " `mtt report --edits` includes them; to test with them, save them in `mtt open` and run again."
     )
     return [Problem("warning", message, shown_path(run.folder))]

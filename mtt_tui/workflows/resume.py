@@ -11,6 +11,7 @@ from mtt_tui.engines.base import Engine, EngineInfo
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import EngineChanged, InputError
 from mtt_tui.model.outcomes import Status
+from mtt_tui.model.summary import MIXES_MODELS
 from mtt_tui.reports.own_files import require_own_reports
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.model_check import MIXED, ModelCheck
@@ -83,7 +84,7 @@ class Resume(AskingJob):
             if not is_mixed:
                 is_mixed, now = True, engine.info
                 forget_probes(store.folder)
-                note = f"This run mixes the answers of two {title} models{which}"
+                note = f"This run {MIXES_MODELS} of two {title} models{which}"
                 name_it(replace(now, label=now.label + MIXED, notes=(note, *before.notes)))
 
         def answers_changed(evidence: str) -> None:

@@ -14,11 +14,11 @@ from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.language import language_code
-from mtt_tui.triage.review import Review
+from mtt_tui.triage.review import DraftWorkspace
 
 
 class OpenDraft(NamedTuple):
-    review: Review
+    review: DraftWorkspace
     samples: tuple[Case, ...]
     """The training data, whose names the editor offers."""
     audio: Path
@@ -31,7 +31,7 @@ def open_draft(flags: RunOptions) -> OpenDraft:
     assert options.truth
     samples: tuple[Case, ...] = ()
     with read_as(options):
-        review = Review(options.truth)
+        review = DraftWorkspace(options.truth)
         if not review.rows:
             raise InputError("no row of this file waits for review.", options.truth)
         with suppress(InputError):

@@ -15,7 +15,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.diff import diff_runs
 from mtt_tui.triage.roots.causes import explanation_of
-from mtt_tui.triage.roots.finding import Root
+from mtt_tui.triage.roots.kinds import UnseenValue
 from mtt_tui.triage.roots.knowledge import Knowledge
 from mtt_tui.triage.teaching.lessons import merged
 from mtt_tui.triage.teaching.remedies import remedy_for
@@ -36,7 +36,7 @@ def retrained(run, lesson):
 
 def coverage(name, explanation):
     proven, explained, _ = TARGETS[name]
-    for row in explanation.rows:
+    for row in explanation.root_causes:
         print(f"  {len(row.positions):>4}  {row.evidence:<6}  {row.sentence}")
     for kinds, least in ((["proven"], proven), (["proven", "likely"], explained)):
         count = sum(len(each.positions) for each in explanation.root_causes if each.evidence in kinds)
@@ -48,7 +48,7 @@ def coverage(name, explanation):
 
 def teaching(name, run, explanation):
     for cause in explanation.root_causes:
-        if (cause.kind, cause.evidence) == (Root.UNSEEN_VALUE, "proven"):
+        if (cause.kind, cause.evidence) == (UnseenValue, "proven"):
             diff = retrained(run, lesson := remedy_for(Knowledge(run), cause))
             fixed, others = len({old for old, _ in diff.fixed} & {*cause.positions}), diff.untouched
             print(f"  {fixed} of {len(cause.positions)} aimed at. {diff.verdict_sentence}")

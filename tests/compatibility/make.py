@@ -17,7 +17,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.remembered import remember
 from mtt_tui.model.modes import Mode
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 from mtt_tui.workflows.demo import copy_sample
 
 TRUTH_LINES = (1, 2, 3, 11, 12, 15, 24, 28, 38)
@@ -37,11 +37,11 @@ def make_speech_run():
     lines = truth.read_text().splitlines(keepends=True)
     truth.write_text("".join(lines[number - 1] for number in TRUTH_LINES))
     mtt(f"run {truth} --mode asr+nlu --out first")
-    editor = Editor(ScoredRun.load(Path("first")))
+    editor = RunWorkspace(ScoredRun.load(Path("first")))
     editor.mark_known([3], "Lisbon is not in the list")
     editor.save(editor.plan_save())
     mtt(f"run {truth} --mode asr+nlu --out kept/speech-run")
-    editor = Editor(ScoredRun.load(Path("kept/speech-run")))
+    editor = RunWorkspace(ScoredRun.load(Path("kept/speech-run")))
     editor.accept_intent(6)
     editor.accept_all(4)
     editor.undo()

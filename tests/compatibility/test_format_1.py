@@ -15,7 +15,7 @@ from mtt_tui.config.remembered import remember, with_remembered_choices
 from mtt_tui.engines.local_nlu.model_file import load_model
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 
 NEWER = 999
 
@@ -56,7 +56,7 @@ def test_a_read_only_run_has_the_same_figures(mtt, run, count, passed, accuracy,
 
 def test_marks_and_edits_are_in_force():
     run = ScoredRun.load(Path("speech-run"))
-    assert Editor(run).edited == {6}
+    assert RunWorkspace(run).edited == {6}
     assert run.cases[6].intent == "iCancelFlight"
     assert [run.mark(at).note for at in (3, 5)] == ["Lisbon is not in the list", "a question, not a request"]
     assert "colour" in run.rules.options.adjmap
@@ -106,7 +106,7 @@ def test_a_newer_experiment_is_refused(mtt):
 def test_newer_edits_are_refused():
     raise_format("speech-run/edits.jsonl")
     with pytest.raises(InputError, match="Upgrade mtt"):
-        Editor(ScoredRun.load(Path("speech-run")))
+        RunWorkspace(ScoredRun.load(Path("speech-run")))
 
 
 def test_newer_models_are_refused(mtt):

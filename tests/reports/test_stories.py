@@ -14,7 +14,7 @@ from mtt_tui.reports.rasa.stories import write_story_files
 from mtt_tui.scoring.values import flattened
 from mtt_tui.triage.breakdown import action_confusions, by_action, by_entity, by_intent
 from mtt_tui.triage.causes import find_causes
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 from mtt_tui.triage.editing.export import export_cases
 from mtt_tui.triage.query import Query
 from tests.scoring.replayed import bot, given, listen, run_of, story, user
@@ -66,7 +66,7 @@ def test_filters(run, terms, positions):
 
 
 def test_marks_work_and_edits_are_refused(run):
-    editor = Editor(run)
+    editor = RunWorkspace(run)
     editor.mark_known([1], "later")
     editor.save(editor.plan_save())
     assert run.known == {1: "later"}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 
 COMMANDS = [("report", "run"), ("open", "run"), ("diff", "run", "run")]
 
@@ -14,7 +14,7 @@ COMMANDS = [("report", "run"), ("open", "run"), ("diff", "run", "run")]
 def editor(bench, mtt):
     truth = bench.truth(("a", "yes"), ("b", "no"))
     mtt("run", truth, "--nlu-engine", bench.nlu({"$default": {"intent": "yes"}}), "--out", "run")
-    return Editor(ScoredRun.load(Path("run").absolute()))
+    return RunWorkspace(ScoredRun.load(Path("run").absolute()))
 
 
 @pytest.mark.parametrize("command", COMMANDS)

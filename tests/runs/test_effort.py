@@ -7,6 +7,7 @@ import pytest
 from mtt_tui.model.answers import Answers, Prediction, Transcript, Usage
 from mtt_tui.runs.effort import Effort
 from mtt_tui.runs.runner import ASKED_ALONE
+from mtt_tui.ui.screens.compare import CompareScreen
 from tests.paths import SAMPLE
 from tests.ui.driver import using
 
@@ -108,6 +109,14 @@ async def test_the_app_shows_and_filters_the_unsteady(moody):
         await user.type("/status:unsteady")
         await user.press("enter")
         await user.sees("1 of 1", "another answer in 1 of 2 repeats: greet taken for bye")
+
+
+async def test_the_apps_comparison_lists_the_unsteady_flips(moody):
+    moody("a")
+    moody("b", "--repeat", 2, hi={"in_turn": [BYE, GREET]})
+    async with using() as user:
+        await user.app.push_screen(CompareScreen(Path("a"), Path("b")))
+        await user.sees("± 1 unsteady", "± unsteady hi")
 
 
 def test_a_diff_sets_apart_what_flips_anyway_and_keeps_it_in_the_verdict(mtt, moody):

@@ -116,18 +116,36 @@ async def test_a_review_takes_one_key_a_row_and_can_be_left_and_resumed(drafted,
         assert "fly to also" in user.cursor_line
         await user.press("t", "ctrl+u", *"fly to rome", "enter", "enter")
         assert "fly to oslo" in user.cursor_line
+        await user.press("s")
+        await user.sees("Save 1 file", "1 row changed", "+ fly to rome")
+        await user.press("enter")
+        await user.sees("Saved")
     corrected = rows()["fly to rome"]
     assert (corrected.review, corrected.entities[0].value_or_literal) == ("corrected", "rome")
     async with using(truth=drafted, nlu_engine=nlu) as user:
         await user.sees("draft")
         await user.press("d")
         await user.sees("2 to go")
-        await user.press("D")
-        assert "hello" not in rows()
-        await user.press("u", "enter", "enter")
+        await user.press("D", "u", "enter", "enter")
         await user.sees("2 confirmed · 1 corrected · all done")
-        await user.press("r")
+        await user.press("r", "enter")
         await user.sees("finished", "✓ 2  ✗ 1")
+
+
+async def test_a_decision_outlives_the_app_and_reaches_the_file_when_it_is_saved(drafted):
+    before = drafted.read_text()
+    async with using(truth=drafted) as user:
+        await user.sees("draft")
+        await user.press("d", "down", "D", "q")
+        await user.sees("1 edit not saved", "kept for your next review")
+    assert drafted.read_text() == before
+    async with using(truth=drafted) as user:
+        await user.sees("draft")
+        await user.press("d")
+        await user.sees("1 unsaved", "2 to go")
+        await user.press("b", "s", "enter")
+        await user.sees("New run")
+    assert len(rows()) == 2
 
 
 async def test_a_review_does_not_overwrite_what_someone_else_changed(drafted):
@@ -136,9 +154,14 @@ async def test_a_review_does_not_overwrite_what_someone_else_changed(drafted):
         await user.press("d")
         await user.sees("3 to go")
         drafted.write_text(theirs := drafted.read_text().replace("hello", "hullo"))
-        await user.press("enter")
+        await user.press("enter", "s")
         await user.sees("Nothing was saved")
-    assert drafted.read_text() == theirs
+        assert drafted.read_text() == theirs
+        await user.press("enter", "b", "b", "d")
+        await user.sees("1 unsaved", "hullo")
+        await user.press("s", "enter")
+        await user.sees("Saved")
+    assert (rows()["fly to also"].review, rows()["hullo"].is_proposed) == ("confirmed", True)
 
 
 async def test_the_start_screen_drafts(nlu):

@@ -70,7 +70,7 @@ async def taken(user):
 @pytest.fixture
 def using_a_run(bench, mtt, monkeypatch):
     """Random keys cannot leave the test's folder, start an editor, or reach any engine but a scripted one."""
-    monkeypatch.setattr(StartScreen, "action_parent", lambda self: None)
+    monkeypatch.setattr(StartScreen, "_go_up", lambda self: None)
     monkeypatch.setattr("mtt_tui.ui.fixing.open_in_editor", lambda *place: None)
     monkeypatch.setattr(
         "mtt_tui.ui.screens.engines.engine_choices",

@@ -74,6 +74,36 @@ async def test_a_fix_outlives_the_app_until_it_is_dropped(local_run):
     assert Path("train.tsv").read_text() == before
 
 
+async def test_edits_and_lessons_are_one_list_with_one_undo_and_one_save(local_run):
+    async with using(run_folder=local_run) as user:
+        await user.sees("finished")
+        await user.press("a", "n", "plus", "a", "m", "enter")
+        await user.sees("1 sample to try", "2 unsaved")
+        for undone in ("1 failure marked as known", "1 case added to training"):
+            await user.press("u")
+            await user.sees(f"Undone: {undone}")
+        await user.press("plus", "a", "q")
+        await user.sees("2 edits not saved")
+        await user.press("s")
+        await user.sees("Save 2 files", "truth.tsv: 1 row changed", "train.tsv: 1 row added")
+        await user.press("enter")
+    assert "now i go to nantes" in Path("train.tsv").read_text()
+    assert '"bergen"' not in Path("truth.tsv").read_text()
+
+
+async def test_an_edit_and_a_lesson_for_one_file_are_both_saved(project_run):
+    async with using(run_folder=project_run) as user:
+        await user.sees("finished")
+        await user.press("a", "plus", "a", "s")
+        await user.sees("shown next")
+        await user.press("enter")
+        await user.sees("no longer excluded")
+        await user.press("enter", "s")
+        await user.sees("There is nothing to save")
+    taught = '<sample intentref="book">get me a <annotation conceptref="seat">window</annotation> seat'
+    assert taught in Path("project.trsx").read_text()
+
+
 async def test_samples_in_conflict_are_shown_side_by_side_and_settled(project_run):
     async with using(run_folder=project_run) as user:
         await user.sees("finished")

@@ -192,7 +192,7 @@ async def test_a_crash_prints_no_local_variables(stored, monkeypatch, capsys):
         client_secret = "hunter" + str(2)
         raise RuntimeError(len(client_secret))
 
-    monkeypatch.setattr(RunScreen, "action_about", crash)
+    monkeypatch.setattr(RunScreen, "_show_about", crash)
     with pytest.raises(RuntimeError):
         async with using(run_folder=stored) as user:
             await user.sees("finished")

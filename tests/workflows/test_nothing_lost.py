@@ -10,7 +10,7 @@ import pytest
 import mtt_tui
 from mtt_tui.runs.lock import is_live, writing_lock
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 
 ROWS = [(f"{word} {number}", word) for word in ("pay", "help") for number in range(5)]
 
@@ -73,8 +73,8 @@ def test_a_mount_without_locks_still_runs_and_edits(mtt, bench, monkeypatch):
     monkeypatch.setattr(fcntl, "flock", no_locks)
     assert mtt("run", bench.truth(*ROWS), "--nlu-engine", bench.nlu({}), "--out", "run").status == 1
     folder = Path("run")
-    Editor(ScoredRun.load(folder)).mark_known([0], "later")
-    assert Editor(ScoredRun.load(folder)).run.known == {0: "later"}
+    RunWorkspace(ScoredRun.load(folder)).mark_known([0], "later")
+    assert RunWorkspace(ScoredRun.load(folder)).run.known == {0: "later"}
     with writing_lock(folder):
         assert is_live(folder) and "Another mtt process" in mtt("resume", "run").err
     assert not is_live(folder)

@@ -15,6 +15,7 @@ from mtt_tui.engines.llm.settings import USUAL_NEAREST
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.summary import TAUGHT_SAMPLE
 from mtt_tui.text.display import counted, did_you_mean
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
@@ -61,7 +62,7 @@ class Prompt:
             yield f"Never an example, as the words of its entities are not known: {samples}."
         if count := len(self.examples.pinned):
             yield (
-                f"The fixed examples have {counted(count, 'taught sample')} more than a run of the saved fix"
+                f"The fixed examples have {counted(count, TAUGHT_SAMPLE)} more than a run of the saved fix"
                 f" will show, which is each intent's last {self._fixed_count}."
             )
 

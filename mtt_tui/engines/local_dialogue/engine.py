@@ -24,9 +24,10 @@ from mtt_tui.model.cases import base_intent
 from mtt_tui.model.dataset import Bot
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import Step
+from mtt_tui.model.summary import NOT_RASAS_POLICIES
 from mtt_tui.version import __version__
 
-NOTE = "The actions are the built-in baseline's. These are not your Rasa policies, which may choose others."
+NOTE = f"The actions are the built-in baseline's. These are {NOT_RASAS_POLICIES}, which may choose others."
 
 
 class LocalBot(DialogueEngine):

@@ -36,6 +36,9 @@ from mtt_tui.text.display import counted, shown_path
 IMPLIED_HEADER = Row(0, COLUMNS)
 """Stands in where a file starts with its first case."""
 
+NO_INTENT, ANNOTATION_COLUMN = "there is no intent", "annotation column"
+"""In the warnings of a missing column, which the lint then does not repeat."""
+
 
 def below_titles(rows: Iterable[Row]) -> list[Row]:
     kept = [row for row in rows if not is_blank_or_comment(row.cells, 2)]
@@ -122,11 +125,11 @@ def column_warnings(header: Row, columns: dict[str, int], rows: Sequence[Row]) -
     """What goes unscored, and where another column may have been meant."""
     names = header.cells
     if "intent" not in columns and "annotation" in columns:
-        yield "there is no intent column, so intents are not scored. Name one with --columns."
+        yield f"{NO_INTENT} column, so intents are not scored. Name one with --columns."
     elif "intent" not in columns and "codedWvnm" in columns:
-        yield "there is no intent or annotation column, so only speech can be scored. Use --mode asr."
+        yield f"{NO_INTENT} or {ANNOTATION_COLUMN}, so only speech can be scored. Use --mode asr."
     elif "intent" in columns and "annotation" not in columns:
-        yield "there is no annotation column, so entities are not scored. Add one to score them."
+        yield f"there is no {ANNOTATION_COLUMN}, so entities are not scored. Add one to score them."
     named, usual = named_in(names), recognise(names)
     for column in columns.keys() & usual.keys():
         if usual[column] not in columns.values():

@@ -1,4 +1,4 @@
-"""Correcting a run's truth, rules and known marks, with no engine call and no change to `run.db`."""
+"""A run's workspace: changes to its truth, rules, known marks and training data. `run.db` stays as it is."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -14,6 +14,7 @@ from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.outcomes import Status
 from mtt_tui.runs.collector import collector_paused
+from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.marks import Mark
 from mtt_tui.runs.revisable import Rescoring
 from mtt_tui.runs.scored import ScoredRun
@@ -21,14 +22,14 @@ from mtt_tui.runs.stages import heard_speech
 from mtt_tui.text.display import counted
 from mtt_tui.triage.asked import require_utterances
 from mtt_tui.triage.editing.accept import Acceptor
-from mtt_tui.triage.editing.edits import Batch, Edits, Outcome
-from mtt_tui.triage.editing.journal import Entry, Journal
+from mtt_tui.triage.editing.edits import Batch, ChangeList
+from mtt_tui.triage.editing.journal import JournalEntry
 from mtt_tui.triage.editing.rule_hints import suggest_rule
-from mtt_tui.triage.editing.save_plan import SavePlan, write_plan
 from mtt_tui.triage.editing.saving import Saver
 from mtt_tui.triage.editing.truth_file import local_truth
-
-__all__ = ["Editor", "Outcome", "RulePreview", "SavePlan"]
+from mtt_tui.triage.editing.workspace import Applied, SavePlan, Workspace
+from mtt_tui.triage.teaching.lessons import Lesson, merged
+from mtt_tui.triage.teaching.training_files import plan_saving
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,44 +41,59 @@ class RulePreview:
     rescoring: Rescoring = field(repr=False, compare=False)
 
 
-class Editor:
+class RunWorkspace(Workspace):
     """Replays the run's journal over it, in place. A method that raises `InputError` has made no edit."""
+
+    KEPT = "they stay with this run, and mtt open finds them"
 
     def __init__(self, run: ScoredRun, truth: Path | None = None) -> None:
         """`truth` is the local file to save to, for a run that was made elsewhere."""
         self.run = run
         self.truth = (truth or local_truth(run)).absolute()
-        self._edits = Edits(run.as_run_cases, self.truth)
-        self._journal = Journal(run.folder, run.record.started, self._edits.take)
+        self._edits = ChangeList(run, self.truth)
+        self.journal = self._edits.journal
         self._acceptor = Acceptor(run)
         self._saver = Saver(run, self._edits, self.truth)
         self._rules_shown: list[str] = []
         self._ways_back: dict[str, Rescoring] = {}
         """To each earlier adjudication map, so that undoing a rule need not judge every case again."""
-        self._journal.catch_up()
         self._show()
         with read_as(run.record.options):
             self._saver.compare_with_files()
 
     @property
+    def warning(self) -> str | None:
+        gone = "The run's folder is gone. Save now: unsaved edits cannot be opened again."
+        return None if holds_run(self.run.folder) else gone
+
+    @property
     def count(self) -> int:
         """The label and rule edits in force."""
-        return sum(step.kind != "marks" for step in self._edits.steps)
+        return sum(step.kind != "marks" for step in self._edits.edits)
 
     @property
     def unsaved(self) -> int:
+        return self.unsaved_edits + len(self._edits.lessons)
+
+    @property
+    def lesson(self) -> Lesson:
+        """All the unsaved changes to the training data, as one."""
+        return merged(self._edits.lessons)
+
+    @property
+    def unsaved_edits(self) -> int:
         """The rows, rules and marks that the files do not hold yet."""
         return self._saver.unsaved()
 
     @property
     def savable(self) -> int:
         """The unsaved ones, less the rows that have since been changed in the file itself."""
-        return self.unsaved - self._saver.outdated
+        return self.unsaved_edits - self._saver.outdated
 
     @property
     def titles(self) -> list[str]:
         """Of the edits and marks in force, oldest first."""
-        return [step.title for step in self._edits.steps]
+        return [step.title for step in self._edits.edits]
 
     @property
     def edited(self) -> set[int]:
@@ -96,12 +112,12 @@ class Editor:
         reworded = run.cases[position].text != run.as_run_cases[position].text
         return reworded and isinstance(answers.nlu, Prediction) and not heard_speech(answers, run.record.spec)
 
-    def accept_intent(self, position: int) -> Outcome:
+    def accept_intent(self, position: int) -> Applied:
         require_utterances(self.run)
         case = self._acceptor.intent(position, self.run.cases[position])
         return self._change_row(position, case, f"intent set to {case.intent}")
 
-    def accept_entity(self, position: int, index: int) -> Outcome:
+    def accept_entity(self, position: int, index: int) -> Applied:
         """`index` is into the verdict's entities."""
         require_utterances(self.run)
         old = self.run.cases[position]
@@ -110,21 +126,21 @@ class Editor:
         done = "removed" if pair.got is None else "replaced" if pair.expected else "added"
         return self._change_row(position, case, f"{pair.name} {done}")
 
-    def accept_all(self, position: int) -> Outcome:
+    def accept_all(self, position: int) -> Applied:
         require_utterances(self.run)
         case = self._acceptor.everything(position, self.run.cases[position])
         return self._change_row(position, case, "the engine's answer accepted")
 
-    def edit_row(self, position: int, text: str, intent: str | None, annotation_cell: str) -> Outcome:
+    def edit_row(self, position: int, text: str, intent: str | None, annotation_cell: str) -> Applied:
         require_utterances(self.run)
         return self.set_row(
             position, typed_row(self.run.cases[position], text, intent or "", annotation_cell)
         )
 
-    def set_row(self, position: int, case: Case, what: str = "row edited") -> Outcome:
+    def set_row(self, position: int, case: Case, what: str = "row edited") -> Applied:
         require_utterances(self.run)
         unchanged = case == self.run.cases[position]
-        return Outcome("Nothing changed.") if unchanged else self._change_row(position, case, what)
+        return Applied("Nothing changed.") if unchanged else self._change_row(position, case, what)
 
     def accepting(self, positions: Iterable[int]) -> Batch:
         """Leaves out the rows that have no wrong answer to accept, and those that ASR is blamed for."""
@@ -150,7 +166,7 @@ class Editor:
         gone = {p: replace(self.run.cases[p], intent=None, entities=None, deleted=True) for p in positions}
         return self._batch("deleted", gone)
 
-    def apply(self, batch: Batch) -> Outcome:
+    def apply(self, batch: Batch) -> Applied:
         """All its rows as one edit, which one undo takes back."""
         if not batch.cases:
             raise InputError(next(iter(batch.left_out), "Nothing would change."))
@@ -160,7 +176,7 @@ class Editor:
         title = f"{counted(len(batch.cases), 'row')}, {batch.what}"
         entry = {"kind": "row", "title": title, "cases": batch.cases}
         changed = self._commit(entry, lambda: map(self._edits.case, batch.cases))
-        return Outcome(f"{title}. {batch.effect}", changed)
+        return Applied(f"{title}. {batch.effect}", changed)
 
     def _batch(self, what: str, cases: dict[int, Case], left_out: Mapping[str, int] | None = None) -> Batch:
         require_utterances(self.run)
@@ -186,15 +202,15 @@ class Editor:
         broken = tuple(p for p in flipped if not new[p].is_pass)
         return RulePreview(fixed, broken, tuple(new), rescoring)
 
-    def add_rule(self, line: str, preview: RulePreview | None = None) -> Outcome:
+    def add_rule(self, line: str, preview: RulePreview | None = None) -> Applied:
         rule = line.strip()
         if preview is None or preview.rescoring.rules.options.adjmap != self._adjmap_with(rule):
             preview = self.preview_rule(rule)
         entry = {"kind": "rule", "title": f"the rule {rule}", "rule": rule}
         changed = self._commit(entry, lambda: self._edits.in_force.rules, preview.rescoring)
-        return Outcome(f"Rule added: {len(preview.fixed):,} fixed, {len(preview.broken):,} broken.", changed)
+        return Applied(f"Rule added: {len(preview.fixed):,} fixed, {len(preview.broken):,} broken.", changed)
 
-    def mark_known(self, positions: Iterable[int], note: str) -> Outcome:
+    def mark_known(self, positions: Iterable[int], note: str) -> Applied:
         """Positions that did not fail are passed over."""
         answers = {position: self.run.wrong_answer(position) for position in positions}
         marks = {
@@ -203,16 +219,23 @@ class Editor:
         if not marks:
             raise InputError("Only a case with a wrong answer can be marked as known.")
         title = f"{counted(len(marks), 'failure')} marked as known"
-        return Outcome(f"{title}.", self._commit({"kind": "marks", "title": title, "marks": marks}))
+        return Applied(f"{title}.", self._commit({"kind": "marks", "title": title, "marks": marks}))
 
-    def unmark_known(self, positions: Iterable[int]) -> Outcome:
+    def unmark_known(self, positions: Iterable[int]) -> Applied:
         marks = {position: None for position in positions if self.run.mark(position)}
         if not marks:
             raise InputError("There is no known mark to remove.")
         title = f"{counted(len(marks), 'known mark')} removed"
-        return Outcome(f"{title}.", self._commit({"kind": "marks", "title": title, "marks": marks}))
+        return Applied(f"{title}.", self._commit({"kind": "marks", "title": title, "marks": marks}))
 
-    def undo(self) -> Outcome:
+    def teach(self, lesson: Lesson) -> Applied:
+        entry = {"kind": "lesson", "title": lesson.title, "added": lesson.added, "changed": lesson.changed}
+        return Applied(f"{lesson.title}. R tries the fix.", self._commit(entry))
+
+    def drop_lessons(self) -> Applied:
+        return Applied("The fix is dropped. No file was changed.", self._commit({"kind": "drop"}))
+
+    def undo(self) -> Applied:
         steps = self._edits.steps
         if not steps:
             raise InputError("There is nothing to undo.")
@@ -224,34 +247,38 @@ class Editor:
             raise InputError(
                 "That deletion is saved. Restore the file from git or .mtt/backups, then undo it."
             )
-        return Outcome(f"Undone: {title}.", self._commit({"kind": "undo"}, lambda: steps[-1:]))
+        return Applied(f"Undone: {title}.", self._commit({"kind": "undo"}, lambda: steps[-1:]))
 
     def plan_save(self, *, as_tsv: bool = False) -> SavePlan:
-        """Reads the files and writes nothing."""
+        """Where only the edits or only the lessons can be saved, the plan says why the others cannot."""
         with collector_paused(), read_as(self.run.record.options):
-            return self._saver.plan(as_tsv=as_tsv)
+            if not self._edits.lessons:
+                return self._saver.plan(as_tsv=as_tsv)
+            try:
+                edits = self._saver.plan(as_tsv=as_tsv)
+            except InputError as error:
+                return _with_loss(plan_saving(self.run, self.lesson), f"The edits stay unsaved. {error}")
+            try:
+                lessons = plan_saving(self.run, self.lesson)
+            except InputError as error:
+                if not edits.files:
+                    raise
+                return _with_loss(edits, f"The changes to the training data stay unsaved. {error}")
+        return _together(edits, lessons)
 
     def place(self, position: int) -> tuple[Path, int]:
         """The file and line at which the case stands now."""
         with read_as(self.run.record.options):
             return self._saver.place(position)
 
-    def save(self, plan: SavePlan) -> Outcome:
-        with self._journal.writing() as append:
-            try:
-                message = write_plan(plan, append)
-            finally:
-                changed = self._show()
-        return Outcome(message, changed)
-
-    def _change_row(self, position: int, case: Case, what: str) -> Outcome:
+    def _change_row(self, position: int, case: Case, what: str) -> Applied:
         _require_confirmed([case])
         # Judged first, so that a row on which a rule backtracks never reaches the journal.
         self.run.judge_as(position, case)
         title = f"line {case.line}, {what}"
         entry = {"kind": "row", "title": title, "cases": {position: case}}
         changed = self._commit(entry, lambda: [self._edits.case(position)])
-        return Outcome(f"{_sentence(title)}. {self._standing(position)}".strip(), changed)
+        return Applied(f"{_sentence(title)}. {self._standing(position)}".strip(), changed)
 
     def _standing(self, position: int) -> str:
         verdict = self.run.verdicts[position]
@@ -268,12 +295,15 @@ class Editor:
         return "It passes." if verdict.is_pass else "It fails."
 
     def _commit(
-        self, entry: Entry, basis: Callable[[], Iterable[object]] = list, rescoring: Rescoring | None = None
+        self,
+        entry: JournalEntry,
+        basis: Callable[[], Iterable[object]] = list,
+        rescoring: Rescoring | None = None,
     ) -> tuple[int, ...]:
         """Refuses if another window has changed `basis`, which is what the edit was decided on."""
         before = list(basis())
         try:
-            with self._journal.writing() as append:
+            with self.journal.writing() as append:
                 if list(basis()) != before:
                     raise InputError("Another mtt window has just edited this. Look again, then repeat it.")
                 append(entry)
@@ -282,7 +312,6 @@ class Editor:
         return changed
 
     def _show(self, rescoring: Rescoring | None = None) -> tuple[int, ...]:
-        """Bring the run in line with the journal."""
         run, edits = self.run, self._edits
         changed, edits.touched = edits.touched, set()
         changed |= run.revise({p: edits.case(p) for p in changed if edits.case(p) is not run.cases[p]})
@@ -334,6 +363,23 @@ def typed_row(old: Case, text: str, intent: str, annotation_cell: str) -> Case:
         unchanged = format_annotation(entities) == format_annotation(old.entities)
         entities = old.entities if unchanged else tuple(typed)
     return replace(old, text=text, intent=intent.strip() or None, entities=entities)
+
+
+def _with_loss(plan: SavePlan, loss: str) -> SavePlan:
+    return replace(plan, losses=(loss, *plan.losses))
+
+
+def _together(edits: SavePlan, lessons: SavePlan) -> SavePlan:
+    if {each.path.resolve() for each in edits.files} & {each.path.resolve() for each in lessons.files}:
+        sequel = "The changes to the training data are for the same file, and are shown next."
+        return replace(edits, note=f"{edits.note} {sequel}".strip(), has_sequel=True)
+    return replace(
+        edits,
+        files=edits.files + lessons.files,
+        note=f"{edits.note} {lessons.note}".strip() if edits.files else lessons.note,
+        parts=edits.parts + lessons.parts,
+        losses=edits.losses + lessons.losses,
+    )
 
 
 def _sentence(message: str) -> str:

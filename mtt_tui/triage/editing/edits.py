@@ -1,18 +1,22 @@
-"""What a run's journal adds up to: the edits in force, and how much of them the files hold."""
+"""What a run's journal adds up to: its one list of changes, and how much of them the files hold."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.runs import codec
 from mtt_tui.runs.marks import Mark
-from mtt_tui.triage.editing.journal import Entry
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.triage.editing.journal import Journal, JournalEntry
+from mtt_tui.triage.teaching.lessons import Lesson
+
+LESSONS_NAME = "lessons.jsonl"
+"""Where format 1 kept the changes to the training data. It is only read."""
 
 
 @dataclass(slots=True)
-class Changes:
+class Differences:
     """Differences from the run as it was stored, by position."""
 
     cases: dict[int, Case] = field(default_factory=dict)
@@ -21,26 +25,44 @@ class Changes:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
-    """One edit, with what it replaced."""
+class Change:
+    """One step of the list, with what it replaced."""
 
     kind: str
     title: str
     cases: dict[int, Case] = field(default_factory=dict)
     marks: dict[int, Mark | None] = field(default_factory=dict)
     positions: tuple[int, ...] = ()
+    lesson: Lesson | None = None
 
 
-class Edits:
-    def __init__(self, as_run: Sequence[Case], truth: Path) -> None:
-        self._as_run, self._truth = as_run, truth
-        self.in_force = Changes()
-        self.saved = Changes()
+class ChangeList:
+    def __init__(self, run: ScoredRun, truth: Path | None = None) -> None:
+        self._as_run, self._truth = run.as_run_cases, truth
+        self.steps: list[Change] = []
+        """What can be undone, oldest first."""
+        self.in_force = Differences()
+        self.saved = Differences()
         self.copy: Path | None = None
         """The TSV that an earlier save made of a truth in another format."""
-        self.steps: list[Step] = []
+        self.saved_lessons: list[Lesson] = []
+        self.awaits_run = False
+        """Whether lessons were saved, and no later run has shown a change yet."""
         self.touched: set[int] = set()
         """The positions that entries named since the reader last emptied this."""
+        Journal(run.folder, run.record.started, self._take_format_1_lesson, LESSONS_NAME).catch_up()
+        self.journal = Journal(run.folder, run.record.started, self._take)
+        self.journal.catch_up()
+
+    @property
+    def lessons(self) -> list[Lesson]:
+        """The changes to the training data that are not saved."""
+        return [step.lesson for step in self.steps if step.lesson]
+
+    @property
+    def edits(self) -> list[Change]:
+        """The changes to rows, rules and marks."""
+        return [step for step in self.steps if not step.lesson]
 
     def case(self, position: int) -> Case:
         return self.in_force.cases.get(position, self._as_run[position])
@@ -48,27 +70,56 @@ class Edits:
     def saved_case(self, position: int) -> Case:
         return self.saved.cases.get(position, self._as_run[position])
 
-    def take(self, entry: Entry) -> None:
-        takers = {"row": self._row, "rule": self._rule, "marks": self._marks, "undo": self._undo}
-        (self._saved if entry["kind"] == "saved" else takers[entry["kind"]])(entry)
+    def _take(self, entry: JournalEntry) -> None:
+        match entry["kind"]:
+            case "row":
+                self._row(entry)
+            case "rule":
+                self._rule(entry)
+            case "marks":
+                self._marks(entry)
+            case "lesson":
+                self._lesson(entry)
+            case "undo":
+                self._undo()
+            case "saved":
+                self._saved(entry)
+            case "lessons_saved":
+                self.saved_lessons += self.lessons
+                self.steps[:], self.awaits_run = self.edits, True
+            case "drop":
+                self.steps[:] = self.edits
+            case "compared":
+                self.awaits_run = False
+            case other:
+                raise codec.LaterField(other)
 
-    def _row(self, entry: Entry) -> None:
+    def _take_format_1_lesson(self, entry: JournalEntry) -> None:
+        """These count as made before every edit, since their order among the edits was not stored."""
+        self._take({"kind": "lessons_saved"} if entry["kind"] == "saved" else entry)
+
+    def _lesson(self, entry: JournalEntry) -> None:
+        changed = tuple((codec.case_from(old), codec.case_from(new)) for old, new in entry["changed"])
+        lesson = Lesson(entry["title"], tuple(map(codec.case_from, entry["added"])), changed)
+        self.steps.append(Change("lesson", lesson.title, lesson=lesson))
+
+    def _row(self, entry: JournalEntry) -> None:
         cases = self._cases(entry)
-        self.steps.append(Step("row", entry["title"], cases={at: self.case(at) for at in cases}))
+        self.steps.append(Change("row", entry["title"], cases={at: self.case(at) for at in cases}))
         self._set_cases(cases)
 
-    def _rule(self, entry: Entry) -> None:
-        self.steps.append(Step("rule", entry["title"]))
+    def _rule(self, entry: JournalEntry) -> None:
+        self.steps.append(Change("rule", entry["title"]))
         self.in_force.rules.append(entry["rule"].strip())
 
-    def _marks(self, entry: Entry) -> None:
+    def _marks(self, entry: JournalEntry) -> None:
         marks, in_force = self._read_marks(entry), self.in_force.marks
         replaced = {at: in_force[at] for at in marks if at in in_force}
-        self.steps.append(Step("marks", entry["title"], marks=replaced, positions=tuple(marks)))
+        self.steps.append(Change("marks", entry["title"], marks=replaced, positions=tuple(marks)))
         in_force.update(marks)
         self.touched.update(marks)
 
-    def _undo(self, _: Entry) -> None:
+    def _undo(self) -> None:
         step = self.steps.pop()
         self._set_cases(step.cases)
         if step.kind == "rule":
@@ -78,7 +129,7 @@ class Edits:
         self.in_force.marks.update(step.marks)
         self.touched.update(step.positions)
 
-    def _saved(self, entry: Entry) -> None:
+    def _saved(self, entry: JournalEntry) -> None:
         if entry["truth"] != str(self._truth):
             return
         self.saved.cases.update(self._cases(entry))
@@ -93,22 +144,15 @@ class Edits:
                 del self.in_force.cases[position]
         self.touched.update(cases)
 
-    def _cases(self, entry: Entry) -> dict[int, Case]:
+    def _cases(self, entry: JournalEntry) -> dict[int, Case]:
         cases = entry.get("cases", {})
         return {self._position(at): codec.decode_case(json.dumps(case)) for at, case in cases.items()}
 
-    def _read_marks(self, entry: Entry) -> dict[int, Mark | None]:
+    def _read_marks(self, entry: JournalEntry) -> dict[int, Mark | None]:
         return {self._position(at): mark and Mark(*mark) for at, mark in entry.get("marks", {}).items()}
 
     def _position(self, written: Json) -> int:
         return range(len(self._as_run)).index(int(written))
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    message: str
-    changed: tuple[int, ...] = ()
-    """The positions whose row, verdict or mark is different."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,10 +13,10 @@ from mtt_tui.model.verdicts import Kind
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 from mtt_tui.triage.asked import require_utterances
-from mtt_tui.triage.editing.edits import Outcome
+from mtt_tui.triage.editing.workspace import Applied
 
 
-def export_cases(run: ScoredRun, positions: Iterable[int], path: Path) -> Outcome:
+def export_cases(run: ScoredRun, positions: Iterable[int], path: Path) -> Applied:
     """The suffix picks the format. The cases are written with their edits, and never over a file."""
     require_utterances(run)
     chosen, suffix = list(positions), path.suffix.lower()
@@ -35,7 +35,7 @@ def export_cases(run: ScoredRun, positions: Iterable[int], path: Path) -> Outcom
         raise InputError(f"cannot be written: {error.strerror}. Choose another place.", path) from None
     if not created:
         raise InputError("this file exists. Choose another name.", path)
-    return Outcome(f"Wrote {counted(len(cases), 'case')} to {path}.{remarks}")
+    return Applied(f"Wrote {counted(len(cases), 'case')} to {path}.{remarks}")
 
 
 def export_hint() -> str:

@@ -1,4 +1,4 @@
-"""`edits.jsonl`: every edit to a run, one JSON object per line, on disk before it takes effect."""
+"""A journal has every change of a workspace, one JSON object a line, on disk before it takes effect."""
 
 import fcntl
 import hashlib
@@ -16,17 +16,19 @@ from mtt_tui.runs import codec
 from mtt_tui.runs.lock import lock_if_possible
 
 FILE_NAME = "edits.jsonl"
-FORMAT = 1
+FORMAT = 2
+"""In format 1, changes to the training data had a journal of their own."""
 
-Entry = dict[str, Json]
+JournalEntry = dict[str, Json]
 
 
 class Journal:
     """Hands each entry to `take` once and in the file's order, whichever process wrote it."""
 
     def __init__(
-        self, folder: Path, started: str, take: Callable[[Entry], None], file: str = FILE_NAME
+        self, folder: Path, started: str, take: Callable[[JournalEntry], None], file: str = FILE_NAME
     ) -> None:
+        """`started` tells its entries from those of another run that was in that folder."""
         name = hashlib.sha256(os.fsencode(folder.resolve()) + started.encode()).hexdigest()[:20]
         self._in_run, self._in_state = folder / file, state_folder() / Path(file).stem / f"{name}.jsonl"
         self._started, self._take = started, take
@@ -42,13 +44,13 @@ class Journal:
             with FileIO(self.path) as file:
                 lock_if_possible(file.fileno(), fcntl.LOCK_SH)
                 self._read(file)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return
         except OSError as error:
             raise InputError(f"the edits cannot be read: {error.strerror}.", self.path) from None
 
     @contextmanager
-    def writing(self) -> Iterator[Callable[[Entry], None]]:
+    def writing(self) -> Iterator[Callable[[JournalEntry], None]]:
         """Catches up, and keeps other writers out while the caller decides what to append."""
         try:
             with self._open() as file:
@@ -62,7 +64,7 @@ class Journal:
     def _open(self) -> FileIO:
         with suppress(OSError):
             return FileIO(self.path, "a+")
-        # A run that is read-only or gone: carry on elsewhere, from the edits that it came with.
+        # A draft, or a run that is read-only or gone: carry on elsewhere, from the edits that it came with.
         self._in_state.parent.mkdir(parents=True, exist_ok=True)
         draft = self._in_state.with_suffix(f".{os.getpid()}.tmp")
         try:
@@ -93,7 +95,7 @@ class Journal:
             if entry["run"] == self._started:
                 self._take(entry)
 
-    def _append(self, file: FileIO, entry: Entry) -> None:
+    def _append(self, file: FileIO, entry: JournalEntry) -> None:
         line = (codec.encode({"format": FORMAT, "run": self._started, **entry}) + "\n").encode()
         file.truncate(self._offset)
         try:

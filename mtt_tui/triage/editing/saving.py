@@ -20,14 +20,14 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.runs.marks import Mark
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
-from mtt_tui.triage.editing.edits import Edits
+from mtt_tui.triage.editing.edits import ChangeList
 from mtt_tui.triage.editing.known import known_keys
-from mtt_tui.triage.editing.save_plan import FileChange, SavePart, SavePlan, content_change, file_change
 from mtt_tui.triage.editing.truth_file import TruthFile
+from mtt_tui.triage.editing.workspace import FileChange, SavePart, SavePlan, content_change, file_change
 
 
 class Saver:
-    def __init__(self, run: ScoredRun, edits: Edits, truth: Path) -> None:
+    def __init__(self, run: ScoredRun, edits: ChangeList, truth: Path) -> None:
         self._run, self._edits, self._truth = run, edits, truth
         self.outdated = 0
         """How many unsaved rows have since been changed in the file itself."""

@@ -7,7 +7,7 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.runs.history import POOLED_NAME, RUNS_FOLDER
 from mtt_tui.runs.marks import load_marks
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 from mtt_tui.triage.editing.journal import FILE_NAME
 from mtt_tui.triage.editing.truth_file import local_truth
 
@@ -22,7 +22,7 @@ def unsaved_edits(folder: Path, truth: Path | None = None) -> int:
             run = ScoredRun(folder)
             if truth is None or local_truth(run) == truth.absolute():
                 run.take_marks(load_marks(run.store))
-                return Editor(run).savable
+                return RunWorkspace(run).savable
     return 0
 
 

@@ -3,68 +3,23 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from mtt_tui.model.cases import Json
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 from mtt_tui.triage.asked import Positions
-from mtt_tui.triage.causes.wording import commonest, quoted
-from mtt_tui.triage.roots.finding import FORMAT, Evidence, Finding, Root, finding_of, stored
+from mtt_tui.triage.causes.wording import commonest
+from mtt_tui.triage.roots.finding import FORMAT, Evidence, Finding, finding_of, stored
+from mtt_tui.triage.roots.kinds import KINDS, RootCauseKind
 from mtt_tui.triage.roots.robustness import robustness_facts
 from mtt_tui.triage.roots.search import wrong_answers
 
 
-class Wording(NamedTuple):
-    sentence: str
-    remedy: str
-    heading: str
-    """Of its subjects."""
-
-
-WORDINGS = {
-    Root.UNSEEN_VALUE: Wording(
-        "Entity values that training never saw", "Teach the values in training sentences.", "Entities"
-    ),
-    Root.TRIGGER_WORD: Wording(
-        "One word pulls to another intent",
-        "Check the samples that tie it to that intent, and add samples that have it under the right one.",
-        "Words",
-    ),
-    Root.SURFACE_FORM: Wording(
-        "Case, punctuation or the spelling of numbers trips it",
-        "Normalise the text before NLU, or train on both writings.",
-        "They pass",
-    ),
-    Root.FRAGILE: Wording(
-        "Near a boundary: most harmless changes put it right",
-        "Add samples like these, or reject weak answers with a threshold.",
-        "Of",
-    ),
-    Root.MISHEARD: Wording(
-        "ASR mishears words that matter", "Add the words to the recogniser's vocabulary.", "Speakers"
-    ),
-    Root.AUDIO: Wording("The recording is at fault", "Listen to the clips, and replace them.", "They are"),
-    Root.TRAINING_CONFLICT: Wording(
-        "Training labels the same words another way",
-        "Look at the samples on both sides, and settle on one way.",
-        "In dispute",
-    ),
-    Root.MISSING_WORDING: Wording(
-        "Wording that the intent's samples lack", "Add samples in these words.", "Intents"
-    ),
-    Root.SUSPECT_TRUTH: Wording("The truth is probably wrong", "Review the rows.", "Rules"),
-}
-_WITHOUT_TRAINING = "Entity values that the engine does not know"
-_BESIDE_OTHERS = "Unseen entity values, beside another fault"
-
-
 @dataclass(frozen=True, slots=True)
 class RootCause:
-    kind: Root
+    kind: type[RootCauseKind]
     evidence: Evidence
     sentence: str
-    remedy: str
     findings: dict[int, Finding]
     """By position."""
     details: tuple[str, ...]
@@ -75,13 +30,6 @@ class RootCause:
 
     def among(self, positions: Iterable[int]) -> "RootCause":
         return replace(self, findings={at: self.findings[at] for at in positions if at in self.findings})
-
-
-class Row(NamedTuple):
-    sentence: str
-    evidence: str
-    positions: Positions
-    cause: RootCause | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,13 +43,6 @@ class Explanation:
     @property
     def failures(self) -> int:
         return sum(len(each.findings) for each in self.root_causes) + len(self.unexplained + self.not_probed)
-
-    @property
-    def rows(self) -> list[Row]:
-        """Every failure is in exactly one."""
-        rest = (Row("Not explained", "", self.unexplained), Row("Not probed", "", self.not_probed))
-        causes = (Row(each.sentence, each.evidence, each.positions, each) for each in self.root_causes)
-        return [*causes, *(row for row in rest if row.positions)]
 
     @property
     def sample_note(self) -> str | None:
@@ -127,40 +68,39 @@ def explanation_of(run: ScoredRun) -> Explanation | None:
     if not (data := stored(run, "explanation")):
         return None
     found = {position: finding_of(run, position) for position in wrong_answers(run)}
-    groups: defaultdict[tuple[Root, Evidence], dict[int, Finding]] = defaultdict(dict)
+    # A kind that only a later mtt knows counts as not probed.
+    found |= {at: None for at, each in found.items() if each and each.kind and each.kind not in KINDS}
+    groups: defaultdict[tuple[str, Evidence], dict[int, Finding]] = defaultdict(dict)
     for position, finding in found.items():
         if finding and finding.kind:
             groups[finding.kind, finding.evidence][position] = finding
     causes = [_root_cause(run, *key, findings) for key, findings in groups.items()]
     return Explanation(
-        sorted(causes, key=lambda cause: (cause.evidence != "proven", -len(cause.findings), cause.kind)),
+        sorted(causes, key=lambda cause: (cause.evidence != "proven", -len(cause.findings), cause.kind.key)),
         tuple(position for position, finding in found.items() if finding and not finding.kind),
         tuple(position for position, finding in found.items() if not finding),
         data["probes"],
     )
 
 
-def _root_cause(run: ScoredRun, kind: Root, evidence: Evidence, findings: dict[int, Finding]) -> RootCause:
-    sentence, remedy, heading = WORDINGS[kind]
-    if kind is Root.UNSEEN_VALUE:
-        sentence = _BESIDE_OTHERS if evidence == "likely" else sentence if run.training else _WITHOUT_TRAINING
-    are_words = kind in (Root.TRIGGER_WORD, Root.TRAINING_CONFLICT)
+def _root_cause(run: ScoredRun, key: str, evidence: Evidence, findings: dict[int, Finding]) -> RootCause:
+    kind = KINDS[key]
     subjects = Counter(
-        quoted(subject) if are_words and " / " not in subject else subject
+        kind.shown(subject)
         for finding in findings.values()
         for subject in dict.fromkeys(finding.subjects)
         if subject
     )
-    details = (f"{heading}: {commonest(subjects)}",) if subjects else ()
-    return RootCause(kind, evidence, sentence, remedy, findings, details)
+    details = (f"{kind.heading}: {commonest(subjects)}",) if subjects else ()
+    return RootCause(kind, evidence, kind.sentence_for(run, evidence), findings, details)
 
 
 def _cause_json(run: ScoredRun, cause: RootCause) -> dict[str, Json]:
     return {
-        "kind": cause.kind.value,
+        "kind": cause.kind.key,
         "evidence": cause.evidence,
         "sentence": cause.sentence,
-        "remedy": cause.remedy,
+        "remedy": cause.kind.remedy,
         "count": len(cause.findings),
         "details": list(cause.details),
         "lines": [run.cases[position].line for position in cause.findings],

@@ -1,7 +1,6 @@
 """What is known of one failure's root cause, and how a run stores it."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Literal
 
 from mtt_tui.model.cases import Json
@@ -15,22 +14,10 @@ FORMAT = 1
 Evidence = Literal["proven", "likely"]
 
 
-class Root(StrEnum):
-    UNSEEN_VALUE = "unseen_value"
-    TRIGGER_WORD = "trigger_word"
-    SURFACE_FORM = "surface_form"
-    FRAGILE = "fragile"
-    MISHEARD = "misheard"
-    AUDIO = "audio"
-    TRAINING_CONFLICT = "training_conflict"
-    MISSING_WORDING = "missing_wording"
-    SUSPECT_TRUTH = "suspect_truth"
-
-
 @dataclass(frozen=True, slots=True)
 class Finding:
-    kind: Root | None
-    """`None` where nothing was found."""
+    kind: str | None
+    """The `key` of a kind of root cause; `None` where nothing was found."""
     evidence: Evidence = "proven"
     reason: str = ""
     """Of this case, in a sentence. It holds the user's words."""
@@ -61,4 +48,4 @@ def finding_of(run: ScoredRun, position: int) -> Finding | None:
     return finding if finding.answer == run.wrong_answer(position) else None
 
 
-_read = codec.reader(Finding, kind=Root, subjects=tuple, values=tuple)
+_read = codec.reader(Finding, subjects=tuple, values=tuple)

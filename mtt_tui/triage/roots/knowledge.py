@@ -3,17 +3,19 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from random import Random
 
 from mtt_tui.model.answers import Prediction
-from mtt_tui.model.cases import Annotation, base_intent
+from mtt_tui.model.cases import Annotation, Case, base_intent
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.readings import chosen_reading
+from mtt_tui.text.spans import Locator
 from mtt_tui.text.words import plain_words
 from mtt_tui.triage.asked import asked
+from mtt_tui.triage.nearest import Nearest
 from mtt_tui.triage.roots.copies import Copy
 
 MOST_PASSES_READ = 20_000
@@ -24,8 +26,10 @@ Value = tuple[Annotation, str]
 
 
 class Knowledge:
-    def __init__(self, run: ScoredRun) -> None:
-        self.run = run
+    def __init__(self, run: ScoredRun, nearest: Nearest | None = None) -> None:
+        self.run, self.nearest = run, nearest or Nearest(run)
+        self.copy = cache(lambda position: Copy.at(run, position))
+        """A case, by its position, in the form that can be changed."""
         self.verdicts = {
             position: on_text
             for position, verdict in asked(run)
@@ -40,6 +44,19 @@ class Knowledge:
         if run.training:
             return [Copy.of(sample, run.rules.language) for sample in run.training.samples]
         return [Copy.at(run, position) for position in self.passes[:MOST_PASSES_READ]]
+
+    def as_answered(self, position: int) -> Copy:
+        """A case with the entities that the engine found."""
+        text, language = self.run.cases[position].text, self.run.rules.language
+        locator, verdict = Locator(text, text, language), self.verdicts[position]
+        got = [(e.name if e.got_name == e.name and e.expected else e.got_name, e) for e in verdict.entities]
+        placed = [
+            (Annotation(each.expected.name if each.expected and name == each.name else name or ""), spans[0])
+            for name, each in got
+            if each.got and (spans := locator.found(each.got))
+        ]
+        entities, spans_of = tuple(entity for entity, _ in placed), tuple(span for _, span in placed)
+        return Copy(Case(text, entities=entities), spans_of, language)
 
     def is_new(self, entity: Annotation, words: str) -> bool:
         """Whether no sample marks the words as that entity, and no list has them."""

@@ -8,7 +8,6 @@ from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
-from mtt_tui.formats.audio.flaws import WORDINGS, Flaw, flaw_sentence
 from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.cases import Json
 from mtt_tui.model.outcomes import Outcome
@@ -17,14 +16,10 @@ from mtt_tui.runs.probes import Prober, Unanswered
 from mtt_tui.runs.runner import run_workers
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.asked import asked
-from mtt_tui.triage.causes.wording import quoted
-from mtt_tui.triage.nearest import Nearest
-from mtt_tui.triage.recordings import flaw_of
-from mtt_tui.triage.roots.examination import CONTROLS, Examination, Examined, withdrawn
-from mtt_tui.triage.roots.finding import FORMAT, Evidence, Finding, Root
+from mtt_tui.triage.roots.examination import CONTROLS, Examination, Unproven
+from mtt_tui.triage.roots.finding import FORMAT, Finding
+from mtt_tui.triage.roots.kinds import KINDS, Fragile
 from mtt_tui.triage.roots.knowledge import Knowledge
-from mtt_tui.triage.roots.likely import Likely
-from mtt_tui.triage.suspects import find_suspects
 
 T = TypeVar("T")
 Report = Callable[[float], None]
@@ -74,19 +69,20 @@ async def for_each(
 class Search:
     def __init__(self, knowledge: Knowledge, budget: int | None = None) -> None:
         self._knowledge, self._run = knowledge, knowledge.run
+        self._kinds = [kind(knowledge) for kind in KINDS.values()]
         self._failures = sampled(wrong_answers(self._run), budget)
         on_text = knowledge.verdicts
-        self._examinations = {
-            position: Examination(knowledge, position)
+        self._wrong_on_text = [
+            position
             for position in self._failures
             if position in on_text
             and not on_text[position].is_pass
             and self._run.cases[position].text.strip()
-        }
+        ]
 
     @property
     def most_probes(self) -> int:
-        return sum(each.most_probes for each in self._examinations.values())
+        return sum(kind.most_probes(position) for kind in self._kinds for position in self._wrong_on_text)
 
     async def perform(self, prober: Prober, report: Report) -> Json:
         """The explanation, as a run stores it."""
@@ -97,52 +93,52 @@ class Search:
             probes.add(text)
             return answer
 
-        examinations = self._examinations
-        examined = await for_each([*examinations], lambda p: examinations[p].perform(ask), prober, report)
-        found = {p: self._of_speech(p) for p in self._failures if p not in examinations} | _proven(examined)
-        unexplained = {p: each.cleared for p, each in examined.items() if not found[p].kind}
-        for position, finding in self._likely(unexplained).items():
+        async def examine(position: int) -> tuple[Finding, Examination]:
+            failure = Examination(self._knowledge, position, ask)
+            for kind in self._kinds:
+                if finding := await kind.prove(failure):
+                    return finding, failure
+            return Finding(None, passes_as=failure.least_changed), failure
+
+        examined, probed = (
+            await for_each(self._wrong_on_text, examine, prober, report),
+            {*self._wrong_on_text},
+        )
+        found = {p: self._of_speech(p) for p in self._failures if p not in probed} | _unless_noise(examined)
+        cleared = {p: failure.cleared for p, (_, failure) in examined.items() if not found[p].kind}
+        for position, finding in self._likely(cleared).items():
             found[position] = replace(finding, passes_as=found[position].passes_as)
         cases = {
             position: replace(each, answer=run.wrong_answer(position)) for position, each in found.items()
         }
         return json.loads(codec.encode({"format": FORMAT, "probes": len(probes), "cases": cases}))
 
-    def _likely(self, unexplained: dict[int, frozenset[int]]) -> dict[int, Finding]:
-        nearest = Nearest(self._run)
-        suspects = {
-            position: Finding(Root.SUSPECT_TRUTH, "likely", first.reason, (first.kind.value,))
-            for position, (first, *_) in (find_suspects(self._run, nearest) if unexplained else {}).items()
-            if position in unexplained
-        }
-        return Likely(self._knowledge, nearest).findings(unexplained) | suspects
+    def _likely(self, cleared: dict[int, frozenset[int]]) -> dict[int, Finding]:
+        if not cleared:
+            return {}
+        unproven, found = Unproven(self._knowledge, cleared), dict[int, Finding]()
+        suggestions = [each for kind in self._kinds for each in kind.suggest(unproven)]
+        for _, explain in sorted(suggestions, key=lambda each: each.rank):
+            found |= {at: finding for at in cleared if at not in found and (finding := explain(at))}
+        return found
 
     def _of_speech(self, position: int) -> Finding:
-        """For a case that passes on its transcription."""
-        run = self._run
-        case, verdict, heard = run.cases[position], run.verdicts[position], run.answers[position].asr
+        verdict, heard = self._run.verdicts[position], self._run.answers[position].asr
         on_text = self._knowledge.verdicts.get(position)
-        if not (on_text and on_text.is_pass and verdict and isinstance(heard, Transcript)):
-            return Finding(None)
-        if verdict.words and verdict.words.total and (flaw := flaw_of(run, position)):
-            evidence: Evidence = "likely" if flaw is Flaw.OTHER_WORDS else "proven"
-            reason = f"It passes on the transcription. {flaw_sentence(flaw)}"
-            return Finding(Root.AUDIO, evidence, reason, (WORDINGS[flaw].state,), case.text)
-        if verdict.words and not verdict.words.total:
-            reason = f"ASR heard the right words, and NLU trips on how it wrote them: {quoted(heard.text)}."
-            return Finding(
-                Root.SURFACE_FORM, "proven", reason, ("as the transcription is written",), case.text
-            )
-        reason = (
-            f"It passes on the transcription. ASR heard {quoted(heard.text) if heard.text else 'nothing'}."
-        )
-        return Finding(Root.MISHEARD, "proven", reason, (case.speaker,), case.text)
+        if on_text and on_text.is_pass and verdict and isinstance(heard, Transcript):
+            for kind in self._kinds:
+                if finding := kind.of_speech(position, heard, verdict):
+                    return finding
+        return Finding(None)
 
 
-def _proven(examined: dict[int, Examined]) -> dict[int, Finding]:
+def _unless_noise(examined: dict[int, tuple[Finding, Examination]]) -> dict[int, Finding]:
     """With an engine that errs at random, some failure will pass any test. Its controls give it away."""
-    noisy = sum(each.controls_passed for each in examined.values()) > _NOISY * CONTROLS * len(examined)
+    passed = sum(failure.controls_passed for _, failure in examined.values())
+    is_noisy = passed > _NOISY * CONTROLS * len(examined)
     return {
-        position: withdrawn(finding) if noisy and passed and finding.kind is not Root.FRAGILE else finding
-        for position, (finding, passed, _) in examined.items()
+        position: Finding(None, passes_as=finding.passes_as)
+        if is_noisy and failure.controls_passed and finding.kind != Fragile.key
+        else finding
+        for position, (finding, failure) in examined.items()
     }

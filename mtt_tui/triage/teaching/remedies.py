@@ -11,24 +11,23 @@ from mtt_tui.text.words import plain_words
 from mtt_tui.triage.editing.export import with_places
 from mtt_tui.triage.roots.causes import RootCause
 from mtt_tui.triage.roots.copies import Copy
-from mtt_tui.triage.roots.finding import Root
+from mtt_tui.triage.roots.kinds import KINDS, Teaching
 from mtt_tui.triage.roots.knowledge import Knowledge, Value
 from mtt_tui.triage.teaching.lessons import Lesson
 
 SENTENCES_PER_VALUE = 2
-_NEEDS_SAMPLES = (Root.TRIGGER_WORD, Root.SURFACE_FORM, Root.FRAGILE, Root.MISSING_WORDING)
-MOST_REMEDIES = len(_NEEDS_SAMPLES) + 2
+MOST_REMEDIES = sum(bool(kind.teaching) for kind in KINDS.values()) + 1
 """Unseen values can be two root causes, a proven and a likely one."""
 
 
 def remedy_for(knowledge: Knowledge, cause: RootCause) -> Lesson | None:
-    if cause.kind is Root.UNSEEN_VALUE:
+    if cause.kind.teaching is Teaching.VALUES:
         return teach_values(knowledge, {position: each.values for position, each in cause.findings.items()})
     # What failed only as ASR wrote it passes as it stands in the truth.
     failing = [
         at for at in cause.positions if at in knowledge.verdicts and not knowledge.verdicts[at].is_pass
     ]
-    return add_as_samples(knowledge.run, failing) if cause.kind in _NEEDS_SAMPLES else None
+    return add_as_samples(knowledge.run, failing) if cause.kind.teaching is Teaching.CASES else None
 
 
 def add_as_samples(run: ScoredRun, positions: Iterable[int]) -> Lesson | None:

@@ -8,7 +8,8 @@ from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.runs.record import Training
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.normalise import text_identity
-from mtt_tui.triage.teaching.lessons import Lessons, merged
+from mtt_tui.triage.editing.edits import ChangeList
+from mtt_tui.triage.teaching.lessons import merged
 
 
 def taught_cases(before: ScoredRun, after: ScoredRun) -> set[int]:
@@ -17,7 +18,7 @@ def taught_cases(before: ScoredRun, after: ScoredRun) -> set[int]:
         return set()
     old, now = before.training or Training(()), after.training if before.training else None
     # Where an engine is trained elsewhere, only the changes that were saved for it tell what it has learned.
-    saved = [] if now else merged(Lessons(before.folder, before.record.started).saved).rows
+    saved = [] if now else merged(ChangeList(before).saved_lessons).rows
     had = set(map(identity, old.samples))
     samples = [
         each for each in (now.samples if now else [new for _, new in saved]) if identity(each) not in had

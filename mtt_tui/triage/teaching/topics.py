@@ -10,10 +10,9 @@ from mtt_tui.text.spans import Span, overlap
 from mtt_tui.triage.causes.wording import quoted
 from mtt_tui.triage.editing.marking import Draft
 from mtt_tui.triage.markings import BARE, PART
-from mtt_tui.triage.nearest import Nearest
-from mtt_tui.triage.roots.finding import Root, finding_of
+from mtt_tui.triage.roots.finding import finding_of
+from mtt_tui.triage.roots.kinds import TrainingConflict, TriggerWord
 from mtt_tui.triage.roots.knowledge import Knowledge
-from mtt_tui.triage.roots.likely import Likely
 
 
 class Witness(NamedTuple):
@@ -34,13 +33,11 @@ class Topic:
     positions: list[int] = field(default_factory=list)
 
 
-def topics_of(knowledge: Knowledge, nearest: Nearest, positions: Iterable[int]) -> list[Topic]:
+def topics_of(knowledge: Knowledge, positions: Iterable[int]) -> list[Topic]:
     """The one with the most failures first."""
-    likely, topics = Likely(knowledge, nearest), dict[tuple[str, ...], Topic]()
+    conflict, topics = TrainingConflict(knowledge), dict[tuple[str, ...], Topic]()
     for position in positions if knowledge.run.training else ():
-        if position in knowledge.verdicts and (
-            new := next(_topics(knowledge, likely, nearest, position), None)
-        ):
+        if position in knowledge.verdicts and (new := next(_topics(knowledge, conflict, position), None)):
             topic = topics.setdefault((new.title, *new.sides), replace(new, witnesses=[]))
             have = {(id(each.sample), each.span) for each in topic.witnesses}
             topic.witnesses += [each for each in new.witnesses if (id(each.sample), each.span) not in have]
@@ -50,7 +47,7 @@ def topics_of(knowledge: Knowledge, nearest: Nearest, positions: Iterable[int]) 
     return sorted((each for each in topics.values() if each.witnesses), key=lambda each: -len(each.positions))
 
 
-def _topics(knowledge: Knowledge, likely: Likely, nearest: Nearest, position: int) -> Iterator[Topic]:
+def _topics(knowledge: Knowledge, conflict: TrainingConflict, position: int) -> Iterator[Topic]:
     run, samples, finding = knowledge.run, knowledge.samples, finding_of(knowledge.run, position)
     verdict = knowledge.verdicts[position]
     intents = run.cases[position].intent or "", verdict.intent or ""
@@ -58,7 +55,7 @@ def _topics(knowledge: Knowledge, likely: Likely, nearest: Nearest, position: in
     def side_of(sample: Case) -> str:
         return next((name for name in intents if covers(name, sample.intent or "")), sample.intent or "")
 
-    if finding and finding.kind is Root.TRIGGER_WORD:
+    if finding and finding.kind == TriggerWord.key:
         having = [
             Witness(sample.case, side, (token.start, token.end))
             for sample in samples
@@ -67,10 +64,10 @@ def _topics(knowledge: Knowledge, likely: Likely, nearest: Nearest, position: in
         ]
         if having:
             yield Topic(f"Samples with {quoted(finding.subjects[0])}", intents, witnesses=having)
-    for phrase, marks, uses in likely.disputes(position):
+    for phrase, marks, uses in conflict.disputes(position):
         witnesses = [Witness(samples[use.sample].case, use.mark, use.span) for use in uses]
         yield Topic(f"How training marks {quoted(' '.join(phrase))}", marks, True, witnesses)
-    near = [Witness(each.sample, side_of(each.sample)) for each in nearest.of(position)]
+    near = [Witness(each.sample, side_of(each.sample)) for each in knowledge.nearest.of(position)]
     yield Topic("The nearest samples", intents, witnesses=near)
 
 

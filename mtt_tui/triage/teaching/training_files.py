@@ -16,16 +16,16 @@ from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.dataset import Dataset, combined
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.save_plan import FileChange, SavePart, SavePlan, content_change, file_change
 from mtt_tui.triage.editing.saving import free_name
 from mtt_tui.triage.editing.truth_file import local_copy, local_truth
-from mtt_tui.triage.teaching.lessons import Lesson, Row
+from mtt_tui.triage.editing.workspace import FileChange, SavePart, SavePlan, content_change, file_change
+from mtt_tui.triage.teaching.lessons import Lesson, SampleChange
 from mtt_tui.triage.teaching.taught import identity
 
 
 class _Taught(NamedTuple):
     dataset: Dataset
-    rows: list[Row]
+    rows: list[SampleChange]
     contents: list[NewContent] | None
     """`None` where its files cannot take the rows."""
     losses: list[str]
@@ -52,7 +52,7 @@ def plan_saving(run: ScoredRun, lesson: Lesson) -> SavePlan:
         note = f"Import {files[-1].path.name} into the engine's training data."
         if any(not old.deleted for old, _ in left):
             note += " It holds samples as they should be: take their old forms out yourself."
-    parts = [*(SavePart(change, {}) for change in files), SavePart(None, {"kind": "saved"})]
+    parts = [*(SavePart(change, {}) for change in files), SavePart(None, {"kind": "lessons_saved"})]
     return SavePlan(files, note, parts, tuple(loss for each in taught for loss in each.losses))
 
 
@@ -63,6 +63,12 @@ def _taught(run: ScoredRun, lesson: Lesson) -> Iterator[_Taught]:
     for number, path in enumerate(paths):
         with read_as(run.record.options):
             dataset = load_dataset(path)
+            # An edit of the truth may have given an excluded sample its new labels already.
+            wanted |= {
+                (identity(as_held(new, dataset)[0]), True): new
+                for old, new in lesson.changed
+                if old.excluded and not new.excluded
+            }
             changes = {
                 index: (case, replace(case, **{name: getattr(new, name) for name in _TAUGHT_FIELDS}))
                 for index, case in enumerate(dataset.cases)
@@ -84,7 +90,7 @@ def _taught(run: ScoredRun, lesson: Lesson) -> Iterator[_Taught]:
 _TAUGHT_FIELDS = ("text", "intent", "entities", "excluded", "deleted")
 
 
-def _revised(dataset: Dataset, changes: dict[int, Row], new_cases: tuple[Case, ...]) -> _Taught:
+def _revised(dataset: Dataset, changes: dict[int, SampleChange], new_cases: tuple[Case, ...]) -> _Taught:
     present = {identity(case) for case in dataset.cases if not case.excluded}
     held = [as_held(case, dataset) for case in (*(new for _, new in changes.values()), *new_cases)]
     changes = {at: (old, new) for (at, (old, _)), (new, _) in zip(changes.items(), held, strict=False)}
@@ -100,7 +106,7 @@ def _revised(dataset: Dataset, changes: dict[int, Row], new_cases: tuple[Case, .
     return _Taught(read, rows, contents, list(dict.fromkeys(losses)))
 
 
-def _to_import(run: ScoredRun, rows: list[Row]) -> FileChange:
+def _to_import(run: ScoredRun, rows: list[SampleChange]) -> FileChange:
     spec, cases = run.record.spec, [new for _, new in rows if not new.deleted]
     for_mix = nlu_abilities(spec).takes_trsx
     path = free_name(local_truth(run), ".trsx" if for_mix else ".yml", "new-samples", plain_first=False)

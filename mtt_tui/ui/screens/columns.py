@@ -1,15 +1,14 @@
 """Asking which columns of a table hold the text and the intent."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
-from typing import ClassVar
 
 from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from mtt_tui.config.options import RunOptions
@@ -18,6 +17,7 @@ from mtt_tui.formats.table.glance import Glance, glance_at
 from mtt_tui.formats.table.guess import values_of
 from mtt_tui.formats.table.names import ROLES, as_flag, format_choice
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
+from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyApp
 from mtt_tui.ui.screens.dialogs import Dialog
 from mtt_tui.ui.widgets.row_list import RowList
@@ -62,16 +62,14 @@ class ColumnsDialog(Dialog[str | None]):
     ColumnsDialog RowList { max-height: 45vh; margin: 1 0; }
     ColumnsDialog #outcome { margin-bottom: 1; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "accept", "ok", priority=True),
-        Binding("t", "mark('transcription')", "text"),
-        Binding("i", "mark('intent')", "intent"),
-        Binding("f", "first_row", "first row"),
-        Binding("escape", "dismiss(None)", "cancel"),
-    ]
 
     def __init__(self, path: Path, glance: Glance) -> None:
         super().__init__(f"Columns of {path.name}")
+        self.offer(actions.OK, self._accept)
+        self.offer(actions.TEXT_COLUMN, partial(self._mark, "transcription"))
+        self.offer(actions.INTENT_COLUMN, partial(self._mark, "intent"))
+        self.offer(actions.FIRST_ROW, self._switch_first_row, lambda: self._glance.is_sure)
+        self.offer(actions.CANCEL, self.dismiss)
         self._glance, self._has_header, self._positions = glance, glance.has_header, glance.likeliest()
         self._columns = _columns(glance, glance.has_header)
         self._rows, self._outcome = RowList(self._row), Static(id="outcome")
@@ -87,22 +85,19 @@ class ColumnsDialog(Dialog[str | None]):
     def on_mount(self) -> None:
         self._show()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (action == "first_row" and self._glance.is_sure)
-
-    def action_mark(self, column: str) -> None:
+    def _mark(self, column: str) -> None:
         """A column that had another role trades places."""
         at, before = self._rows.cursor, self._positions.get(column)
         others = {name: before if place == at else place for name, place in self._positions.items()}
         self._positions = {name: place for name, place in others.items() if place is not None} | {column: at}
         self._show()
 
-    def action_first_row(self) -> None:
+    def _switch_first_row(self) -> None:
         self._has_header = not self._has_header
         self._columns = _columns(self._glance, self._has_header)
         self._show()
 
-    def action_accept(self) -> None:
+    def _accept(self) -> None:
         self.dismiss(format_choice(self._glance.choice(self._positions, self._has_header)))
 
     def _show(self) -> None:

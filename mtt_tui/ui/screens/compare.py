@@ -2,65 +2,45 @@
 
 import asyncio
 from collections.abc import Collection
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import ClassVar
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.widgets import Static
 
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.case_text import answer_parts, outcome
+from mtt_tui.reports.diff_groups import FIXED, REGRESSED, DiffGroup, Sides, grouped
 from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent
 from mtt_tui.triage.diff import RunDiff, diff_runs
 from mtt_tui.triage.intervals import intervals
+from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.case_detail import Fact, labelled
 from mtt_tui.ui.widgets.marked_text import expected_in_place
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
 
-_SIGNS = {
-    "regressed": ("✗", BAD),
-    "fixed": ("✓", GOOD),
-    "changed": ("~", WARN),
-    "unanswered": ("!", WARN),
-    "added": ("+", ""),
-    "removed": ("-", ""),
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    kind: str
-    before: int | None
-    after: int | None
-
 
 class CompareScreen(OrderlyScreen[str | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "next_kind", "next kind", tooltip="Go to the next kind of change"),
-        Binding("b,escape", "dismiss", "back", tooltip="Go back"),
-    ]
-
     def __init__(self, one: Path, other: Path, title: str = "Compare two runs, as they ran") -> None:
         super().__init__()
         self._title = title
-        self._taught: frozenset[int] = frozenset()
         self._folders = (one, other)
-        self._runs: list[ScoredRun] = []
-        self._changes: list[Change] = []
+        self._diff: RunDiff
+        self._changes: list[tuple[DiffGroup, Sides]] = []
         self.rows = RowList(self._row, empty="Comparing…", classes="master")
         self.pane = Pane()
+        self.offer(actions.NEXT_KIND, self._next_kind)
+        self.offer(actions.BACK, self.dismiss)
 
     def compose(self) -> ComposeResult:
         yield TitleBar(self._title)
@@ -79,11 +59,11 @@ class CompareScreen(OrderlyScreen[str | None]):
         self.rows.set_rows(len(self._changes))
         self.show_change()
 
-    def action_next_kind(self) -> None:
+    def _next_kind(self) -> None:
         if self._changes:
-            kind, start = self._changes[self.rows.cursor].kind, self.rows.cursor
+            kind, start = self._changes[self.rows.cursor][0], self.rows.cursor
             self.rows.move_to(
-                next((i for i in range(start, self.rows.count) if self._changes[i].kind != kind), 0)
+                next((i for i in range(start, self.rows.count) if self._changes[i][0] != kind), 0)
             )
             self.show_change()
 
@@ -91,9 +71,9 @@ class CompareScreen(OrderlyScreen[str | None]):
     def show_change(self) -> None:
         if not self._changes:
             return
-        change = self._changes[self.rows.cursor]
-        run, position = self._subject(change)
-        sides = list(zip(self._runs, (change.before, change.after), strict=True))
+        _, (old, new) = self._changes[self.rows.cursor]
+        run, position = self._diff.side_of(old, new)
+        sides = [(self._diff.before, old), (self._diff.after, new)]
         before, after = (
             {} if at is None or not each.verdicts[at] else answer_parts(each, at) for each, at in sides
         )
@@ -109,60 +89,51 @@ class CompareScreen(OrderlyScreen[str | None]):
 
     def _compare(self) -> RenderableType:
         runs = sorted(map(ScoredRun.load, self._folders), key=lambda run: run.record.started)
-        diff = diff_runs(*runs)
-        self._runs, self._changes = runs, _changes(diff)
-        self._taught = diff.taught
+        self._diff = diff = diff_runs(*runs)
+        self._changes = [
+            (group, sides)
+            for group, cases in grouped(diff)
+            for sides in sorted(cases, key=lambda sides: sides[1] in diff.taught)
+        ]
         counts = Text("  ").join(
-            plain(f"{mark} {count:,} {kind}", f"bold {colour}".strip() if count else QUIET)
-            for kind, (mark, colour) in _SIGNS.items()
-            if (count := len(getattr(diff, kind))) or kind in ("regressed", "fixed")
+            plain(
+                f"{group.sign} {len(cases):,} {group.key}", f"bold {group.colour}".strip() if cases else QUIET
+            )
+            for group, cases in grouped(diff)
+            if cases or group in (REGRESSED, FIXED)
         )
         caveats = (plain(f"! {caveat}", WARN) for caveat in diff.caveats)
         return Group(
-            _run_line("before", runs[0]),
-            _run_line("after", runs[1]),
+            _run_line("before", diff.before),
+            _run_line("after", diff.after),
             *((_taught_apart(diff),) if diff.taught else (counts, plain(diff.verdict_sentence))),
             *caveats,
         )
 
-    def _subject(self, change: Change) -> tuple[ScoredRun, int]:
-        if change.after is not None:
-            return self._runs[1], change.after
-        assert change.before is not None
-        return self._runs[0], change.before
-
     def _row(self, index: int, width: int) -> Text:
-        change = self._changes[index]
-        run, position = self._subject(change)
-        mark, colour = _SIGNS[change.kind]
-        taught = Text("taught  " * (change.after in self._taught), QUIET)
-        return Text.assemble(
-            cell(plain(f"{mark} {change.kind}", colour), 13), taught, plain(run.cases[position].text)
-        )
+        group, (old, new) = self._changes[index]
+        run, position = self._diff.side_of(old, new)
+        taught = Text("taught  " if new in self._diff.taught else "", QUIET)
+        label = cell(plain(f"{group.sign} {group.key}", group.colour), 13)
+        return Text.assemble(label, taught, plain(run.cases[position].text))
 
 
-class TrialScreen(CompareScreen):
+class TriedFixScreen(CompareScreen):
     """A run beside its try of a fix. Gives `save`, `drop`, or `None` to go on with the fix."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "s", "dismiss('save')", "keep and save", tooltip="Look at the changes to your files, then save"
-        ),
-        Binding(
-            "u", "dismiss('drop')", "drop the fix", tooltip="Throw the changes to the training data away"
-        ),
-    ]
+    def __init__(self, run: Path, tried: Path, title: str) -> None:
+        super().__init__(run, tried, title)
+        self.offer(actions.KEEP_FIX, partial(self.dismiss, "save"))
+        self.offer(actions.DROP_FIX, partial(self.dismiss, "drop"))
 
 
 def _taught_apart(diff: RunDiff) -> Table:
     table = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=QUIET)
     for heading in ("", "fixed", "broken", ""):
         table.add_column(heading, justify="right" if heading else "left")
-    others = diff.untouched
-    verdict = others.sentence.partition(": ")[2].replace(", and unlikely by chance", "").rstrip(".")
     for name, flips, remark in (
         ("taught", diff.of_taught, Text("shows memory, not gain", QUIET)),
-        ("untouched", others, Text(verdict or ("no change" if others.cases else "no verdict"), "bold")),
+        ("untouched", diff.untouched, Text(diff.untouched.brief, "bold")),
     ):
         figures = (
             Text(f"{flips.fixed:,}", GOOD),
@@ -170,19 +141,6 @@ def _taught_apart(diff: RunDiff) -> Table:
         )
         table.add_row(counted(flips.cases, f"{name} case"), *figures, remark)
     return table
-
-
-def _changes(diff: RunDiff) -> list[Change]:
-    paired = ("regressed", "fixed", "changed", "unanswered")
-    return [
-        *(
-            Change(kind, *pair)
-            for kind in paired
-            for pair in sorted(getattr(diff, kind), key=lambda pair: pair[1] in diff.taught)
-        ),
-        *(Change("added", None, position) for position in diff.added),
-        *(Change("removed", position, None) for position in diff.removed),
-    ]
 
 
 def _run_line(label: str, run: ScoredRun) -> Text:

@@ -1,16 +1,15 @@
 """One case in full."""
 
-from typing import ClassVar
+from functools import partial
 
 from rich.console import Group
 from rich.text import Text
-from textual import work
-from textual.binding import Binding, BindingType
 
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.styled import QUIET, plain, sign
-from mtt_tui.ui.fixing import FIX_BINDINGS, Fixer
+from mtt_tui.ui import actions
+from mtt_tui.ui.fixing import Fixer
 from mtt_tui.ui.screens.dialogs import MessageDialog, lines
 from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.widgets.case_detail import case_detail, story_detail
@@ -21,20 +20,16 @@ from mtt_tui.workflows.prompting import raw_answer_text
 class DetailScreen(PageScreen):
     """Steps through the list that it was opened from, moving that list's cursor."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "failure(1)", "next ✗", key_display="n/N", tooltip="Go to the next failure"),
-        Binding("N", "failure(-1)", show=False, tooltip="Go to the previous failure"),
-        Binding("right", "step(1)", "case", key_display="←/→", priority=True, tooltip="Go to the next case"),
-        Binding("left", "step(-1)", show=False, priority=True, tooltip="Go to the previous case"),
-        Binding("r", "raw", "raw answer", tooltip="Show the answer as the engine sent it"),
-        *FIX_BINDINGS,
-    ]
-
     def __init__(self, cases: CaseList) -> None:
         super().__init__()
         self.cases = cases
-        self._fixer = Fixer(cases, takes_selection=False)
         self._engines = engine_names(cases.run.summary())
+        self.offer(actions.NEXT_FAILURE, partial(self._go_to_failure, 1))
+        self.offer(actions.PREVIOUS_FAILURE, partial(self._go_to_failure, -1))
+        self.offer(actions.NEXT_CASE, partial(self._step, 1))
+        self.offer(actions.PREVIOUS_CASE, partial(self._step, -1))
+        self.offer(actions.RAW_ANSWER, self._show_raw)
+        Fixer(self, cases, self.redraw).offer_on_cases()
 
     def on_resize(self) -> None:
         self._show_case()
@@ -54,27 +49,15 @@ class DetailScreen(PageScreen):
         detail = case_detail(self.cases.desk, position, self.size.width - 3, brief=False)
         self.body.update(Group(plain(self._engines, QUIET), "", detail))
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "fix" or self._fixer.offers(str(parameters[0]))
-
-    def why_not(self, key: str) -> str | None:
-        return self._fixer.why_not(key)
-
-    @work
-    async def action_fix(self, name: str) -> None:
-        await self._fixer.perform(name)
-        self.redraw()
-        self.refresh_bindings()
-
-    def action_step(self, step: int) -> None:
+    def _step(self, step: int) -> None:
         self.cases.move_to(self.cases.cursor + step)
         self._show_case()
 
-    def action_failure(self, direction: int) -> None:
+    def _go_to_failure(self, direction: int) -> None:
         self.cases.go_to_failure(direction)
         self._show_case()
 
-    def action_raw(self) -> None:
+    def _show_raw(self) -> None:
         if self.cases.position is None:
             return
         try:

@@ -1,13 +1,12 @@
 """Small windows over a screen: a message, a question, a line to type."""
 
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.events import Key
@@ -17,6 +16,7 @@ from textual.widgets import Input, Static
 
 from mtt_tui.reports.styled import ACCENT, BAD, QUIET, plain
 from mtt_tui.text.display import visible
+from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar
 
@@ -24,11 +24,10 @@ Result = TypeVar("Result")
 
 
 class Dialog(ModalScreen[Result], OrderlyScreen[Result]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "app.quit", "quit", show=False)]
-
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
+        self.offer(actions.QUIT_FROM_DIALOG, lambda: self.app.action_quit())
 
     def compose(self) -> ComposeResult:
         # A notice of the step before would cover the keys.
@@ -43,11 +42,10 @@ class Dialog(ModalScreen[Result], OrderlyScreen[Result]):
 
 
 class MessageDialog(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,escape,b", "dismiss", "close")]
-
     def __init__(self, title: str, body: RenderableType) -> None:
         super().__init__(title)
         self._body = lines(body) if isinstance(body, str) else body
+        self.offer(actions.CLOSE, self.dismiss)
 
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(classes="dialog-body"):
@@ -57,13 +55,10 @@ class MessageDialog(Dialog[None]):
 class MenuDialog(Dialog[str | None]):
     """Offers a few choices, each on a key. Gives the key, or `None`."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("b,escape", "dismiss(None)", "back")]
-
-    asks_before_quitting = False
-
     def __init__(self, title: str, choices: dict[str, str]) -> None:
         super().__init__(title)
         self._choices = choices
+        self.offer(actions.LEAVE_MENU, self.dismiss)
 
     def compose_body(self) -> ComposeResult:
         rows = [
@@ -80,16 +75,13 @@ class MenuDialog(Dialog[str | None]):
 class PromptDialog(Dialog[str | None]):
     """Asks for one line. Gives `None` if the user backs out."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "accept", "ok", priority=True),
-        Binding("escape", "dismiss(None)", "cancel"),
-    ]
-
     def __init__(self, title: str, hint: str, value: str = "") -> None:
         super().__init__(title)
         self._hint = hint
         self.field = Input(value, compact=True, select_on_focus=False)
         self.field.cursor_blink = False
+        self.offer(actions.OK, self._accept)
+        self.offer(actions.CANCEL, self.dismiss)
 
     def compose_body(self) -> ComposeResult:
         yield self.field
@@ -107,7 +99,7 @@ class PromptDialog(Dialog[str | None]):
     def typed(self) -> None:
         self.show_feedback(lines(self._hint, QUIET))
 
-    def action_accept(self) -> None:
+    def _accept(self) -> None:
         if objection := self.objection(self.field.value.strip()):
             self.show_feedback(lines(f"✗ {objection}", BAD))
         else:
@@ -133,11 +125,10 @@ class PathSuggester(Suggester):
 class PathDialog(PromptDialog):
     """Asks for a path that exists, with completion. An empty answer is allowed."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "complete", "complete", priority=True)]
-
     def __init__(self, title: str, hint: str, value: str = "") -> None:
         super().__init__(title, hint, value)
         self.field.suggester = PathSuggester()
+        self.offer(actions.COMPLETE, self._complete)
 
     def objection(self, value: str) -> str | None:
         try:
@@ -145,7 +136,7 @@ class PathDialog(PromptDialog):
         except (OSError, RuntimeError, ValueError) as error:
             return f"That path cannot be used: {error}"
 
-    async def action_complete(self) -> None:
+    async def _complete(self) -> None:
         if completed := await PathSuggester().get_suggestion(self.field.value):
             self.field.value = completed
             self.field.action_end()

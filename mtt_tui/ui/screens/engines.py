@@ -5,18 +5,17 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
 
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import ACCENT, QUIET, plain
 from mtt_tui.text.display import shown_path, visible
 from mtt_tui.text.secrets import redact
+from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.ui.screens.form import Field, Form
@@ -32,15 +31,12 @@ _SECRET_HINT = "It is kept in your own secrets file; or write ${NAME} to read th
 class EnginesScreen(OrderlyScreen[RunOptions]):
     """Gives the options, with the engines that were chosen."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "choose", "choose", tooltip="Use this engine"),
-        Binding("t", "try", "test and try", tooltip="Test the connection, and try a sentence or a clip"),
-        Binding("s", "set_up", "set up", tooltip="Set up a named engine in mtt.toml, or edit this one"),
-        Binding("b,escape", "back", "back", tooltip="Go back"),
-    ]
-
     def __init__(self, options: RunOptions) -> None:
         super().__init__()
+        self.offer(actions.USE_ENGINE, self._choose_this, lambda: not self.entries)
+        self.offer(actions.TRY_ENGINE, self._try, lambda: not self.entries)
+        self.offer(actions.SET_UP_ENGINE, self._set_up, lambda: not self.entries)
+        self.offer(actions.BACK, self._go_back)
         self.options = options
         self.entries: list[EngineChoice | str] = []
         self.rows = RowList(self._row, empty="Looking for engines…")
@@ -54,30 +50,27 @@ class EnginesScreen(OrderlyScreen[RunOptions]):
     def on_mount(self) -> None:
         self._list_engines("nlu")
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action == "back" or bool(self.entries)
-
     @property
     def choice(self) -> EngineChoice:
         entry = self.entries[self.rows.cursor]
         assert isinstance(entry, EngineChoice)
         return entry
 
-    def action_choose(self) -> None:
+    def _choose_this(self) -> None:
         if self.choice.needs_setting_up:
-            self.action_set_up()
+            self._set_up()
         else:
             self.options = self.choice.applied_to(self.options)
             self._list_engines(self.choice.role)
 
-    def action_try(self) -> None:
+    def _try(self) -> None:
         if self.choice.needs_setting_up:
-            self.action_set_up()
+            self._set_up()
         else:
             self.app.push_screen(TrialScreen(self.choice.role, self.choice.applied_to(self.options)))
 
     @work
-    async def action_set_up(self) -> None:
+    async def _set_up(self) -> None:
         choice = self.choice
         if not choice.settings:
             self.notify("This engine has nothing to set up.")
@@ -90,7 +83,7 @@ class EnginesScreen(OrderlyScreen[RunOptions]):
             self.options = saved.applied_to(self.options)
             self._list_engines(choice.role)
 
-    def action_back(self) -> None:
+    def _go_back(self) -> None:
         self.dismiss(self.options)
 
     @work(exclusive=True)
@@ -100,7 +93,7 @@ class EnginesScreen(OrderlyScreen[RunOptions]):
             choices = await asyncio.to_thread(engine_choices, self.options)
         except InputError as error:
             await self.app.push_screen_wait(MessageDialog("Cannot list the engines", str(error)))
-            self.action_back()
+            self._go_back()
             return
         self.entries = []
         for each, heading in _HEADINGS.items():

@@ -2,14 +2,12 @@
 
 import asyncio
 from pathlib import Path
-from typing import ClassVar
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.widgets import Static
 
@@ -19,11 +17,14 @@ from mtt_tui.experiments.manifest import Manifest
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.display import percent
+from mtt_tui.ui import actions
+from mtt_tui.ui.actions import Action
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.ui.screens.launch import LaunchDialog
 from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.screens.run import RunScreen
-from mtt_tui.ui.screens.steering import SteeringScreen
+from mtt_tui.ui.screens.steering import Steering
 from mtt_tui.ui.screens.trust import may_start
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar, progress_bar
 from mtt_tui.ui.widgets.curves import curve_mark, plot_curves
@@ -36,24 +37,30 @@ SECONDS_BETWEEN_LOOKS = 0.25
 _SIGNS = {"waiting": ("·", QUIET), "running": ("…", ACCENT), "done": ("✓", GOOD), "failed": ("✗", BAD)}
 
 
-class ExperimentScreen(SteeringScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open as a run", tooltip="Triage this fold or cell like any run"),
-        Binding("r", "resume", "resume", tooltip="Do the cells that are not finished"),
-        Binding("i", "about", "info", tooltip="Show the conclusions and the curves in full"),
-        Binding("b,escape", "back", "back", tooltip="Go back"),
-    ]
-
+class ExperimentScreen(OrderlyScreen[None]):
     def __init__(self, folder: Path, job: BackgroundJob | None, flags: RunOptions | None) -> None:
-        super().__init__(folder, job, flags)
+        super().__init__()
+        self.folder, self.flags, self._first_job = folder, flags or RunOptions(), job
         self.experiment: Experiment | None = None
         self._cells: list[CellState] = []
         self.rows = RowList(self._row, empty="Reading…", classes="master")
         self.pane = Pane()
+        self._steering = Steering(self, folder, lambda: self.live, self._redraw)
+        self.offer(actions.OPEN_CELL, self._open)
+        self.offer(
+            actions.RESUME,
+            self._resume,
+            lambda: self.live or (self.experiment and self.experiment.finished),
+        )
+        self.offer(actions.ABOUT_EXPERIMENT, self._show_about)
+        self.offer(actions.BACK, self._steering.leave)
 
     @property
     def live(self) -> bool:
         return bool(self.experiment and self.experiment.live)
+
+    def allows(self, action: Action) -> bool:
+        return self.experiment is not None or action is actions.BACK
 
     def compose(self) -> ComposeResult:
         yield TitleBar()
@@ -62,22 +69,14 @@ class ExperimentScreen(SteeringScreen):
         yield KeyBar()
 
     def on_mount(self) -> None:
+        self._steering.take(self._first_job)
         self._follow()
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._redraw)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self.experiment is None:
-            return action == "back"
-        if action == "resume":
-            return not (self.live or self.experiment.finished)
-        return super().check_action(action, parameters)
-
     @work(exclusive=True, group="follow")
     async def _follow(self) -> None:
-        if self.job:
-            self.report_failure(self.job)
         while True:
             try:
                 latest = await asyncio.to_thread(Experiment.load, self.folder)
@@ -117,7 +116,7 @@ class ExperimentScreen(SteeringScreen):
     def _progress(self, experiment: Experiment) -> Text:
         done, total = sum(c.state in ("done", "failed") for c in experiment.cells), len(experiment.cells)
         if experiment.live:
-            paused = ("  paused" if self.paused else "", f"bold {WARN}")
+            paused = ("  paused" if self._steering.paused else "", f"bold {WARN}")
             return Text.assemble(progress_bar(done / total, 12), f" {done}/{total}", paused)
         return (
             plain("finished", QUIET) if done == total else plain(f"stopped at {done}/{total}", f"bold {WARN}")
@@ -136,17 +135,13 @@ class ExperimentScreen(SteeringScreen):
         widest = min(max(len(other.label) for other in self._cells), width // 2)
         return Text.assemble(_SIGNS[each.state], " ", cell(plain(each.label), widest), "  ", outcome)
 
-    def action_pause(self) -> None:
-        super().action_pause()
-        self._redraw()
-
-    def action_open(self) -> None:
+    def _open(self) -> None:
         if folder := self._cells[self.rows.cursor].run_folder:
             self.app.push_screen(RunScreen(folder))
         else:
             self.notify("This one has no answers to look at.")
 
-    def action_about(self) -> None:
+    def _show_about(self) -> None:
         assert self.experiment
         curves = (
             _curves(self.experiment, self.size.width - 4, 16) if self.experiment.kind == "comparison" else ""
@@ -155,7 +150,7 @@ class ExperimentScreen(SteeringScreen):
         self.app.push_screen(PageScreen(self.experiment.title, body))
 
     @work(exclusive=True, group="resume")
-    async def action_resume(self) -> None:
+    async def _resume(self) -> None:
         try:
             manifest = Manifest.load(self.folder)
             set_up = set_up_of(manifest, await asyncio.to_thread(load_study, self.folder, manifest))
@@ -166,11 +161,8 @@ class ExperimentScreen(SteeringScreen):
             return
         job = ResumeExperiment(self.folder, RunOptions(rasa=self.flags.rasa))
         if launched := await self.app.push_screen_wait(LaunchDialog("Resuming", job)):
-            self.job = launched[0]
+            self._steering.take(launched[0])
             self._follow()
-
-    def action_back(self) -> None:
-        self.leave()
 
 
 def _rows_of(experiment: Experiment) -> list[CellState]:

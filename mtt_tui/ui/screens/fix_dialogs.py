@@ -6,16 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import ClassVar
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
@@ -27,9 +26,10 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.reports.shown import shown_change
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.display import counted, shown_path, visible
-from mtt_tui.triage.editing.editor import Outcome, RulePreview
+from mtt_tui.triage.editing.editor import RulePreview
 from mtt_tui.triage.editing.edits import Batch
-from mtt_tui.triage.editing.save_plan import FileChange, SavePlan
+from mtt_tui.triage.editing.workspace import Applied, FileChange, SavePlan
+from mtt_tui.ui import actions
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.screens.dialogs import Dialog, MessageDialog, PromptDialog, lines
 
@@ -38,13 +38,7 @@ MOST_DIFF_LINES = 400
 MOST_ROWS = 200
 
 
-class RowForm(Dialog[Outcome | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "apply", "apply", priority=True),
-        Binding("tab", "app.focus_next", "next field", priority=True),
-        Binding("escape", "dismiss(None)", "cancel", priority=True),
-    ]
-
+class RowForm(Dialog[Applied | None]):
     def __init__(self, desk: Desk, position: int) -> None:
         case = desk.run.cases[position]
         super().__init__(f"Edit line {case.line}")
@@ -57,6 +51,9 @@ class RowForm(Dialog[Outcome | None]):
         self._annotation = TextArea(annotation, compact=True, highlight_cursor_line=False)
         self._text = Input(text, compact=True, select_on_focus=False)
         self._intent.cursor_blink = self._annotation.cursor_blink = self._text.cursor_blink = False
+        self.offer(actions.APPLY._replace(priority=True), self._apply_row)
+        self.offer(actions.NEXT_FIELD._replace(keys="tab"), self.focus_next)
+        self.offer(actions.CANCEL._replace(priority=True), self.dismiss)
 
     def compose_body(self) -> ComposeResult:
         with VerticalGroup(classes="form"):
@@ -69,7 +66,7 @@ class RowForm(Dialog[Outcome | None]):
         hint = "The annotation is JSON: {} expects no entity, and nothing leaves it unscored."
         yield Static(plain(hint, QUIET), id="hint")
 
-    def action_apply(self) -> None:
+    def _apply_row(self) -> None:
         typed = (self._text.value, self._intent.value, self._annotation.text)
         # A field that was left alone keeps the control characters that it showed as symbols.
         text, intent, annotation = (
@@ -147,14 +144,11 @@ class RuleDialog(PromptDialog):
 class RowsDialog(Dialog[bool]):
     """Changes to several rows, before they are made."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "dismiss(True)", "apply"),
-        Binding("escape,b", "dismiss(False)", "back"),
-    ]
-
     def __init__(self, title: str, remarks: Sequence[Text], rows: Sequence[tuple[Case, Case]]) -> None:
         super().__init__(title)
         self._remarks, self._rows = remarks, rows
+        self.offer(actions.APPLY, partial(self.dismiss, True))
+        self.offer(actions.LEAVE_DIALOG, partial(self.dismiss, False))
 
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(classes="dialog-body"):
@@ -174,18 +168,12 @@ class ChangesDialog(RowsDialog):
 class SaveDialog(Dialog[bool | str]):
     """Gives `True`, `False`, or `tsv` for a TSV beside the truth instead."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,s", "dismiss(True)", "save"),
-        Binding("t", "dismiss('tsv')", "a TSV beside it instead, which loses nothing"),
-        Binding("escape,b", "dismiss(False)", "back"),
-    ]
-
     def __init__(self, plan: SavePlan) -> None:
         super().__init__(f"Save {counted(len(plan.files), 'file')}")
         self._plan = plan
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return parameters != ("tsv",) or self._plan.has_choice
+        self.offer(actions.WRITE_FILES, partial(self.dismiss, True))
+        self.offer(actions.WRITE_TSV, partial(self.dismiss, "tsv"), lambda: not plan.has_choice)
+        self.offer(actions.LEAVE_DIALOG, partial(self.dismiss, False))
 
     def compose_body(self) -> ComposeResult:
         plan = self._plan
@@ -270,8 +258,6 @@ class NewFileDialog(PromptDialog):
 
 
 class CopiedDialog(MessageDialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "save", "save to a file")]
-
     def __init__(self, text: str, file_name: str, lead: str = "") -> None:
         caution = (
             "Sent to your terminal's clipboard (OSC 52), which may not take it:"
@@ -279,9 +265,10 @@ class CopiedDialog(MessageDialog):
         )
         super().__init__("Copy", Group(*[plain(lead)] * bool(lead), lines(caution, QUIET), lines(text)))
         self._text, self._file_name = text, file_name
+        self.offer(actions.SAVE_TEXT, self._save)
 
     @work
-    async def action_save(self) -> None:
+    async def _save(self) -> None:
         if name := await self.app.push_screen_wait(
             NewFileDialog("Save the text", "A new file.", self._file_name)
         ):

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.screen import Screen
 
 from mtt_tui.reports.styled import ACCENT
-from mtt_tui.ui.palette import described_bindings
+from mtt_tui.ui.actions import available
 from mtt_tui.ui.screens.page import PageScreen
 
 _EVERYWHERE = [
@@ -48,7 +48,7 @@ _FILTERS = [
 
 class HelpScreen(PageScreen):
     def __init__(self, below: Screen[object]) -> None:
-        keys = [(key, explanation) for key, explanation, _ in described_bindings(below)]
+        keys = [(action.key_name, action.help) for action, _, _ in available(below) if action.help]
         sections = {"Keys": keys + _EVERYWHERE, "Signs": _SIGNS, "Entities": _KINDS, "Filters": _FILTERS}
         super().__init__("Help", Group(*(_section(title, rows) for title, rows in sections.items())))
 

@@ -2,12 +2,10 @@
 
 import asyncio
 from pathlib import Path
-from typing import ClassVar
 
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from mtt_tui.experiments.experiment import Experiment, past_experiments
@@ -17,6 +15,7 @@ from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, trend
 from mtt_tui.runs.scored import by_earlier_rules, judged_anew
 from mtt_tui.text.display import percent, shown_path
 from mtt_tui.triage.editing.stranded import unsaved_edits
+from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.row_list import RowList, cell
@@ -25,13 +24,10 @@ from mtt_tui.ui.widgets.row_list import RowList, cell
 class HistoryScreen(OrderlyScreen[Path | None]):
     """Gives the folder of the run that was chosen."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", tooltip="Open the run"),
-        Binding("b,escape", "dismiss(None)", "back", tooltip="Go back"),
-    ]
-
     def __init__(self, compare_with: Path | None = None) -> None:
         super().__init__()
+        self.offer(actions.OPEN_RUN, self._open)
+        self.offer(actions.BACK, self.dismiss)
         self._compare_with = compare_with
         self._plain_runs: list[PastRun] = []
         self._unsaved: dict[Path, int] = {}
@@ -90,7 +86,7 @@ class HistoryScreen(OrderlyScreen[Path | None]):
         lines.append(plain(shown_path(run.folder), QUIET))
         self.query_one("#past", Static).update(Text("\n").join(filter(None, lines)))
 
-    def action_open(self) -> None:
+    def _open(self) -> None:
         if self.runs:
             self.dismiss(self.runs[self.rows.cursor].folder)
 

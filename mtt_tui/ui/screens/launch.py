@@ -1,16 +1,15 @@
 """Shown while a job reads, trains and downloads, until its run exists."""
 
 from pathlib import Path
-from typing import ClassVar
 
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from mtt_tui.model.errors import EngineChanged, Problem
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
+from mtt_tui.ui import actions
 from mtt_tui.ui.messages import JobStarted
 from mtt_tui.ui.screens.dialogs import Dialog, lines
 from mtt_tui.ui.widgets.bars import progress_bar
@@ -25,12 +24,6 @@ Launched = tuple[BackgroundJob, Path]
 class LaunchDialog(Dialog[Launched | None]):
     """Gives the job and its run's folder, or `None` if the job failed or was cancelled."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("b,escape,c", "cancel", "back"),
-        Binding("enter", "close", show=False),
-        Binding("f", "force", "go on anyway"),
-    ]
-
     def __init__(self, title: str, job: Job, *, to_the_end: bool = False) -> None:
         """`to_the_end` stays until the job is done."""
         super().__init__(title)
@@ -39,6 +32,9 @@ class LaunchDialog(Dialog[Launched | None]):
         self._can_force = False
         self._steps: list[str] = []
         self.problems: list[Problem] = []
+        self.offer(actions.STOP_LAUNCH, self._cancel)
+        self.offer(actions.CLOSE_IF_ENDED, self._close)
+        self.offer(actions.GO_ON_ANYWAY, self._force, lambda: not self._can_force)
 
     def compose_body(self) -> ComposeResult:
         yield Static(Text("… Starting"), classes="dialog-body")
@@ -47,21 +43,18 @@ class LaunchDialog(Dialog[Launched | None]):
         self.app.post_message(JobStarted(self._job))
         self._follow()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "force" or self._can_force
-
-    def action_force(self) -> None:
+    def _force(self) -> None:
         assert isinstance(self._wanted, Resume)
         self._wanted.force, self._can_force = True, False
         self._job = BackgroundJob(self._wanted)
         self.refresh_bindings()
         self.on_mount()
 
-    def action_cancel(self) -> None:
+    def _cancel(self) -> None:
         self._job.order("stop")
         self.dismiss(None)
 
-    def action_close(self) -> None:
+    def _close(self) -> None:
         if not self._job.running:
             self.dismiss(None)
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from rich.console import Group
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
@@ -22,13 +21,13 @@ from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, plain, sign
 from mtt_tui.text.display import visible
 from mtt_tui.text.spans import Span, overlap
 from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.ui import actions
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.screens.dialogs import Dialog, PromptDialog
 from mtt_tui.ui.screens.picker import Picker
 
 Marked = tuple[Case, bool]
 """The row as it was edited, and whether to go on to its JSON."""
-_ON_AN_ENTITY = ("shift", "remove", "value")
 
 
 class RowToMark(NamedTuple):
@@ -54,30 +53,9 @@ def row_of(desk: Desk, position: int, sample: Case | None = None) -> RowToMark:
 
 
 class MarkingDialog(Dialog[Marked | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right,l", "move(1)", "word", key_display="←→"),
-        Binding("left,h", "move(-1)", show=False),
-        Binding("shift+right", "extend(1)", show=False),
-        Binding("shift+left", "extend(-1)", show=False),
-        Binding("tab,down", "next_entity(1)", "next entity", key_display="tab", priority=True),
-        Binding("shift+tab,up", "next_entity(-1)", show=False, priority=True),
-        Binding("space", "select", "select from here"),
-        Binding("n", "name", "name it"),
-        Binding("left_square_bracket", "shift(0, -1)", "move its start", key_display="[ ]"),
-        Binding("right_square_bracket", "shift(0, 1)", show=False),
-        Binding("less_than_sign", "shift(1, -1)", "its end", key_display="< >"),
-        Binding("greater_than_sign", "shift(1, 1)", show=False),
-        Binding("v", "value", "value"),
-        Binding("x,delete", "remove", "remove"),
-        Binding("i", "intent", "intent"),
-        Binding("t", "text", "text"),
-        Binding("j", "finish(True)", "JSON"),
-        Binding("enter", "finish(False)", "apply"),
-        Binding("escape,b", "back", "cancel"),
-    ]
-
     def __init__(self, row: RowToMark) -> None:
         super().__init__(row.title)
+        self._offer_actions()
         self._row, self._draft = row, row.draft
         self._cursor = 0
         self._anchor: int | None = None
@@ -92,41 +70,57 @@ class MarkingDialog(Dialog[Marked | None]):
     def on_mount(self) -> None:
         self._draw()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if (action, parameters) == ("finish", (True,)):
-            return self._row.judge is not None
-        return action not in _ON_AN_ENTITY or self._entity is not None
+    def _offer_actions(self) -> None:
+        def off_entity() -> bool:
+            return self._entity is None
 
-    def why_not(self, key: str) -> str | None:
-        return "Move onto an entity first, or press n to make one." if key in tuple("[]<>vx") else None
+        self.offer(actions.NEXT_WORD, partial(self._move, 1))
+        self.offer(actions.PREVIOUS_WORD, partial(self._move, -1))
+        self.offer(actions.EXTEND_RIGHT, partial(self._extend, 1))
+        self.offer(actions.EXTEND_LEFT, partial(self._extend, -1))
+        self.offer(actions.NEXT_ENTITY, partial(self._next_entity, 1))
+        self.offer(actions.PREVIOUS_ENTITY, partial(self._next_entity, -1))
+        self.offer(actions.SELECT_WORDS, self._switch_selection)
+        self.offer(actions.NAME_ENTITY, self._name_entity)
+        self.offer(actions.START_EARLIER, partial(self._shift, 0, -1), off_entity)
+        self.offer(actions.START_LATER, partial(self._shift, 0, 1), off_entity)
+        self.offer(actions.END_EARLIER, partial(self._shift, 1, -1), off_entity)
+        self.offer(actions.END_LATER, partial(self._shift, 1, 1), off_entity)
+        self.offer(actions.SET_VALUE, self._set_value, off_entity)
+        self.offer(actions.REMOVE_ENTITY, self._remove_entity, off_entity)
+        self.offer(actions.SET_INTENT, self._set_intent)
+        self.offer(actions.SET_TEXT, self._edit_text)
+        self.offer(actions.AS_JSON, partial(self._finish, True), lambda: self._row.judge is None)
+        self.offer(actions.APPLY, partial(self._finish, False))
+        self.offer(actions.CANCEL_MARKING, self._go_back)
 
-    def action_move(self, step: int) -> None:
+    def _move(self, step: int) -> None:
         self._move_to(self._cursor + step)
         self._draw()
 
-    def action_extend(self, step: int) -> None:
+    def _extend(self, step: int) -> None:
         self._anchor = self._cursor if self._anchor is None else self._anchor
-        self.action_move(step)
+        self._move(step)
 
-    def action_select(self) -> None:
+    def _switch_selection(self) -> None:
         self._anchor = self._cursor if self._anchor is None else None
-        self.action_move(0)
+        self._move(0)
 
-    def action_next_entity(self, step: int) -> None:
+    def _next_entity(self, step: int) -> None:
         if count := len(self._draft.entities):
             self._go_to(0 if self._entity is None else (self._entity + step) % count)
             self._draw()
 
-    def action_shift(self, edge: int, step: int) -> None:
+    def _shift(self, edge: int, step: int) -> None:
         self._change(lambda index: self._draft.shift(index, edge, step))
 
-    def action_remove(self) -> None:
+    def _remove_entity(self) -> None:
         assert self._entity is not None
         self._draft.remove(self._entity)
-        self.action_move(0)
+        self._move(0)
 
     @work
-    async def action_name(self) -> None:
+    async def _name_entity(self) -> None:
         span, renamed = self._selection(), self._entity
         if span is None and renamed is None:
             return
@@ -142,7 +136,7 @@ class MarkingDialog(Dialog[Marked | None]):
         self._draw()
 
     @work
-    async def action_value(self) -> None:
+    async def _set_value(self) -> None:
         assert self._entity is not None
         entity = self._draft.entities[self._entity]
         if isinstance(entity.stated_value, dict | list):
@@ -155,30 +149,30 @@ class MarkingDialog(Dialog[Marked | None]):
             self._change(lambda index: self._draft.set_value(index, value or ""))
 
     @work
-    async def action_intent(self) -> None:
+    async def _set_intent(self) -> None:
         if intent := await self.app.push_screen_wait(Picker("Intent", self._row.intent_names())):
             self._draft.case = replace(self._draft.case, intent=intent)
             self._draw()
 
     @work
-    async def action_text(self) -> None:
+    async def _edit_text(self) -> None:
         now = visible(self._draft.case.text)
         text = await self.app.push_screen_wait(PromptDialog("Transcription", "The row's words.", now))
         if text is not None and text != now.strip():
             self._anchor = self._entity = None
             self._change(lambda _: self._draft.reword(text))
 
-    def action_finish(self, to_json: bool) -> None:
+    def _finish(self, to_json: bool) -> None:
         if self._anchor is not None and not to_json:
-            self.action_name()
+            self._name_entity()
         else:
             self.dismiss((self._draft.case, to_json))
 
-    def action_back(self) -> None:
+    def _go_back(self) -> None:
         if self._anchor is None:
             self.dismiss(None)
         else:
-            self.action_select()
+            self._switch_selection()
 
     def _change(self, change: Callable[[int], None]) -> None:
         try:

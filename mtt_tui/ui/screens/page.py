@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 
@@ -21,13 +22,12 @@ class Page(VerticalScroll):
 
 
 class PageScreen(OrderlyScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("b,escape", "dismiss", "back", tooltip="Go back")]
-
     def __init__(self, title: str = "", body: RenderableType = "") -> None:
         super().__init__()
         self.title_bar = TitleBar(title)
         self.body = Static(body, markup=False)
         self.page = Page(self.body, classes="page")
+        self.offer(actions.BACK, self.dismiss)
 
     def compose(self) -> ComposeResult:
         yield self.title_bar

@@ -1,16 +1,16 @@
 """Choosing a name from a list, by typing part of it."""
 
 from collections.abc import Iterable
-from typing import ClassVar
+from functools import partial
 
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
 from mtt_tui.reports.styled import QUIET, WARN, plain
 from mtt_tui.text.names import fitted
+from mtt_tui.ui import actions
 from mtt_tui.ui.screens.dialogs import Dialog
 from mtt_tui.ui.widgets.row_list import RowList
 
@@ -18,16 +18,13 @@ from mtt_tui.ui.widgets.row_list import RowList
 class Picker(Dialog[str | None]):
     """Gives the name under the cursor. One that is not in the list must be confirmed."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "choose", "choose", priority=True),
-        Binding("down,tab", "step(1)", "move", key_display="↑↓", priority=True),
-        Binding("up", "step(-1)", show=False, priority=True),
-        Binding("escape", "dismiss(None)", "cancel"),
-    ]
-
     def __init__(self, title: str, names: Iterable[str]) -> None:
         """The likeliest names come first."""
         super().__init__(title)
+        self.offer(actions.CHOOSE, self._choose_this)
+        self.offer(actions.NEXT_CHOICE, partial(self._step, 1))
+        self.offer(actions.PREVIOUS_CHOICE, partial(self._step, -1))
+        self.offer(actions.CANCEL, self.dismiss)
         self._names = self._shown = list(dict.fromkeys(names))
         self._asked_about = ""
         self._field = Input(placeholder="type part of a name", compact=True)
@@ -50,10 +47,10 @@ class Picker(Dialog[str | None]):
         self._rows.move_to(0)
         self._note.update("")
 
-    def action_step(self, step: int) -> None:
+    def _step(self, step: int) -> None:
         self._rows.move_to(self._rows.cursor + step)
 
-    def action_choose(self) -> None:
+    def _choose_this(self) -> None:
         if not self._shown:
             return
         name = self._shown[self._rows.cursor]

@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
 
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container
 
 from mtt_tui.formats.audio.flaws import WORDINGS, find_flaw
@@ -25,9 +23,12 @@ from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.display import visible
 from mtt_tui.text.names import fitted
 from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.triage.editing.workspace import Applied
 from mtt_tui.triage.review import confidence_of, state_of
-from mtt_tui.ui.listening import PLAY_HELP, listen
-from mtt_tui.ui.orderly import OrderlyScreen
+from mtt_tui.ui import actions
+from mtt_tui.ui.changes import Changes, may_leave
+from mtt_tui.ui.listening import listen
+from mtt_tui.ui.orderly import OrderlyScreen, app_of
 from mtt_tui.ui.screens.dialogs import MessageDialog, PromptDialog
 from mtt_tui.ui.screens.marking import MarkingDialog, RowToMark
 from mtt_tui.ui.screens.picker import Picker
@@ -44,18 +45,6 @@ _SIGNS = {PROPOSED: ("·", QUIET), CONFIRMED: ("✓", GOOD), CORRECTED: ("✓", 
 class ReviewScreen(OrderlyScreen[bool]):
     """Gives whether to run the file now."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "confirm", "confirm", tooltip="The row is right: confirm it, and go to the next"),
-        Binding("e", "edit", "edit", tooltip="Correct the row's entities, intent or words, and confirm it"),
-        Binding("p", "play", "play", tooltip=PLAY_HELP),
-        Binding("t", "text", "words", tooltip="Correct the transcription"),
-        Binding("l", "relabel", "intent", tooltip="Choose another intent"),
-        Binding("r", "dismiss(True)", "run", tooltip="Run the rows that are confirmed"),
-        Binding("u", "undo", "undo", tooltip="Take the last decision back"),
-        Binding("D,delete", "drop", "drop", key_display="D", tooltip="Take the row out of the file"),
-        Binding("b,escape", "dismiss(False)", "back", tooltip="Leave; every decision is saved already"),
-    ]
-
     def __init__(self, draft: OpenDraft) -> None:
         super().__init__()
         self._draft, self._review = draft, draft.review
@@ -64,6 +53,17 @@ class ReviewScreen(OrderlyScreen[bool]):
         self._intent_width = max((len(row.intent or "") for row in self._review.rows), default=0)
         self._unconfirmed: dict[int, Case] = {}
         """Corrections that wait for the rest of their row to be confirmed."""
+        self.changes: Changes = Changes(self, self._review, self._show)
+        self.offer(actions.CONFIRM, self._confirm)
+        self.offer(actions.CORRECT, self._edit)
+        self.offer(actions.PLAY, self._play, lambda: not self._row.audio)
+        self.offer(actions.CORRECT_WORDS, self._edit_text)
+        self.offer(actions.CORRECT_INTENT, self._relabel)
+        self.offer(actions.SAVE_AND_RUN, self._save_and_run)
+        self.changes.offer_undo_and_save()
+        self.offer(actions.UNDO, self._forget_correction, lambda: self._list.cursor not in self._unconfirmed)
+        self.offer(actions.DROP_ROW, self._drop)
+        self.offer(actions.BACK, self._leave)
 
     def compose(self) -> ComposeResult:
         yield self._title
@@ -82,7 +82,10 @@ class ReviewScreen(OrderlyScreen[bool]):
             else Text("all done: r runs it", GOOD)
         )
         done = f"{counts[CONFIRMED]:,} confirmed · {counts[CORRECTED]:,} corrected · "
-        self._title.show(f"Review {self._review.path.name}", Text.assemble((done, QUIET), left))
+        unsaved = f"{count:,} unsaved  " if (count := self._review.unsaved) else ""
+        self._title.show(
+            f"Review {self._review.path.name}", Text.assemble((unsaved, ACCENT), (done, QUIET), left)
+        )
         self._pane.set_title(f"{self._list.cursor + 1:,} of {self._list.count:,}")
         self._pane.update(labelled(list(self._facts(self._row))))
         self._list.refresh()
@@ -95,23 +98,35 @@ class ReviewScreen(OrderlyScreen[bool]):
     def _now(self, index: int) -> Case:
         return self._unconfirmed.get(index) or self._review.rows[index]
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "play" or bool(self._row.audio)
-
-    def action_confirm(self) -> None:
+    def _confirm(self) -> None:
         self._decide(partial(self._review.confirm, self._list.cursor, self._row))
 
-    def action_drop(self) -> None:
+    def _drop(self) -> None:
         self._decide(partial(self._review.drop, self._list.cursor))
 
-    def action_undo(self) -> None:
-        if self._unconfirmed.pop(self._list.cursor, None):
-            self._redraw()
-        else:
-            self._decide(self._review.undo)
+    def _forget_correction(self) -> None:
+        del self._unconfirmed[self._list.cursor]
+        self._redraw()
+
+    def _show(self, applied: Applied) -> None:
+        for index in applied.changed:
+            self._list.move_to(index)
+        self._redraw()
+
+    @work(exclusive=True, group="leave")
+    async def _save_and_run(self) -> None:
+        if self._review.unsaved:
+            await self.changes.perform(self.changes.save)
+        if not self._review.unsaved:
+            self.dismiss(True)
+
+    @work(exclusive=True, group="leave")
+    async def _leave(self) -> None:
+        if await may_leave(app_of(self), [self.changes], "b", "go back"):
+            self.dismiss(False)
 
     @work
-    async def action_edit(self) -> None:
+    async def _edit(self) -> None:
         row = RowToMark(
             f"Edit line {self._row.line}", self._editable(), self._intent_names, self._entity_names
         )
@@ -119,7 +134,7 @@ class ReviewScreen(OrderlyScreen[bool]):
             self._decide(partial(self._review.confirm, self._list.cursor, marked[0]))
 
     @work
-    async def action_text(self) -> None:
+    async def _edit_text(self) -> None:
         dialog = PromptDialog("Transcription", "What is really said.", visible(self._row.text))
         if (text := await self.app.push_screen_wait(dialog)) is not None:
             with suppress(InputError):
@@ -127,26 +142,25 @@ class ReviewScreen(OrderlyScreen[bool]):
                 self._correct(draft.case)
 
     @work
-    async def action_relabel(self) -> None:
+    async def _relabel(self) -> None:
         if intent := await self.app.push_screen_wait(Picker("Intent", self._intent_names())):
             self._correct(replace(self._row, intent=intent))
 
-    def action_play(self) -> None:
+    def _play(self) -> None:
         listen(self.app, partial(self._clip, self._row))
 
     def _correct(self, row: Case) -> None:
         self._unconfirmed[self._list.cursor] = row
         self._redraw()
 
-    def _decide(self, decide: Callable[[], int | None]) -> None:
-        """`decide` may give the row to go to."""
+    def _decide(self, decide: Callable[[], None]) -> None:
         try:
-            index = decide()
+            decide()
         except InputError as error:
-            self.app.push_screen(MessageDialog("Nothing was saved", str(error)))
+            self.app.push_screen(MessageDialog("That did not work", str(error)))
             return
         self._unconfirmed.pop(self._list.cursor, None)
-        index = self._review.next_open(self._list.cursor) if index is None else index
+        index = self._review.next_open(self._list.cursor)
         self._list.move_to(self._list.cursor if index is None else index)
         self._redraw()
 
@@ -193,7 +207,7 @@ class ReviewScreen(OrderlyScreen[bool]):
             elif entity.canonical is not None:
                 yield "value", plain(f"{entity.label} {shown_annotation(entity)}")
         if self._list.cursor in self._unconfirmed:
-            yield "changed", Text("enter confirms the row, and saves it", ACCENT)
+            yield "changed", Text("enter confirms the row", ACCENT)
         if row.audio:
             yield "clip", self._sound(row)
         if others := [f"{name} {value}" for name, value in row.columns if name != REVIEW]:

@@ -2,33 +2,35 @@
 
 import asyncio
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
-from typing import ClassVar
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.views import VIEWS
-from mtt_tui.text.display import counted
 from mtt_tui.triage.query import is_failure
+from mtt_tui.ui import actions
+from mtt_tui.ui.actions import Action
+from mtt_tui.ui.changes import Changes
 from mtt_tui.ui.desk import Desk
-from mtt_tui.ui.fixing import FILE_BINDINGS, Fixer
+from mtt_tui.ui.fixing import Fixer
 from mtt_tui.ui.messages import RunChosen, RunClosed
+from mtt_tui.ui.orderly import OrderlyScreen, app_of
 from mtt_tui.ui.screens.about_run import about_run
 from mtt_tui.ui.screens.compare import CompareScreen
-from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
+from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.ui.screens.history import HistoryScreen
 from mtt_tui.ui.screens.page import PageScreen
-from mtt_tui.ui.screens.run_loop import RunLoop
+from mtt_tui.ui.screens.run_loop import Explainer, try_fix
+from mtt_tui.ui.screens.steering import RunFollower
 from mtt_tui.ui.views.cases import CasesView
 from mtt_tui.ui.views.causes import CausesView
 from mtt_tui.ui.views.groups import GroupsView
-from mtt_tui.ui.views.suspects import SuspectsView
-from mtt_tui.ui.views.tables import tabs_for
+from mtt_tui.ui.views.tables import tabs_for, tabulate
 from mtt_tui.ui.widgets.bars import KeyBar, TabLine
 from mtt_tui.ui.widgets.run_header import RunHeader
 from mtt_tui.ui.wording import in_app
@@ -38,24 +40,9 @@ from mtt_tui.workflows.run import UNSAVED
 SECONDS_BEFORE_SUSPECTING = 0.3
 
 
-class RunScreen(RunLoop):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("t", "tab('Causes')", "causes", tooltip="Group the failures by cause"),
-        Binding(
-            "right,tab", "step_tab(1)", "view", key_display="←→", priority=True, tooltip="Go to the next view"
-        ),
-        Binding(
-            "left,shift+tab", "step_tab(-1)", show=False, priority=True, tooltip="Go to the previous view"
-        ),
-        *FILE_BINDINGS,
-        Binding("v", "compare", "compare", tooltip="Compare with another run"),
-        Binding("i", "about", "info", tooltip="Show the run's engines, rules, caveats and problems"),
-        Binding("h", "history", "history", tooltip="List earlier runs"),
-        Binding("b,escape", "back", "back", tooltip="Clear the filter, or go back"),
-    ]
-
+class RunScreen(OrderlyScreen[None]):
+    desk: Desk
     tabs: TabLine
-    cases: CasesView
 
     def __init__(
         self,
@@ -64,11 +51,15 @@ class RunScreen(RunLoop):
         flags: RunOptions | None = None,
         truth: Path | None = None,
     ) -> None:
-        super().__init__(folder, job, flags)
-        self._truth, self._header = truth, RunHeader()
+        """`job` is `None` for a run that this app did not start. `flags` may hold secrets that it needs."""
+        super().__init__()
+        self.folder, self._job, self._flags, self._truth = folder, job, flags or RunOptions(), truth
+        self._header = RunHeader()
+        self._is_open = False
         self._views: dict[str, CasesView | GroupsView] = {}
-        self._opened_from: str | None = None
+        self._opened_from: CasesView | GroupsView | None = None
         """The tab whose row narrowed the list of cases."""
+        self.offer(actions.CLEAR_OR_BACK, self._go_back)
 
     def compose(self) -> ComposeResult:
         yield self._header
@@ -83,91 +74,72 @@ class RunScreen(RunLoop):
             await self.app.push_screen_wait(MessageDialog("Cannot read the run", str(error)))
             self.dismiss()
             return
-        desk.on_change = self._edited
-        self.cases = CasesView(desk)
-        self._views = {"Cases": self.cases}
-        self._fixer = Fixer(self.cases.cases, takes_selection=False)
-        for name, tabulate in tabs_for(desk.run).items():
-            if name == VIEWS["cause"].title:
-                self._views[name] = self._causes = CausesView(desk, name)
-            elif name == VIEWS["suspect"].title:
-                self._views[name] = SuspectsView(desk, tabulate, name, self._fixer)
-            else:
-                self._views[name] = GroupsView(desk, tabulate, name)
-        self.tabs = TabLine(list(self._views))
+        desk.on_change, desk.on_answers = self._edited, self._run_changed
+        self._make_tabs()
+        self._make_parts()
         await self.query_one("#opening").remove()
-        await self.mount(self.tabs, self.cases)
-        self.follow(desk.run)
-        self.cases.enter()
-        self.run_changed(())
-        self.refresh_bindings()
-        for problem in desk.run.record.problems if self.job else ():
+        await self.mount(self.tabs, self._cases)
+        self._is_open = True
+        self._follower.follow(self._job)
+        self._cases.enter()
+        self._edited(())
+        for problem in desk.run.record.problems if self._job else ():
             if UNSAVED in problem.message:
                 self.notify(in_app(problem.message), severity="warning", markup=False, timeout=10)
 
-    @property
-    def unsaved(self) -> int:
-        return self.desk.editor.unsaved + len(self.desk.lessons.pending) if self.run else 0
+    def _make_tabs(self) -> None:
+        desk = self.desk
+        self._cases = CasesView(desk)
+        self._views = {"Cases": self._cases}
+        for key in tabs_for(desk.run):
+            title = VIEWS[key].title
+            if key == "cause":
+                self._views[title] = self._causes = CausesView(desk, title)
+            else:
+                self._views[title] = view = GroupsView(desk, partial(tabulate, key), title)
+                if key == "suspect":
+                    Fixer(view, self._cases.cases, position=view.first_position).offer_on_suspects()
+        self.tabs = TabLine(list(self._views))
 
-    async def may_quit(self) -> bool:
-        choices = {"s": "save them, then quit", "q": "quit; they stay with this run, and mtt open finds them"}
-        if not self.desk.editor.unsaved:
-            del choices["s"]
-        menu = MenuDialog(f"{counted(self.unsaved, 'edit')} not saved to your files", choices)
-        menu.asks_before_quitting = True
-        if (choice := await self.app.push_screen_wait(menu)) == "s":
-            await self._fixer.perform("save")
-        return choice == "q" or (
-            choice == "s" and not self.desk.editor.unsaved and (not self.unsaved or await self.may_quit())
-        )
+    def _make_parts(self) -> None:
+        desk, flags = self.desk, self._flags
+        show_causes = partial(self._go_to, self._causes)
+        self.changes = changes = Changes(self, desk.editor, lambda applied: self._edited(applied.changed))
+        self._follower = RunFollower(self, desk, flags, lambda: self._cases.cases.position)
+        try_it = partial(changes.start, partial(try_fix, app_of(self), desk, flags, changes))
+        self.offer(actions.TRY_FIX, try_it, lambda: not desk.editor.lesson.title)
+        self._explainer = Explainer(self, desk, flags, self._causes, show_causes)
+        self.offer(actions.CAUSES, show_causes, lambda: self._view is self._causes)
+        self.offer(actions.NEXT_VIEW, partial(self._step, 1))
+        self.offer(actions.PREVIOUS_VIEW, partial(self._step, -1))
+        changes.offer_undo_and_save()
+        self.offer(actions.COMPARE, self._compare)
+        self.offer(actions.ABOUT_RUN, self._show_about)
+        self.offer(actions.HISTORY, self._show_history)
 
-    def action_fix(self, name: str) -> None:
-        self.run_worker(self._fixer.perform(name), group="fix")
-
-    def why_not(self, key: str) -> str | None:
-        if self.run is None:
-            return None
-        untried = "R tries the changes to the training data, and offers to save them."
-        said = {
-            "s": untried if self.desk.lessons.pending else "There is nothing to save.",
-            "t": "These are the causes. b goes back to the cases.",
-        }
-        return said.get(key) or super().why_not(key)
-
-    def show_explaining(self) -> None:
-        if self._causes.is_mounted:
-            self._causes.show_headline(self.desk.explaining)
-
-    async def show_causes(self) -> None:
-        await self.action_tab("Causes")
+    def allows(self, action: Action) -> bool:
+        return action is actions.CLEAR_OR_BACK or (self._is_open and not isinstance(self.focused, Input))
 
     def on_unmount(self) -> None:
-        self.stop_explaining()
+        if self._is_open:
+            self._explainer.stop()
         self.app.post_message(RunClosed())
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self.run is None or isinstance(self.focused, Input):
-            return action == "back"
-        if action == "fix":
-            return self._fixer.offers(str(parameters[0]))
-        return (action != "tab" or parameters[0] != self.tabs.current) and super().check_action(
-            action, parameters
-        )
+    @property
+    def _view(self) -> CasesView | GroupsView:
+        return self._views[self.tabs.current]
 
-    def current_position(self) -> int | None:
-        return self.cases.cases.position
-
-    def run_changed(self, positions: Collection[int]) -> None:
+    def _run_changed(self, positions: Collection[int]) -> None:
         self._header.show(self.desk)
-        self.cases.take_changes(positions)
-        if isinstance(view := self._views[self.tabs.current], GroupsView):
-            view.catch_up()
+        self._cases.take_changes(positions)
+        if isinstance(self._view, GroupsView):
+            self._view.catch_up()
         if not self.desk.run.live:
             self._update_suspects()
-            self.explain_unasked()
+            self._explainer.start_unasked()
 
     def _edited(self, positions: Collection[int]) -> None:
-        self.run_changed(positions)
+        self._run_changed(positions)
         self.refresh_bindings()
 
     @work(exclusive=True, group="suspects")
@@ -175,29 +147,34 @@ class RunScreen(RunLoop):
         # A burst of edits needs only one search.
         await asyncio.sleep(SECONDS_BEFORE_SUSPECTING if self.desk.suspects else 0)
         await asyncio.to_thread(self.desk.update_suspects)
-        self.cases.take_changes(())
+        self._cases.take_changes(())
 
-    async def action_tab(self, name: str) -> None:
-        if self._opened_from:
-            self._opened_from = None
-            self.cases.show_group("", None)
-        await self._show(name)
-
-    async def action_step_tab(self, step: int) -> None:
-        names = self.tabs.names
-        await self.action_tab(names[(names.index(self.tabs.current) + step) % len(names)])
+    @on(TabLine.Clicked)
+    async def tab_clicked(self, event: TabLine.Clicked) -> None:
+        if event.name != self.tabs.current:
+            await self._go_to(self._views[event.name])
 
     @on(GroupsView.Opened)
     async def group_opened(self, event: GroupsView.Opened) -> None:
-        self._opened_from = self.tabs.current
-        self.cases.show_group(event.group.name, event.group.positions)
+        self._opened_from = self._view
+        self._cases.show_group(event.group.name, event.group.positions)
         if event.select:
             self.desk.selected = {at for at in event.group.positions if is_failure(self.desk.run, at)}
-        await self._show("Cases")
+        await self._show(self._cases)
 
-    async def _show(self, name: str) -> None:
-        self._views[self.tabs.current].display = False
-        self.tabs.current, view = name, self._views[name]
+    async def _step(self, step: int) -> None:
+        views = list(self._views.values())
+        await self._go_to(views[(views.index(self._view) + step) % len(views)])
+
+    async def _go_to(self, view: CasesView | GroupsView) -> None:
+        if self._opened_from is not None:
+            self._opened_from = None
+            self._cases.show_group("", None)
+        await self._show(view)
+
+    async def _show(self, view: CasesView | GroupsView) -> None:
+        self._view.display = False
+        self.tabs.current = next(title for title, each in self._views.items() if each is view)
         self.tabs.refresh()
         view.display = True
         if not view.is_mounted:
@@ -205,28 +182,28 @@ class RunScreen(RunLoop):
         view.enter()
         self.refresh_bindings()
 
-    def action_about(self) -> None:
+    def _show_about(self) -> None:
         self.app.push_screen(PageScreen("About this run", about_run(self.desk.run)))
 
     @work
-    async def action_history(self) -> None:
+    async def _show_history(self) -> None:
         folder = await self.app.push_screen_wait(HistoryScreen())
         if folder and folder != self.folder:
             self.app.post_message(RunChosen(folder))
 
     @work
-    async def action_compare(self) -> None:
+    async def _compare(self) -> None:
         if other := await self.app.push_screen_wait(HistoryScreen(compare_with=self.folder)):
             self.app.push_screen(CompareScreen(other, self.folder))
 
-    async def action_back(self) -> None:
-        if self.run is None:
+    async def _go_back(self) -> None:
+        if not self._is_open:
             self.dismiss()
-        elif self._views[self.tabs.current].clear_filter() or (
-            self.tabs.current == "Causes" and await self._causes.go_up()
-        ):
+        elif self._view.clear_filter() or (self._view is self._causes and await self._causes.go_up()):
             pass
-        elif self._opened_from or self.tabs.current != "Cases":
-            await self.action_tab(self._opened_from or "Cases")
+        elif self._opened_from is not None:
+            await self._go_to(self._opened_from)
+        elif self._view is not self._cases:
+            await self._go_to(self._cases)
         else:
-            self.leave()
+            self._follower.steering.leave()

@@ -1,33 +1,27 @@
-"""The part of the run screen that finds root causes, and tries a fix."""
+"""The parts of the run screen that find root causes, and try a fix."""
 
 import asyncio
 import os
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import ClassVar
-
-from textual import work
-from textual.binding import Binding, BindingType
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.meter import Budget
 from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.model.errors import InputError
-from mtt_tui.text.display import visible
-from mtt_tui.triage.editing.save_plan import write_plan
+from mtt_tui.triage.editing.workspace import Applied
 from mtt_tui.triage.roots.finding import stored
 from mtt_tui.triage.roots.search import wrong_answers
-from mtt_tui.triage.teaching.lessons import Lesson, merged
-from mtt_tui.triage.teaching.training_files import plan_saving
+from mtt_tui.ui import actions
+from mtt_tui.ui.changes import Changes
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.messages import JobStarted
-from mtt_tui.ui.orderly import OrderlyApp
-from mtt_tui.ui.screens.compare import TrialScreen
-from mtt_tui.ui.screens.dialogs import MessageDialog, PromptDialog
-from mtt_tui.ui.screens.fix_dialogs import SaveDialog
+from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen, app_of
+from mtt_tui.ui.screens.compare import TriedFixScreen
+from mtt_tui.ui.screens.dialogs import PromptDialog
 from mtt_tui.ui.screens.launch import LaunchDialog
-from mtt_tui.ui.screens.run_control import RunControl
-from mtt_tui.ui.screens.samples import undo_lesson
 from mtt_tui.ui.screens.trust import may_start
+from mtt_tui.ui.views.causes import CausesView
 from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, Progressed
 from mtt_tui.workflows.explain import Explain, why_not_explained
@@ -49,80 +43,64 @@ class BudgetDialog(PromptDialog):
         )
 
 
-class RunLoop(RunControl):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "R", "retrain", "try the fix", tooltip="Retrain on the changed samples, run again and compare"
-        ),
-        Binding(
-            "X", "explain", "root causes", tooltip="Probe the engine for the root causes of the failures"
-        ),
-        Binding("U", "untrain", show=False, tooltip="Take back the last change to the training data"),
-    ]
+class Explainer:
+    """Looks for root causes in the background."""
 
-    desk: Desk
-    _explainer: BackgroundJob | None = None
-    _explained_unasked = False
+    def __init__(
+        self,
+        screen: OrderlyScreen[None],
+        desk: Desk,
+        flags: RunOptions,
+        causes: CausesView,
+        show: Callable[[], Awaitable[None]],
+    ) -> None:
+        """`show` brings `causes` to the front."""
+        self._screen, self._desk, self._flags, self._causes, self._show = screen, desk, flags, causes, show
+        self._job: BackgroundJob | None = None
+        self._has_started_unasked = False
+        screen.offer(actions.EXPLAIN, lambda: screen.run_worker(self._ask(), group="explain"), self._why_not)
 
-    def show_explaining(self) -> None:
-        raise NotImplementedError
-
-    async def show_causes(self) -> None:
-        raise NotImplementedError
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("retrain", "untrain"):
-            return bool(self.desk.lessons.pending)
-        if action == "explain":
-            return not self._why_not_explain()
-        return super().check_action(action, parameters)
-
-    def why_not(self, key: str) -> str | None:
-        if key in ("R", "U"):
-            return "The training data has no change yet. Make one with + or T, on a cause or a case."
-        return self._why_not_explain() if key == "X" else super().why_not(key)
-
-    def _why_not_explain(self) -> str | None:
-        if self._explainer:
-            return "The root causes are being looked for."
-        if not os.access(self.folder, os.W_OK):
-            return "The run's folder is read-only or gone, so probes cannot be kept."
-        return why_not_explained(self.desk.run)
-
-    def explain_unasked(self) -> None:
+    def start_unasked(self) -> None:
         """Once, and only where it costs nothing but this machine's time."""
-        run = self.desk.run
-        if not self._explained_unasked and runs_here(run) and not self._why_not_explain():
-            self._explained_unasked = True
+        run = self._desk.run
+        if not self._has_started_unasked and runs_here(run) and not self._why_not():
+            self._has_started_unasked = True
             if not stored(run, "explanation") and not run.unasked and wrong_answers(run):
-                self._explain(None)
+                self._start(None)
 
-    def stop_explaining(self) -> None:
-        if self._explainer:
-            self._explainer.kill()
+    def stop(self) -> None:
+        if self._job:
+            self._job.kill()
 
-    @work(group="explain")
-    async def action_explain(self) -> None:
+    def _why_not(self) -> str | None:
+        if self._job:
+            return "The root causes are being looked for."
+        if not os.access(self._desk.run.folder, os.W_OK):
+            return "The run's folder is read-only or gone, so probes cannot be kept."
+        return why_not_explained(self._desk.run)
+
+    async def _ask(self) -> None:
+        app, run = app_of(self._screen), self._desk.run
         budget: str | None = ""
-        if not runs_here(run := self.desk.run):
-            if not await may_start(self.app, SetUp.of_run(run.record.spec, run.record.options)):
+        if not runs_here(run):
+            if not await may_start(app, SetUp.of_run(run.record.spec, run.record.options)):
                 return
-            with self._app.keys_held():
+            with app.keys_held():
                 probing = await asyncio.to_thread(Probing, run, RunOptions(explain=True), Budget(None))
                 notice = await asyncio.to_thread(probing.notice)
-            budget = await self.app.push_screen_wait(BudgetDialog(notice))
+            budget = await app.push_screen_wait(BudgetDialog(notice))
         if budget is not None:
-            self._explain(int(budget) if budget else None)
-            await self.show_causes()
+            self._start(int(budget) if budget else None)
+            await self._show()
 
-    def _explain(self, budget: int | None) -> None:
-        flags = replace(unstored_secrets(self.desk.run.record, self.flags), explain=True, budget=budget)
-        self._explainer = BackgroundJob(Explain(self.folder, flags))
-        self.app.post_message(JobStarted(self._explainer))
-        self._follow_explainer(self._explainer)
+    def _start(self, budget: int | None) -> None:
+        run = self._desk.run
+        flags = replace(unstored_secrets(run.record, self._flags), explain=True, budget=budget)
+        self._job = BackgroundJob(Explain(run.folder, flags))
+        self._screen.app.post_message(JobStarted(self._job))
+        self._screen.run_worker(self._follow(self._job), group="explain")
 
-    @work(group="explain")
-    async def _follow_explainer(self, job: BackgroundJob) -> None:
+    async def _follow(self, job: BackgroundJob) -> None:
         fault = ""
         self._tell("Looking for root causes…")
         while event := await job.next_event():
@@ -134,63 +112,37 @@ class RunLoop(RunControl):
                 case FoundProblems((problem, *_)):
                     fault = problem.message.replace("`mtt explain`", "X")
         try:
-            self.desk.run.take_probed(await asyncio.to_thread(self.desk.run.read_probed))
+            self._desk.run.take_probed(await asyncio.to_thread(self._desk.run.read_probed))
         except InputError as error:
             fault = fault or str(error)
-        self._explainer = None
+        self._job = None
         self._tell(fault)
-        self.run_changed(())
+        self._desk.on_change(())
 
     def _tell(self, progress: str) -> None:
-        self.desk.explaining = progress
-        self.show_explaining()
-        self.refresh_bindings()
+        self._desk.explaining = progress
+        if self._causes.is_mounted:
+            self._causes.show_headline(progress)
+        self._screen.refresh_bindings()
 
-    def action_untrain(self) -> None:
-        undo_lesson(self.app, self.desk)
 
-    @work(group="retrain", exclusive=True)
-    async def action_retrain(self) -> None:
-        run, lesson = self.desk.run, merged(self.desk.lessons.pending)
-        flags = replace(unstored_secrets(run.record, self.flags), rasa=self.flags.rasa)
-        set_up = SetUp.of_run(run.record.spec, run.record.options)
-        if not (runs_here(run) or why_not_trained(run) or await may_start(self.app, set_up)):
-            return
-        try:
-            try:
-                set_up_again(run, flags)
-            except InputError as error:
-                await self._save(
-                    lesson, f"{error.problem.message} Save, retrain it, and run again: mtt then compares."
-                )
-                return
-            job = Retrain(self.folder, flags, lesson)
-            if launched := await self.app.push_screen_wait(
-                LaunchDialog("Trying the fix", job, to_the_end=True)
-            ):
-                choice = await self.app.push_screen_wait(
-                    TrialScreen(self.folder, launched[1], f"After {lesson.title}")
-                )
-                if choice == "save":
-                    await self._save(lesson, nlu_abilities(run.record.spec).after_teaching)
-                elif choice == "drop":
-                    self.desk.lessons.note({"kind": "drop"})
-                    self.notify("The fix is dropped. No file was changed.")
-        except InputError as error:
-            self.app.push_screen(MessageDialog("That did not work", str(error)))
-        finally:
-            self.desk.on_change(())
-
-    async def _save(self, lesson: Lesson, advice: str) -> None:
-        with self._app.keys_held():
-            plan = await asyncio.to_thread(plan_saving, self.desk.run, lesson)
-        shown = replace(plan, note=f"{advice} {plan.note}".strip())
-        agreed = await self.app.push_screen_wait(SaveDialog(shown)) if plan.files else True
-        if agreed:
-            with self.desk.lessons.journal.writing() as append:
-                self.notify(visible(write_plan(plan, append)), markup=False)
-
-    @property
-    def _app(self) -> OrderlyApp:
-        assert isinstance(self.app, OrderlyApp)
-        return self.app
+async def try_fix(app: OrderlyApp, desk: Desk, flags: RunOptions, changes: Changes) -> Applied | None:
+    """Retrains on the changed samples, shows what that did, and offers to save them."""
+    run, lesson = desk.run, desk.editor.lesson
+    flags = replace(unstored_secrets(run.record, flags), rasa=flags.rasa)
+    set_up = SetUp.of_run(run.record.spec, run.record.options)
+    if not (runs_here(run) or why_not_trained(run) or await may_start(app, set_up)):
+        return None
+    try:
+        set_up_again(run, flags)
+    except InputError as error:
+        return await changes.save(
+            f"{error.problem.message} Save, retrain it, and run again: mtt then compares."
+        )
+    launch = LaunchDialog("Trying the fix", Retrain(run.folder, flags, lesson), to_the_end=True)
+    if not (launched := await app.push_screen_wait(launch)):
+        return None
+    choice = await app.push_screen_wait(TriedFixScreen(run.folder, launched[1], f"After {lesson.title}"))
+    if choice == "save":
+        return await changes.save(nlu_abilities(run.record.spec).after_teaching)
+    return desk.editor.drop_lessons() if choice == "drop" else None

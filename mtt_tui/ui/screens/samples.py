@@ -1,27 +1,29 @@
 """The training samples on both sides of a dispute, and the keys that settle it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from functools import partial
 
 from rapidfuzz import fuzz
 from rich.table import Table
 from rich.text import Text
-from textual import on, work
+from textual import on
 from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.widgets import Static
 
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, plain
-from mtt_tui.text.display import counted, visible
+from mtt_tui.text.display import counted
 from mtt_tui.text.names import fitted
-from mtt_tui.triage.teaching.lessons import Lesson, merged
+from mtt_tui.triage.editing.workspace import Applied
+from mtt_tui.triage.teaching.lessons import Lesson
 from mtt_tui.triage.teaching.taught import identity
 from mtt_tui.triage.teaching.topics import Topic, Witness, marked_as
+from mtt_tui.ui import actions
+from mtt_tui.ui.changes import Changes
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.fix_dialogs import RowsDialog
@@ -34,54 +36,38 @@ from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
 _WORDS_BEFORE = 20
 
 
-async def take_lesson(app: App[None], desk: Desk, lesson: Lesson) -> None:
-    """Shows it first, if it is more than one sample. No file changes until it has been tried or saved."""
+async def take_lesson(app: App[None], desk: Desk, lesson: Lesson) -> Applied | None:
+    """Shows it first, if it is more than one sample."""
     remark = plain("Your files stay as they are until you save.", QUIET)
     if len(lesson.rows) == 1 or await app.push_screen_wait(RowsDialog(lesson.title, [remark], lesson.rows)):
-        desk.lessons.add(lesson)
-        desk.on_change(())
-        app.notify(visible(f"{lesson.title}. R tries the fix."), markup=False, timeout=3)
-
-
-def undo_lesson(app: App[None], desk: Desk) -> None:
-    try:
-        message = f"Taken back: {desk.lessons.undo().title}."
-    except InputError as error:
-        message = str(error)
-    desk.on_change(())
-    app.notify(visible(message), markup=False, timeout=3)
+        return desk.editor.teach(lesson)
+    return None
 
 
 class SamplesScreen(OrderlyScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "change('settle')", "all like this", tooltip="Label the other samples as this one is"),
-        Binding("l", "change('relabel')", "relabel", tooltip="Choose another intent for the sample"),
-        Binding("e", "change('edit')", "edit", tooltip="Edit the sample: mark its entities on the words"),
-        Binding(
-            "right", "topic(1)", "topic", key_display="←→", priority=True, tooltip="Go to the next dispute"
-        ),
-        Binding("left", "topic(-1)", show=False, priority=True, tooltip="Go to the previous dispute"),
-        Binding("D,delete", "change('delete')", "delete", key_display="D", tooltip="Delete the sample"),
-        Binding("space", "select", "select", priority=True, tooltip="Select the sample, for a, l or D"),
-        Binding("asterisk", "select_side", "select side", tooltip="Select every sample on this side"),
-        Binding(
-            "u,U", "undo", "undo", key_display="u", tooltip="Take back the last change to the training data"
-        ),
-        Binding("b,escape", "dismiss", "back", tooltip="Go back; there, R tries the changes"),
-    ]
-
     def __init__(self, desk: Desk, topics: Sequence[Topic]) -> None:
         super().__init__()
         self._desk, self._topics, self._at = desk, topics, 0
         self._selected: set[int] = set()
         self._title, self._heading, self.pane = TitleBar(), Static(id="topic"), Pane()
         self.rows = RowList(self._row, classes="master")
+        self._changes = Changes(self, desk.editor, self._show)
+        self.offer(actions.SETTLE, partial(self._change, self._settle))
+        self.offer(actions.RELABEL_SAMPLE, partial(self._change, self._relabel))
+        self.offer(actions.EDIT_SAMPLE, partial(self._change, self._edit))
+        self.offer(actions.NEXT_TOPIC, partial(self._go_to_topic, 1))
+        self.offer(actions.PREVIOUS_TOPIC, partial(self._go_to_topic, -1))
+        self.offer(actions.DELETE_SAMPLE, partial(self._change, self._delete))
+        self.offer(actions.SELECT_SAMPLE, self._switch_selection)
+        self.offer(actions.SELECT_SIDE, self._select_side)
+        self._changes.offer_undo_and_save()
+        self.offer(actions.LEAVE_SAMPLES, self.dismiss)
 
     def compose(self) -> ComposeResult:
         yield from (self._title, self._heading, Container(self.rows, self.pane, classes="split"), KeyBar())
 
     def on_mount(self) -> None:
-        self.action_topic(0)
+        self._go_to_topic(0)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._redraw)
@@ -90,35 +76,31 @@ class SamplesScreen(OrderlyScreen[None]):
     def _topic(self) -> Topic:
         return self._topics[self._at]
 
-    def action_topic(self, step: int) -> None:
+    def _go_to_topic(self, step: int) -> None:
         self._at, self._selected = (self._at + step) % len(self._topics), set()
         self.rows.set_rows(len(self._topic.witnesses))
         self._redraw()
 
-    def action_select(self) -> None:
+    def _switch_selection(self) -> None:
         self._selected ^= {self.rows.cursor}
         self.rows.move_to(self.rows.cursor + 1)
         self._redraw()
 
-    def action_select_side(self) -> None:
+    def _select_side(self) -> None:
         witnesses = self._topic.witnesses
         side = {at for at, each in enumerate(witnesses) if each.side == witnesses[self.rows.cursor].side}
         self._selected = set() if self._selected == side else side
         self._redraw()
 
-    def action_undo(self) -> None:
-        undo_lesson(self.app, self._desk)
-        self._redraw()
+    def _change(self, make: Callable[[Witness], Awaitable[Applied | None]]) -> None:
+        self._changes.start(partial(make, self._topic.witnesses[self.rows.cursor]))
 
-    @work
-    async def action_change(self, name: str) -> None:
-        try:
-            await getattr(self, f"_{name}")(self._topic.witnesses[self.rows.cursor])
-        except InputError as error:
-            self.notify(visible(str(error)), severity="warning", markup=False)
+    def _show(self, applied: Applied) -> None:
+        self._desk.on_change(applied.changed)
         self._redraw()
+        self.refresh_bindings()
 
-    async def _settle(self, model: Witness) -> None:
+    async def _settle(self, model: Witness) -> Applied | None:
         run, topic = self._desk.run, self._topic
         if not (self._selected or topic.of_marks):
             raise InputError("Select the samples that should have this one's intent first, with space.")
@@ -131,49 +113,53 @@ class SamplesScreen(OrderlyScreen[None]):
             return marked_as(sample, witness.span, model.side, [model.sample], run.rules.language)
 
         others = (each for each in self._chosen(topic.witnesses) if each.side != model.side)
-        await self._apply(f"labelled as {_name(model.side)}", others, settled)
+        return await self._apply(f"labelled as {_name(model.side)}", others, settled)
 
-    async def _relabel(self, own: Witness) -> None:
+    async def _relabel(self, own: Witness) -> Applied | None:
         chosen = self._chosen([own])
         names = [*(() if self._topic.of_marks else self._topic.sides), *self._desk.intent_names()]
         if intent := await self.app.push_screen_wait(
             Picker(f"The intent of {counted(len(chosen), 'sample')}", names)
         ):
-            await self._apply(
+            return await self._apply(
                 f"relabelled {intent}", chosen, lambda sample, _: replace(sample, intent=intent)
             )
+        return None
 
-    async def _delete(self, own: Witness) -> None:
-        await self._apply("deleted", self._chosen([own]), lambda sample, _: replace(sample, deleted=True))
+    async def _delete(self, own: Witness) -> Applied | None:
+        return await self._apply(
+            "deleted", self._chosen([own]), lambda sample, _: replace(sample, deleted=True)
+        )
 
-    async def _edit(self, own: Witness) -> None:
+    async def _edit(self, own: Witness) -> Applied | None:
         dialog = MarkingDialog(row_of(self._desk, self._topic.positions[0], self._now(own.sample)))
         if marked := await self.app.push_screen_wait(dialog):
-            await self._apply("edited", [own], lambda *_: marked[0])
+            return await self._apply("edited", [own], lambda *_: marked[0])
+        return None
 
     def _chosen(self, otherwise: list[Witness]) -> list[Witness]:
         return [self._topic.witnesses[at] for at in sorted(self._selected)] or otherwise
 
     async def _apply(
         self, what: str, witnesses: Iterable[Witness], change: Callable[[Case, Witness], Case]
-    ) -> None:
+    ) -> Applied | None:
         new: dict[int, tuple[Case, Case]] = {}
         for each in witnesses:
             _, now = new.get(id(each.sample), (None, self._now(each.sample)))
             new[id(each.sample)] = each.sample, change(now, each)
         if not (rows := tuple((old, case) for old, case in new.values() if case != self._now(old))):
             raise InputError("Nothing would change.")
-        await take_lesson(
-            self.app, self._desk, Lesson(f"{counted(len(rows), 'sample')} {what}", changed=rows)
-        )
-        self._selected = set()
+        lesson = Lesson(f"{counted(len(rows), 'sample')} {what}", changed=rows)
+        if applied := await take_lesson(self.app, self._desk, lesson):
+            self._selected = set()
+        return applied
 
     def _now(self, sample: Case) -> Case:
         return self._changed.get(identity(sample), sample)
 
     @on(RowList.Moved)
     def _redraw(self) -> None:
-        self._changed = {identity(old): new for old, new in merged(self._desk.lessons.pending).changed}
+        self._changed = {identity(old): new for old, new in self._desk.editor.lesson.changed}
         topic, run = self._topic, self._desk.run
         place = f"{counted(len(topic.positions), 'failure')} · {self._at + 1:,} of {len(self._topics):,}"
         self._title.show(topic.title, Text(place, QUIET))

@@ -8,11 +8,10 @@ import os
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.events import Click
@@ -23,6 +22,7 @@ from mtt_tui.config.remembered import remember, with_remembered_choices
 from mtt_tui.model.modes import UTTERANCE_MODES, Mode
 from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.text.display import shown_path, visible
+from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog
 from mtt_tui.ui.screens.stored import screen_for
@@ -39,23 +39,6 @@ SECONDS_BEFORE_READING = 0.05
 
 
 class StartScreen(OrderlyScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "run", "run", tooltip="Run the truth file"),
-        Binding("enter", "enter", show=False, tooltip="Open the folder, or run the file"),
-        Binding("backspace,left", "parent", show=False, priority=True, tooltip="Go to the folder above"),
-        Binding("o,slash", "type_path", "open path", tooltip="Type the path of a truth file"),
-        Binding("d", "draft", "draft", tooltip="Draft a truth file from clips or text, or review a draft"),
-        Binding("m", "mode", "mode", tooltip="Switch between NLU only, ASR+NLU and ASR only"),
-        Binding("x", "excluded", "excluded only", tooltip="Test only the held-out samples, or all"),
-        Binding("t", "training", "training data", tooltip="Choose what the built-in baseline learns from"),
-        Binding("a", "audio", "audio", tooltip="Choose the audio folder"),
-        Binding("e", "engines", "engines", tooltip="Choose, set up and try engines"),
-        Binding("s", "settings", "settings", tooltip="Set the language, the audio channel and a threshold"),
-        Binding("c", "columns", show=False, tooltip="Choose a table's text and intent columns"),
-        Binding("v", "evaluate", "evaluate", tooltip="Cross-validate, compare pipelines, or split the file"),
-        Binding("h", "history", "history", tooltip="List earlier runs"),
-    ]
-
     def __init__(self, flags: RunOptions, run_folder: Path | None, *, reviews: bool = False) -> None:
         super().__init__()
         self._reviews = reviews
@@ -68,6 +51,20 @@ class StartScreen(OrderlyScreen[None]):
         self.files = FileBrowser()
         self._settled = asyncio.Event()
         """Set while the preview matches the options, which the toggles and `r` wait for."""
+        self.offer(actions.RUN, self._run)
+        self.offer(actions.OPEN_ENTRY, self._open_entry)
+        self.offer(actions.FOLDER_ABOVE, self._go_up)
+        self.offer(actions.TYPE_PATH, self._type_path)
+        self.offer(actions.DRAFT, self._draft)
+        self.offer(actions.MODE, self._switch_mode, self._has_stories)
+        self.offer(actions.EXCLUDED, self._switch_excluded, self._has_stories)
+        self.offer(actions.TRAINING, self._choose_training, self._has_stories)
+        self.offer(actions.AUDIO, self._choose_audio, self._has_stories)
+        self.offer(actions.ENGINES, self._choose_engines)
+        self.offer(actions.SETTINGS, self._edit_settings)
+        self.offer(actions.COLUMNS, self._choose_columns)
+        self.offer(actions.EVALUATE, self._evaluate, self._has_stories)
+        self.offer(actions.HISTORY, self._show_history)
 
     def compose(self) -> ComposeResult:
         yield TitleBar("New run")
@@ -87,16 +84,12 @@ class StartScreen(OrderlyScreen[None]):
             self.file_highlighted()
         self._show_run(self._run_folder, self._flags.truth)
         if self._reviews:
-            self.action_draft()
+            self._draft()
         elif self._flags.truth and not self._run_folder:
-            self.action_columns(if_unknown=True)
+            self._choose_columns(if_unknown=True)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        stories = self.preview is not None and self.preview.dataset is None
-        return not (stories and action in ("mode", "excluded", "training", "audio", "evaluate"))
-
-    def why_not(self, key: str) -> str | None:
-        return "That is for utterances, and this file has stories." if key in tuple("mxtav") else None
+    def _has_stories(self) -> bool:
+        return self.preview is not None and self.preview.dataset is None
 
     @on(RowList.Moved)
     def file_highlighted(self) -> None:
@@ -108,28 +101,28 @@ class StartScreen(OrderlyScreen[None]):
         if key := event.style.meta.get("key"):
             self.app.simulate_key(key)
 
-    async def action_enter(self) -> None:
+    async def _open_entry(self) -> None:
         if self.files.entry.kind == "file":
-            self.action_run()
+            self._run()
         elif self.files.entry.label == "../":
-            self.action_parent()
+            self._go_up()
         else:
             self.files.browse(self.files.entry.path)
             self.file_highlighted()
 
-    def action_parent(self) -> None:
+    def _go_up(self) -> None:
         self.files.browse(self.files.folder.parent, self.files.folder)
         self.file_highlighted()
 
     @work
-    async def action_type_path(self) -> None:
+    async def _type_path(self) -> None:
         hint = "A table, a TRSX, Rasa data or stories, or another vendor's export; a file or a folder."
         if answer := await self.app.push_screen_wait(PathDialog("Truth file", hint)):
             self._go_to(_absolute(Path(answer)))
-            self.action_columns(if_unknown=True)
+            self._choose_columns(if_unknown=True)
 
     @work(exclusive=True, group="columns")
-    async def action_columns(self, *, if_unknown: bool = False) -> None:
+    async def _choose_columns(self, *, if_unknown: bool = False) -> None:
         await self._settled.wait()
         if self.options.truth and (self._needs_columns or not if_unknown):
             await self._ask_columns(self.options.truth)
@@ -143,7 +136,7 @@ class StartScreen(OrderlyScreen[None]):
             self._change(columns=columns)
             remember(self.options)
 
-    async def action_mode(self) -> None:
+    async def _switch_mode(self) -> None:
         await self._settled.wait()
         modes = UTTERANCE_MODES
         following = modes[(modes.index(self._mode) + 1) % len(modes)]
@@ -160,7 +153,7 @@ class StartScreen(OrderlyScreen[None]):
         self._change(mode=mode if speak else Mode.NLU, speak=speak or None)
 
     @work(exclusive=True, group="run")
-    async def action_draft(self) -> None:
+    async def _draft(self) -> None:
         from mtt_tui.ui import drafting
 
         assert isinstance(self.app, OrderlyApp)
@@ -176,9 +169,9 @@ class StartScreen(OrderlyScreen[None]):
         self.options = replace(self.options, mode=self._flags.mode or mode)
         self._returned()
         if wants_run:
-            self.action_run()
+            self._run()
 
-    async def action_excluded(self) -> None:
+    async def _switch_excluded(self) -> None:
         await self._settled.wait()
         if self.preview and (why := self.preview.why_no_excluded):
             self.notify(f"{why}.", markup=False)
@@ -187,7 +180,7 @@ class StartScreen(OrderlyScreen[None]):
             self._change(excluded_only=not self.options.excluded_only)
 
     @work
-    async def action_training(self) -> None:
+    async def _choose_training(self) -> None:
         hint = "Any file that could be a truth file. Leave it empty for the project's own."
         current = shown_path(self.options.train) if self.options.train else ""
         if (
@@ -199,7 +192,7 @@ class StartScreen(OrderlyScreen[None]):
                 await self._ask_columns(self.options.train, if_unknown=True)
 
     @work
-    async def action_audio(self) -> None:
+    async def _choose_audio(self) -> None:
         hint = "The folder that codedWvnm is relative to. Leave it empty for audio/ beside the truth file."
         current = shown_path(self.options.audio) if self.options.audio else ""
         if (answer := await self.app.push_screen_wait(PathDialog("Audio folder", hint, current))) is not None:
@@ -207,14 +200,14 @@ class StartScreen(OrderlyScreen[None]):
             self._change(audio=_absolute(Path(answer)) if answer else None, speak=None)
 
     @work
-    async def action_settings(self) -> None:
+    async def _edit_settings(self) -> None:
         from mtt_tui.ui.screens.settings import settings_form
 
         if (chosen := await self.app.push_screen_wait(settings_form(self.options))) is not None:
             self._change(**chosen)
 
     @work
-    async def action_engines(self) -> None:
+    async def _choose_engines(self) -> None:
         from mtt_tui.ui.screens.engines import EnginesScreen
 
         self.options = await self.app.push_screen_wait(EnginesScreen(self.options))
@@ -223,20 +216,20 @@ class StartScreen(OrderlyScreen[None]):
         self._flags = replace(self._flags, **chosen)
         self._change()
 
-    def action_history(self) -> None:
+    def _show_history(self) -> None:
         from mtt_tui.ui.screens.history import HistoryScreen
 
         self.app.push_screen(HistoryScreen(), self._show_run)
 
     @work(exclusive=True, group="run")
-    async def action_run(self) -> None:
+    async def _run(self) -> None:
         from mtt_tui.workflows.run import NewRun
 
         if await self._has_truth():
             await self._launch(NewRun(self.options))
 
     @work(exclusive=True, group="run")
-    async def action_evaluate(self) -> None:
+    async def _evaluate(self) -> None:
         from mtt_tui.ui.evaluations import choose_evaluation
 
         if await self._has_truth() and (

@@ -3,13 +3,11 @@
 import asyncio
 import time
 from collections.abc import Awaitable
-from typing import ClassVar
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import Input, Static
 
@@ -19,6 +17,7 @@ from mtt_tui.model.answers import Answer, NoAnswer, Prediction, Transcript
 from mtt_tui.model.errors import MttError
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.secrets import redact
+from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.dialogs import PathSuggester, lines
 from mtt_tui.ui.screens.page import Page
@@ -30,8 +29,6 @@ from mtt_tui.workflows.trial import Trial, trial
 
 
 class TrialScreen(OrderlyScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,b", "dismiss", "back", key_display="esc")]
-
     class Progressed(Message):
         def __init__(self, text: str) -> None:
             super().__init__()
@@ -45,6 +42,7 @@ class TrialScreen(OrderlyScreen[None]):
         suggester = PathSuggester() if role == "asr" else None
         self.field = Input(placeholder=hint, compact=True, suggester=suggester, id="trial-input")
         self.field.cursor_blink = self.field.display = False
+        self.offer(actions.STOP_TRYING, self.dismiss)
 
     def compose(self) -> ComposeResult:
         yield TitleBar(f"Try the {self._role.upper()} engine")

@@ -1,15 +1,16 @@
 """Asking before a stranger's run starts an engine."""
 
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any
 
 from rich.table import Table
 from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import QUIET, plain
+from mtt_tui.ui import actions
 from mtt_tui.ui.screens.dialogs import Dialog, MessageDialog, lines
 from mtt_tui.workflows.trust import NOT_TRUSTED, SetUp
 
@@ -17,14 +18,11 @@ _RISK = f"This {NOT_TRUSTED}. Its engine may run code as you, and may be sent yo
 
 
 class TrustDialog(Dialog[bool]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "dismiss(True)", "yes, I trust it"),
-        Binding("b,n,escape", "dismiss(False)", "back"),
-    ]
-
     def __init__(self, set_up: SetUp) -> None:
         super().__init__("Start this engine?")
         self._set_up = set_up
+        self.offer(actions.TRUST, partial(self.dismiss, True))
+        self.offer(actions.DISTRUST, partial(self.dismiss, False))
 
     def compose_body(self) -> ComposeResult:
         table = Table.grid(padding=(0, 2, 0, 0))

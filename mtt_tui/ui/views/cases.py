@@ -3,18 +3,19 @@
 import asyncio
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from functools import partial
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.widgets import Static
 
 from mtt_tui.reports.styled import ACCENT, plain
 from mtt_tui.triage.query import Query
+from mtt_tui.ui import actions
+from mtt_tui.ui.actions import Acting, Action
 from mtt_tui.ui.desk import Desk
-from mtt_tui.ui.fixing import FIX_BINDINGS, Fixer
+from mtt_tui.ui.fixing import Fixer
 from mtt_tui.ui.screens.detail import DetailScreen
 from mtt_tui.ui.widgets.case_detail import case_detail
 from mtt_tui.ui.widgets.case_list import CaseList
@@ -26,31 +27,27 @@ LINES_FOR_FULL_DETAIL = 18
 CASES_PER_SLICE = 1000
 
 
-class CasesView(Vertical):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "detail", "detail", tooltip="Open the case in full"),
-        Binding("n", "failure(1)", "next ✗", key_display="n/N", tooltip="Go to the next failure"),
-        Binding("N", "failure(-1)", show=False, tooltip="Go to the previous failure"),
-        Binding("f", "failures_only", "failures", tooltip="Show failures only, or all cases"),
-        Binding("slash", "filter", "filter", tooltip="Search and filter the cases"),
-        Binding("space", "select", "select", priority=True, tooltip="Select the case, for a, l, m or D"),
-        Binding("asterisk", "select_all", "select all", tooltip="Select every case in the list, or none"),
-        *FIX_BINDINGS,
-    ]
-
+class CasesView(Acting, Vertical):
     def __init__(self, desk: Desk) -> None:
         super().__init__(id="Cases")
         self.desk, self.run = desk, desk.run
         self.cases = CaseList(desk)
         self.field = FilterInput(FILTER_HINT)
         self.pane = Pane()
-        self.fixer = Fixer(self.cases)
         self.filter = Query()
         self._scope: Sequence[int] | None = None
         """The cases of the cause or table row that was opened."""
         self._following = self.run.live
         """Until the user moves it, the cursor keeps up with a live run."""
         self._changed_meanwhile: set[int] | None = None
+        self.offer(actions.DETAIL, self._open_detail)
+        self.offer(actions.NEXT_FAILURE, partial(self._go_to_failure, 1))
+        self.offer(actions.PREVIOUS_FAILURE, partial(self._go_to_failure, -1))
+        self.offer(actions.FAILURES_ONLY, self._switch_failures_only)
+        self.offer(actions.FILTER, self._open_filter)
+        self.offer(actions.SELECT, self._switch_selection)
+        self.offer(actions.SELECT_ALL, self._select_all)
+        Fixer(self, self.cases, self.cursor_moved, takes_selection=True).offer_on_cases()
 
     def compose(self) -> ComposeResult:
         yield Static(classes="line headline")
@@ -66,11 +63,8 @@ class CasesView(Vertical):
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not self.field.has_focus and (action != "fix" or self.fixer.offers(str(parameters[0])))
-
-    def why_not(self, key: str) -> str | None:
-        return self.fixer.why_not(key)
+    def allows(self, action: Action) -> bool:
+        return not self.field.has_focus
 
     def enter(self) -> None:
         self.cases.focus()
@@ -133,26 +127,22 @@ class CasesView(Vertical):
         self._following = False
         self.redraw()
 
-    def action_failure(self, direction: int) -> None:
+    def _go_to_failure(self, direction: int) -> None:
         if not self.cases.go_to_failure(direction):
             self.notify("No failure in this list.")
         self.cursor_moved()
 
-    def action_detail(self) -> None:
+    def _open_detail(self) -> None:
         if self.cases.position is not None:
             self._following = False
             self.app.push_screen(DetailScreen(self.cases), lambda _: self.redraw())
 
-    def action_fix(self, name: str) -> None:
-        self._following = False
-        self.run_worker(self.fixer.perform(name), group="fix")
-
-    def action_select(self) -> None:
+    def _switch_selection(self) -> None:
         if (position := self.cases.position) is not None:
             self.cases.move_to(self.cases.cursor + 1)
             self._set_selection(self.desk.selected ^ {position})
 
-    def action_select_all(self) -> None:
+    def _select_all(self) -> None:
         self._set_selection(() if self.desk.selected >= set(self.cases.positions) else self.cases.positions)
 
     def _set_selection(self, positions: Iterable[int]) -> None:
@@ -160,10 +150,10 @@ class CasesView(Vertical):
         self.cases.refresh()
         self.redraw()
 
-    def action_failures_only(self) -> None:
+    def _switch_failures_only(self) -> None:
         self._apply(replace(self.filter, failures_only=not self.filter.failures_only))
 
-    def action_filter(self) -> None:
+    def _open_filter(self) -> None:
         self.field.open()
 
     @on(FilterInput.Changed)

@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise, zip_longest
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 from rich.console import Group as Stack
 from rich.console import RenderableType
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical, VerticalGroup
 from textual.message import Message
 from textual.widgets import Static
@@ -22,13 +22,16 @@ from mtt_tui.text.display import counted
 from mtt_tui.text.names import apart
 from mtt_tui.text.names import fitted as fitted_names
 from mtt_tui.triage.query import is_failure
+from mtt_tui.ui import actions
+from mtt_tui.ui.actions import Acting, Action
 from mtt_tui.ui.desk import Desk
-from mtt_tui.ui.orderly import OrderlyApp
+from mtt_tui.ui.orderly import app_of
 from mtt_tui.ui.widgets.case_list import case_row
 from mtt_tui.ui.widgets.filter_input import FilterInput
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
 
 SECONDS_BETWEEN_LIVE_UPDATES = 2
+_FOR_A_CASE = "This key is for a case. Press enter to list this row's cases."
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,8 @@ class Group:
     notes: Sequence[RenderableType] = ()
     sort_keys: Sequence[float | str | None] = ()
     """One for each column, if the table can be sorted."""
+    key: object = None
+    """What it stands for, where its view needs to know."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,19 +67,7 @@ class Table:
     headline: str = ""
 
 
-class GroupsView(Vertical):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "its cases", tooltip="List the cases of this row"),
-        Binding(
-            "asterisk",
-            "open(True)",
-            "select its failures",
-            tooltip="Select this row's failures, to edit them",
-        ),
-        Binding("o", "order", "order", tooltip="Order by the next column"),
-        Binding("slash", "filter", "find", tooltip="Show only the rows that hold some text"),
-    ]
-
+class GroupsView(Acting, Vertical):
     @dataclass
     class Opened(Message):
         group: Group
@@ -92,6 +85,12 @@ class GroupsView(Vertical):
         self.rows = RowList(self._row, empty="Working it out…")
         self.field = FilterInput("part of a name")
         self.pane = Pane()
+        self.offer(actions.OPEN_GROUP, self._open)
+        self.offer(actions.SELECT_FAILURES, partial(self._open, select=True))
+        self.offer(
+            actions.ORDER, self._order_by_next, lambda: not (self._groups and self._groups[0].sort_keys)
+        )
+        self.offer(actions.FIND, self._open_filter)
 
     def compose(self) -> ComposeResult:
         yield self.field
@@ -102,21 +101,19 @@ class GroupsView(Vertical):
                 yield self.rows
             yield self.pane
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self.field.has_focus:
-            return False
-        return action != "order" or any(group.sort_keys for group in self._groups[:1])
+    def why_not(self, key: str) -> str | None:
+        is_for_a_case = any(key == action.key for action in actions.ON_A_CASE)
+        return _FOR_A_CASE if is_for_a_case else super().why_not(key)
+
+    def allows(self, action: Action) -> bool:
+        return not self.field.has_focus
 
     @property
     def current(self) -> Group | None:
         return self._groups[self.rows.cursor] if self._groups else None
 
-    def why_not(self, key: str) -> str | None:
-        return (
-            "This key is for a case. Press enter to list this row's cases."
-            if key in tuple("aelmMwyxnNfDE ")
-            else None
-        )
+    def first_position(self) -> int | None:
+        return self.current.positions[0] if self.current else None
 
     def enter(self) -> None:
         self.rows.focus()
@@ -129,8 +126,7 @@ class GroupsView(Vertical):
 
     async def show_anew(self, cursor_on: str | None = None) -> None:
         """For another table than the last. Keys wait for it."""
-        assert isinstance(self.app, OrderlyApp)
-        with self.app.keys_held(), self.field.prevent(FilterInput.Changed):
+        with app_of(self).keys_held(), self.field.prevent(FilterInput.Changed):
             self.field.value, self._order = "", None
             self._table = await asyncio.to_thread(self._work_out)
         self._arrange(keep_cursor=False)
@@ -164,16 +160,16 @@ class GroupsView(Vertical):
     def on_resize(self) -> None:
         self.call_after_refresh(self._redraw)
 
-    def action_open(self, select: bool = False) -> None:
+    def _open(self, select: bool = False) -> None:
         if self._groups and self._groups[self.rows.cursor].positions:
             self.post_message(self.Opened(self._groups[self.rows.cursor], select))
 
-    def action_order(self) -> None:
+    def _order_by_next(self) -> None:
         following = 0 if self._order is None else self._order + 1
         self._order = following if following < len(self._groups[0].sort_keys) else None
         self._arrange(keep_cursor=False)
 
-    def action_filter(self) -> None:
+    def _open_filter(self) -> None:
         self.field.open()
 
     @on(FilterInput.Changed)

@@ -1,8 +1,7 @@
 """Lays a view out as a tab."""
 
-from collections.abc import Callable, Collection, Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import replace
-from functools import partial
 
 from rich.text import Text
 
@@ -14,19 +13,15 @@ from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.views.groups import Column, Group, Table
 from mtt_tui.ui.wording import in_app
 
-Tabulate = Callable[[Desk], Table]
-Value = int | float | str | None
 BAR_WIDTH = 44
 _SURE_TO_FIT = 24
 _SHORT_TEXTS = ("kind", "band")
 _HIGH_IS_BAD = ("word_error_rate", "share")
 
 
-def tabs_for(run: ScoredRun) -> dict[str, Tabulate]:
-    """The tabs that have something to say about this run."""
-    # Root causes lead the tab of the causes.
-    views = ((name, view) for name, view in VIEWS.items() if name != "root" and view.applies(run))
-    return {view.title: partial(tabulate, name) for name, view in views}
+def tabs_for(run: ScoredRun) -> list[str]:
+    """The views that have something to say about this run. Root causes lead the tab of the causes."""
+    return [key for key, view in VIEWS.items() if key != "root" and view.applies(run)]
 
 
 def tabulate(name: str, desk: Desk, among: Container[int] | None = None) -> Table:

@@ -1,38 +1,19 @@
 """The lines around a screen: its title, its tabs and its keys."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rich.style import Style
 from rich.text import Text
-from textual.binding import Binding
 from textual.events import Click
-from textual.keys import format_key
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
 from mtt_tui.reports.styled import ACCENT, QUIET, plain
+from mtt_tui.ui.actions import ALWAYS_SHOWN, MORE_KEYS, Action, available
 
 ROOMY_HEIGHT = 30
-# Textual lists keys by where they are bound; these belong at the start or the end wherever that is.
-_PLACES = {
-    "confirm": -5,
-    **dict.fromkeys(("pause", "cancel run", "detach", "save", "run", "try the fix"), -4),
-    **dict.fromkeys(
-        ("take the proposal", "label is right", "next ✗", "its cases", "open", "all like this"), -3
-    ),
-    **dict.fromkeys(("accept", "edit", "causes"), -2),
-    **dict.fromkeys(("view", "teach", "samples"), -1),
-    **dict.fromkeys(("copy", "export"), 1),
-    "back": 2,
-    "help": 3,
-    "quit": 4,
-}
-_LAST_DROPPED = 2
-_KEY_NAMES = {"escape": "esc", "enter": "enter", "tab": "tab", "space": "space", "backspace": "backspace"}
-
-
-def key_name(binding: Binding) -> str:
-    return _KEY_NAMES.get(binding.key) or format_key(binding.key)
 
 
 class TitleBar(Widget):
@@ -72,27 +53,22 @@ class KeyBar(Static):
         self._draw()
 
     def _draw(self) -> None:
-        shown: dict[str, Binding] = {}
-        for active in self.screen.active_bindings.values():
-            if active.binding.show and active.binding.description:
-                shown.setdefault(active.binding.action, active.binding)
-        bindings = sorted(shown.values(), key=lambda binding: _PLACES.get(binding.description, 0))
-        last = [_item(binding) for binding in bindings if _PLACES.get(binding.description, 0) > _LAST_DROPPED]
-        items = [_item(binding) for binding in bindings[: len(bindings) - len(last)]]
+        shown = (action for action, _, _ in available(self.screen) if action.label)
+        ordered = sorted(shown, key=lambda action: action.place)
+        items = [_item(action) for action in ordered if action.place < ALWAYS_SHOWN]
+        last = [_item(action) for action in ordered if action.place >= ALWAYS_SHOWN]
         width = self.size.width or self.app.size.width - 2
         rows = _wrapped(items + last, width)
         while len(rows) > 1 and items and not self.expanded and not self.screen.is_modal:
             items.pop()
-            rows = _wrapped([*items, _item(Binding("full_stop", "", "more")), *last], width)
+            rows = _wrapped([*items, _item(MORE_KEYS._replace(label="more")), *last], width)
         if (bar := Text("\n").join(rows)) != self.content:
             self.update(bar)
 
 
-def _item(binding: Binding) -> Text:
-    item = Text.assemble(
-        (binding.key_display or key_name(binding), f"bold {ACCENT}"), " ", binding.description
-    )
-    item.stylize(Style(meta={"key": binding.key}))
+def _item(action: Action) -> Text:
+    item = Text.assemble((action.shown_as or action.key_name, f"bold {ACCENT}"), " ", action.label)
+    item.stylize(Style(meta={"key": action.key}))
     return item
 
 
@@ -113,6 +89,10 @@ def progress_bar(done: float, width: int) -> Text:
 
 
 class TabLine(Widget):
+    @dataclass
+    class Clicked(Message):
+        name: str
+
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__(classes="line")
         self.names = list(names)
@@ -132,6 +112,6 @@ class TabLine(Widget):
             line.append(name, look + Style(meta={"tab": name})).append(gap)
         return line
 
-    async def on_click(self, event: Click) -> None:
+    def on_click(self, event: Click) -> None:
         if name := event.style.meta.get("tab"):
-            await self.screen.run_action(f"tab({name!r})")
+            self.post_message(self.Clicked(name))

@@ -1,25 +1,22 @@
 """The line that `/` opens."""
 
-from typing import ClassVar
-
-from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import Input
 
+from mtt_tui.ui import actions
+from mtt_tui.ui.actions import Acting
 
-class FilterInput(Input):
+
+class FilterInput(Acting, Input):
     """Shown while it has the focus or holds text."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "close", "keep the filter"),
-        Binding("escape", "discard", "clear it"),
-    ]
 
     class Closed(Message):
         pass
 
     def __init__(self, hint: str) -> None:
         super().__init__(placeholder=hint, compact=True, select_on_focus=False)
+        self.offer(actions.KEEP_FILTER, self._close)
+        self.offer(actions.CLEAR_FILTER, self._discard)
         self.cursor_blink = self.display = False
 
     def open(self) -> None:
@@ -32,9 +29,9 @@ class FilterInput(Input):
     def on_blur(self) -> None:
         self.display = bool(self.value)
 
-    def action_close(self) -> None:
+    def _close(self) -> None:
         self.post_message(self.Closed())
 
-    def action_discard(self) -> None:
+    def _discard(self) -> None:
         self.value = ""
-        self.action_close()
+        self._close()

@@ -10,7 +10,6 @@ from mtt_tui.reports.headline import Minor, caveats, engine_names, score_line
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, percent
-from mtt_tui.triage.teaching.lessons import merged
 from mtt_tui.ui.desk import Desk
 from mtt_tui.ui.widgets.bars import TitleBar, progress_bar
 from mtt_tui.ui.wording import in_app
@@ -39,10 +38,10 @@ class RunHeader(VerticalGroup):
             engine_names(summary),
         ]
         edits, progress = _edits(desk, summary), _progress(run, width)
-        if unsaved := desk.editor.unsaved:
+        if unsaved := desk.editor.unsaved_edits:
             ended = not run.live and not run.unasked and width < _ROOMY
             progress = Text("  ").join([Text(f"{unsaved:,} unsaved", ACCENT), *[progress] * (not ended)])
-        if rows := len(merged(desk.lessons.pending).rows):
+        if rows := len(desk.editor.lesson.rows):
             progress = Text("  ").join([Text(f"{counted(rows, 'sample')} to try", ACCENT), progress])
         self._title.show(" · ".join([spec.truth.name, *edits, *about]), progress)
 

@@ -12,7 +12,7 @@ from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.rewriting import rewritten
 from mtt_tui.model.cases import Case
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 from tests.formats.samples import HEADER, load, write
 from tests.formats.table.test_truth_table import workbook
 
@@ -112,7 +112,7 @@ def test_a_run_learns_from_another_layout_and_saves_its_edits(mtt, name):
     done = mtt("run", write(name, content), "--train", train, "--out", "run", "--json")
     assert done.json["transactions"]["passed"] == 3
     Path("mtt.toml").unlink()
-    editor = Editor(ScoredRun.load(Path("run")))
+    editor = RunWorkspace(ScoredRun.load(Path("run")))
     editor.edit_row(2, "bye for good", "quit", "")
     editor.save(plan := editor.plan_save())
     [saved] = (change.path for change in plan.files)

@@ -12,8 +12,8 @@ from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
-from mtt_tui.triage.editing.save_plan import write_plan
+from mtt_tui.triage.editing.editor import RunWorkspace
+from mtt_tui.triage.editing.workspace import write_plan
 from mtt_tui.triage.teaching.lessons import Lesson
 from mtt_tui.triage.teaching.training_files import plan_saving, training_with
 from mtt_tui.workflows.check import check_dataset
@@ -49,7 +49,7 @@ def run_of(name, **options):
 @pytest.mark.parametrize("name", WITH_INTENTS)
 def test_an_edit_goes_to_a_tsv_beside_the_export(name):
     path, before, run = run_of(name)
-    editor = Editor(run)
+    editor = RunWorkspace(run)
     assert editor.place(0)[0].is_file()
     for position, intent in enumerate(("first", "second")):
         editor.apply(editor.relabelling([position], intent))

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 
 
 def start(mtt, bench, script=None, *options, truth="truth.tsv", out="run"):
@@ -11,7 +11,7 @@ def start(mtt, bench, script=None, *options, truth="truth.tsv", out="run"):
 
 
 def reopened(out="run", truth=None):
-    return Editor(ScoredRun.load(Path(out).absolute()), truth)
+    return RunWorkspace(ScoredRun.load(Path(out).absolute()), truth)
 
 
 def save(editor):

@@ -15,7 +15,7 @@ from mtt_tui.runs.store import StoredAnswer
 from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.triage.editing import journal
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 from tests.triage.editing.helpers import reopened, start
 
 
@@ -179,7 +179,7 @@ def test_a_torn_last_line_is_ignored(editor):
     assert reopened().edited == {1, 2}
 
 
-@pytest.mark.parametrize(("line", "cause"), [('{"format":2}', "newer"), ("[", "damaged")])
+@pytest.mark.parametrize(("line", "cause"), [('{"format":999}', "newer"), ("[", "damaged")])
 def test_an_unreadable_journal_is_named_by_its_line(editor, line, cause):
     Path("run/edits.jsonl").write_text(line + "\n")
     with pytest.raises(InputError, match=f"edits.jsonl:1: .*{cause}"):
@@ -206,7 +206,7 @@ def test_a_read_only_run_carries_on_in_the_state_folder(editor, monkeypatch):
 
     monkeypatch.setattr(journal, "FileIO", read_only)
     editor.accept_all(2)
-    assert Editor(ScoredRun.load(editor.run.folder)).edited == {1, 2}
+    assert RunWorkspace(ScoredRun.load(editor.run.folder)).edited == {1, 2}
     assert Path("run/edits.jsonl").read_bytes() == came_with
 
 

@@ -21,7 +21,7 @@ from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import Editor
+from mtt_tui.triage.editing.editor import RunWorkspace
 
 TRSX = """<?xml version="1.0" encoding="UTF-8"?>
 <project xmlns:nuance="https://developer.nuance.com/mix/nlu/trsx" xml:lang="en-US">
@@ -142,7 +142,7 @@ def project(name, files=None):
         Path(path).parent.mkdir(exist_ok=True)
         Path(path).write_bytes(content)
     mtt_tui.run(name, nlu_engine=always_other, out="run")
-    return Editor(ScoredRun.load(Path("run")))
+    return RunWorkspace(ScoredRun.load(Path("run")))
 
 
 def save(editor):
@@ -221,7 +221,7 @@ def test_any_edits_read_back_and_leave_the_rest(name, first_edits, later_edits):
         assert not save(editor).losses
         dataset = load_dataset(Path(name))
         assert labels(dataset.cases) == labels(editor.run.cases) and not dataset.errors
-        assert Editor(ScoredRun.load(Path("run"))).unsaved == 0
+        assert RunWorkspace(ScoredRun.load(Path("run"))).unsaved == 0
     untouched = {
         case.text.split()[-2] for at, case in enumerate(editor.run.as_run_cases) if at not in touched
     }
@@ -311,7 +311,7 @@ def test_a_cross_validation_saves_to_the_right_file(mtt):
     for name in "ab":
         rows = "".join(f"    - {name} says {number}\n" for number in range(4))
         Path(f"data/{name}.yml").write_text(f"nlu:\n- intent: {name}\n  examples: |\n{rows}")
-    editor = Editor(
+    editor = RunWorkspace(
         ScoredRun.load(Path(mtt("test", "nlu", "--cross-validation", "-f", 2, "--json").json["run"]))
     )
     editor.apply(editor.relabelling([5], "a"))
@@ -331,13 +331,13 @@ def test_a_reverted_file_makes_its_edits_unsaved_again(mtt):
     editor.mark_known([0], "later")
     Path("n.yml").write_text(YAML)
     Path("n.known.tsv").unlink()
-    assert Editor(ScoredRun.load(Path("run"))).unsaved == 2
+    assert RunWorkspace(ScoredRun.load(Path("run"))).unsaved == 2
     assert len(save(editor).files) == 2
 
 
 def test_the_next_run_points_to_unsaved_edits(mtt, bench):
     command = "run", bench.truth(("a", "x"), ("b", "x")), "--nlu-engine", bench.nlu({})
-    editor = Editor(ScoredRun.load(Path(mtt(*command, "--json").json["run"])))
+    editor = RunWorkspace(ScoredRun.load(Path(mtt(*command, "--json").json["run"])))
     editor.apply(editor.accepting([0, 1]))
     assert "2 unsaved edits" in mtt(*command).err
     save(editor)
@@ -368,7 +368,7 @@ def test_a_copied_project_saves_to_its_own_file(mtt, bench, monkeypatch, out, br
     folder = Path(mtt("run", "tests/t.tsv", "--nlu-engine", engine, *out, "--json").json["run"])
     monkeypatch.chdir(top)
     bring("a", "b")
-    editor = Editor(ScoredRun.load(top / "b" / folder.relative_to(top / "a")))
+    editor = RunWorkspace(ScoredRun.load(top / "b" / folder.relative_to(top / "a")))
     editor.accept_all(0)
     save(editor)
     assert "other" in Path("b/tests/t.tsv").read_text()
@@ -406,7 +406,7 @@ def test_every_sample_of_a_real_project_can_be_relabelled_and_marked(shared, sou
     for each in (path, *path.rglob("*")):
         each.chmod(0o755)
     mtt_tui.run(path, nlu_engine=always_other, out="run", excluded_only=False, limit=400)
-    editor = Editor(ScoredRun.load(Path("run")))
+    editor = RunWorkspace(ScoredRun.load(Path("run")))
     editor.apply(editor.relabelling(range(0, len(editor.run.cases), 2), "relabelled"))
     for position, case in enumerate(list(editor.run.cases)):
         if position % 3 == 0 and " ".join(case.text.split()) == case.text and "]" not in case.text:

@@ -15,7 +15,7 @@ import mtt_tui
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.errors import InputError
 from mtt_tui.triage.editing.journal import Journal
-from mtt_tui.triage.review import Review
+from mtt_tui.triage.review import DraftWorkspace
 from tests.triage.editing.helpers import reopened, save, start
 
 INTENTS = ("fly", "eat", "bye", "pay")
@@ -259,7 +259,7 @@ def draft(mtt, bench):
 
 
 def test_a_review_keeps_one_backup(draft):
-    before, review = draft.read_bytes(), Review(draft)
+    before, review = draft.read_bytes(), DraftWorkspace(draft)
     review.drop(0), review.confirm(1)
     assert [path.read_bytes() for path in Path(".mtt/backups").glob("*.bak")] == [before]
 
@@ -268,7 +268,7 @@ def test_nothing_replaces_a_read_only_file(draft, mtt, bench, monkeypatch):
     before, access = draft.read_bytes(), os.access
     monkeypatch.setattr(os, "access", lambda path, mode: Path(path).name != draft.name and access(path, mode))
     with pytest.raises(InputError, match="read-only"):
-        Review(draft).drop(0)
+        DraftWorkspace(draft).drop(0)
     assert "read-only" in mtt("convert", "-i", bench.truth(("hi", "greet")), "-o", draft, "--force").err
     assert draft.read_bytes() == before
 
@@ -295,7 +295,7 @@ def assert_text_only(path):
 def test_a_callers_formula_stays_text_and_reads_back_unchanged(mtt, bench):
     Path("list.txt").write_text("\n".join(FORMULAS))
     mtt("draft", "list.txt", "-o", "draft.tsv", "--nlu-engine", bench.nlu({}))
-    review = Review(Path("draft.tsv"))
+    review = DraftWorkspace(Path("draft.tsv"))
     for index, row in enumerate(review.rows):
         review.confirm(index, replace(row, intent="=SUM(A1)"))
     mtt("convert", "-i", "draft.tsv", "-o", "a.yml"), mtt("convert", "-i", "a.yml", "-o", "a.tsv")

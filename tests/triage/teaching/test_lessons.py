@@ -9,8 +9,8 @@ from mtt_tui.formats.rewriting import meaning_in
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.save_plan import write_plan
-from mtt_tui.triage.teaching.lessons import Lesson, Lessons
+from mtt_tui.triage.editing.editor import RunWorkspace
+from mtt_tui.triage.teaching.lessons import Lesson
 from mtt_tui.triage.teaching.topics import marked_as
 from mtt_tui.triage.teaching.training_files import plan_saving, training_with
 
@@ -46,10 +46,9 @@ def run_on(mtt, bench):
 
 
 def save(run, lesson):
-    lessons = Lessons(run.folder, run.record.started)
-    lessons.add(lesson)
-    with lessons.journal.writing() as append:
-        return write_plan(plan_saving(run, lesson), append)
+    workspace = RunWorkspace(run)
+    workspace.teach(lesson)
+    return workspace.save(workspace.plan_save()).message
 
 
 @pytest.mark.parametrize("name", TRAINING)

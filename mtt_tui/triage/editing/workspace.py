@@ -1,8 +1,10 @@
-"""What a save would write, and writing it."""
+"""Pending changes, to a run or to a draft: undoing them, showing what a save would write, and saving."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar
 
 from rapidfuzz.distance import Levenshtein
 
@@ -13,7 +15,7 @@ from mtt_tui.formats.rewriting import NewContent
 from mtt_tui.formats.table.delimited import LINE
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
-from mtt_tui.triage.editing.journal import Entry
+from mtt_tui.triage.editing.journal import Journal, JournalEntry
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,7 @@ class FileChange:
 class SavePart:
     change: FileChange | None
     """`None` where the file already holds the edits."""
-    record: Entry
+    record: JournalEntry
     """What the journal is told once it does. Empty where a later part tells of this file too."""
 
 
@@ -52,6 +54,8 @@ class SavePlan:
     """What the truth's own format cannot hold, in sentences."""
     has_choice: bool = False
     """Whether a TSV beside the truth, which would lose nothing, can be asked for instead."""
+    has_sequel: bool = False
+    """Whether more is to be saved to these files, which can be planned only once they are written."""
 
 
 def file_change(path: Path, file: TextFile | None, raw: str, shown_before: str = "") -> FileChange | None:
@@ -74,7 +78,7 @@ def content_change(content: NewContent, rows: Sequence[tuple[Case, Case]]) -> Fi
     )
 
 
-def write_plan(plan: SavePlan, record: Callable[[Entry], None]) -> str:
+def write_plan(plan: SavePlan, record: Callable[[JournalEntry], None]) -> str:
     """Every file is checked and backed up before any is written. Returns the message for the user."""
     for change in plan.files:
         _check(change)
@@ -121,3 +125,48 @@ def _diff(before: list[str], after: list[str]) -> list[str]:
             diff += [f"-{line}" for line in before[start:end]]
             diff += [f"+{line}" for line in after[new_start:new_end]]
     return diff
+
+
+@dataclass(frozen=True, slots=True)
+class Applied:
+    message: str
+    changed: tuple[int, ...] = ()
+    """The positions whose row, verdict or mark is different."""
+
+
+class Workspace(ABC):
+    """Each change is in the journal at once, so none is lost, and in the user's files only after `save`."""
+
+    journal: Journal
+    KEPT: ClassVar[str]
+    """Tells a person who leaves without saving where the changes stay."""
+
+    @property
+    def warning(self) -> str | None:
+        """To show before a change is made."""
+        return None
+
+    @property
+    @abstractmethod
+    def unsaved(self) -> int:
+        """How many changes the files do not hold yet."""
+
+    @abstractmethod
+    def undo(self) -> Applied:
+        """Takes back the last change, of whatever kind."""
+
+    @abstractmethod
+    def plan_save(self, *, as_tsv: bool = False) -> SavePlan:
+        """Reads the files and writes nothing. `as_tsv` is for a plan that `has_choice`."""
+
+    def save(self, plan: SavePlan) -> Applied:
+        with self.journal.writing() as append:
+            try:
+                message = write_plan(plan, append)
+            finally:
+                changed = self._show()
+        return Applied(message, changed)
+
+    @abstractmethod
+    def _show(self) -> tuple[int, ...]:
+        """Brings what is shown in line with the journal. Returns the positions that changed."""
