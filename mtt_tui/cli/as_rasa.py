@@ -15,7 +15,7 @@ from mtt_tui.cli.run_options import (
 from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions, options_from
 from mtt_tui.reports.overview import Findings
-from mtt_tui.reports.rasa import RasaFileOptions
+from mtt_tui.reports.rasa.files import RasaFileOptions
 from mtt_tui.workflows.gates import exit_status
 from mtt_tui.workflows.run import AskingJob
 

@@ -10,7 +10,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.rasa.project import find_domain, find_test_stories
 from mtt_tui.formats.registry import FORMATS
-from mtt_tui.formats.stories import holds_stories
+from mtt_tui.formats.stories.finding import holds_stories
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, scalar
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.modes import Mode

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mtt_tui.experiments.manifest import Cell, Kind, Manifest
 from mtt_tui.experiments.results.standings import CellState, Point, Rank, learning_curves, ranking
-from mtt_tui.experiments.status import CellStatus, Status
+from mtt_tui.experiments.status import CellStatus, ExperimentStatus
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.database import holds_run
@@ -45,7 +45,7 @@ class Experiment:
         """`ended` is for the experiment's own writer, which still holds the lock when it reports."""
         # Liveness comes first: a writer that has gone has written all that it will.
         live = not ended and is_live(folder)
-        manifest, status = Manifest.load(folder), Status.load(folder)
+        manifest, status = Manifest.load(folder), ExperimentStatus.load(folder)
         cells = [_cell_state(folder, cell, status.of(cell.name), live) for cell in manifest.cells]
         return cls(
             folder=folder,

@@ -14,7 +14,7 @@ from mtt_tui.runs.history import MANIFEST_NAME
 Kind = Literal["cross-validation", "comparison"]
 SubjectName = Literal["nlu", "core"]
 if TYPE_CHECKING:
-    from mtt_tui.reports.rasa import RasaFileOptions
+    from mtt_tui.reports.rasa.files import RasaFileOptions
 
 DEFAULT_SEED = 42
 

@@ -28,7 +28,7 @@ class CellStatus:
 
 
 @dataclass(slots=True)
-class Status:
+class ExperimentStatus:
     cells: dict[str, CellStatus] = field(default_factory=dict)
     """By the cell's name."""
     conclusion: list[str] = field(default_factory=list)
@@ -42,9 +42,9 @@ class Status:
         write_document(folder / FILE_NAME, self)
 
     @staticmethod
-    def load(folder: Path) -> "Status":
+    def load(folder: Path) -> "ExperimentStatus":
         path = folder / FILE_NAME
-        return read_document(path, _status) if path.exists() else Status()
+        return read_document(path, _status) if path.exists() else ExperimentStatus()
 
 
-_status = reader(Status, cells=by_name(reader(CellStatus, {"state": "waiting"})))
+_status = reader(ExperimentStatus, cells=by_name(reader(CellStatus, {"state": "waiting"})))

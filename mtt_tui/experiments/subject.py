@@ -40,7 +40,7 @@ class Work(Protocol):
         """Undo what `perform` keeps ready in this process for the next cell. Returns warnings."""
 
 
-class Subject(Protocol):
+class CellHandler(Protocol):
     @property
     def bytes_per_worker(self) -> int:
         """Roughly the memory that one cell needs."""

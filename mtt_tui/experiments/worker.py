@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from mtt_tui.experiments.running.attempts import Step, attempt
+from mtt_tui.experiments.running.attempts import StepReport, attempt
 from mtt_tui.experiments.subject import Work
 
 
@@ -19,7 +19,7 @@ def serve(connection: Connection) -> None:
             connection.send(message)
 
     def perform(work: Work) -> None:
-        send(attempt(work, lambda activity, done: send(Step(activity, done))))
+        send(attempt(work, lambda activity, done: send(StepReport(activity, done))))
 
     work = None
     with suppress(EOFError, OSError):

@@ -41,7 +41,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class Substitution:
     line: int
     source: str
     pattern: regex.Pattern[str]
@@ -54,7 +54,7 @@ class Rule:
 class Adjmap:
     """The rules that could be read. Each line that could not is an error in `problems`."""
 
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[Substitution, ...] = ()
     problems: tuple[Problem, ...] = ()
     path: str | None = None
 
@@ -90,7 +90,7 @@ def parse_adjmap(text: str, path: Path | str | None = None) -> Adjmap:
     return Adjmap(tuple(rules), tuple(problems), name)
 
 
-def _parse_rule(source: str, line: int) -> Rule:
+def _parse_rule(source: str, line: int) -> Substitution:
     parts = _RULE.fullmatch(source)
     if not parts:
         raise ValueError("this is not a rule. Write s/PATTERN/REPLACEMENT/FLAGS; with \\/ for a slash.")
@@ -101,7 +101,7 @@ def _parse_rule(source: str, line: int) -> Rule:
         flags |= _FLAGS[letter]
     pattern = regex.compile(_PATTERN_ESCAPE.sub(_translate_escape, parts["pattern"]), flags)
     replacement = _compile_replacement(parts["replacement"], pattern)
-    return Rule(line, source, pattern, replacement, 0 if "g" in parts["flags"] else 1)
+    return Substitution(line, source, pattern, replacement, 0 if "g" in parts["flags"] else 1)
 
 
 def _translate_escape(escape: regex.Match[str]) -> str:
@@ -186,7 +186,7 @@ def without_rule(text: str, rule: str) -> str:
     return "".join(line for line in _LINE.findall(text) if line.strip() != rule)
 
 
-def _only_trims(rule: Rule) -> bool:
+def _only_trims(rule: Substitution) -> bool:
     padded = "  a  b  "
     result = Adjmap((rule,)).apply(padded)
     return len(result) < len(padded) and result.split() == padded.split()

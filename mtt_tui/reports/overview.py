@@ -8,16 +8,18 @@ from mtt_tui.model.cases import Json
 from mtt_tui.model.summary import Overview
 from mtt_tui.reports.rasa.of_run import view_of_run
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.rasa_view import RasaView
+from mtt_tui.scoring.rasa_view.view import RasaView
 from mtt_tui.scoring.tally import rate
-from mtt_tui.triage.causes import Cause, find_causes
+from mtt_tui.triage.causes.model import Symptom
+from mtt_tui.triage.causes.ranking import find_symptoms
 from mtt_tui.triage.coverage import coverage
 from mtt_tui.triage.intervals import intervals
 from mtt_tui.triage.roots.causes import explanation_of
 from mtt_tui.triage.roots.finding import stored
 from mtt_tui.triage.roots.robustness import robustness_json
 from mtt_tui.triage.speech import on_perfect_text
-from mtt_tui.triage.suspects import Suspicion, find_suspects
+from mtt_tui.triage.suspects.find import find_suspects
+from mtt_tui.triage.suspects.suspicion import Suspicion
 from mtt_tui.triage.unseen import value_overlap
 
 MOST_CAUSES = 20
@@ -31,7 +33,7 @@ class Findings:
 
     run: ScoredRun
     overview: Overview
-    causes: Sequence[Cause]
+    causes: Sequence[Symptom]
     suspects: Mapping[int, Sequence[Suspicion]]
     rasa: RasaView | None = None
     rasa_folder: Path | None = None
@@ -42,7 +44,7 @@ class Findings:
 
 def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = True) -> Findings:
     """Without `analyse`, the slow search for causes and suspects is left out, and their keys are `null`."""
-    causes, suspects = (find_causes(run), find_suspects(run)) if analyse else ([], {})
+    causes, suspects = (find_symptoms(run), find_suspects(run)) if analyse else ([], {})
     rasa = view_of_run(run) if run.record.options.rasa_view and run.rules.mode.uses_nlu else None
     overview: Overview = {
         **run.summary(),  # type: ignore[typeddict-item]  # mypy asks for the optional key too.
@@ -52,7 +54,7 @@ def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = 
         "perfect_text": on_perfect_text(run),
         "value_overlap": value_overlap(run),
         "coverage": _coverage_json(run),
-        "causes": [cause_json(run, cause) for cause in causes[:MOST_CAUSES]] if analyse else None,
+        "causes": [symptom_json(run, cause) for cause in causes[:MOST_CAUSES]] if analyse else None,
         "suspects": {"count": len(suspects), "lines": lines_of(run, sorted(suspects))} if analyse else None,
         "explanation": explanation.as_json(run) if (explanation := explanation_of(run)) else None,
         "robustness": robustness_json(data) if (data := stored(run, "robustness")) else None,
@@ -80,7 +82,7 @@ def _coverage_json(run: ScoredRun) -> dict[str, Json] | None:
     }
 
 
-def cause_json(run: ScoredRun, cause: Cause) -> dict[str, Json]:
+def symptom_json(run: ScoredRun, cause: Symptom) -> dict[str, Json]:
     return {
         "kind": cause.kind,
         "sentence": cause.sentence,

@@ -9,8 +9,10 @@ from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.overview import Findings, lines_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import percent
-from mtt_tui.triage.causes import Cause, find_causes
-from mtt_tui.triage.suspects import Suspicion, find_suspects
+from mtt_tui.triage.causes.model import Symptom
+from mtt_tui.triage.causes.ranking import find_symptoms
+from mtt_tui.triage.suspects.find import find_suspects
+from mtt_tui.triage.suspects.suspicion import Suspicion
 
 Values = dict[str, Json]
 """A float is a rate. There may be more keys than columns."""
@@ -24,7 +26,7 @@ class Column(NamedTuple):
     heading: str
 
 
-class Entry(NamedTuple):
+class ViewRow(NamedTuple):
     """One row of a view."""
 
     title: str
@@ -43,7 +45,7 @@ class Table:
     """As JSON has them: each entry's values, with its `lines`."""
     columns: Sequence[Column]
     if_empty: str
-    entries: Sequence[Entry] = ()
+    entries: Sequence[ViewRow] = ()
     headline: str = ""
 
 
@@ -51,7 +53,7 @@ class Source(NamedTuple):
     """The slow searches are made only for the views that need them."""
 
     run: ScoredRun
-    causes: Callable[[], Sequence[Cause]]
+    causes: Callable[[], Sequence[Symptom]]
     suspects: Suspects
 
 
@@ -62,7 +64,7 @@ class ViewSpec:
     """Whether it gets a tab and a place in the page. Asked for by name, any view answers."""
     columns: str
     """Keys of the entries' values, as `key` or `key=heading`, with commas between."""
-    entries: Callable[[Source], Iterable[Entry]]
+    entries: Callable[[Source], Iterable[ViewRow]]
     if_empty: str
     headline: Callable[[ScoredRun], str] = lambda run: ""
     in_tab: str = ""
@@ -76,7 +78,7 @@ class ViewSpec:
     ) -> Table:
         """`among` narrows the causes to those failures."""
         return self._table(
-            Source(run, lambda: find_causes(run, among), suspects or (lambda: find_suspects(run)))
+            Source(run, lambda: find_symptoms(run, among), suspects or (lambda: find_suspects(run)))
         )
 
     def _table(self, source: Source) -> Table:

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any
 
 from mtt_tui.reports.headline import changed_cases
-from mtt_tui.reports.overview import cause_json
+from mtt_tui.reports.overview import symptom_json
 from mtt_tui.reports.root_causes import root_cause_table
-from mtt_tui.reports.tables import Entry, Source, Values, ViewSpec
+from mtt_tui.reports.tables import Source, Values, ViewRow, ViewSpec
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.tally import rate
 from mtt_tui.text.display import counted, percent
@@ -28,41 +28,41 @@ def _values(record: Any) -> Values:
     return {name: getattr(record, name) for name in names}
 
 
-def _causes(source: Source) -> Iterator[Entry]:
+def _causes(source: Source) -> Iterator[ViewRow]:
     for cause in sorted(source.causes(), key=lambda cause: source.run.known.keys() >= set(cause.positions)):
         known = sum(position in source.run.known for position in cause.positions)
-        values, notes = cause_json(source.run, cause), (*cause.details, cause.advice)
+        values, notes = symptom_json(source.run, cause), (*cause.details, cause.advice)
         in_tab = {"sentence": f"{cause.sentence}  ({known:,} known)"} if known else {}
-        yield Entry(cause.sentence, values, cause.positions, notes, in_tab)
+        yield ViewRow(cause.sentence, values, cause.positions, notes, in_tab)
 
 
-def _root_causes(source: Source) -> Iterator[Entry]:
+def _root_causes(source: Source) -> Iterator[ViewRow]:
     table = root_cause_table(source.run)
     for row in table.rows if table else ():
         values = {"count": len(row.positions), "sentence": row.sentence, "evidence": row.evidence}
         values |= {"kind": row.cause and row.cause.kind.key, "remedy": row.remedy or None}
-        yield Entry(row.sentence, values, row.positions, (*row.details, row.remedy) if row.cause else ())
+        yield ViewRow(row.sentence, values, row.positions, (*row.details, row.remedy) if row.cause else ())
 
 
 def _sample_line(run: ScoredRun) -> str:
     return " ".join(table.caveats) if (table := root_cause_table(run)) else ""
 
 
-def _robustness(source: Source) -> Iterator[Entry]:
+def _robustness(source: Source) -> Iterator[ViewRow]:
     figures = robustness_json(stored(source.run, "robustness"))
     for name, change in CHANGES.items():
         if figures[name]["count"]:
             broken, title = broken_by(source.run, name), change.title[0].upper() + change.title[1:]
             values = {"change": name, "title": title, **figures[name]}
             examples = [": ".join(each) for each in islice(broken.values(), MOST_EXAMPLES)]
-            yield Entry(f"What broke with {change.title}", values, tuple(broken), examples)
+            yield ViewRow(f"What broke with {change.title}", values, tuple(broken), examples)
 
 
 def _changed_line(run: ScoredRun) -> str:
     return changed_cases(robustness_json(data)) if (data := stored(run, "robustness")) else ""
 
 
-def _suspects(source: Source) -> Iterator[Entry]:
+def _suspects(source: Source) -> Iterator[ViewRow]:
     for position, suspicions in sorted(
         source.suspects().items(), key=lambda item: item[0] in source.run.known
     ):
@@ -76,7 +76,7 @@ def _suspects(source: Source) -> Iterator[Entry]:
                 "proposed": each.proposed,
             }
             title = f"{'' if case.source else 'line '}{case.short_place}: {each.reason}"
-            yield Entry(
+            yield ViewRow(
                 title,
                 values,
                 (position,),
@@ -85,36 +85,36 @@ def _suspects(source: Source) -> Iterator[Entry]:
             )
 
 
-def _speakers(source: Source) -> Iterator[Entry]:
+def _speakers(source: Source) -> Iterator[ViewRow]:
     for row in sorted(breakdown.by_speaker(source.run), key=lambda row: -row.failed):
-        yield Entry(row.name, _values(row), row.positions)
+        yield ViewRow(row.name, _values(row), row.positions)
 
 
-def _slices(source: Source) -> Iterator[Entry]:
+def _slices(source: Source) -> Iterator[ViewRow]:
     for column in breakdown.slice_columns(source.run):
         for row in sorted(breakdown.by_column(source.run, column), key=lambda row: -row.failed):
-            yield Entry(f"{column}: {row.name}", {"column": column, **_values(row)}, row.positions)
+            yield ViewRow(f"{column}: {row.name}", {"column": column, **_values(row)}, row.positions)
 
 
 def _labels(title: str, noun: str, applies: Callable[[ScoredRun], bool], scores: _Scoring) -> ViewSpec:
-    def entries(source: Source) -> Iterator[Entry]:
+    def entries(source: Source) -> Iterator[ViewRow]:
         for row in sorted(scores(source.run), key=lambda row: (-len(row.wrong_at), -row.failed)):
             own_first = tuple(dict.fromkeys(row.wrong_at + row.positions))
-            yield Entry(row.name, _values(row) | {"wrong": len(row.wrong_at)}, own_first)
+            yield ViewRow(row.name, _values(row) | {"wrong": len(row.wrong_at)}, own_first)
 
     columns = "name, support, precision, recall, f1=F1, cases, wrong, failed"
     in_tab = f"name={noun}, support, predicted=found, wrong, precision, recall, f1=F1"
     return ViewSpec(title, applies, columns, entries, f"No {noun} was scored.", in_tab=in_tab)
 
 
-def _confusions(source: Source) -> Iterator[Entry]:
+def _confusions(source: Source) -> Iterator[ViewRow]:
     for kind, confusions in (
         ("action", breakdown.action_confusions),
         ("intent", breakdown.confusions),
         ("entity", breakdown.entity_confusions),
     ):
         for cell in confusions(source.run):
-            yield Entry(
+            yield ViewRow(
                 f"{cell.expected} taken for {cell.got}", {"kind": kind, **_values(cell)}, cell.positions
             )
 
@@ -123,10 +123,10 @@ def _reached(run: ScoredRun) -> dict[str, dict[str, tuple[int, ...]]]:
     return {"intent": found.intents, "action": found.actions} if (found := coverage(run)) else {}
 
 
-def _coverage(source: Source) -> list[Entry]:
+def _coverage(source: Source) -> list[ViewRow]:
     untested = {"stories": "! none"}
     entries = (
-        Entry(
+        ViewRow(
             name,
             {"kind": kind, "name": name, "stories": len(stories)},
             stories,
@@ -147,7 +147,7 @@ def _untested_line(run: ScoredRun) -> str:
     return f"No test reaches {' and '.join(missed)}." if missed else ""
 
 
-def _confidence(source: Source) -> Iterator[Entry]:
+def _confidence(source: Source) -> Iterator[ViewRow]:
     bins = confidence_bins(source.run)
     right, wrong = sum(len(band.right) for band in bins), sum(len(band.wrong) for band in bins)
     rejected_right = rejected_wrong = 0
@@ -165,13 +165,13 @@ def _confidence(source: Source) -> Iterator[Entry]:
         )
         rejected_right, rejected_wrong = rejected_right + len(band.right), rejected_wrong + len(band.wrong)
         name = f"{band.low:.1f} to {band.high:.1f}"
-        yield Entry(f"confidence {name}", values, sorted(band.right + band.wrong), notes, {"band": name})
+        yield ViewRow(f"confidence {name}", values, sorted(band.right + band.wrong), notes, {"band": name})
 
 
-def _words(source: Source) -> Iterator[Entry]:
+def _words(source: Source) -> Iterator[ViewRow]:
     for error in word_errors_by_frequency(source.run):
         slip = " → ".join(f"“{words}”" if words else "nothing" for words in (error.said, error.heard))
-        yield Entry(slip, _values(error), error.positions)
+        yield ViewRow(slip, _values(error), error.positions)
 
 
 def _perfect_text_line(run: ScoredRun) -> str:

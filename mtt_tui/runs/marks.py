@@ -13,7 +13,7 @@ from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.values import found_value, found_words
 
 
-class Mark(NamedTuple):
+class KnownMark(NamedTuple):
     answer: str
     """The `wrong_answer` that was marked."""
     note: str
@@ -21,7 +21,7 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class StoredMarks:
-    marks: Mapping[int, Mark] = field(default_factory=dict)
+    marks: Mapping[int, KnownMark] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     """What could not be read of the known file."""
 
@@ -34,7 +34,9 @@ def load_marks(store: RunStore) -> StoredMarks:
     data = store.load("known")
     if not data:
         return StoredMarks()
-    return StoredMarks({int(at): Mark(*mark) for at, mark in data["marks"].items()}, tuple(data["warnings"]))
+    return StoredMarks(
+        {int(at): KnownMark(*mark) for at, mark in data["marks"].items()}, tuple(data["warnings"])
+    )
 
 
 def wrong_answer(verdict: Verdict, answers: Answers, rules: Rules) -> str:

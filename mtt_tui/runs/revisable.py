@@ -11,7 +11,7 @@ from mtt_tui.model.cases import Case
 from mtt_tui.model.outcomes import Status
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.effort import Effort
-from mtt_tui.runs.marks import Mark, StoredMarks, wrong_answer
+from mtt_tui.runs.marks import KnownMark, StoredMarks, wrong_answer
 from mtt_tui.runs.record import RunRecord
 from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.rules import Rules
@@ -89,7 +89,7 @@ class RevisableRun:
         self._effort = Effort()
         self._tally = Tally()
         self._unseen_tally = Tally()
-        self._edited_marks: dict[int, Mark | None] = {}
+        self._edited_marks: dict[int, KnownMark | None] = {}
 
     def judge_as(self, position: int, case: Case, rules: Rules | None = None) -> Verdict:
         """The verdict that the stored answers would get if the row were `case`."""
@@ -143,7 +143,7 @@ class RevisableRun:
         self.version += 1
         return changed
 
-    def mark(self, position: int) -> Mark | None:
+    def mark(self, position: int) -> KnownMark | None:
         return self._edited_marks.get(position, self.stored_marks.marks.get(position))
 
     def take_marks(self, stored: StoredMarks) -> None:
@@ -153,7 +153,7 @@ class RevisableRun:
         self._check_marks([*self.known, *self.lapsed, *stored.marks])
         self.version += 1
 
-    def edit_marks(self, marks: Mapping[int, Mark | None]) -> None:
+    def edit_marks(self, marks: Mapping[int, KnownMark | None]) -> None:
         """Set marks over the stored ones, in memory only. `None` hides a stored one."""
         touched = [position for position, mark in marks.items() if mark != self.mark(position)]
         for position in touched:

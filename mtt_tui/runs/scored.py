@@ -51,7 +51,7 @@ class NewAnswers:
     probed: dict[str, Json] | None = None
 
 
-class AtHand(NamedTuple):
+class InMemory(NamedTuple):
     """What a run's writer still holds, and so need not read back."""
 
     cases: Sequence[Case] = ()
@@ -61,7 +61,7 @@ class AtHand(NamedTuple):
 class ScoredRun(RevisableRun):
     """Follows the run's store as it is written, and sums it up."""
 
-    def __init__(self, folder: Path, at_hand: AtHand = AtHand()) -> None:  # noqa: B008
+    def __init__(self, folder: Path, at_hand: InMemory = InMemory()) -> None:  # noqa: B008
         self.folder = run_within(folder)
         self.store = RunStore(self.folder, at_hand.answers)
         super().__init__(self.store.record(), list(at_hand.cases) or self.store.cases())
@@ -78,7 +78,7 @@ class ScoredRun(RevisableRun):
         self.repeats = Repeats()
 
     @classmethod
-    def load(cls, folder: Path, *, ended: bool = False, at_hand: AtHand = AtHand()) -> "ScoredRun":  # noqa: B008
+    def load(cls, folder: Path, *, ended: bool = False, at_hand: InMemory = InMemory()) -> "ScoredRun":  # noqa: B008
         """`ended` is for the run's own writer, which still holds the lock when it reports."""
         with long_lived_objects():
             run = cls(folder, at_hand)

@@ -26,7 +26,7 @@ _shared_errors = lru_cache(maxsize=1 << 12)(WordErrors)
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class AlignedWord:
     """One word, or one character for CER, as it is compared. The side that lacks it is `""`."""
 
     op: Op
@@ -51,12 +51,12 @@ def word_errors(reference: str, hypothesis: str, rules: Rules) -> WordErrors:
     return _shared_errors(len(said), substitutions, deletions, insertions, rules.options.cer)
 
 
-def align(reference: str, hypothesis: str, rules: Rules) -> list[Step]:
+def align(reference: str, hypothesis: str, rules: Rules) -> list[AlignedWord]:
     """The steps that `word_errors` counts, with the equal ones between them."""
     said, heard = _units(reference, hypothesis, rules)
     edits = Levenshtein.editops(texts(said), texts(heard))
     return [
-        Step(_OPS[tag], one.text, other.text, (one.written, other.written))
+        AlignedWord(_OPS[tag], one.text, other.text, (one.written, other.written))
         for tag, start, end, heard_start, heard_end in edits.as_opcodes().as_list()
         for one, other in zip_longest(said[start:end], heard[heard_start:heard_end], fillvalue=_NO_WORD)
     ]

@@ -12,15 +12,16 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.editing.editor import RunWorkspace
 from mtt_tui.triage.nearest import Nearest
 from mtt_tui.triage.roots.knowledge import Knowledge
-from mtt_tui.triage.suspects import Suspicion, find_suspects
+from mtt_tui.triage.suspects.find import find_suspects
+from mtt_tui.triage.suspects.suspicion import Suspicion
 
 
-class Desk:
+class RunState:
     def __init__(self, folder: Path, truth: Path | None = None) -> None:
         """Reads the whole run, so it belongs in a thread."""
         self.run = ScoredRun.load(folder)
         self.run.prepare_for_edits()
-        self.editor = RunWorkspace(self.run, truth)
+        self.workspace = RunWorkspace(self.run, truth)
         self.nearest = Nearest(self.run)
         _ = self.run.training, self.run.parts  # Read now, so that the screens need not find the folder again.
         self.explaining = ""

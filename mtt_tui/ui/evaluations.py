@@ -12,7 +12,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.experiments.manifest import DEFAULT_SEED, ExperimentRequest
 from mtt_tui.formats.reading import read_as
 from mtt_tui.model.errors import InputError
-from mtt_tui.reports.rasa import RasaFileOptions
+from mtt_tui.reports.rasa.files import RasaFileOptions
 from mtt_tui.text.display import shown_path
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
 from mtt_tui.ui.screens.form import Field, Form

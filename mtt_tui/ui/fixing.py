@@ -13,7 +13,7 @@ from mtt_tui.scoring.values import found_value
 from mtt_tui.text.display import counted, visible
 from mtt_tui.triage.editing.edits import Batch
 from mtt_tui.triage.editing.export import export_cases, export_hint
-from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.triage.editing.marking import MarkedRow
 from mtt_tui.triage.editing.workspace import Applied
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui import actions
@@ -50,10 +50,15 @@ class Fixer:
         takes_selection: bool = False,
     ) -> None:
         """`node` offers the actions. They are on the case under the cursor, or at `position`."""
-        self._node, self._cases, self._desk, self._takes_selection = node, cases, cases.desk, takes_selection
+        self._node, self._cases, self._state, self._takes_selection = (
+            node,
+            cases,
+            cases.state,
+            takes_selection,
+        )
         self._redraw, self._position = redraw, position or (lambda: cases.position)
-        self._run, self._editor = cases.desk.run, cases.desk.editor
-        self._changes = Changes(node, self._editor, self._show)
+        self._run, self._workspace = cases.state.run, cases.state.workspace
+        self._changes = Changes(node, self._workspace, self._show)
 
     def offer_on_cases(self) -> None:
         mode = self._run.rules.mode
@@ -97,21 +102,21 @@ class Fixer:
                 return None
             self._redraw()
             if (applied := await handler(position)) and uses_up_selection and self._takes_selection:
-                self._desk.selected.clear()
+                self._state.selected.clear()
             self._redraw()
             return applied
 
         self._node.offer(action, lambda: self._changes.start(on_the_case), lambda: unavailable)
 
     def _show(self, applied: Applied) -> None:
-        self._desk.on_change(applied.changed)
+        self._state.on_change(applied.changed)
         self._redraw()
         self._node.refresh_bindings()
 
     async def _accept(self, position: int) -> Applied | None:
-        verdict, editor = self._run.verdicts[position], self._editor
+        verdict, workspace = self._run.verdicts[position], self._workspace
         if self._selected:
-            return await self._apply(editor.accepting(self._selected))
+            return await self._apply(workspace.accepting(self._selected))
         if verdict is None or verdict.status is not Status.FAILED:
             raise InputError("There is no wrong answer here to accept.")
         if verdict.blame == "asr" and isinstance(heard := self._run.answers[position].asr, Transcript):
@@ -139,72 +144,74 @@ class Fixer:
         if key is None:
             return None
         if key in wrong:
-            return editor.accept_entity(position, wrong[key])
-        return editor.accept_intent(position) if key == "i" else editor.accept_all(position)
+            return workspace.accept_entity(position, wrong[key])
+        return workspace.accept_intent(position) if key == "i" else workspace.accept_all(position)
 
     async def _correct_transcription(self, position: int, heard: str) -> Applied | None:
         case = self._run.cases[position]
         dialog = PromptDialog("What the clip says", f"The row has: {case.text}", visible(heard))
         if (text := await self._app.push_screen_wait(dialog)) is None:
             return None
-        (draft := Draft(case, (), self._run.rules.language)).reword(text)
-        return self._editor.set_row(position, draft.case, "transcription corrected")
+        (draft := MarkedRow(case, (), self._run.rules.language)).reword(text)
+        return self._workspace.set_row(position, draft.case, "transcription corrected")
 
     async def _edit(self, position: int) -> Applied | None:
         if self._run.cases[position].deleted:
             raise InputError("This row is deleted. Undo that with u first.")
         outcome, to_json = None, True
         if self._run.rules.mode.uses_nlu:
-            if not (marked := await self._app.push_screen_wait(MarkingDialog(row_of(self._desk, position)))):
+            if not (marked := await self._app.push_screen_wait(MarkingDialog(row_of(self._state, position)))):
                 return None
-            outcome, to_json = self._editor.set_row(position, marked[0]), marked[1]
+            outcome, to_json = self._workspace.set_row(position, marked[0]), marked[1]
         if not to_json:
             return outcome
-        self._desk.on_change(outcome.changed if outcome else ())
-        return await self._app.push_screen_wait(RowForm(self._desk, position))
+        self._state.on_change(outcome.changed if outcome else ())
+        return await self._app.push_screen_wait(RowForm(self._state, position))
 
     async def _relabel(self, position: int) -> Applied | None:
         positions = self._selected or [position]
-        picker = Picker(f"The intent of {counted(len(positions), 'row')}", self._desk.intent_names(positions))
+        picker = Picker(
+            f"The intent of {counted(len(positions), 'row')}", self._state.intent_names(positions)
+        )
         intent = await self._app.push_screen_wait(picker)
-        return await self._apply(self._editor.relabelling(positions, intent)) if intent else None
+        return await self._apply(self._workspace.relabelling(positions, intent)) if intent else None
 
     async def _delete(self, position: int) -> Applied | None:
-        return await self._apply(self._editor.deleting(self._selected or [position]))
+        return await self._apply(self._workspace.deleting(self._selected or [position]))
 
     async def _apply(self, batch: Batch) -> Applied | None:
         """Several rows are shown first."""
         if (
             self._selected
             and batch.cases
-            and not await self._app.push_screen_wait(ChangesDialog(self._desk, batch))
+            and not await self._app.push_screen_wait(ChangesDialog(self._state, batch))
         ):
             return None
-        return self._editor.apply(batch)
+        return self._workspace.apply(batch)
 
     @property
     def _selected(self) -> list[int]:
-        return sorted(self._desk.selected) if self._takes_selection else []
+        return sorted(self._state.selected) if self._takes_selection else []
 
     async def _take_proposal(self, position: int) -> Applied | None:
         with self._app.keys_held():
-            suspicions = (await asyncio.to_thread(self._desk.update_suspects)).get(position, ())
+            suspicions = (await asyncio.to_thread(self._state.update_suspects)).get(position, ())
         if not (first := next((each for each in suspicions if each.fix), None)) or not first.fix:
             raise InputError("There is no proposal for this row. Edit it with e.")
-        return self._editor.set_row(position, first.fix, f"{first.label} changed to {first.proposed}")
+        return self._workspace.set_row(position, first.fix, f"{first.label} changed to {first.proposed}")
 
     async def _keep_label(self, position: int) -> Applied | None:
         if position in self._run.known:
-            return self._editor.unmark_known([position])
+            return self._workspace.unmark_known([position])
         if not self._run.wrong_answer(position):
             raise InputError("This row passes, so there is no failure to mark. It can stay as it is.")
-        return self._editor.mark_known([position], "the label is right")
+        return self._workspace.mark_known([position], "the label is right")
 
     async def _teach(self, position: int) -> Applied | None:
-        return await teach(self._app, self._desk, self._selected or [position])
+        return await teach(self._app, self._state, self._selected or [position])
 
     async def _samples(self, position: int) -> None:
-        await show_samples(self._app, self._desk, self._selected or [position])
+        await show_samples(self._app, self._state, self._selected or [position])
 
     def _play(self) -> None:
         if (position := self._position()) is None:
@@ -214,7 +221,7 @@ class Fixer:
 
     async def _open_file(self, position: int) -> None:
         with self._app.keys_held():
-            path, line = await asyncio.to_thread(self._editor.place, position)
+            path, line = await asyncio.to_thread(self._workspace.place, position)
         open_in_editor(self._app, path, line)
         self._app.notify("What you changed in the file counts from the next run.", timeout=3)
 
@@ -223,16 +230,16 @@ class Fixer:
         return app_of(self._node)
 
     async def _rule(self, position: int) -> Applied | None:
-        dialog = RuleDialog(self._desk, self._editor.suggest_rule(position))
+        dialog = RuleDialog(self._state, self._workspace.suggest_rule(position))
         line = await self._app.push_screen_wait(dialog)
-        return self._editor.add_rule(line, dialog.preview) if line else None
+        return self._workspace.add_rule(line, dialog.preview) if line else None
 
     async def _mark(self, position: int) -> Applied | None:
         if self._selected:
             new = [p for p in self._selected if p not in self._run.known]
-            return await self._mark_these(new) if new else self._editor.unmark_known(self._selected)
+            return await self._mark_these(new) if new else self._workspace.unmark_known(self._selected)
         if position in self._run.known:
-            return self._editor.unmark_known([position])
+            return self._workspace.unmark_known([position])
         return await self._mark_these([position])
 
     async def _mark_all(self, position: int) -> Applied | None:
@@ -251,7 +258,7 @@ class Fixer:
             hint += "\n\n" + "\n".join(rows) + "\n       …" * (len(failures) > MOST_PREVIEWED)
         dialog = PromptDialog(f"Mark {counted(len(failures), 'failure')} as known", hint)
         note = await self._app.push_screen_wait(dialog)
-        return None if note is None else self._editor.mark_known(failures, note)
+        return None if note is None else self._workspace.mark_known(failures, note)
 
     async def _copy(self, position: int) -> None:
         text = case_as_text(self._run, position)

@@ -15,8 +15,9 @@ from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.rasa.domain import is_domain_file, load_domain
 from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.rasa.project import find_domain, find_project, with_retrieval_actions
-from mtt_tui.formats.stories import holds_stories, load_stories
+from mtt_tui.formats.stories.finding import holds_stories
 from mtt_tui.formats.stories.lint import domain_faults, duplicates, unknown_names
+from mtt_tui.formats.stories.load import load_stories
 from mtt_tui.model.cases import Json, base_intent
 from mtt_tui.model.dataset import Dataset, Lexicon, StorySet
 from mtt_tui.model.errors import InputError, Problem
@@ -24,7 +25,7 @@ from mtt_tui.model.stories import Domain
 from mtt_tui.text.language import language_code
 from mtt_tui.triage.markings import Markings, tally
 from mtt_tui.triage.roots.copies import Copy
-from mtt_tui.triage.suspects import suspects_in_file
+from mtt_tui.triage.suspects.find import suspects_in_file
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from mtt_tui.experiments.core.subject import SCORE_NAME
 from mtt_tui.experiments.designs import comparison_cells
 from mtt_tui.experiments.manifest import Cell, Manifest
 from mtt_tui.formats.rasa.project import find_test_stories
-from mtt_tui.formats.stories import load_stories, story_cases
+from mtt_tui.formats.stories.load import load_stories, story_cases
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa.folder import require_results_folder

@@ -13,14 +13,14 @@ from mtt_tui.engines.base import Progress
 from mtt_tui.engines.pipelines import Pipeline, RasaAccess
 from mtt_tui.engines.rasa import warm
 from mtt_tui.experiments import designs, sampling
-from mtt_tui.experiments.core.folder import Entry, model_files, read_ledger, write_ledger, write_sizes
-from mtt_tui.experiments.core.training import TrainingSubject, TrainingWork
+from mtt_tui.experiments.core.folder import LedgerEntry, model_files, read_ledger, write_ledger, write_sizes
+from mtt_tui.experiments.core.training import TrainingCells, TrainingWork
 from mtt_tui.experiments.manifest import DEFAULT_SEED, Cell
 from mtt_tui.experiments.running.cells import CellRunner, default_jobs
-from mtt_tui.experiments.status import Status
+from mtt_tui.experiments.status import ExperimentStatus
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.formats.rasa.domain import load_domain
-from mtt_tui.formats.stories import count_blocks, load_stories
+from mtt_tui.formats.stories.load import count_blocks, load_stories
 from mtt_tui.model.dataset import Bot, StorySet
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.rasa.folder import require_results_folder
@@ -82,8 +82,8 @@ class ComparisonTraining(Job):
         request, out = self.request, self.out
         _require_stories(request.bot)
         require_results_folder(out)
-        subject = TrainingSubject(_works(request), out)
-        ledger = {subject.file(cell): Entry(subject.work(cell).recipe) for cell in subject.cells}
+        subject = TrainingCells(_works(request), out)
+        ledger = {subject.file(cell): LedgerEntry(subject.work(cell).recipe) for cell in subject.cells}
         with ExitStack() as stack:
             stale = self._stale_files(ledger)
             wanted = [c for c in subject.cells if (f := subject.file(c)) in stale or not (out / f).exists()]
@@ -106,9 +106,9 @@ class ComparisonTraining(Job):
                 )
                 raise
             finally:
-                self._end(Status.load(scratch), subject, wanted, ledger)
+                self._end(ExperimentStatus.load(scratch), subject, wanted, ledger)
 
-    def _stale_files(self, ledger: dict[str, Entry]) -> list[str]:
+    def _stale_files(self, ledger: dict[str, LedgerEntry]) -> list[str]:
         """Even one that nothing would overwrite would be tested as a part of this comparison."""
         earlier = {name: replace(entry, failure="") for name, entry in read_ledger(self.out).items()}
         stale = [
@@ -122,14 +122,18 @@ class ComparisonTraining(Job):
             )
         return stale
 
-    def _begin(self, stale: list[str], ledger: dict[str, Entry], cells: Sequence[Cell]) -> None:
+    def _begin(self, stale: list[str], ledger: dict[str, LedgerEntry], cells: Sequence[Cell]) -> None:
         for name in stale:
             (self.out / name).unlink()
         write_ledger(self.out, ledger)
         write_sizes(self.out, list({cell.percentage: cell.train_size for cell in cells}.values()))
 
     def _end(
-        self, status: Status, subject: TrainingSubject, wanted: list[Cell], ledger: dict[str, Entry]
+        self,
+        status: ExperimentStatus,
+        subject: TrainingCells,
+        wanted: list[Cell],
+        ledger: dict[str, LedgerEntry],
     ) -> None:
         self.trained = sum(status.of(cell.name).finished for cell in wanted)
         self.kept = len(ledger) - len(wanted)

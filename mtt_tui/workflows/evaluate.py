@@ -20,7 +20,7 @@ from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.modes import Mode
 from mtt_tui.reports.overview import Findings
-from mtt_tui.reports.rasa import RasaFileOptions
+from mtt_tui.reports.rasa.files import RasaFileOptions
 from mtt_tui.reports.rasa.folder import refuse_inputs_in_results, require_results_folder
 from mtt_tui.reports.rasa.of_run import request_files
 from mtt_tui.runs.store import RunStore

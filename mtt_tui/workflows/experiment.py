@@ -14,15 +14,15 @@ from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.engines.registry import abilities_of
 from mtt_tui.engines.training import trainer_of
 from mtt_tui.experiments.core.study import CoreStudy
-from mtt_tui.experiments.core.subject import CoreSubject
+from mtt_tui.experiments.core.subject import CoreCells
 from mtt_tui.experiments.experiment import Experiment
 from mtt_tui.experiments.manifest import ExperimentRequest, Kind, Manifest
 from mtt_tui.experiments.nlu.pooling import discard_pooled_run
 from mtt_tui.experiments.nlu.study import NluStudy
-from mtt_tui.experiments.nlu.subject import NluSubject
+from mtt_tui.experiments.nlu.subject import NluCells
 from mtt_tui.experiments.running.cells import CellRunner, default_jobs
-from mtt_tui.experiments.status import Status
-from mtt_tui.experiments.subject import Subject
+from mtt_tui.experiments.status import ExperimentStatus
+from mtt_tui.experiments.subject import CellHandler
 from mtt_tui.formats.reading import read_as
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.runs.history import new_run_folder
@@ -49,7 +49,7 @@ class ExperimentJob(Job):
         self,
         manifest: Manifest,
         study: Study,
-        subject: Subject,
+        subject: CellHandler,
         cluster: Any,
         gates: Gates,
         listener: Listener,
@@ -65,7 +65,7 @@ class ExperimentJob(Job):
             self.result = conclude(folder, manifest, study, gates)
 
     async def conduct(
-        self, folder: Path, manifest: Manifest, subject: Subject, cluster: Any, listener: Listener
+        self, folder: Path, manifest: Manifest, subject: CellHandler, cluster: Any, listener: Listener
     ) -> None:
         """The caller holds the folder's lock."""
         self.folder = folder
@@ -107,7 +107,7 @@ class _NewExperiment(ExperimentJob):
         listener.found_problems(study.record.problems)
         gates.require_comparable(study.data.cases)
         access = rasa_access(request.options, request.swap_server_model)
-        subject = _ready_subject(study, manifest, Status(), access, request.scheduler)
+        subject = _ready_subject(study, manifest, ExperimentStatus(), access, request.scheduler)
         with ExitStack() as stack:
             cluster = await connect_cluster(request.scheduler, stack, listener)
             await self.begin(manifest, study, subject, cluster, gates, listener)
@@ -133,7 +133,9 @@ class CoreComparison(ExperimentJob):
         with read_as(with_early_defaults(self.request.options)):
             manifest, study = plan_core_comparison(self.request, self.command)
         listener.found_problems(study.record.problems)
-        subject = _ready_subject(study, manifest, Status(), rasa_access(self.request.options, False), None)
+        subject = _ready_subject(
+            study, manifest, ExperimentStatus(), rasa_access(self.request.options, False), None
+        )
         await self.begin(manifest, study, subject, None, Gates(), listener)
 
 
@@ -174,7 +176,7 @@ class ResumeExperiment(ExperimentJob):
             access = rasa_access(options, self.swap_server_model)
             if has_work and isinstance(study, NluStudy):
                 study = with_its_engine(study, options)
-            subject = _ready_subject(study, manifest, Status.load(folder), access, self.scheduler)
+            subject = _ready_subject(study, manifest, ExperimentStatus.load(folder), access, self.scheduler)
             cluster = await connect_cluster(self.scheduler, stack, listener)
             if has_work:
                 discard_pooled_run(folder)
@@ -196,8 +198,8 @@ def set_up_of(manifest: Manifest, study: Study) -> SetUp:
 
 
 def _ready_subject(
-    study: Study, manifest: Manifest, status: Status, access: RasaAccess, scheduler: str | None
-) -> Subject:
+    study: Study, manifest: Manifest, status: ExperimentStatus, access: RasaAccess, scheduler: str | None
+) -> CellHandler:
     """Refuses, before any work, if a cell that is still to do lacks what it needs."""
     cells = [cell for cell in manifest.cells if not status.of(cell.name).finished]
     if isinstance(study, CoreStudy):
@@ -207,12 +209,12 @@ def _ready_subject(
             )
         if any(model.is_rasas and model.path.exists() for model in (study.models[c.name] for c in cells)):
             find_rasa(access.executable)
-        return CoreSubject(study, access)
+        return CoreCells(study, access)
     for pipeline in dict.fromkeys(map(study.pipeline, cells)):
         # What a cluster's workers have installed, only they can tell.
         if (trainer := trainer_of(pipeline, access)).shares_server or not scheduler:
             trainer.require_ready()
-    return NluSubject(study, access)
+    return NluCells(study, access)
 
 
 async def connect_cluster(address: str | None, stack: ExitStack, listener: Listener) -> Any:

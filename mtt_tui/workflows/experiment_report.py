@@ -15,7 +15,7 @@ from mtt_tui.experiments.nlu.files import write_comparison_files, write_run_file
 from mtt_tui.experiments.nlu.pooling import fold_figures, pooled_run
 from mtt_tui.experiments.nlu.study import NluStudy
 from mtt_tui.experiments.results import conclusions
-from mtt_tui.experiments.status import Status
+from mtt_tui.experiments.status import ExperimentStatus
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import Problem
@@ -84,7 +84,7 @@ def conclude(folder: Path, manifest: Manifest, study: Study, gates: Gates) -> Ex
         "conclusion": [*sentences, *manifest.notes],
     }
     pooled = _report_pooled(run, figures, gates) if run else None
-    replace(Status.load(folder), conclusion=sentences, figures=figures).save(folder)
+    replace(ExperimentStatus.load(folder), conclusion=sentences, figures=figures).save(folder)
     result = ExperimentResult(Experiment.load(folder, ended=True), manifest, pooled)
     _write_overview(result, folder)
     if manifest.options.out:

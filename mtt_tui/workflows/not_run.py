@@ -10,8 +10,8 @@ from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.files import files_below
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.rasa.load import holds_nlu
-from mtt_tui.formats.stories import holds_stories, load_stories
-from mtt_tui.formats.stories.finding import is_test_file
+from mtt_tui.formats.stories.finding import holds_stories, is_test_file
+from mtt_tui.formats.stories.load import load_stories
 from mtt_tui.formats.vendors.unread import holds_test_cases
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa.folder import LIST_NAME

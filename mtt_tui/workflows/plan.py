@@ -21,7 +21,8 @@ from mtt_tui.formats.load import load_dataset, nothing_excluded, only_excluded
 from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.registry import format_of
-from mtt_tui.formats.stories import holds_stories, load_stories, story_cases
+from mtt_tui.formats.stories.finding import holds_stories
+from mtt_tui.formats.stories.load import load_stories, story_cases
 from mtt_tui.formats.vendors.collector import MIXED_LANGUAGES
 from mtt_tui.model.cases import TRANSCRIBED, Case
 from mtt_tui.model.dataset import Bot, Dataset, StorySet, combined

@@ -26,7 +26,7 @@ from mtt_tui.runs.log import log_problems, run_log
 from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.repeats import REPEATS
 from mtt_tui.runs.runner import Runner, Task
-from mtt_tui.runs.scored import NOT_RUN, AtHand, ScoredRun
+from mtt_tui.runs.scored import NOT_RUN, InMemory, ScoredRun
 from mtt_tui.runs.spending import Spent, spending_recorded
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted, shown_path
@@ -57,7 +57,7 @@ class AskingJob(Job):
 
     gates = Gates()
     result: Findings | None = None
-    at_hand = AtHand()
+    at_hand = InMemory()
     spent_before = Spent()
 
     async def ask_and_report(
@@ -215,7 +215,7 @@ class NewRun(AskingJob):
             store.save(NOT_RUN, {"files": files, "training_stands_in": self.training_stands_in})
             self.created(store, plan)
             runner = engines.runner(plan.spec)
-            self.at_hand = AtHand(plan.cases, runner.batched)
+            self.at_hand = InMemory(plan.cases, runner.batched)
             tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
             await self.ask_and_report(runner, tasks, folder, listener, engines, plan.problems, plan.options)
 

@@ -11,7 +11,7 @@ from mtt_tui.formats.stories.finding import is_test_file
 from mtt_tui.model.dataset import Bot
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import Domain, StoryFormat
-from mtt_tui.reports.rasa import RasaFileOptions
+from mtt_tui.reports.rasa.files import RasaFileOptions
 from mtt_tui.reports.rasa.folder import mark_baseline
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore

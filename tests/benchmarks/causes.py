@@ -18,7 +18,7 @@ from mtt_tui.model.answers import Answers, Entity, NoAnswer, Prediction, Transcr
 from mtt_tui.model.cases import Case
 from mtt_tui.model.modes import Mode
 from mtt_tui.triage import breakdown, confidence, speech
-from mtt_tui.triage.causes import find_causes
+from mtt_tui.triage.causes.ranking import find_symptoms
 from mtt_tui.triage.query import is_failure
 from tests.paths import SHARED_DATA
 from tests.triage.answered import answered_run
@@ -214,7 +214,7 @@ def planted_run(cases, rng, noise, folder):
 
 
 def not_in_top_five(run, planted):
-    top = [(cause.kind, set(cause.positions)) for cause in find_causes(run)[:5]]
+    top = [(cause.kind, set(cause.positions)) for cause in find_symptoms(run)[:5]]
     return [
         kind
         for kind, cases in planted.items()
@@ -243,7 +243,13 @@ def print_speed(folder):
     run, _ = planted_run(rng.choices(public_cases("hwu64"), k=100_000), rng, 0.2, folder)
     print(run.summary()["transactions"])
     for view in (
-        *(find_causes, breakdown.by_intent, breakdown.by_entity, breakdown.by_speaker, breakdown.confusions),
+        *(
+            find_symptoms,
+            breakdown.by_intent,
+            breakdown.by_entity,
+            breakdown.by_speaker,
+            breakdown.confusions,
+        ),
         *(confidence.confidence_bins, speech.word_errors_by_frequency, speech.on_perfect_text),
     ):
         started = time.process_time()

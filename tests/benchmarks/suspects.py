@@ -21,7 +21,7 @@ from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.judge import judge
 from mtt_tui.triage.nearest import Nearest
-from mtt_tui.triage.suspects import find_suspects
+from mtt_tui.triage.suspects.find import find_suspects
 from tests.paths import REPO, SHARED_DATA
 
 SETS = ("hwu64", "banking77")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.experiments.status import Status
+from mtt_tui.experiments.status import ExperimentStatus
 from tests.experiments.project import latest, local_config, nlu_file
 
 KEY = "a-key-of-the-learner"
@@ -44,7 +44,7 @@ def test_a_strangers_experiment_resumes_only_with_the_same_engine_named(mtt, cro
     assert "not started unasked" in mtt("resume", folder).err
     assert "This experiment trains mine" in mtt("resume", folder, "--nlu-engine", "local").err
     assert mtt("resume", folder, "--nlu-engine", "mine").status == 0
-    assert Status.load(folder).of("fold-2").finished
+    assert ExperimentStatus.load(folder).of("fold-2").finished
 
 
 def test_it_tries_a_fix(mtt, unknown_cities):

@@ -5,7 +5,7 @@ import pytest
 
 from mtt_tui.engines import training
 from mtt_tui.experiments.sampling import kept_blocks
-from mtt_tui.formats.stories import count_blocks
+from mtt_tui.formats.stories.load import count_blocks
 from mtt_tui.model.errors import EngineError
 from tests.experiments.project import latest, read_json
 from tests.paths import REPO

@@ -9,11 +9,11 @@ from mtt_tui.cli.report import VIEW_NAMES
 from mtt_tui.model.answers import NoAnswer
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.metrics import METRICS
-from mtt_tui.reports.rasa import RasaFileOptions
+from mtt_tui.reports.rasa.files import RasaFileOptions
 from mtt_tui.reports.rasa.stories import write_story_files
 from mtt_tui.scoring.values import flattened
 from mtt_tui.triage.breakdown import action_confusions, by_action, by_entity, by_intent
-from mtt_tui.triage.causes import find_causes
+from mtt_tui.triage.causes.ranking import find_symptoms
 from mtt_tui.triage.editing.editor import RunWorkspace
 from mtt_tui.triage.editing.export import export_cases
 from mtt_tui.triage.query import Query
@@ -37,7 +37,7 @@ def run():
 
 
 def test_causes_count_stories(run):
-    causes = find_causes(run)
+    causes = find_symptoms(run)
     assert {cause.kind: (cause.positions, cause.fixes) for cause in causes} == {
         "action_confused": ((1, 2), 2),
         "entity_missed": ((3,), 1),

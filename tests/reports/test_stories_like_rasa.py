@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.engines.rasa.answers import parse_answer
-from mtt_tui.formats.stories import load_stories
+from mtt_tui.formats.stories.load import load_stories
 from mtt_tui.model.answers import ActionChoice, Replay, StepAnswer
 from mtt_tui.model.stories import BotAction, UserTurn
 from mtt_tui.reports.headline import caveats
-from mtt_tui.reports.rasa import RasaFileOptions
+from mtt_tui.reports.rasa.files import RasaFileOptions
 from mtt_tui.reports.rasa.stories import write_story_files
 from tests.scoring.replayed import run_of
 

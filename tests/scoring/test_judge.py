@@ -3,7 +3,7 @@ import pytest
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.modes import Mode
-from mtt_tui.scoring.align import Step, align, word_errors
+from mtt_tui.scoring.align import AlignedWord, align, word_errors
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.judge import judge
 from tests.scoring.builders import judged, rules_for
@@ -91,9 +91,9 @@ def test_word_errors(said, heard, options, errors, length):
 
 def test_alignment_shows_the_words_as_compared():
     assert align("To Oslo, May fourth", "Oslo may 14th please", rules_for())[:3] == [
-        Step("delete", "to", ""),
-        Step("equal", "oslo", "oslo"),
-        Step("equal", "may", "may"),
+        AlignedWord("delete", "to", ""),
+        AlignedWord("equal", "oslo", "oslo"),
+        AlignedWord("equal", "may", "may"),
     ]
 
 

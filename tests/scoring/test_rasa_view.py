@@ -5,9 +5,10 @@ from sklearn.metrics import classification_report
 
 from mtt_tui.model.answers import Entity, NoAnswer, Prediction, Reading
 from mtt_tui.model.cases import Annotation, Case
-from mtt_tui.reports.rasa import RasaFileOptions, write_rasa_files
-from mtt_tui.scoring.rasa_view import label_report, rasa_view
+from mtt_tui.reports.rasa.files import RasaFileOptions, write_rasa_files
 from mtt_tui.scoring.rasa_view.entities import tokens_of
+from mtt_tui.scoring.rasa_view.report import label_report
+from mtt_tui.scoring.rasa_view.view import rasa_view
 
 
 def found(text, words, name="city", **more):

@@ -6,14 +6,14 @@ from mtt_tui.model.answers import Answers, NoAnswer, Transcript
 from mtt_tui.model.cases import Annotation, Case
 from mtt_tui.model.modes import Mode
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.causes import find_causes
+from mtt_tui.triage.causes.ranking import find_symptoms
 from mtt_tui.triage.query import is_failure
 from tests.paths import SAMPLE
 from tests.triage.answered import answer, answered_run, case, city_row, intent_row
 
 
 def told(rows, **options):
-    return [(c.sentence, c.fixes, len(c.positions)) for c in find_causes(answered_run(rows, **options))]
+    return [(c.sentence, c.fixes, len(c.positions)) for c in find_symptoms(answered_run(rows, **options))]
 
 
 def test_a_run_without_failures_has_no_cause():
@@ -51,7 +51,7 @@ def test_a_possessive_is_an_extra_word():
 
 def test_a_missed_entity_lists_the_values_that_training_never_saw():
     rows = [(case(city, city=city), answer(city)) for city in ("Oslo", "Lima", "Lima")]
-    (cause,) = find_causes(answered_run(rows, training=[case("to oslo", city="oslo")]))
+    (cause,) = find_symptoms(answered_run(rows, training=[case("to oslo", city="oslo")]))
     assert cause.details == ('Never seen in training: "Lima" ×2', 'Seen in training: "Oslo"')
 
 
@@ -178,4 +178,4 @@ def test_the_causes_of_the_sample_cover_exactly_its_failures(mtt):
     run = ScoredRun.load(Path("run"))
     failures = {position for position in range(len(run.cases)) if is_failure(run, position)}
     assert failures
-    assert {position for cause in find_causes(run) for position in cause.positions} == failures
+    assert {position for cause in find_symptoms(run) for position in cause.positions} == failures

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.suspects import find_suspects
+from mtt_tui.triage.suspects.find import find_suspects
 from tests.paths import REPO
 
 FLIGHTS = REPO / "sample_data" / "flights"

@@ -253,7 +253,7 @@ async def test_a_run_is_freed_when_its_screen_closes(run, monkeypatch):
     monkeypatch.setattr("mtt_tui.runs.collector._MANY_OBJECTS", 0)
     async with using(run_folder=run) as user:
         await user.sees("finished")
-        opened = weakref.ref(user.app.screen.desk.run)
+        opened = weakref.ref(user.app.screen.state.run)
         await user.press("t")
         await user.sees("would pass")
         await user.press("b", "b")

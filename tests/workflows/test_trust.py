@@ -50,7 +50,7 @@ async def test_opening_a_baseline_run_explains_it_with_the_baseline(baseline_run
     Path("mtt.toml").write_text('[run]\nnlu_engine = "telltale:answer"\n')
     async with using(run_folder=Path("run")) as user:
         await user.sees("finished")
-        await user.until(lambda: user.app.screen.desk.run.probed["explanation"], "the root causes")
+        await user.until(lambda: user.app.screen.state.run.probed["explanation"], "the root causes")
     assert not IMPORTED.exists()
 
 
@@ -121,5 +121,5 @@ async def test_the_app_asks_once_before_it_starts_a_strangers_engine(mtt, become
         await user.press("y")
         await user.sees("This makes up to")
         await user.press("enter")
-        await user.until(lambda: user.app.screen.desk.run.probed["explanation"], "the root causes")
+        await user.until(lambda: user.app.screen.state.run.probed["explanation"], "the root causes")
     assert IMPORTED.exists() and mtt("explain", "run").status == 0

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from mtt_tui.engines.http_client import parsed_json
-from mtt_tui.engines.http_nlu.fields import Field, excerpt
+from mtt_tui.engines.http_nlu.fields import AnswerField, excerpt
 from mtt_tui.engines.settings import Setting
 from mtt_tui.model.answers import Entity, Prediction, Reading
 from mtt_tui.model.cases import Json
@@ -116,12 +116,12 @@ class AnswerReader:
         return span_in_code_points(text, start, start + extent if self._by_length else extent, self._unit)
 
 
-def _field(name: str, given: str | None) -> Field:
+def _field(name: str, given: str | None) -> AnswerField:
     """An expression that the user wrote must find its field, unless that is one that comes and goes."""
     if given == "" and name in ("intent", "entity_name", "ranking_intent"):
         raise InputError(f"`{name}` cannot be empty. Give a JMESPath expression.")
     required = name in _ALWAYS_REQUIRED or (given is not None and name not in _NEVER_REQUIRED)
-    return Field(name, _EXPRESSIONS[name][1] if given is None else given, required=required)
+    return AnswerField(name, _EXPRESSIONS[name][1] if given is None else given, required=required)
 
 
 def _fits(entity: Entity, text: str) -> bool:

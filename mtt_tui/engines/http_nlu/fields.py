@@ -15,7 +15,7 @@ from mtt_tui.text.secrets import redact_json
 _LONGEST_EXCERPT = 160
 
 
-class Field:
+class AnswerField:
     """Each reader gives `None` for a stated null or `""`, and for an expression that is turned off."""
 
     def __init__(self, setting: str, expression: str, *, required: bool) -> None:

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from mtt_tui.engines.llm.labels import Example
+from mtt_tui.engines.llm.labels import PromptExample
 from mtt_tui.text.text_index import TextIndex
 
 
 class Examples:
-    def __init__(self, every: Sequence[Example], fixed: int, nearest: int, taught: Collection[str]) -> None:
+    def __init__(
+        self, every: Sequence[PromptExample], fixed: int, nearest: int, taught: Collection[str]
+    ) -> None:
         """`fixed` is for each intent. `taught` are the texts of the samples of a fix that is being tried."""
         well_shown = {each.sample.intent for each in every if each.is_whole}
         usable = [
@@ -27,15 +29,15 @@ class Examples:
         self._count = min(nearest, len(self.pool))
         self._index = TextIndex([each.sample.text for each in self.pool]) if self.pool else None
 
-    def nearest(self, text: str) -> list[Example]:
+    def nearest(self, text: str) -> list[PromptExample]:
         """Those that share a word with it. The nearest is last, beside the utterance."""
         matches = next(self._index.search([text], self._count)) if self._index else []
         return [self.pool[index] for index, _ in reversed(matches)]
 
 
-def _of_each_label(examples: Sequence[Example], count: int) -> list[Example]:
+def _of_each_label(examples: Sequence[PromptExample], count: int) -> list[PromptExample]:
     """`count` of each intent, taking turns so that none has the last word; then one of any other entity."""
-    by_intent: defaultdict[str, list[Example]] = defaultdict(list)
+    by_intent: defaultdict[str, list[PromptExample]] = defaultdict(list)
     for each in examples:
         by_intent[each.sample.intent or ""].append(each)
     groups = [group[:count] for _, group in sorted(by_intent.items())]

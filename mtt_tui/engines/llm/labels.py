@@ -29,7 +29,7 @@ _OUT_OF_SCOPE = (
 _WORDS_SHOWN = 3
 
 
-class Example(NamedTuple):
+class PromptExample(NamedTuple):
     sample: Case
     answer: str
     """As the model should write it."""
@@ -47,7 +47,7 @@ class Labels:
     """By label: a mention, which gives the chain, role and group."""
     usual_words: dict[str, list[str]]
     values: Values
-    examples: tuple[Example, ...]
+    examples: tuple[PromptExample, ...]
 
     @property
     def schema(self) -> Json:
@@ -90,7 +90,7 @@ def read_labels(dataset: Dataset, language: str, reject: str | None, *, with_ent
         answer = ({"intent": sample.intent} if intents else {}) | ({"entities": marked} if entities else {})
         is_whole = not entities or (sample.entities is not None and len(marked) == len(sample.entities))
         names = frozenset(each["name"] for each in marked)
-        examples.append(Example(sample, json.dumps(answer, ensure_ascii=False), names, is_whole))
+        examples.append(PromptExample(sample, json.dumps(answer, ensure_ascii=False), names, is_whole))
     usual = {name: [text for text, _ in counts.most_common(_WORDS_SHOWN)] for name, counts in words.items()}
     return Labels(tuple(intents), dict(sorted(entities.items())), usual, values, tuple(examples))
 

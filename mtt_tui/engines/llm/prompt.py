@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.llm.examples import Examples
-from mtt_tui.engines.llm.labels import Example, Labels
+from mtt_tui.engines.llm.labels import Labels, PromptExample
 from mtt_tui.engines.llm.parameters import Parameters
 from mtt_tui.engines.llm.sent import turns
 from mtt_tui.engines.llm.settings import USUAL_NEAREST
@@ -114,5 +114,5 @@ def _usual_instructions(labels: Labels) -> Iterator[str]:
     yield f"Answer with JSON alone: {{{', '.join(fields)}}}"
 
 
-def _contents(examples: Iterable[Example]) -> list[str]:
+def _contents(examples: Iterable[PromptExample]) -> list[str]:
     return [content for each in examples for content in (each.sample.text, each.answer)]

@@ -117,7 +117,7 @@ def _noon_or_midnight(parts: dict[str, str]) -> Fields | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class DateRule:
     part: str
     """`DATE` or `TIME`."""
     form: str
@@ -134,11 +134,11 @@ def _rule(
     pattern: str,
     fields: Callable[[dict[str, str]], Fields | None],
     ambiguous: bool = False,
-) -> Rule:
-    return Rule(part, form, re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), fields, ambiguous)
+) -> DateRule:
+    return DateRule(part, form, re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), fields, ambiguous)
 
 
-def _distances(part: str, steps: str) -> tuple[Rule, ...]:
+def _distances(part: str, steps: str) -> tuple[DateRule, ...]:
     amount = f"{_COUNT} (?P<step>{steps})s?"
     return (
         _rule(part, "REL", f"in {amount}(?: from (?:now|today))?", _counted),

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mtt_tui.engines.local_nlu.date_rules import RULES, Fields
-from mtt_tui.engines.local_nlu.phrases import Mark, Words
+from mtt_tui.engines.local_nlu.phrases import Candidate, Words
 from mtt_tui.model.cases import Json
 
 CALENDAR = "nuance_CALENDAR"
@@ -14,13 +14,13 @@ _RANGE_OPENERS = frozenset({"between", "from"})
 _RANGE_JOINERS = frozenset({"through", "till", "to", "until"})
 
 
-class _Part(NamedTuple):
-    mark: Mark
+class _DatePart(NamedTuple):
+    mark: Candidate
     value: Fields | None
     """`None` for a date that no calendar has, such as 30 February."""
 
 
-def find_dates(words: Words) -> list[Mark]:
+def find_dates(words: Words) -> list[Candidate]:
     """The dates and times in a sentence, each named `nuance_DATE` or `nuance_TIME`."""
     return [part.mark for part in _parts(words, ambiguous=False)]
 
@@ -53,17 +53,19 @@ def _range(words: Words) -> Json:
     return None
 
 
-def _parts(words: Words, ambiguous: bool) -> list[_Part]:
+def _parts(words: Words, ambiguous: bool) -> list[_DatePart]:
     """The longest readings that do not overlap, in the sentence's order."""
     text = " ".join(words)
     readings = []
     for rule in RULES:
         if ambiguous or not rule.ambiguous:
             for match in rule.pattern.finditer(text):
-                mark = Mark(text.count(" ", 0, match.start()), text.count(" ", 0, match.end()) + 1, rule.part)
+                mark = Candidate(
+                    text.count(" ", 0, match.start()), text.count(" ", 0, match.end()) + 1, rule.part
+                )
                 fields = rule.fields(match.groupdict(""))
-                readings.append(_Part(mark, {f"{rule.part}_{rule.form}": fields} if fields else None))
-    chosen: list[_Part] = []
+                readings.append(_DatePart(mark, {f"{rule.part}_{rule.form}": fields} if fields else None))
+    chosen: list[_DatePart] = []
     for part in sorted(readings, key=lambda part: part.mark.start - part.mark.end):
         if not any(other.mark.overlaps(part.mark.start, part.mark.end) for other in chosen):
             chosen.append(part)

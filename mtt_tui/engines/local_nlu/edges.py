@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from mtt_tui.engines.local_nlu.phrases import Mark, Words
-from mtt_tui.engines.local_nlu.tagger import Example, Mention
+from mtt_tui.engines.local_nlu.phrases import Candidate, Words
+from mtt_tui.engines.local_nlu.tagger import Mention, TaggedSample
 
 _AGREEMENT = 0.8
 
@@ -22,7 +22,7 @@ class Edges:
     outside: frozenset[str]
     """Words that samples have outside all mentions. Others may belong: "Cleveland Heights"."""
 
-    def adjust(self, mentions: Sequence[Mention], words: Words, marks: Sequence[Mark]) -> list[Mention]:
+    def adjust(self, mentions: Sequence[Mention], words: Words, marks: Sequence[Candidate]) -> list[Mention]:
         adjusted: list[Mention] = []
         for index, mention in enumerate(mentions):
             free_from = adjusted[-1].end if adjusted else 0
@@ -44,7 +44,7 @@ class Edges:
         return self.outside.issuperset(words) and self.inside[mention.slot.chain].isdisjoint(words)
 
 
-def learn_edges(examples: Iterable[Example], candidates: Mapping[str, Sequence[str]]) -> Edges:
+def learn_edges(examples: Iterable[TaggedSample], candidates: Mapping[str, Sequence[str]]) -> Edges:
     """Keep each chain's `candidates` as its anchors, unless its samples often end inside those marks."""
     inside: defaultdict[str, set[str]] = defaultdict(set)
     outside: set[str] = set()
@@ -64,6 +64,6 @@ def learn_edges(examples: Iterable[Example], candidates: Mapping[str, Sequence[s
     return Edges(anchors, {chain: frozenset(inside[chain]) for chain in anchors}, frozenset(outside))
 
 
-def _extent(mention: Mention, marks: Iterable[Mark], names: Sequence[str]) -> tuple[int, int] | None:
+def _extent(mention: Mention, marks: Iterable[Candidate], names: Sequence[str]) -> tuple[int, int] | None:
     near = [mark for mark in marks if mark.name in names and mark.overlaps(mention.start, mention.end)]
     return (min(mark.start for mark in near), max(mark.end for mark in near)) if near else None

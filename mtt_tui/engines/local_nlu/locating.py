@@ -18,7 +18,7 @@ _SHORT_PHRASE = 3
 _LONG_PHRASE = 12
 
 
-class Locator:
+class MentionFinder:
     """Tries what the annotation says outright, and only then what it suggests."""
 
     def __init__(self, values: Values, language: str) -> None:

@@ -12,7 +12,7 @@ from mtt_tui.engines.local_nlu.intents import IntentClassifier
 from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.phrases import Gazetteer
 from mtt_tui.engines.local_nlu.sentences import Reader
-from mtt_tui.engines.local_nlu.tagger import Slot, Tagger, is_whole_crf
+from mtt_tui.engines.local_nlu.tagger import Tagger, TagType, is_whole_crf
 from mtt_tui.engines.local_nlu.values import Values
 from mtt_tui.engines.local_nlu.weights import SparseWeights, weights_from_bytes, weights_to_bytes
 from mtt_tui.model.cases import Annotation, Case, Json
@@ -75,7 +75,7 @@ def from_parts(parts: dict[str, bytes], progress: Progress) -> NluModel:
     return NluModel(
         reader=reader,
         intents=IntentClassifier(tuple(model["intents"]), featuriser, matrix, model["scale"]),
-        tagger=Tagger(crf, [Slot(*slot) for slot in model["slots"]], Gazetteer(model["seen"])),
+        tagger=Tagger(crf, [TagType(*slot) for slot in model["slots"]], Gazetteer(model["seen"])),
         edges=Edges(model["anchors"], inside, frozenset(model["outside"])),
         values=Values(**model["values"]),
         samples=tuple(_sample(*sample) for sample in json.loads(samples)),

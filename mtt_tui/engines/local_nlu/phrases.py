@@ -15,7 +15,7 @@ Words = Sequence[str]
 _SYLLABLE = regex.compile(r"(?=\p{Hangul})\X")
 
 
-class Mark(NamedTuple):
+class Candidate(NamedTuple):
     """The words from `start` up to `end` look like a `name`."""
 
     start: int
@@ -78,7 +78,7 @@ class Gazetteer:
             while phrase := phrase.rpartition(" ")[0]:
                 self._beginnings.add(phrase)
 
-    def find(self, words: Words) -> list[Mark]:
+    def find(self, words: Words) -> list[Candidate]:
         """For each name, its longest phrases from left to right, without overlaps."""
         marks = []
         reached: dict[str, int] = {}
@@ -87,7 +87,7 @@ class Gazetteer:
                 for name, end in self._longest_at(words, start).items():
                     if start >= reached.get(name, 0):
                         reached[name] = end
-                        marks.append(Mark(start, end, name))
+                        marks.append(Candidate(start, end, name))
         return marks
 
     def _longest_at(self, words: Words, start: int) -> dict[str, int]:

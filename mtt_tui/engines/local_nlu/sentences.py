@@ -8,7 +8,7 @@ import regex
 from numpy.typing import NDArray
 
 from mtt_tui.engines.local_nlu.dates import find_dates
-from mtt_tui.engines.local_nlu.phrases import Gazetteer, Mark, covering, fine_tokens
+from mtt_tui.engines.local_nlu.phrases import Candidate, Gazetteer, covering, fine_tokens
 from mtt_tui.text.normalise import tokenize
 from mtt_tui.text.words import Token
 
@@ -25,7 +25,7 @@ class Sentence:
     text: str
     tokens: Sequence[Token]
     words: tuple[str, ...]
-    marks: tuple[Mark, ...]
+    marks: tuple[Candidate, ...]
 
 
 class Reader:
@@ -59,7 +59,7 @@ class Reader:
         """A sentence of words that are already normalised."""
         return self.read(" ".join(words), _laid_out(words))
 
-    def _pattern_marks(self, text: str, tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Mark]:
+    def _pattern_marks(self, text: str, tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Candidate]:
         """Patterns see the text as written and normalised, so that `\\d+` also finds "twelve"."""
         if not self._compiled:
             return
@@ -76,7 +76,7 @@ class Reader:
                         and match.start() <= places[span[0]].start
                         and places[span[1] - 1].end <= match.end()
                     ):
-                        yield Mark(*span, name)
+                        yield Candidate(*span, name)
 
 
 def is_pattern(source: str) -> bool:

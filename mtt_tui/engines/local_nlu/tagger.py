@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pycrfsuite
 
-from mtt_tui.engines.local_nlu.phrases import Gazetteer, Mark
+from mtt_tui.engines.local_nlu.phrases import Candidate, Gazetteer
 from mtt_tui.engines.local_nlu.sentences import Sentence
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _MANY = 100
 
 
-class Slot(NamedTuple):
+class TagType(NamedTuple):
     """What the tagger tells apart."""
 
     chain: str
@@ -30,10 +30,10 @@ class Mention(NamedTuple):
 
     start: int
     end: int
-    slot: Slot
+    slot: TagType
 
 
-class Example(NamedTuple):
+class TaggedSample(NamedTuple):
     """A sample in which every word is known to be inside a mention or outside all."""
 
     sentence: Sentence
@@ -44,7 +44,7 @@ class Example(NamedTuple):
 class Tagger:
     """Its tags are `O`, or `B` (first word) or `I` (further word) followed by an index into `slots`."""
 
-    def __init__(self, crf: bytes, slots: Sequence[Slot], seen: Gazetteer) -> None:
+    def __init__(self, crf: bytes, slots: Sequence[TagType], seen: Gazetteer) -> None:
         # CRFsuite reads from these bytes without copying them, so they must outlive it.
         self.crf = crf
         self.slots = slots
@@ -95,7 +95,7 @@ def is_whole_crf(crf: bytes) -> bool:
     return crf[:4] == b"lCRF" and int.from_bytes(crf[4:8], "little") == len(crf)
 
 
-def word_features(sentence: Sentence, intent: str | None, seen: Iterable[Mark]) -> list[list[str]]:
+def word_features(sentence: Sentence, intent: str | None, seen: Iterable[Candidate]) -> list[list[str]]:
     """`seen` marks the phrases that other samples annotate. Case is left out: it does not survive speech."""
     words = [_encodable(word) for word in sentence.words]
     intent = _encodable(intent or "")

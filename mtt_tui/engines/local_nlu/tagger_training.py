@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mtt_tui.engines.local_nlu import crf_process
 from mtt_tui.engines.local_nlu.phrases import Gazetteer
-from mtt_tui.engines.local_nlu.tagger import Example, Slot, Tagger, is_whole_crf, word_features
+from mtt_tui.engines.local_nlu.tagger import TaggedSample, Tagger, TagType, is_whole_crf, word_features
 from mtt_tui.engines.local_nlu.values import lineage
 from mtt_tui.engines.local_nlu.variants import Variants
 from mtt_tui.model.cases import Json
@@ -28,7 +28,7 @@ _THOROUGH_BUDGET = 100_000_000
 
 @contextmanager
 def tagger_in_training(
-    examples: Sequence[Example], variants: Variants, is_a: Mapping[str, str]
+    examples: Sequence[TaggedSample], variants: Variants, is_a: Mapping[str, str]
 ) -> Iterator[Callable[[Report], Tagger]]:
     """Starts it in another process, and gives a function that waits for it. Leaving early stops it."""
     slots = list(dict.fromkeys(mention.slot for example in examples for mention in example.mentions))
@@ -43,7 +43,7 @@ def tagger_in_training(
         yield lambda report: Tagger(await_crf(report), slots, _annotated_phrases(examples, kinds))
 
 
-def _annotated_phrases(examples: Iterable[Example], kinds: Mapping[Slot, str]) -> Gazetteer:
+def _annotated_phrases(examples: Iterable[TaggedSample], kinds: Mapping[TagType, str]) -> Gazetteer:
     return Gazetteer(
         (kinds[slot], " ".join(example.sentence.words[start:end]))
         for example in examples
@@ -51,7 +51,7 @@ def _annotated_phrases(examples: Iterable[Example], kinds: Mapping[Slot, str]) -
     )
 
 
-def _sequences(families: Sequence[Sequence[Example]], kinds: Mapping[Slot, str]) -> Iterator[Json]:
+def _sequences(families: Sequence[Sequence[TaggedSample]], kinds: Mapping[TagType, str]) -> Iterator[Json]:
     """The features and tags of each family, which is a sample followed by its variants.
 
     A family sees only the phrases that other folds annotate. Its own would always be there, and the

@@ -8,11 +8,11 @@ from mtt_tui.engines.local_nlu.date_rules import DATE, TIME
 from mtt_tui.engines.local_nlu.edges import learn_edges
 from mtt_tui.engines.local_nlu.embeddings import Embeddings, load_embeddings
 from mtt_tui.engines.local_nlu.intents import IntentClassifier
-from mtt_tui.engines.local_nlu.locating import Locator, Range
+from mtt_tui.engines.local_nlu.locating import MentionFinder, Range
 from mtt_tui.engines.local_nlu.model import NluModel
 from mtt_tui.engines.local_nlu.phrases import Gazetteer, fine_tokens, has_joined_words, phrase_of
 from mtt_tui.engines.local_nlu.sentences import Reader, Sentence, is_pattern
-from mtt_tui.engines.local_nlu.tagger import Example, Mention, Slot
+from mtt_tui.engines.local_nlu.tagger import Mention, TaggedSample, TagType
 from mtt_tui.engines.local_nlu.tagger_training import tagger_in_training
 from mtt_tui.engines.local_nlu.values import Values, learn_values, lineage, stated_value
 from mtt_tui.engines.local_nlu.variants import Variants
@@ -66,7 +66,7 @@ def train_model(
 
     # A sample with an entity that was not found is left out whole: its words are not known to be outside.
     examples = [
-        Example(sentence, case.intent, _mentions(case.entities, spans))
+        TaggedSample(sentence, case.intent, _mentions(case.entities, spans))
         for sentence, (case, _, spans) in zip(sentences, located, strict=True)
         if sentence.words and case.entities is not None and all(spans)
     ]
@@ -120,7 +120,7 @@ def located_samples(
     dataset: Dataset, samples: Sequence[Case], language: str
 ) -> tuple[list[_Located], Values]:
     """With the values that the lexicon and those samples give to an entity's words."""
-    locator = Locator(learn_values(dataset, _stated_phrases(samples, language), language), language)
+    locator = MentionFinder(learn_values(dataset, _stated_phrases(samples, language), language), language)
     tokenised = ((case, fine_tokens(case.text, language)) for case in samples)
     located: list[_Located] = [
         (case, tokens, locator.locate(case.entities or (), tokens)) for case, tokens in tokenised
@@ -145,7 +145,7 @@ def _located_phrases(located: Sequence[_Located]) -> Iterator[tuple[Annotation, 
 
 def _mentions(annotations: Sequence[Annotation], spans: Sequence[Range | None]) -> list[Mention]:
     return [
-        Mention(*span, Slot(annotation.chain or annotation.name, annotation.role, annotation.group))
+        Mention(*span, TagType(annotation.chain or annotation.name, annotation.role, annotation.group))
         for annotation, span in zip(annotations, spans, strict=True)
         if span
     ]

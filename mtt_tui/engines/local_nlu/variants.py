@@ -6,7 +6,7 @@ from random import Random
 
 from mtt_tui.engines.local_nlu.date_rules import DATE, TIME
 from mtt_tui.engines.local_nlu.sentences import Reader
-from mtt_tui.engines.local_nlu.tagger import Example, Mention
+from mtt_tui.engines.local_nlu.tagger import Mention, TaggedSample
 
 _ENOUGH_EXAMPLES = 1500
 _MOST_VARIANTS = 8
@@ -34,17 +34,17 @@ class Variants:
         for name, phrase in reader.listed.entries:
             self._phrases[name].append(phrase)
 
-    def of(self, example: Example) -> Iterator[Example]:
+    def of(self, example: TaggedSample) -> Iterator[TaggedSample]:
         choices = {mention: self._choices(example, mention) for mention in sorted(example.mentions)}
         for _ in range(self._count if any(choices.values()) else 0):
             yield self._swapped(example, choices)
 
-    def _choices(self, example: Example, mention: Mention) -> Sequence[str]:
+    def _choices(self, example: TaggedSample, mention: Mention) -> Sequence[str]:
         names = self._anchors.get(mention.slot.chain, ())
         marks = (mark for mark in example.sentence.marks if mark[:2] == mention[:2] and mark.name in names)
         return next((self._phrases[mark.name] for mark in marks), ())
 
-    def _swapped(self, example: Example, choices: Mapping[Mention, Sequence[str]]) -> Example:
+    def _swapped(self, example: TaggedSample, choices: Mapping[Mention, Sequence[str]]) -> TaggedSample:
         original = example.sentence.words
         words: list[str] = []
         mentions = []
@@ -56,4 +56,4 @@ class Variants:
             words += inserted
             copied = end
         words += original[copied:]
-        return Example(self._reader.read_words(words), example.intent, mentions)
+        return TaggedSample(self._reader.read_words(words), example.intent, mentions)

@@ -9,7 +9,7 @@ from mtt_tui.engines.pipelines import Pipeline
 from mtt_tui.engines.rasa.bot import RasaBot
 from mtt_tui.engines.rasa.connection import SECONDS_FOR_FIRST_ANSWER
 from mtt_tui.engines.rasa.training_server import TrainingServer
-from mtt_tui.formats.stories import training_stories
+from mtt_tui.formats.stories.writer import training_stories
 from mtt_tui.model.dataset import Bot
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import BotAction

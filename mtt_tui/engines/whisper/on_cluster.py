@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import Any, Self, TypeVar
 
 from mtt_tui.engines.cluster import connect
-from mtt_tui.engines.whisper.recogniser import Recogniser, Task
+from mtt_tui.engines.whisper.recogniser import Listening, Recogniser
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.dataset import Dataset
@@ -33,10 +33,10 @@ class ClusterRecogniser:
         self._waiters.shutdown(wait=False, cancel_futures=True)
         await asyncio.to_thread(self._client.close)
 
-    async def task_for(self, target: str | None, language: str | None, training: Dataset | None) -> Task:
+    async def task_for(self, target: str | None, language: str | None, training: Dataset | None) -> Listening:
         return await self._on_worker(_task_for, target, language, training)
 
-    async def recognise(self, target: str | None, task: Task, clip: Clip) -> Transcript:
+    async def recognise(self, target: str | None, task: Listening, clip: Clip) -> Transcript:
         return await self._on_worker(_recognise, target, task, clip)
 
     async def _on_worker(self, function: Callable[..., _Result], *arguments: object) -> _Result:
@@ -60,11 +60,11 @@ class ClusterRecogniser:
         return result
 
 
-def _task_for(target: str | None, language: str | None, training: Dataset | None) -> Task:
+def _task_for(target: str | None, language: str | None, training: Dataset | None) -> Listening:
     return _workers_recogniser(target).task_for(language, training)
 
 
-def _recognise(target: str | None, task: Task, clip: Clip) -> Transcript:
+def _recognise(target: str | None, task: Listening, clip: Clip) -> Transcript:
     try:
         recogniser = _workers_recogniser(target)
     except InputError as error:

@@ -33,7 +33,7 @@ _REPETITIVE = 2.4
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class Listening:
     """How every clip of one run is to be heard."""
 
     language: str
@@ -60,7 +60,7 @@ class Recogniser:
         with (model.folder / "model.bin").open("rb") as weights:
             self._weights = hashlib.file_digest(weights, "sha256")
 
-    def task_for(self, language: str | None, training: Dataset | None) -> Task:
+    def task_for(self, language: str | None, training: Dataset | None) -> Listening:
         code, prompt = self._known_language(language), build_prompt(training, self._count_tokens)
         info = EngineInfo(
             label=f"{self._label}, prompted" if prompt else self._label,
@@ -68,14 +68,14 @@ class Recogniser:
             version=f"faster-whisper {metadata.version('faster-whisper')}",
             notes=() if prompt else (_NO_PROMPT,),
         )
-        return Task(code, prompt, info)
+        return Listening(code, prompt, info)
 
     def fingerprint(self, language: str, prompt: str) -> str:
         digest = self._weights.copy()
         digest.update(repr((language, prompt)).encode())
         return digest.hexdigest()[:16]
 
-    def recognise(self, task: Task, clip: Clip) -> Transcript:
+    def recognise(self, task: Listening, clip: Clip) -> Transcript:
         try:
             # Each window is heard alone, so that a long clip takes no more memory than a short one.
             pieces = Loudness(clip).pieces(_WINDOW_SECONDS - 2 * _MARGIN_SECONDS)
@@ -98,7 +98,7 @@ class Recogniser:
     def _count_tokens(self, text: str) -> int:
         return len(self._whisper.hf_tokenizer.encode(text, add_special_tokens=False))
 
-    def _segments(self, task: Task, clip: Clip) -> list[Any]:
+    def _segments(self, task: Listening, clip: Clip) -> list[Any]:
         # The voice filter drops a word that has no silence around it, such as a trimmed "two".
         clip, margin = resample(clip, _RATE), bytes(2 * round(_RATE * _MARGIN_SECONDS))
         segments, _ = self._whisper.transcribe(

@@ -33,7 +33,7 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LedgerEntry:
     """What mtt set out to train as one file."""
 
     recipe: str
@@ -58,14 +58,14 @@ def files_by_place(folder: Path) -> dict[Place, str]:
     return files
 
 
-def read_ledger(folder: Path) -> dict[str, Entry]:
+def read_ledger(folder: Path) -> dict[str, LedgerEntry]:
     """By file. Empty for a folder that Rasa made."""
     if not (path := folder / _LEDGER_NAME).exists():
         return {}
-    return read_document(path, by_name(reader(Entry)))
+    return read_document(path, by_name(reader(LedgerEntry)))
 
 
-def write_ledger(folder: Path, entries: Mapping[str, Entry]) -> None:
+def write_ledger(folder: Path, entries: Mapping[str, LedgerEntry]) -> None:
     write_document(folder / _LEDGER_NAME, entries)
 
 

@@ -67,7 +67,7 @@ class CoreWork:
             return Replayed(bot.info, domain, await replay_all(self.stories, bot, self.e2e))
 
 
-class CoreSubject:
+class CoreCells:
     bytes_per_worker = training.Trainer.bytes_needed
 
     def __init__(self, study: CoreStudy, access: RasaAccess) -> None:

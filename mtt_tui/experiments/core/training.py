@@ -46,7 +46,7 @@ class TrainingWork:
         return warm.release()
 
 
-class TrainingSubject:
+class TrainingCells:
     def __init__(self, works: Mapping[Cell, TrainingWork], out: Path) -> None:
         self._works, self._out = works, out
 

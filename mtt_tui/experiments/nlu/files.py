@@ -12,8 +12,7 @@ from mtt_tui.experiments.results.files import write_graph, write_result_file, wr
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.formats.rasa.yaml_writer import rasa_training_data
 from mtt_tui.model.answers import Prediction
-from mtt_tui.reports.rasa import RasaFileOptions, write_rasa_files
-from mtt_tui.reports.rasa.files import json_text
+from mtt_tui.reports.rasa.files import RasaFileOptions, json_text, write_rasa_files
 from mtt_tui.reports.rasa.folder import LIST_NAME, replace_files
 from mtt_tui.reports.rasa.of_run import view_of_run
 from mtt_tui.runs.scored import ScoredRun

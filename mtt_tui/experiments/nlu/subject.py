@@ -18,7 +18,8 @@ from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import EngineError
 from mtt_tui.runs.record import Training
 from mtt_tui.runs.store import RunStore, answer_row
-from mtt_tui.scoring.rasa_view import Choice, Evaluation, rasa_view
+from mtt_tui.scoring.rasa_view.report import Choice, Evaluation
+from mtt_tui.scoring.rasa_view.view import rasa_view
 from mtt_tui.text.language import language_code
 from mtt_tui.text.normalise import text_identity
 
@@ -41,7 +42,7 @@ class NluWork:
         return warm.release()
 
 
-class NluSubject:
+class NluCells:
     def __init__(self, study: NluStudy, access: RasaAccess) -> None:
         self._study, self._access = study, access
         language = language_code(study.record.spec.scoring.language)

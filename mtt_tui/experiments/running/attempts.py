@@ -13,7 +13,7 @@ _one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class StepReport:
     activity: str
     done: float | None
 

@@ -13,16 +13,16 @@ from typing import Any
 from mtt_tui.engines.base import Progress
 from mtt_tui.experiments.manifest import Cell
 from mtt_tui.experiments.running.attempts import Failure
-from mtt_tui.experiments.running.slots import ClusterSlot, ProcessSlot, Slot, ThreadSlot
-from mtt_tui.experiments.status import CellStatus, Status
-from mtt_tui.experiments.subject import Subject
+from mtt_tui.experiments.running.slots import ClusterSlot, Executor, ProcessSlot, ThreadSlot
+from mtt_tui.experiments.status import CellStatus, ExperimentStatus
+from mtt_tui.experiments.subject import CellHandler
 from mtt_tui.model.errors import EngineError
 from mtt_tui.text.secrets import redact
 
 log = logging.getLogger(__name__)
 
 
-def default_jobs(subject: Subject, cluster: Any) -> int:
+def default_jobs(subject: CellHandler, cluster: Any) -> int:
     """One for each worker of the cluster; else for each core, as far as the memory goes."""
     if cluster:
         return max(len(cluster.nthreads()), 1)
@@ -35,12 +35,12 @@ class CellRunner:
     """The caller holds the folder's lock. Only this process writes; workers take data and return data."""
 
     def __init__(
-        self, folder: Path, cells: Sequence[Cell], subject: Subject, progress: Progress, activity: str
+        self, folder: Path, cells: Sequence[Cell], subject: CellHandler, progress: Progress, activity: str
     ) -> None:
         self._activity = activity
         self._folder, self._cells, self._subject, self._progress = folder, cells, subject, progress
-        stored = Status.load(folder)
-        self._status = Status({name: cell for name, cell in stored.cells.items() if cell.finished})
+        stored = ExperimentStatus.load(folder)
+        self._status = ExperimentStatus({name: cell for name, cell in stored.cells.items() if cell.finished})
         self._going = asyncio.Event()
         self._going.set()
         self._here = ThreadSlot()
@@ -69,18 +69,18 @@ class CellRunner:
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _lanes(self, jobs: int, cluster: Any) -> list[tuple[Slot, deque[Cell]]]:
+    def _lanes(self, jobs: int, cluster: Any) -> list[tuple[Executor, deque[Cell]]]:
         cells = [cell for cell in self._cells if not self._status.of(cell.name).finished]
         if jobs == 1 and not cluster:
             return [(self._here, deque(cells))]
         here = deque(cell for cell in cells if self._subject.uses_shared_server(cell))
         away = deque(cell for cell in cells if not self._subject.uses_shared_server(cell))
-        slots: list[Slot] = [
+        slots: list[Executor] = [
             ClusterSlot(cluster) if cluster else ProcessSlot() for _ in range(min(jobs, len(away)))
         ]
         return [(self._here, here), *((slot, away) for slot in slots)]
 
-    async def _drain(self, slot: Slot, queue: deque[Cell]) -> None:
+    async def _drain(self, slot: Executor, queue: deque[Cell]) -> None:
         while queue:
             cell = queue.popleft()
             await self._going.wait()

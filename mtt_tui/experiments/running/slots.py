@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
 from mtt_tui.engines.base import Progress, in_thread
-from mtt_tui.experiments.running.attempts import Failure, Step, attempt, attempt_once
+from mtt_tui.experiments.running.attempts import Failure, StepReport, attempt, attempt_once
 from mtt_tui.experiments.subject import Work
 from mtt_tui.runs.child_process import start_child
 
@@ -21,7 +21,7 @@ SECONDS_WITHOUT_WORKERS = 120
 SECONDS_PER_LOOK = 2
 
 
-class Slot(Protocol):
+class Executor(Protocol):
     async def run(self, work: Work, progress: Progress) -> Any:
         """What the work returned, or a `Failure`."""
 
@@ -106,7 +106,7 @@ class _Worker:
         def converse() -> Any:
             with connection:
                 connection.send(work)
-                while isinstance(message := connection.recv(), Step):
+                while isinstance(message := connection.recv(), StepReport):
                     progress(message.activity, message.done)
                 return message
 

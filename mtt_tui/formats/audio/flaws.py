@@ -40,19 +40,19 @@ class Flaw(StrEnum):
     OTHER_WORDS = "other_words"
 
 
-class Wording(NamedTuple):
+class FlawWording(NamedTuple):
     state: str
     """Ends the sentence "The clip is ..."."""
     remedy: str
 
 
 WORDINGS = {
-    Flaw.OTHER_CHANNEL: Wording("spoken on another channel", "Choose that one with --channel."),
-    Flaw.SILENT: Wording("silent", "Record it again, or check that it is the right file."),
-    Flaw.QUIET: Wording("too quiet", "Record it again, louder or nearer to the microphone."),
-    Flaw.CLIPPED: Wording("clipped", "Record it again, with less gain."),
-    Flaw.CUT_OFF: Wording("cut off", "Record it again, or cut it from its call with a wider margin."),
-    Flaw.OTHER_WORDS: Wording(
+    Flaw.OTHER_CHANNEL: FlawWording("spoken on another channel", "Choose that one with --channel."),
+    Flaw.SILENT: FlawWording("silent", "Record it again, or check that it is the right file."),
+    Flaw.QUIET: FlawWording("too quiet", "Record it again, louder or nearer to the microphone."),
+    Flaw.CLIPPED: FlawWording("clipped", "Record it again, with less gain."),
+    Flaw.CUT_OFF: FlawWording("cut off", "Record it again, or cut it from its call with a wider margin."),
+    Flaw.OTHER_WORDS: FlawWording(
         "probably not what the row says", "Listen to it, and correct the clip's name or the transcription."
     ),
 }

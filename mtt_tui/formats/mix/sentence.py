@@ -55,11 +55,11 @@ def nested_spans(
         links = links_of(entity.chain or entity.label)
         if not entity.chain and (kind := is_a.get(links[-1])) and not _has_leaf(before, links):
             links.append(kind)
-        paths.append(_Path(links, len(links_of(entity.label)) - 1, entity.start or 0, entity.end or 0))
+        paths.append(_EntityPath(links, len(links_of(entity.label)) - 1, entity.start or 0, entity.end or 0))
     return _nested(paths, before)
 
 
-class _Path(NamedTuple):
+class _EntityPath(NamedTuple):
     links: list[str]
     parents: int
     """How many of the links have other children, or may have."""
@@ -72,8 +72,8 @@ def _has_leaf(spans: Sequence[Span], links: Sequence[str]) -> bool:
     return any(_has_leaf(span.children, links[1:]) if links[1:] else not span.children for span in named)
 
 
-def _nested(paths: list[_Path], before: Sequence[Span]) -> list[Span]:
-    def parent(path: _Path) -> Span:
+def _nested(paths: list[_EntityPath], before: Sequence[Span]) -> list[Span]:
+    def parent(path: _EntityPath) -> Span:
         """As it was, or else just round these words."""
         alike = (s for s in before if path.parents and s.concept == path.links[0] and s.children)
         new = Span(path.links[0], path.start, path.end, ())

@@ -28,7 +28,7 @@ _BULLET = re.compile(r"(\s*[-*+][ \t]*)(.*?)((?:\s*<!--.*)?\s*)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class ExampleLines:
     intent: str
     written: str
     text: str
@@ -42,7 +42,7 @@ class Example:
 
 
 @dataclass(slots=True)
-class Block:
+class IntentBlock:
     intent: str
     first: int
     last: int
@@ -57,7 +57,7 @@ class Block:
     """Whether examples may be added."""
     size: int = 0
     """How many of the examples that it was read with are left, the unreadable ones too."""
-    examples: list[Example] = field(default_factory=list)
+    examples: list[ExampleLines] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
 
 
@@ -66,13 +66,13 @@ class Document(ABC):
 
     def __init__(self, file: TextFile) -> None:
         self.file = file
-        self.blocks: list[Block] = []
+        self.blocks: list[IntentBlock] = []
         self._as_read: tuple[str, ...] = tuple(_LINE.findall(file.raw))
         self._lines = list(self._as_read)
-        self._new_blocks: list[Block] = []
+        self._new_blocks: list[IntentBlock] = []
         self._read()
 
-    def takes(self, example: Example, source: "Document | None" = None) -> bool:
+    def takes(self, example: ExampleLines, source: "Document | None" = None) -> bool:
         """Whether it has a block for the example. One from another file needs a block that was there."""
         if source in (None, self):
             return self._block_for(example, (*self.blocks, *self._new_blocks)) is not None
@@ -80,26 +80,26 @@ class Document(ABC):
             self._block_for(example, self.blocks)
         )
 
-    def remove(self, example: Example, block: Block) -> None:
+    def remove(self, example: ExampleLines, block: IntentBlock) -> None:
         self._replace(example, "")
         block.size -= 1
 
-    def reword(self, example: Example, written: str) -> None:
+    def reword(self, example: ExampleLines, written: str) -> None:
         found = _BULLET.fullmatch(self._lines[example.first])
         assert found
         tail = found[3] if example.extras else found[0][len(found[0].rstrip()) :]
         self._lines[example.first] = found[1] + self._on_a_line(written) + tail
 
-    def relabelled(self, example: Example, intent: str, written: str) -> Example:
+    def relabelled(self, example: ExampleLines, intent: str, written: str) -> ExampleLines:
         """As it is to be added elsewhere."""
         return replace(example, intent=intent, written=written)
 
-    def add(self, example: Example) -> None:
+    def add(self, example: ExampleLines) -> None:
         if (block := self._block_for(example, (*self.blocks, *self._new_blocks))) is None:
             self._new_blocks.append(block := self._new_block(example))
         block.added.append(self._line_for(example, block))
 
-    def hand_over(self, block: Block, intent: str) -> None:
+    def hand_over(self, block: IntentBlock, intent: str) -> None:
         """For a block that all its examples are leaving: gives it that intent, if it has metadata."""
         return
 
@@ -119,21 +119,21 @@ class Document(ABC):
     def _read(self) -> None: ...
 
     @abstractmethod
-    def _new_block(self, example: Example) -> Block: ...
+    def _new_block(self, example: ExampleLines) -> IntentBlock: ...
 
     @abstractmethod
-    def _line_for(self, example: Example, block: Block) -> str: ...
+    def _line_for(self, example: ExampleLines, block: IntentBlock) -> str: ...
 
     def _reads_like(self, other: "Document | None") -> bool:
         return type(other) is type(self)
 
-    def _fits(self, example: Example, block: Block) -> bool:
+    def _fits(self, example: ExampleLines, block: IntentBlock) -> bool:
         return block.is_open and block.intent == example.intent
 
-    def _block_for(self, example: Example, blocks: Iterable[Block]) -> Block | None:
+    def _block_for(self, example: ExampleLines, blocks: Iterable[IntentBlock]) -> IntentBlock | None:
         return next((block for block in blocks if self._fits(example, block)), None)
 
-    def _replace(self, example: Example, text: str) -> None:
+    def _replace(self, example: ExampleLines, text: str) -> None:
         self._lines[example.first : example.last + 1] = [text, *[""] * (example.last - example.first)]
 
     def _on_a_line(self, written: str) -> str:
@@ -145,7 +145,9 @@ class Document(ABC):
         block = self.blocks[-1]
         block.last, block.size = last, block.size + 1
         with suppress(InputError):
-            block.examples.append(Example(block.intent, written, *parse_markup(written), first, last, extras))
+            block.examples.append(
+                ExampleLines(block.intent, written, *parse_markup(written), first, last, extras)
+            )
 
 
 class MarkdownDocument(Document):
@@ -155,7 +157,7 @@ class MarkdownDocument(Document):
         for number, line in enumerate(without_comments(text).split("\n")):
             if header := HEADER.match(entry := line.strip()):
                 if in_intent := header[1].strip().lower() == "intent":
-                    self.blocks.append(Block(header[2].strip(), number, number, "- "))
+                    self.blocks.append(IntentBlock(header[2].strip(), number, number, "- "))
             elif number + 1 in stories:
                 in_intent = False
             elif (
@@ -164,28 +166,30 @@ class MarkdownDocument(Document):
                 self.blocks[-1].bullet = found[1]
                 self._found(entry[1:].strip(), number, number, found[3].rstrip())
 
-    def _new_block(self, example: Example) -> Block:
+    def _new_block(self, example: ExampleLines) -> IntentBlock:
         last = self.blocks[-1]
-        return Block(example.intent, 0, last.last, last.bullet, added=[f"\n## intent:{example.intent}\n"])
+        return IntentBlock(
+            example.intent, 0, last.last, last.bullet, added=[f"\n## intent:{example.intent}\n"]
+        )
 
-    def _line_for(self, example: Example, block: Block) -> str:
+    def _line_for(self, example: ExampleLines, block: IntentBlock) -> str:
         return f"{block.bullet}{self._on_a_line(example.written)}{example.extras}\n"
 
 
 class YamlDocument(Document):
     """An entry is moved as it is written, never made anew, so its comments and metadata stay as they are."""
 
-    def reword(self, example: Example, written: str) -> None:
+    def reword(self, example: ExampleLines, written: str) -> None:
         if example.first in self._texts:
             self._replace(example, self._entry(example, written))
         else:
             super().reword(example, written)
 
-    def relabelled(self, example: Example, intent: str, written: str) -> Example:
+    def relabelled(self, example: ExampleLines, intent: str, written: str) -> ExampleLines:
         extras = example.extras and _unindented(self._entry(example, written))
         return replace(example, intent=intent, written=written, extras=extras)
 
-    def hand_over(self, block: Block, intent: str) -> None:
+    def hand_over(self, block: IntentBlock, intent: str) -> None:
         name = self._names_with_metadata.get(block.first)
         if name and block.size == len(block.examples) and name.start_mark.line == name.end_mark.line:
             line = self._lines[number := name.start_mark.line]
@@ -199,7 +203,7 @@ class YamlDocument(Document):
                 self._drop(block)
         return super().raw()
 
-    def _drop(self, block: Block) -> None:
+    def _drop(self, block: IntentBlock) -> None:
         """Rasa refuses a block with no examples. One that says more than its name becomes a comment."""
         numbers = [n for n in range(block.first, block.end) if self._lines[n].strip()]
         heading = [self._lines[n] for n in numbers if not _is_comment(self._lines[n])]
@@ -229,7 +233,7 @@ class YamlDocument(Document):
             # Examples in quotes or in [ ] are left unfound, which the check after writing reports.
             if "intent" in keys and examples and not getattr(examples, "flow_style", False):
                 name, first = self._decoded(scalar(keys["intent"]).strip()), self._dash_line(node)
-                self.blocks.append(block := Block(name, first, first, "", self._end_of(node)))
+                self.blocks.append(block := IntentBlock(name, first, first, "", self._end_of(node)))
                 if not isinstance(examples, ScalarNode):
                     block.has_entries = True
                     self._read_entries(examples, block)
@@ -240,13 +244,13 @@ class YamlDocument(Document):
                 elif keys.keys() - {"intent", "examples"}:
                     self._names_with_metadata[first] = keys["intent"]
 
-    def _read_lines(self, examples: Node, block: Block) -> None:
+    def _read_lines(self, examples: Node, block: IntentBlock) -> None:
         for number, line in enumerate(scalar(examples).split("\n"), examples.start_mark.line + 1):
             if line.strip().startswith("-"):
                 block.bullet = self._lines[number].partition("-")[0] + "- "
                 self._found(self._decoded(line.strip()[1:].strip()), number, number)
 
-    def _read_entries(self, examples: Node, block: Block) -> None:
+    def _read_entries(self, examples: Node, block: IntentBlock) -> None:
         entries = list(items(examples))
         starts = [*map(self._dash_line, entries), self._end_of(examples)]
         for entry, (first, end) in zip(entries, pairwise(starts), strict=True):
@@ -278,7 +282,7 @@ class YamlDocument(Document):
         own = (n for n in range(first, end) if lines[n].strip())
         return max((n for n in own if _indent(lines[n]) > depth or not _is_comment(lines[n])), default=first)
 
-    def _entry(self, example: Example, written: str) -> str:
+    def _entry(self, example: ExampleLines, written: str) -> str:
         """Its lines, with only the text changed."""
         lines, node = self._as_read, self._texts[example.first]
         if written == example.written:
@@ -297,11 +301,11 @@ class YamlDocument(Document):
     def _reads_like(self, other: Document | None) -> bool:
         return isinstance(other, YamlDocument) and other._escapes == self._escapes
 
-    def _fits(self, example: Example, block: Block) -> bool:
+    def _fits(self, example: ExampleLines, block: IntentBlock) -> bool:
         has_room = not example.extras or (block.has_entries and not _ANCHOR.search(example.extras))
         return has_room and super()._fits(example, block)
 
-    def _new_block(self, example: Example) -> Block:
+    def _new_block(self, example: ExampleLines) -> IntentBlock:
         """After the last one; but an anchor must stay before its aliases, so such an entry stays near."""
         is_tied, above = _ANCHOR.search(example.extras), self.blocks[-1]
         if is_tied:
@@ -313,9 +317,11 @@ class YamlDocument(Document):
         bullet = f"{indent}  - " if entries else f"{indent}    - "
         last = self._last_below(above.first, above.end)
         added = [self._encoded(heading)]
-        return Block(example.intent, 0, last, bullet, has_entries=entries, is_open=not is_tied, added=added)
+        return IntentBlock(
+            example.intent, 0, last, bullet, has_entries=entries, is_open=not is_tied, added=added
+        )
 
-    def _line_for(self, example: Example, block: Block) -> str:
+    def _line_for(self, example: ExampleLines, block: IntentBlock) -> str:
         if example.extras:
             return textwrap.indent(example.extras, block.bullet.removesuffix("- "))
         if block.has_entries:

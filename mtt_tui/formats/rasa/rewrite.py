@@ -6,7 +6,13 @@ from pathlib import Path
 from mtt_tui.formats.changes import Changes
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.rasa.json_rewrite import append_json, rewrite_json
-from mtt_tui.formats.rasa.line_editing import Block, Document, Example, MarkdownDocument, YamlDocument
+from mtt_tui.formats.rasa.line_editing import (
+    Document,
+    ExampleLines,
+    IntentBlock,
+    MarkdownDocument,
+    YamlDocument,
+)
 from mtt_tui.formats.rasa.yaml_writer import marked_up
 from mtt_tui.formats.registry import recognise_format
 from mtt_tui.model.cases import Case
@@ -56,7 +62,9 @@ def rewrite_files(files: Sequence[TextFile], changes: Changes, *, arrivals_only:
     ]
 
 
-def _hand_over_blocks(blocks: Sequence[tuple[Document, Block]], wanted: Mapping[_Identity, Case]) -> None:
+def _hand_over_blocks(
+    blocks: Sequence[tuple[Document, IntentBlock]], wanted: Mapping[_Identity, Case]
+) -> None:
     """A block that would be left empty goes with its examples instead, so that they keep its metadata."""
     gaining = {new.intent for (_, old, _), new in wanted.items() if new.intent != old and not new.deleted}
     for document, block in blocks:
@@ -66,11 +74,11 @@ def _hand_over_blocks(blocks: Sequence[tuple[Document, Block]], wanted: Mapping[
             document.hand_over(block, heirs[0])
 
 
-def _identity(case: Case | Example) -> _Identity:
+def _identity(case: Case | ExampleLines) -> _Identity:
     return case.text, case.intent, repr(case.entities)
 
 
-def _form(example: Example) -> tuple[str, str, str]:
+def _form(example: ExampleLines) -> tuple[str, str, str]:
     return example.intent, example.written, example.extras
 
 
@@ -84,7 +92,9 @@ def append_to_files(files: Sequence[TextFile], cases: Sequence[Case]) -> list[st
     if not documents:
         return [append_json(files[0], cases), *(file.raw for file in files[1:])]
     for case in cases:
-        example = Example(case.intent or "", _written(case, files[0].path), case.text, case.entities or ())
+        example = ExampleLines(
+            case.intent or "", _written(case, files[0].path), case.text, case.entities or ()
+        )
         homes = (each for each in documents.values() if each.takes(example))
         next(homes, next(iter(documents.values()))).add(example)
     return [documents[index].raw() if index in documents else file.raw for index, file in enumerate(files)]
@@ -95,7 +105,7 @@ def _documents(files: Sequence[TextFile]) -> dict[int, Document]:
     return {index: _DOCUMENTS[kind](files[index]) for index, kind in enumerate(kinds) if kind in _DOCUMENTS}
 
 
-def _written(case: Case, path: Path, old: Example | None = None) -> str:
+def _written(case: Case, path: Path, old: ExampleLines | None = None) -> str:
     written = marked_up(case, Original(old.written if old else None))
     if not (written and case.intent):
         cause = "words that look like markup" if case.intent else "an example with no intent"

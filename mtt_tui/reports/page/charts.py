@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mtt_tui.reports.overview import Findings
-from mtt_tui.reports.tables import Entry, Suspects, Table, cell_text
+from mtt_tui.reports.tables import Suspects, Table, ViewRow, cell_text
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent
@@ -35,7 +35,7 @@ class Chart:
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class ConfidenceBand:
     low: float
     high: float
     right: int
@@ -76,9 +76,9 @@ def root_cause_bars(findings: Findings) -> list[Bar]:
     ]
 
 
-def confidence_columns(run: ScoredRun) -> list[Column]:
+def confidence_columns(run: ScoredRun) -> list[ConfidenceBand]:
     return [
-        Column(values["threshold"], values["high"], values["right"], values["wrong"], cases)
+        ConfidenceBand(values["threshold"], values["high"], values["right"], values["wrong"], cases)
         for _, values, cases, _, _ in VIEWS["confidence"].of(run).entries
     ]
 
@@ -141,7 +141,7 @@ def _word_errors(title: str, table: Table, run: ScoredRun) -> Iterator[Chart]:
     yield Chart("words", "Word errors", "Said → heard, most frequent first.", bars)
 
 
-def _counted(entry: Entry, label: str, largest: Entry, noun: str) -> Bar:
+def _counted(entry: ViewRow, label: str, largest: ViewRow, noun: str) -> Bar:
     count = entry.values["count"]
     return Bar(label, count / largest.values["count"], counted(count, noun), entry.positions, entry.title)
 

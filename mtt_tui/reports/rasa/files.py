@@ -10,8 +10,9 @@ from typing import Any
 from mtt_tui.model.answers import Entity, Prediction
 from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.reports.rasa.folder import replace_files
-from mtt_tui.scoring.rasa_view import Choice, Evaluation, Example, RasaView
 from mtt_tui.scoring.rasa_view.entities import PRETRAINED_EXTRACTORS, extractor_of
+from mtt_tui.scoring.rasa_view.report import Choice, EntityExample, Evaluation
+from mtt_tui.scoring.rasa_view.view import RasaView
 from mtt_tui.scoring.values import found_value
 
 _STEMS = ("intent", "response_selection")
@@ -33,7 +34,7 @@ class RasaFileOptions:
 
 
 @dataclass(frozen=True, slots=True)
-class _Part:
+class _Report:
     stem: str
     title: str
     evaluation: Evaluation[Any]
@@ -58,11 +59,11 @@ def json_text(content: Json) -> str:
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
-def _parts(view: RasaView, options: RasaFileOptions) -> Iterator[_Part]:
+def _parts(view: RasaView, options: RasaFileOptions) -> Iterator[_Report]:
     if view.intents:
-        yield _Part("intent", "Intents", view.intents, intent_entry, options.histogram, options.confmat)
+        yield _Report("intent", "Intents", view.intents, intent_entry, options.histogram, options.confmat)
     if view.responses:
-        yield _Part("response_selection", "Response selection", view.responses, response_entry)
+        yield _Report("response_selection", "Response selection", view.responses, response_entry)
     taken = {*_STEMS, "story"}
     for extractor, evaluation in view.entities.items():
         # The engine chose this name, and it becomes part of a file's.
@@ -70,10 +71,10 @@ def _parts(view: RasaView, options: RasaFileOptions) -> Iterator[_Part]:
         while stem.casefold() in taken:
             stem += "_"
         taken.add(stem.casefold())
-        yield _Part(stem, f"Entity tokens, {extractor}", evaluation, entity_entry)
+        yield _Report(stem, f"Entity tokens, {extractor}", evaluation, entity_entry)
 
 
-def _json_files(part: _Part, options: RasaFileOptions) -> Iterator[tuple[str, str]]:
+def _json_files(part: _Report, options: RasaFileOptions) -> Iterator[tuple[str, str]]:
     found = part.evaluation
     yield f"{part.stem}_report.json", json_text(found.report.as_json())
     if options.errors and found.errors:
@@ -82,7 +83,7 @@ def _json_files(part: _Part, options: RasaFileOptions) -> Iterator[tuple[str, st
         yield f"{part.stem}_successes.json", json_text([part.entry(item) for item in found.successes])
 
 
-def _pictures(part: _Part) -> Iterator[tuple[str, bytes]]:
+def _pictures(part: _Report) -> Iterator[tuple[str, bytes]]:
     from mtt_tui.reports.rasa.plots import confusion_matrix, histogram
 
     found = part.evaluation
@@ -109,7 +110,7 @@ def response_entry(choice: Choice) -> Entry:
     }
 
 
-def entity_entry(example: Example) -> Entry:
+def entity_entry(example: EntityExample) -> Entry:
     prediction = example.prediction
     return {
         "text": prediction.text,

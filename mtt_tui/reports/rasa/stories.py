@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtt_tui.formats.stories import format_stories
+from mtt_tui.formats.stories.writer import format_stories
 from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import StoryFormat
 from mtt_tui.model.verdicts import EntityVerdict, Kind, StepVerdict, Verdict

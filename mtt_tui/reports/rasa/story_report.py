@@ -10,7 +10,7 @@ from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import UserTurn
 from mtt_tui.reports.transcript import scored_steps
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.rasa_view import LabelReport, label_report
+from mtt_tui.scoring.rasa_view.report import LabelReport, label_report
 from mtt_tui.scoring.values import found_value
 
 Pair = tuple[str | None, str | None]

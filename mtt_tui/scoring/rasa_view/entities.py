@@ -8,7 +8,7 @@ import regex
 
 from mtt_tui.model.answers import Entity, Prediction
 from mtt_tui.model.cases import Annotation, Case
-from mtt_tui.scoring.rasa_view.report import NO_ENTITY, Evaluation, Example, label_report
+from mtt_tui.scoring.rasa_view.report import NO_ENTITY, EntityExample, Evaluation, label_report
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.values import found_words, values_agree
 from mtt_tui.text.spans import Locator, Span
@@ -28,10 +28,10 @@ def extractor_of(entity: Entity) -> str:
     return entity.extractor or UNNAMED_EXTRACTOR
 
 
-def example_of(case: Case, prediction: Prediction, language: str) -> Example | None:
+def example_of(case: Case, prediction: Prediction, language: str) -> EntityExample | None:
     """`None` if some entity's tokens cannot be told."""
     if not case.entities and not prediction.entities:
-        return Example((), prediction)
+        return EntityExample((), prediction)
     locator = Locator(case.text, prediction.text, language)
     annotations = placed_annotations(case.entities or (), locator)
     found = placed_entities(
@@ -39,12 +39,14 @@ def example_of(case: Case, prediction: Prediction, language: str) -> Example | N
     )
     if annotations is None or found is None:
         return None
-    return Example(
+    return EntityExample(
         annotations, prediction if found == prediction.entities else replace(prediction, entities=found)
     )
 
 
-def evaluate_extractor(extractor: str, examples: Sequence[Example], rules: Rules) -> Evaluation[Example]:
+def evaluate_extractor(
+    extractor: str, examples: Sequence[EntityExample], rules: Rules
+) -> Evaluation[EntityExample]:
     labels: list[tuple[str, str]] = []
     errors, successes = [], []
     right: list[float] = []
@@ -71,7 +73,7 @@ def evaluate_extractor(extractor: str, examples: Sequence[Example], rules: Rules
     return Evaluation(label_report(labels, NO_ENTITY), errors, successes, right, wrong)
 
 
-def value_mismatches(example: Example, rules: Rules) -> int:
+def value_mismatches(example: EntityExample, rules: Rules) -> int:
     """How many annotations Rasa counts as right although every entity on their words has another value."""
     count = 0
     for annotation in example.annotations:

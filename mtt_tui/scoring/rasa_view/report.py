@@ -121,7 +121,7 @@ class Choice:
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class EntityExample:
     """An utterance of the entity evaluation."""
 
     annotations: tuple[Annotation, ...]

@@ -8,7 +8,7 @@ from mtt_tui.model.answers import NoAnswer, Prediction, Reading
 from mtt_tui.model.cases import Case, Json, base_intent
 from mtt_tui.model.modes import Mode
 from mtt_tui.scoring.rasa_view.entities import evaluate_extractor, example_of, extractor_of, value_mismatches
-from mtt_tui.scoring.rasa_view.report import Choice, Evaluation, Example, label_report
+from mtt_tui.scoring.rasa_view.report import Choice, EntityExample, Evaluation, label_report
 from mtt_tui.scoring.rules import Rules
 
 FALLBACK = "nlu_fallback"
@@ -24,7 +24,7 @@ class RasaView:
     """`None` with fewer than two intents in the truth, as in Rasa."""
     responses: Evaluation[Choice] | None
     """`None` with fewer than two retrieval intents."""
-    entities: Mapping[str, Evaluation[Example]]
+    entities: Mapping[str, Evaluation[EntityExample]]
     """By extractor."""
     unanswered: int
     unlocated: int

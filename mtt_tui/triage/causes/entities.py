@@ -7,7 +7,7 @@ from mtt_tui.model.cases import Annotation
 from mtt_tui.model.verdicts import EntityVerdict, Kind
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.values import field_diffs, found_value, found_words, same_value, values_agree
-from mtt_tui.triage.causes.model import Fault, Symptom
+from mtt_tui.triage.causes.model import Fault, Pattern
 from mtt_tui.triage.causes.wording import NEVER_SEEN, instead, quoted
 
 _FACETS = ("value", "literal", "canonical", "formattedLiteral")
@@ -21,17 +21,17 @@ def entity_fault(
         assert expected
         words = expected.words
         note = "" if is_new is None else NEVER_SEEN if is_new(expected) else "Seen in training"
-        return Fault(position, Symptom("entity_missed", (name,)), words and quoted(words), note=note)
+        return Fault(position, Pattern("entity_missed", (name,)), words and quoted(words), note=note)
     if expected is None:
-        return Fault(position, Symptom("entity_extra", (name,)), quoted(found_words(got)))
+        return Fault(position, Pattern("entity_extra", (name,)), quoted(found_words(got)))
     if entity.kind is Kind.WRONG_ENTITY:
-        symptom = Symptom("entity_confused", (name, entity.got_name or ""))
+        symptom = Pattern("entity_confused", (name, entity.got_name or ""))
         return Fault(position, symptom, quoted(found_words(got)))
     if entity.kind is Kind.WRONG_SPAN:
         wanted, found = expected.words, found_words(got)
         narrower = _edge_words(name, rules.value_text(wanted), rules.value_text(found))
         example = f"{quoted(found)} at another place" if found == wanted else instead(found, wanted)
-        return Fault(position, Symptom("wrong_span", (name,)), example, narrower)
+        return Fault(position, Pattern("wrong_span", (name,)), example, narrower)
     return _value_fault(position, name, expected, got, rules)
 
 
@@ -49,12 +49,12 @@ def hidden_value_fault(position: int, entity: EntityVerdict, rules: Rules) -> Fa
     )
 
 
-def _edge_words(name: str, wanted: str, found: str) -> Symptom | None:
+def _edge_words(name: str, wanted: str, found: str) -> Pattern | None:
     """What one span has beyond the other, if it is all at one end: `the`, `'s`."""
     for kind, longer, shorter in (("extra_word", found, wanted), ("dropped_word", wanted, found)):
         for rest in (longer.removeprefix(shorter), longer.removesuffix(shorter)):
             if rest != longer and rest.strip():
-                return Symptom(kind, (name, quoted(rest)))
+                return Pattern(kind, (name, quoted(rest)))
     return None
 
 
@@ -63,20 +63,20 @@ def _value_fault(position: int, name: str, expected: Annotation, got: Entity, ru
     fields = [diff for diff in wrong if diff.path not in _FACETS]
     words, value = found_words(got), found_value(got)
     if not wrong:  # A bare value where a structure with just that value was expected.
-        return Fault(position, Symptom("wrong_value", (name,)), quoted(value))
+        return Fault(position, Pattern("wrong_value", (name,)), quoted(value))
     narrower = None
     if fields and len(fields) == len(wrong):
         if len(fields) == 1:
-            narrower = Symptom("wrong_field", (name, _field_name(fields[0].path)))
+            narrower = Pattern("wrong_field", (name, _field_name(fields[0].path)))
     elif words and (expected.literal is None or same_value(expected.literal, words, rules)):
-        narrower = Symptom("wrong_mapping", (name, quoted(rules.value_text(words)), quoted(value)))
+        narrower = Pattern("wrong_mapping", (name, quoted(rules.value_text(words)), quoted(value)))
         if same_value(words, value, rules):
-            narrower = Symptom("unmapped", (name, quoted(rules.value_text(words)), quoted(wrong[0].expected)))
+            narrower = Pattern("unmapped", (name, quoted(rules.value_text(words)), quoted(wrong[0].expected)))
     first = wrong[0]
     example = instead(first.got, first.expected)
     if first.path not in _FACETS:
         example = f"{_field_name(first.path)} {example} in {quoted(words)}"
-    return Fault(position, Symptom("wrong_value", (name,)), example, narrower)
+    return Fault(position, Pattern("wrong_value", (name,)), example, narrower)
 
 
 def _field_name(path: str) -> str:

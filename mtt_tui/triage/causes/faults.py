@@ -16,7 +16,7 @@ from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.readings import is_intent
 from mtt_tui.scoring.rules import utterances_of
 from mtt_tui.triage.causes.entities import entity_fault, hidden_value_fault
-from mtt_tui.triage.causes.model import Fault, Symptom
+from mtt_tui.triage.causes.model import Fault, Pattern
 from mtt_tui.triage.causes.stories import story_faults
 from mtt_tui.triage.causes.wording import FOLLOWING, instead, quoted
 from mtt_tui.triage.recordings import flaw_of
@@ -45,7 +45,7 @@ class FaultFinder:
             yield self._asr_failure(position)
         if verdict.status is Status.SERVER_FAILED and verdict.mode is not Mode.ASR:
             kind = "bot_error" if case.story else "server_error"
-            yield Fault(position, Symptom(kind, (_reason(verdict.error or ""),)), quoted(case.text))
+            yield Fault(position, Pattern(kind, (_reason(verdict.error or ""),)), quoted(case.text))
         if verdict.status is not Status.FAILED:
             return
         if case.story and isinstance(answers.action, Replay):
@@ -68,15 +68,15 @@ class FaultFinder:
         """In place of the words that it cost."""
         words = self._verdicts[position].words
         flaw = flaw_of(self._run, position) if words and words.total else None
-        return [Fault(position, Symptom(f"clip_{flaw}"), self._run.cases[position].audio)] if flaw else []
+        return [Fault(position, Pattern(f"clip_{flaw}"), self._run.cases[position].audio)] if flaw else []
 
     def _asr_failure(self, position: int) -> Fault:
         clip, answer = self._run.cases[position].audio, self._run.answers[position].asr
         if spoilt := self._recording(position):
             return spoilt[0]
         if answer is None or isinstance(answer, Transcript):
-            return Fault(position, Symptom("asr_silent"), clip)
-        return Fault(position, Symptom("asr_error", (_reason(answer.reason, clip),)), clip)
+            return Fault(position, Pattern("asr_silent"), clip)
+        return Fault(position, Pattern("asr_error", (_reason(answer.reason, clip),)), clip)
 
     def _misheard(
         self, position: int, entities: tuple[EntityVerdict, ...], intent_right: bool | None
@@ -89,7 +89,7 @@ class FaultFinder:
         if not slips:
             heard = self._run.answers[position].asr
             example = quoted(heard.text) if isinstance(heard, Transcript) else ""
-            yield Fault(position, Symptom("asr_formatting"), example)
+            yield Fault(position, Pattern("asr_formatting"), example)
 
     def _both_engines(self, position: int, verdict: Verdict, on_text: Prediction) -> Iterator[Fault]:
         """NLU's faults are those on the true text. Whatever else is wrong came from mishearing."""
@@ -121,13 +121,13 @@ class FaultFinder:
         (expected, got), rules = verdict.intent_classes, self._run.rules
         if rejection := verdict.rejection:
             if is_intent(said.intent or "", rejection.intent, rules):
-                return Fault(position, Symptom("under_threshold", (f"{rejection.threshold:g}",)), expected)
+                return Fault(position, Pattern("under_threshold", (f"{rejection.threshold:g}",)), expected)
             got = rejection.intent and rules.intent_class(rules.intent_name(rejection.intent))
         if self._trained and expected not in self._trained and expected not in self._fallbacks:
-            return Fault(position, Symptom("intent_untrained", (expected,)), got or "no intent")
+            return Fault(position, Pattern("intent_untrained", (expected,)), got or "no intent")
         if not got or got in self._fallbacks:
-            return Fault(position, Symptom("nlu_fallback", (got or "no intent",)), expected)
-        return Fault(position, Symptom("intent_confused", (expected, got)), quoted(said.text))
+            return Fault(position, Pattern("nlu_fallback", (got or "no intent",)), expected)
+        return Fault(position, Pattern("intent_confused", (expected, got)), quoted(said.text))
 
     def _follows_from_intent(self, entity: EntityVerdict, verdict: Verdict) -> bool:
         """Whether the wrong intent has no such entity, or brought one that the right intent has not."""
@@ -180,11 +180,11 @@ class FaultFinder:
 def _slip_fault(position: int, slip: Slip, entity: str | None) -> Fault:
     said, heard = slip
     if not said:
-        return Fault(position, Symptom("inserted", (quoted(heard),)))
-    symptom, example = Symptom("misheard", (quoted(said),)), instead(heard or None, said)
+        return Fault(position, Pattern("inserted", (quoted(heard),)))
+    symptom, example = Pattern("misheard", (quoted(said),)), instead(heard or None, said)
     if entity is None:
         return Fault(position, symptom, example)
-    return Fault(position, Symptom("misheard_entity", (entity,)), example, symptom)
+    return Fault(position, Pattern("misheard_entity", (entity,)), example, symptom)
 
 
 def _reason(error: str, clip: str = "") -> str:

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from mtt_tui.triage.causes.model import Fault, Symptom
+from mtt_tui.triage.causes.model import Fault, Pattern
 
-Groups = dict[Symptom, list[Fault]]
+Groups = dict[Pattern, list[Fault]]
 
 # A narrower symptom needs this share of its parent's faults; a mere pair of cases needs half.
 RECURRING_SHARE = 0.15
@@ -26,7 +26,7 @@ def group_faults(faults: list[Fault], intent_count: int) -> Groups:
 
 
 def _narrowed(faults: list[Fault]) -> Groups:
-    cases: dict[Symptom | None, set[int]] = defaultdict(set)
+    cases: dict[Pattern | None, set[int]] = defaultdict(set)
     for fault in faults:
         cases[fault.symptom].add(fault.position)
         cases[fault.narrower].add(fault.position)
@@ -40,7 +40,7 @@ def _narrowed(faults: list[Fault]) -> Groups:
     return groups
 
 
-def _recurs(symptom: Symptom, count: int, parent_count: int) -> bool:
+def _recurs(symptom: Pattern, count: int, parent_count: int) -> bool:
     # A word is misheard wherever it stands, so its share of one entity's faults says nothing.
     if symptom.kind == "misheard":
         return count > 1
@@ -49,11 +49,11 @@ def _recurs(symptom: Symptom, count: int, parent_count: int) -> bool:
 
 def _join_swaps(groups: Groups) -> None:
     for symptom in [each for each in groups if each.kind == "entity_confused"]:
-        reverse = Symptom(symptom.kind, symptom.subjects[::-1])
+        reverse = Pattern(symptom.kind, symptom.subjects[::-1])
         if symptom < reverse and reverse in groups:
             sizes = len(groups[symptom]), len(groups[reverse])
             if min(sizes) >= SWAPPED_SHARE * sum(sizes):
-                groups[Symptom("entities_swapped", symptom.subjects)] = [
+                groups[Pattern("entities_swapped", symptom.subjects)] = [
                     fault._replace(note="{} taken for {}".format(*each.subjects))
                     for each in (symptom, reverse)
                     for fault in groups.pop(each)
@@ -65,10 +65,10 @@ def _join_hubs(groups: Groups, intent_count: int) -> None:
     sizes = {
         s: len({f.position for f in faults}) for s, faults in groups.items() if s.kind == "intent_confused"
     }
-    hubs: dict[Symptom, Counter[Symptom]] = defaultdict(Counter)
+    hubs: dict[Pattern, Counter[Pattern]] = defaultdict(Counter)
     for pair, size in sizes.items():
-        hubs[Symptom("intent_scatters", pair.subjects[:1])][pair] = size
-        hubs[Symptom("intent_swallows", pair.subjects[1:])][pair] = size
+        hubs[Pattern("intent_scatters", pair.subjects[:1])][pair] = size
+        hubs[Pattern("intent_swallows", pair.subjects[1:])][pair] = size
     total = sum(sizes.values())
     for hub in sorted(hubs, key=lambda hub: (-_without_outliers(hubs[hub]).total(), hub)):
         pairs = _without_outliers(Counter({pair: n for pair, n in hubs[hub].items() if pair in groups}))
@@ -82,7 +82,7 @@ def _join_hubs(groups: Groups, intent_count: int) -> None:
             ]
 
 
-def _without_outliers(pairs: Counter[Symptom]) -> Counter[Symptom]:
+def _without_outliers(pairs: Counter[Pattern]) -> Counter[Pattern]:
     """The pairs less those that dwarf the rest."""
     ranked, rest, start = pairs.most_common(), pairs.total(), 0
     for index, (_, size) in enumerate(ranked[: len(ranked) // 2]):

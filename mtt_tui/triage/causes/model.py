@@ -7,7 +7,7 @@ from mtt_tui.triage.asked import Positions
 
 
 @dataclass(frozen=True, slots=True)
-class Cause:
+class Symptom:
     """Its texts hold the user's words, and are not yet safe to display."""
 
     kind: str
@@ -19,7 +19,7 @@ class Cause:
     details: tuple[str, ...] = ()
 
 
-class Symptom(NamedTuple):
+class Pattern(NamedTuple):
     """What failures can share. `wording` has a sentence for each kind, with a place for each subject."""
 
     kind: str
@@ -30,9 +30,9 @@ class Fault(NamedTuple):
     """One thing that is wrong with one case. It ends up in exactly one cause."""
 
     position: int
-    symptom: Symptom
+    symptom: Pattern
     example: str = ""
-    narrower: Symptom | None = None
+    narrower: Pattern | None = None
     """A more exact account, which is taken if it recurs."""
     note: str = ""
     """The heading under which the cause's details list `example`, if not the kind's usual one."""

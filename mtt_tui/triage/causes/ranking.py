@@ -11,14 +11,14 @@ from mtt_tui.text.display import percent
 from mtt_tui.triage.asked import asked
 from mtt_tui.triage.causes.faults import FALLBACK_INTENTS, FaultFinder
 from mtt_tui.triage.causes.grouping import group_faults
-from mtt_tui.triage.causes.model import Cause, Symptom
+from mtt_tui.triage.causes.model import Pattern, Symptom
 from mtt_tui.triage.causes.wording import CATCH_ALL_ADVICE, WORDINGS, details, sentence
 
 # The chance of naming any speaker at all in a run where none is worse.
 SIGNIFICANCE = 0.05
 
 
-def find_causes(run: ScoredRun, among: Container[int] | None = None) -> list[Cause]:
+def find_symptoms(run: ScoredRun, among: Container[int] | None = None) -> list[Symptom]:
     """Every failure is in at least one. A case with two faults is in two, and among the fixes of neither.
 
     `among` narrows it to those failures.
@@ -35,7 +35,7 @@ def find_causes(run: ScoredRun, among: Container[int] | None = None) -> list[Cau
     causes_of_case = Counter(position for own in positions.values() for position in own)
     narrowed = {f.symptom for symptom, own in groups.items() for f in own if f.narrower == symptom}
     causes = [
-        Cause(
+        Symptom(
             symptom.kind,
             sentence(symptom, remainder=symptom in narrowed),
             _advice(run, symptom),
@@ -49,7 +49,7 @@ def find_causes(run: ScoredRun, among: Container[int] | None = None) -> list[Cau
     return sorted(ranked, key=lambda cause: (-cause.fixes, -len(cause.positions), cause.sentence))
 
 
-def _advice(run: ScoredRun, symptom: Symptom) -> str:
+def _advice(run: ScoredRun, symptom: Pattern) -> str:
     name = symptom.subjects[0] if symptom.subjects else ""
     if symptom.kind in CATCH_ALL_ADVICE and name in {*FALLBACK_INTENTS, run.rules.options.reject_intent}:
         return CATCH_ALL_ADVICE[symptom.kind]
@@ -57,8 +57,8 @@ def _advice(run: ScoredRun, symptom: Symptom) -> str:
 
 
 def speaker_causes(
-    run: ScoredRun, verdicts: Mapping[int, Verdict], others: Sequence[Cause]
-) -> Iterator[Cause]:
+    run: ScoredRun, verdicts: Mapping[int, Verdict], others: Sequence[Symptom]
+) -> Iterator[Symptom]:
     """A speaker is named only if still worse without the one cause that has most of their failures."""
     spoken = Counter(run.cases[position].speaker for position in verdicts)
     if len(spoken) < 2:
@@ -80,14 +80,14 @@ def speaker_causes(
             yield _cause(speaker, positions, cases, (all_failed - failed) / (len(verdicts) - cases))
 
 
-def _cause(speaker: str, positions: list[int], cases: int, usual_rate: float) -> Cause:
+def _cause(speaker: str, positions: list[int], cases: int, usual_rate: float) -> Symptom:
     details = (
         f"{percent(len(positions) / cases)} of their cases fail, and {percent(usual_rate)} of the rest",
         "The gain is the failures beyond that rate; these cases are also in other causes",
     )
     excess = round(len(positions) - usual_rate * cases)
-    text = sentence(Symptom("speaker", (speaker,)))
-    return Cause("speaker", text, WORDINGS["speaker"].advice, tuple(positions), excess, details)
+    text = sentence(Pattern("speaker", (speaker,)))
+    return Symptom("speaker", text, WORDINGS["speaker"].advice, tuple(positions), excess, details)
 
 
 def chance_of_excess(failed: int, cases: int, all_failed: int, all_cases: int) -> float:

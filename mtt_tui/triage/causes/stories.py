@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from mtt_tui.model.answers import Replay, StepAnswer
 from mtt_tui.model.stories import LISTEN, BotAction, Story, UserTurn
 from mtt_tui.model.verdicts import StepVerdict, Verdict
-from mtt_tui.triage.causes.model import Fault, Symptom
+from mtt_tui.triage.causes.model import Fault, Pattern
 from mtt_tui.triage.causes.wording import LATER
 
 TurnFaults = Callable[[UserTurn, Verdict], Iterator[Fault]]
@@ -28,7 +28,7 @@ def story_faults(
             yield from turn_faults(written, step.nlu)
         elif step.kind == "response":
             if (step.turn, step.got) not in wrong_responses:
-                symptom = Symptom("wrong_response", (step.expected or "", step.got or ""))
+                symptom = Pattern("wrong_response", (step.expected or "", step.got or ""))
                 yield Fault(position, symptom, _before(story, step.index))
         elif first := first_of_turn.get(step.turn):
             yield first._replace(example=f"{step.expected} taken for {step.got}", note=LATER)
@@ -42,11 +42,11 @@ def _action_faults(position: int, story: Story, step: StepVerdict, answer: StepA
     """One fault, once for each heading of the cause's details."""
     expected, got = step.expected or "", step.got or ""
     if expected == LISTEN:
-        symptom = Symptom("missing_listen", (got,))
+        symptom = Pattern("missing_listen", (got,))
     elif got == LISTEN:
-        symptom = Symptom("extra_listen", (expected,))
+        symptom = Pattern("extra_listen", (expected,))
     else:
-        symptom = Symptom("action_confused", (expected, got))
+        symptom = Pattern("action_confused", (expected, got))
     yield Fault(position, symptom, _before(story, step.index))
     if answer.choice and answer.choice.policy:
         yield Fault(position, symptom, answer.choice.policy, note="Decided by")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mtt_tui.formats.audio import flaws
 from mtt_tui.model.cases import Json
-from mtt_tui.triage.causes.model import Fault, Symptom
+from mtt_tui.triage.causes.model import Fault, Pattern
 
 EXAMPLES_LISTED = 6
 LONGEST_QUOTE = 40
@@ -16,114 +16,122 @@ FOLLOWING = "These entities should come right with the intent"
 LATER = "Later errors in the same turn, assumed to go with it"
 
 
-class Wording(NamedTuple):
+class SymptomWording(NamedTuple):
     sentence: str
     advice: str
     heading: str = "Examples"
 
 
 WORDINGS = {
-    "intent_confused": Wording(
+    "intent_confused": SymptomWording(
         "{0} is taken for {1}", "Add samples that tell the two apart, or merge them if they mean the same."
     ),
-    "intent_swallows": Wording(
+    "intent_swallows": SymptomWording(
         "{0} swallows other intents",
         "Narrow its training samples, and move out any that belong to other intents.",
         "Taken from",
     ),
-    "intent_scatters": Wording(
+    "intent_scatters": SymptomWording(
         "{0} is taken for many other intents",
         "Give it more varied samples, or split it if it covers several things.",
         "Taken for",
     ),
-    "intent_untrained": Wording(
+    "intent_untrained": SymptomWording(
         "{0} is not in the training data",
         "Add samples of it, or correct its name in the truth file.",
         "Taken for",
     ),
-    "nlu_fallback": Wording(
+    "nlu_fallback": SymptomWording(
         "NLU falls back to {0}",
         "Add samples like these, or lower the engine's fallback threshold.",
         "Expected",
     ),
-    "under_threshold": Wording(
+    "under_threshold": SymptomWording(
         "The right intent is under the threshold of {0}",
         "Add samples like these, or see what a lower threshold would accept.",
         "Expected",
     ),
-    "entities_swapped": Wording(
+    "entities_swapped": SymptomWording(
         "{0} and {1} are swapped", "Add samples with both, in either order, and with each one alone."
     ),
-    "entity_confused": Wording(
+    "entity_confused": SymptomWording(
         "{0} is taken for {1}", "Add samples whose context tells the two apart, and check their labels."
     ),
-    "entity_missed": Wording("{0} is missed", "Add samples that have these values in sentences."),
-    "entity_extra": Wording(
+    "entity_missed": SymptomWording("{0} is missed", "Add samples that have these values in sentences."),
+    "entity_extra": SymptomWording(
         "{0} is found where none is expected",
         "Annotate it if the engine is right; if not, add samples with these words left plain.",
     ),
-    "wrong_span": Wording(
+    "wrong_span": SymptomWording(
         "{0} starts or ends in the wrong place", "Mark its edges the same way in training and in the truth."
     ),
-    "extra_word": Wording(
+    "extra_word": SymptomWording(
         "{0} takes in the extra {1}", "Keep these words outside it in training, or add an adjudication rule."
     ),
-    "dropped_word": Wording(
+    "dropped_word": SymptomWording(
         "{0} leaves out {1}", "Keep these words inside it in training, or add an adjudication rule."
     ),
-    "wrong_value": Wording("{0} gets the wrong value", "Check its values and synonyms against the truth."),
-    "wrong_mapping": Wording(
+    "wrong_value": SymptomWording(
+        "{0} gets the wrong value", "Check its values and synonyms against the truth."
+    ),
+    "wrong_mapping": SymptomWording(
         "{0} reads {1} as {2}", "Correct the value that this literal maps to, or add an adjudication rule."
     ),
-    "unmapped": Wording(
+    "unmapped": SymptomWording(
         "{0} does not map {1} to {2}", "Add this literal as a synonym, or add an adjudication rule."
     ),
-    "wrong_field": Wording(
+    "wrong_field": SymptomWording(
         "{0} has the wrong {1}", "Check how this field is resolved, and that the truth writes it that way."
     ),
-    "misheard": Wording(
+    "misheard": SymptomWording(
         "ASR mishears {0}", "Add it to the recogniser's vocabulary, or teach NLU what is heard.", "Heard"
     ),
-    "inserted": Wording("ASR adds {0}", "Listen to the clips: the transcription may leave it out.", "Heard"),
-    "misheard_entity": Wording(
+    "inserted": SymptomWording(
+        "ASR adds {0}", "Listen to the clips: the transcription may leave it out.", "Heard"
+    ),
+    "misheard_entity": SymptomWording(
         "ASR mishears values of {0}", "Add the entity's values to the recogniser's vocabulary.", "Heard"
     ),
-    "asr_formatting": Wording(
+    "asr_formatting": SymptomWording(
         "NLU trips on how ASR writes the right words",
         "Train NLU on text with the recogniser's numbers, capitals and punctuation.",
         "Heard",
     ),
     **{
-        f"clip_{flaw}": Wording(flaws.flaw_sentence(flaw).rstrip("."), remedy, "Clips")
+        f"clip_{flaw}": SymptomWording(flaws.flaw_sentence(flaw).rstrip("."), remedy, "Clips")
         for flaw, (_, remedy) in flaws.WORDINGS.items()
     },
-    "asr_silent": Wording("ASR hears nothing", "Check the clips' volume, channel and encoding.", "Clips"),
-    "asr_error": Wording(
+    "asr_silent": SymptomWording(
+        "ASR hears nothing", "Check the clips' volume, channel and encoding.", "Clips"
+    ),
+    "asr_error": SymptomWording(
         "ASR gave no answer: {0}", "Put that right, then ask again with mtt resume.", "Clips"
     ),
-    "server_error": Wording("NLU gave no answer: {0}", "Put that right, then ask again with mtt resume."),
-    "bot_error": Wording(
+    "server_error": SymptomWording(
+        "NLU gave no answer: {0}", "Put that right, then ask again with mtt resume."
+    ),
+    "bot_error": SymptomWording(
         "The bot gave no answer: {0}", "Put that right, then ask again with mtt resume.", "Stories"
     ),
-    "action_confused": Wording(
+    "action_confused": SymptomWording(
         "{0} is taken for {1}",
         "Add a story or rule for this context, or check the slots that tell the two apart.",
         "After",
     ),
-    "missing_listen": Wording(
+    "missing_listen": SymptomWording(
         "The bot goes on with {0} where it should listen",
         "Add the action to the test story, or end the turn here in the training stories.",
         "After",
     ),
-    "extra_listen": Wording(
+    "extra_listen": SymptomWording(
         "The bot listens where it should go on with {0}",
         "Add a story or rule that goes on, or take the action out of the test story.",
         "After",
     ),
-    "wrong_response": Wording(
+    "wrong_response": SymptomWording(
         "The response {0} is taken for {1}", "Add samples that tell the two questions apart.", "After"
     ),
-    "speaker": Wording(
+    "speaker": SymptomWording(
         "Speaker {0} fails more often than the rest",
         "Look at this speaker's cases for noise, an accent or a way of phrasing.",
     ),
@@ -144,12 +152,12 @@ _REMAINDERS = {
 }
 
 
-def sentence(symptom: Symptom, *, remainder: bool = False) -> str:
+def sentence(symptom: Pattern, *, remainder: bool = False) -> str:
     pattern = (remainder and _REMAINDERS.get(symptom.kind)) or WORDINGS[symptom.kind].sentence
     return pattern.format(*symptom.subjects)
 
 
-def details(symptom: Symptom, faults: Iterable[Fault]) -> tuple[str, ...]:
+def details(symptom: Pattern, faults: Iterable[Fault]) -> tuple[str, ...]:
     """One line for each heading, with its commonest examples."""
     usual = WORDINGS[symptom.kind].heading
     examples: dict[str, Counter[str]] = defaultdict(Counter)

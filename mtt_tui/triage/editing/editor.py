@@ -15,7 +15,7 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.model.outcomes import Status
 from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.database import holds_run
-from mtt_tui.runs.marks import Mark
+from mtt_tui.runs.marks import KnownMark
 from mtt_tui.runs.revisable import Rescoring
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.stages import heard_speech
@@ -214,7 +214,9 @@ class RunWorkspace(Workspace):
         """Positions that did not fail are passed over."""
         answers = {position: self.run.wrong_answer(position) for position in positions}
         marks = {
-            position: Mark(answer, " ".join(note.split())) for position, answer in answers.items() if answer
+            position: KnownMark(answer, " ".join(note.split()))
+            for position, answer in answers.items()
+            if answer
         }
         if not marks:
             raise InputError("Only a case with a wrong answer can be marked as known.")

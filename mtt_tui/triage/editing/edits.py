@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.runs import codec
-from mtt_tui.runs.marks import Mark
+from mtt_tui.runs.marks import KnownMark
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.triage.editing.journal import Journal, JournalEntry
 from mtt_tui.triage.teaching.lessons import Lesson
@@ -21,7 +21,7 @@ class Differences:
 
     cases: dict[int, Case] = field(default_factory=dict)
     rules: list[str] = field(default_factory=list)
-    marks: dict[int, Mark | None] = field(default_factory=dict)
+    marks: dict[int, KnownMark | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Change:
     kind: str
     title: str
     cases: dict[int, Case] = field(default_factory=dict)
-    marks: dict[int, Mark | None] = field(default_factory=dict)
+    marks: dict[int, KnownMark | None] = field(default_factory=dict)
     positions: tuple[int, ...] = ()
     lesson: Lesson | None = None
 
@@ -148,8 +148,8 @@ class ChangeList:
         cases = entry.get("cases", {})
         return {self._position(at): codec.decode_case(json.dumps(case)) for at, case in cases.items()}
 
-    def _read_marks(self, entry: JournalEntry) -> dict[int, Mark | None]:
-        return {self._position(at): mark and Mark(*mark) for at, mark in entry.get("marks", {}).items()}
+    def _read_marks(self, entry: JournalEntry) -> dict[int, KnownMark | None]:
+        return {self._position(at): mark and KnownMark(*mark) for at, mark in entry.get("marks", {}).items()}
 
     def _position(self, written: Json) -> int:
         return range(len(self._as_run)).index(int(written))

@@ -7,7 +7,7 @@ from mtt_tui.formats.table.known import KnownFile, KnownKey, known_path, read_kn
 from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.modes import Mode
-from mtt_tui.runs.marks import Mark, StoredMarks, save_marks
+from mtt_tui.runs.marks import KnownMark, StoredMarks, save_marks
 from mtt_tui.runs.scored import ScoredRun
 
 
@@ -15,7 +15,9 @@ def store_known(run: ScoredRun) -> tuple[Problem, ...]:
     """For the run's writer. Returns what is wrong with the file, as warnings that the summary holds too."""
     known = _read(run)
     keys = known_keys(run.as_run_cases, run.record.spec.mode) if known.marks else []
-    marks = {position: Mark(*known.marks[key]) for position, key in enumerate(keys) if key in known.marks}
+    marks = {
+        position: KnownMark(*known.marks[key]) for position, key in enumerate(keys) if key in known.marks
+    }
     stored = StoredMarks(marks, tuple(map(str, known.problems)))
     if stored != run.stored_marks:
         save_marks(run.store, stored)

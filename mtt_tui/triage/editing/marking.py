@@ -33,7 +33,7 @@ def new_entity(label: str, text: str, span: Span, truth: Iterable[Case]) -> Anno
     return replace(placed, literal=words) if like.value is None else replace(placed, value=words)
 
 
-class Draft:
+class MarkedRow:
     """An entity that is left alone stays as the file has it. A method that raises has changed nothing."""
 
     def __init__(self, case: Case, truth: Sequence[Case], language: str) -> None:

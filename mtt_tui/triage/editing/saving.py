@@ -17,7 +17,7 @@ from mtt_tui.formats.table.known import KnownFile, format_known, known_path, rea
 from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.model.cases import Case, Json
 from mtt_tui.model.errors import InputError
-from mtt_tui.runs.marks import Mark
+from mtt_tui.runs.marks import KnownMark
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 from mtt_tui.triage.editing.edits import ChangeList
@@ -64,7 +64,7 @@ class Saver:
                 )
                 keys = known_keys(self._saved_cases(), self._run.record.spec.mode)
                 edits.saved.marks = {
-                    p: Mark(*marks[keys[p]]) if keys[p] in marks else None for p in positions
+                    p: KnownMark(*marks[keys[p]]) if keys[p] in marks else None for p in positions
                 }
 
     def place(self, position: int) -> tuple[Path, int]:
@@ -114,7 +114,7 @@ class Saver:
         touched = sorted({*edits.in_force.cases, *edits.saved.cases})
         return [position for position in touched if edits.case(position) != edits.saved_case(position)]
 
-    def _unsaved_marks(self) -> dict[int, Mark | None]:
+    def _unsaved_marks(self) -> dict[int, KnownMark | None]:
         run, saved = self._run, self._edits.saved.marks
         marks = {position: run.mark(position) for position in {*self._edits.in_force.marks, *saved}}
         return {p: mark for p, mark in marks.items() if mark != saved.get(p, run.stored_marks.marks.get(p))}

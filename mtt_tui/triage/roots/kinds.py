@@ -20,7 +20,7 @@ from mtt_tui.triage.roots.copies import Copy, different
 from mtt_tui.triage.roots.examination import CONTROLS, Examination, Unproven
 from mtt_tui.triage.roots.finding import Evidence, Finding
 from mtt_tui.triage.roots.knowledge import Knowledge
-from mtt_tui.triage.suspects import find_suspects
+from mtt_tui.triage.suspects.find import find_suspects
 
 
 class Teaching(Enum):

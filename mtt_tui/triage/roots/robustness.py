@@ -16,7 +16,7 @@ from mtt_tui.triage.roots.knowledge import Knowledge
 from mtt_tui.triage.roots.search import Report, for_each, sampled
 
 
-class Change(NamedTuple):
+class TextChange(NamedTuple):
     title: str
     make: Callable[[Copy, Knowledge, Random], Copy]
     """The copy itself, where the change does not apply."""
@@ -40,14 +40,16 @@ def _as_asr_writes(copy: Copy, *_: object) -> Copy:
 
 
 CHANGES = {
-    "typo": Change("a typo", lambda copy, _, chance: copy.with_typo(chance)),
-    "case": Change("other case", lambda copy, *_: _either(copy, copy.in_lower_case(), copy.capitalised())),
-    "punctuation": Change(
+    "typo": TextChange("a typo", lambda copy, _, chance: copy.with_typo(chance)),
+    "case": TextChange(
+        "other case", lambda copy, *_: _either(copy, copy.in_lower_case(), copy.capitalised())
+    ),
+    "punctuation": TextChange(
         "other punctuation", lambda copy, *_: _either(copy, copy.unpunctuated(), copy.punctuated())
     ),
-    "filler": Change("a filler word", lambda copy, _, chance: chance.choice(copy.with_fillers())),
-    "value": Change("another known value", _other_value),
-    "asr": Change("text as ASR writes it", _as_asr_writes),
+    "filler": TextChange("a filler word", lambda copy, _, chance: chance.choice(copy.with_fillers())),
+    "value": TextChange("another known value", _other_value),
+    "asr": TextChange("text as ASR writes it", _as_asr_writes),
 }
 
 _Tried = dict[str, list[str]]

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from mtt_tui.model.cases import Case, covers
 from mtt_tui.text.spans import Span, overlap
 from mtt_tui.triage.causes.wording import quoted
-from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.triage.editing.marking import MarkedRow
 from mtt_tui.triage.markings import BARE, PART
 from mtt_tui.triage.roots.finding import finding_of
 from mtt_tui.triage.roots.kinds import TrainingConflict, TriggerWord
 from mtt_tui.triage.roots.knowledge import Knowledge
 
 
-class Witness(NamedTuple):
+class DisputedSample(NamedTuple):
     sample: Case
     side: str
     """Its intent; or, for words, the entity that it marks them as."""
@@ -29,7 +29,7 @@ class Topic:
     sides: tuple[str, str]
     """The truth's, then the engine's."""
     of_marks: bool = False
-    witnesses: list[Witness] = field(default_factory=list)
+    witnesses: list[DisputedSample] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)
 
 
@@ -57,7 +57,7 @@ def _topics(knowledge: Knowledge, conflict: TrainingConflict, position: int) -> 
 
     if finding and finding.kind == TriggerWord.key:
         having = [
-            Witness(sample.case, side, (token.start, token.end))
+            DisputedSample(sample.case, side, (token.start, token.end))
             for sample in samples
             if (side := side_of(sample.case)) in intents
             and (token := next((t for t in sample.tokens if t.text == finding.subjects[0]), None))
@@ -65,15 +65,15 @@ def _topics(knowledge: Knowledge, conflict: TrainingConflict, position: int) -> 
         if having:
             yield Topic(f"Samples with {quoted(finding.subjects[0])}", intents, witnesses=having)
     for phrase, marks, uses in conflict.disputes(position):
-        witnesses = [Witness(samples[use.sample].case, use.mark, use.span) for use in uses]
+        witnesses = [DisputedSample(samples[use.sample].case, use.mark, use.span) for use in uses]
         yield Topic(f"How training marks {quoted(' '.join(phrase))}", marks, True, witnesses)
-    near = [Witness(each.sample, side_of(each.sample)) for each in knowledge.nearest.of(position)]
+    near = [DisputedSample(each.sample, side_of(each.sample)) for each in knowledge.nearest.of(position)]
     yield Topic("The nearest samples", intents, witnesses=near)
 
 
 def marked_as(sample: Case, span: Span, mark: str, truth: Iterable[Case], language: str) -> Case:
     """With those words as that entity, or as none. An entity that holds them at an edge shrinks or grows."""
-    draft, text = Draft(sample, list(truth), language), sample.text
+    draft, text = MarkedRow(sample, list(truth), language), sample.text
     for entity, own in reversed(list(zip(draft.entities, draft.spans, strict=True))):
         if own and overlap(own, span):
             if own[0] < span[0] and span[1] < own[1]:

@@ -46,7 +46,7 @@ class DetailScreen(PageScreen):
         place = f"  {self.cases.cursor + 1:,} of {self.cases.count:,}"
         title = f"{run.file_of(position)} · line {run.cases[position].line}"
         self.title_bar.show(title, Text.assemble(sign(verdict), f" {status}", (place, QUIET)))
-        detail = case_detail(self.cases.desk, position, self.size.width - 3, brief=False)
+        detail = case_detail(self.cases.state, position, self.size.width - 3, brief=False)
         self.body.update(Group(plain(self._engines, QUIET), "", detail))
 
     def _step(self, step: int) -> None:
@@ -76,7 +76,7 @@ class DetailScreen(PageScreen):
         position = self.cases.position
         if position is None or not self.cases.run.cases[position].story:
             return 0
-        lead_up = Group(*story_detail(self.cases.desk, position, brief=False)[0])
+        lead_up = Group(*story_detail(self.cases.state, position, brief=False)[0])
         console = self.app.console
         return len(
             console.render_lines(lead_up, console.options.update(width=self.size.width - 3, height=None))

@@ -30,7 +30,7 @@ from mtt_tui.triage.editing.editor import RulePreview
 from mtt_tui.triage.editing.edits import Batch
 from mtt_tui.triage.editing.workspace import Applied, FileChange, SavePlan
 from mtt_tui.ui import actions
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.screens.dialogs import Dialog, MessageDialog, PromptDialog, lines
 
 MOST_PREVIEWED = 8
@@ -39,11 +39,11 @@ MOST_ROWS = 200
 
 
 class RowForm(Dialog[Applied | None]):
-    def __init__(self, desk: Desk, position: int) -> None:
-        case = desk.run.cases[position]
+    def __init__(self, state: RunState, position: int) -> None:
+        case = state.run.cases[position]
         super().__init__(f"Edit line {case.line}")
-        self._desk, self._position = desk, position
-        names = sorted({name for name in desk.intent_names([position]) if name.isprintable()})
+        self._state, self._position = state, position
+        names = sorted({name for name in state.intent_names([position]) if name.isprintable()})
         self._names, self._asked_about = names, ""
         self._original = (case.text, case.intent or "", format_annotation(case.entities))
         text, intent, annotation = map(visible, self._original)
@@ -74,7 +74,9 @@ class RowForm(Dialog[Applied | None]):
             for before, now in zip(self._original, typed, strict=True)
         )
         try:
-            self.dismiss(self._desk.editor.edit_row(self._position, text, self._meant(intent), annotation))
+            self.dismiss(
+                self._state.workspace.edit_row(self._position, text, self._meant(intent), annotation)
+            )
         except InputError as error:
             self.query_one("#hint", Static).update(plain(f"✗ {error.problem.message}", BAD))
 
@@ -92,13 +94,13 @@ class RowForm(Dialog[Applied | None]):
 class RuleDialog(PromptDialog):
     """Shows what the rule would change, and takes it only once that has been seen."""
 
-    def __init__(self, desk: Desk, suggestion: str) -> None:
+    def __init__(self, state: RunState, suggestion: str) -> None:
         super().__init__(
             "Add an adjudication rule",
             "s/PATTERN/REPLACEMENT/ig; applies to both sides.",
             visible(suggestion),
         )
-        self._desk = desk
+        self._state = state
         self.preview: RulePreview | None = None
         self._fault = "Type a rule first."
 
@@ -116,7 +118,7 @@ class RuleDialog(PromptDialog):
         await asyncio.sleep(0.15)
         self.show_feedback(plain("Trying it on every case…", QUIET))
         try:
-            self.preview = await asyncio.to_thread(self._desk.editor.preview_rule, rule)
+            self.preview = await asyncio.to_thread(self._state.workspace.preview_rule, rule)
         except InputError as error:
             self._fault = error.problem.message
             self.show_feedback(plain(f"✗ {self._fault}", BAD))
@@ -134,7 +136,7 @@ class RuleDialog(PromptDialog):
         )
         for mark, colour, positions in kinds:
             for position in positions[:MOST_PREVIEWED]:
-                case = self._desk.run.cases[position]
+                case = self._state.run.cases[position]
                 row = Text.assemble((mark, colour), (f" {case.line:>5}  ", QUIET), plain(case.text))
                 row.truncate(70, overflow="ellipsis")
                 rows.append(row)
@@ -156,12 +158,12 @@ class RowsDialog(Dialog[bool]):
 
 
 class ChangesDialog(RowsDialog):
-    def __init__(self, desk: Desk, batch: Batch) -> None:
+    def __init__(self, state: RunState, batch: Batch) -> None:
         left_out = (plain(f"! {count:,} left out: {why}", WARN) for why, count in batch.left_out.items())
         super().__init__(
             f"{counted(len(batch.cases), 'row')}: {batch.what}",
             [plain(batch.effect, "bold"), *left_out],
-            [(desk.run.cases[at], new) for at, new in batch.cases.items()],
+            [(state.run.cases[at], new) for at, new in batch.cases.items()],
         )
 
 

@@ -20,9 +20,9 @@ from mtt_tui.reports.shown import shown_annotation
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, plain, sign
 from mtt_tui.text.display import visible
 from mtt_tui.text.spans import Span, overlap
-from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.triage.editing.marking import MarkedRow
 from mtt_tui.ui import actions
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.screens.dialogs import Dialog, PromptDialog
 from mtt_tui.ui.screens.picker import Picker
 
@@ -32,7 +32,7 @@ Marked = tuple[Case, bool]
 
 class RowToMark(NamedTuple):
     title: str
-    draft: Draft
+    draft: MarkedRow
     intent_names: Callable[[], Iterable[str]]
     entity_names: Callable[[], Iterable[str]]
     """Each gives the likeliest first."""
@@ -41,11 +41,11 @@ class RowToMark(NamedTuple):
     """For a row of a run."""
 
 
-def row_of(desk: Desk, position: int, sample: Case | None = None) -> RowToMark:
+def row_of(state: RunState, position: int, sample: Case | None = None) -> RowToMark:
     """With a `sample`, that is edited, and the case only orders the names that are offered."""
-    run = desk.run
-    draft = Draft(sample or run.cases[position], run.as_run_cases, run.rules.language)
-    names = partial(desk.intent_names, [position]), partial(desk.entity_names, position)
+    run = state.run
+    draft = MarkedRow(sample or run.cases[position], run.as_run_cases, run.rules.language)
+    names = partial(state.intent_names, [position]), partial(state.entity_names, position)
     if sample:
         return RowToMark("Edit a training sample", draft, *names)
     judge = partial(run.judge_as, position)

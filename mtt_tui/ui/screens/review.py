@@ -22,7 +22,7 @@ from mtt_tui.reports.shown import shown_annotation
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.display import visible
 from mtt_tui.text.names import fitted
-from mtt_tui.triage.editing.marking import Draft
+from mtt_tui.triage.editing.marking import MarkedRow
 from mtt_tui.triage.editing.workspace import Applied
 from mtt_tui.triage.review import confidence_of, state_of
 from mtt_tui.ui import actions
@@ -164,8 +164,8 @@ class ReviewScreen(OrderlyScreen[bool]):
         self._list.move_to(self._list.cursor if index is None else index)
         self._redraw()
 
-    def _editable(self) -> Draft:
-        return Draft(self._row, self._review.proposals, self._draft.language)
+    def _editable(self) -> MarkedRow:
+        return MarkedRow(self._row, self._review.proposals, self._draft.language)
 
     def _labelled(self) -> list[Case]:
         return [*self._review.rows, *self._review.truth, *self._draft.samples]

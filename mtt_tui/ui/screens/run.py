@@ -16,7 +16,7 @@ from mtt_tui.triage.query import is_failure
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Action
 from mtt_tui.ui.changes import Changes
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.fixing import Fixer
 from mtt_tui.ui.messages import RunChosen, RunClosed
 from mtt_tui.ui.orderly import OrderlyScreen, app_of
@@ -41,7 +41,7 @@ SECONDS_BEFORE_SUSPECTING = 0.3
 
 
 class RunScreen(OrderlyScreen[None]):
-    desk: Desk
+    state: RunState
     tabs: TabLine
 
     def __init__(
@@ -69,12 +69,12 @@ class RunScreen(OrderlyScreen[None]):
     @work
     async def on_mount(self) -> None:
         try:
-            self.desk = desk = await asyncio.to_thread(Desk, self.folder, self._truth)
+            self.state = state = await asyncio.to_thread(RunState, self.folder, self._truth)
         except InputError as error:
             await self.app.push_screen_wait(MessageDialog("Cannot read the run", str(error)))
             self.dismiss()
             return
-        desk.on_change, desk.on_answers = self._edited, self._run_changed
+        state.on_change, state.on_answers = self._edited, self._run_changed
         self._make_tabs()
         self._make_parts()
         await self.query_one("#opening").remove()
@@ -83,32 +83,32 @@ class RunScreen(OrderlyScreen[None]):
         self._follower.follow(self._job)
         self._cases.enter()
         self._edited(())
-        for problem in desk.run.record.problems if self._job else ():
+        for problem in state.run.record.problems if self._job else ():
             if UNSAVED in problem.message:
                 self.notify(in_app(problem.message), severity="warning", markup=False, timeout=10)
 
     def _make_tabs(self) -> None:
-        desk = self.desk
-        self._cases = CasesView(desk)
+        state = self.state
+        self._cases = CasesView(state)
         self._views = {"Cases": self._cases}
-        for key in tabs_for(desk.run):
+        for key in tabs_for(state.run):
             title = VIEWS[key].title
             if key == "cause":
-                self._views[title] = self._causes = CausesView(desk, title)
+                self._views[title] = self._causes = CausesView(state, title)
             else:
-                self._views[title] = view = GroupsView(desk, partial(tabulate, key), title)
+                self._views[title] = view = GroupsView(state, partial(tabulate, key), title)
                 if key == "suspect":
                     Fixer(view, self._cases.cases, position=view.first_position).offer_on_suspects()
         self.tabs = TabLine(list(self._views))
 
     def _make_parts(self) -> None:
-        desk, flags = self.desk, self._flags
+        state, flags = self.state, self._flags
         show_causes = partial(self._go_to, self._causes)
-        self.changes = changes = Changes(self, desk.editor, lambda applied: self._edited(applied.changed))
-        self._follower = RunFollower(self, desk, flags, lambda: self._cases.cases.position)
-        try_it = partial(changes.start, partial(try_fix, app_of(self), desk, flags, changes))
-        self.offer(actions.TRY_FIX, try_it, lambda: not desk.editor.lesson.title)
-        self._explainer = Explainer(self, desk, flags, self._causes, show_causes)
+        self.changes = changes = Changes(self, state.workspace, lambda applied: self._edited(applied.changed))
+        self._follower = RunFollower(self, state, flags, lambda: self._cases.cases.position)
+        try_it = partial(changes.start, partial(try_fix, app_of(self), state, flags, changes))
+        self.offer(actions.TRY_FIX, try_it, lambda: not state.workspace.lesson.title)
+        self._explainer = Explainer(self, state, flags, self._causes, show_causes)
         self.offer(actions.CAUSES, show_causes, lambda: self._view is self._causes)
         self.offer(actions.NEXT_VIEW, partial(self._step, 1))
         self.offer(actions.PREVIOUS_VIEW, partial(self._step, -1))
@@ -130,11 +130,11 @@ class RunScreen(OrderlyScreen[None]):
         return self._views[self.tabs.current]
 
     def _run_changed(self, positions: Collection[int]) -> None:
-        self._header.show(self.desk)
+        self._header.show(self.state)
         self._cases.take_changes(positions)
         if isinstance(self._view, GroupsView):
             self._view.catch_up()
-        if not self.desk.run.live:
+        if not self.state.run.live:
             self._update_suspects()
             self._explainer.start_unasked()
 
@@ -145,8 +145,8 @@ class RunScreen(OrderlyScreen[None]):
     @work(exclusive=True, group="suspects")
     async def _update_suspects(self) -> None:
         # A burst of edits needs only one search.
-        await asyncio.sleep(SECONDS_BEFORE_SUSPECTING if self.desk.suspects else 0)
-        await asyncio.to_thread(self.desk.update_suspects)
+        await asyncio.sleep(SECONDS_BEFORE_SUSPECTING if self.state.suspects else 0)
+        await asyncio.to_thread(self.state.update_suspects)
         self._cases.take_changes(())
 
     @on(TabLine.Clicked)
@@ -159,7 +159,7 @@ class RunScreen(OrderlyScreen[None]):
         self._opened_from = self._view
         self._cases.show_group(event.group.name, event.group.positions)
         if event.select:
-            self.desk.selected = {at for at in event.group.positions if is_failure(self.desk.run, at)}
+            self.state.selected = {at for at in event.group.positions if is_failure(self.state.run, at)}
         await self._show(self._cases)
 
     async def _step(self, step: int) -> None:
@@ -183,7 +183,7 @@ class RunScreen(OrderlyScreen[None]):
         self.refresh_bindings()
 
     def _show_about(self) -> None:
-        self.app.push_screen(PageScreen("About this run", about_run(self.desk.run)))
+        self.app.push_screen(PageScreen("About this run", about_run(self.state.run)))
 
     @work
     async def _show_history(self) -> None:

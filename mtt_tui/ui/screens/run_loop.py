@@ -14,7 +14,7 @@ from mtt_tui.triage.roots.finding import stored
 from mtt_tui.triage.roots.search import wrong_answers
 from mtt_tui.ui import actions
 from mtt_tui.ui.changes import Changes
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.messages import JobStarted
 from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen, app_of
 from mtt_tui.ui.screens.compare import TriedFixScreen
@@ -49,20 +49,20 @@ class Explainer:
     def __init__(
         self,
         screen: OrderlyScreen[None],
-        desk: Desk,
+        state: RunState,
         flags: RunOptions,
         causes: CausesView,
         show: Callable[[], Awaitable[None]],
     ) -> None:
         """`show` brings `causes` to the front."""
-        self._screen, self._desk, self._flags, self._causes, self._show = screen, desk, flags, causes, show
+        self._screen, self._state, self._flags, self._causes, self._show = screen, state, flags, causes, show
         self._job: BackgroundJob | None = None
         self._has_started_unasked = False
         screen.offer(actions.EXPLAIN, lambda: screen.run_worker(self._ask(), group="explain"), self._why_not)
 
     def start_unasked(self) -> None:
         """Once, and only where it costs nothing but this machine's time."""
-        run = self._desk.run
+        run = self._state.run
         if not self._has_started_unasked and runs_here(run) and not self._why_not():
             self._has_started_unasked = True
             if not stored(run, "explanation") and not run.unasked and wrong_answers(run):
@@ -75,12 +75,12 @@ class Explainer:
     def _why_not(self) -> str | None:
         if self._job:
             return "The root causes are being looked for."
-        if not os.access(self._desk.run.folder, os.W_OK):
+        if not os.access(self._state.run.folder, os.W_OK):
             return "The run's folder is read-only or gone, so probes cannot be kept."
-        return why_not_explained(self._desk.run)
+        return why_not_explained(self._state.run)
 
     async def _ask(self) -> None:
-        app, run = app_of(self._screen), self._desk.run
+        app, run = app_of(self._screen), self._state.run
         budget: str | None = ""
         if not runs_here(run):
             if not await may_start(app, SetUp.of_run(run.record.spec, run.record.options)):
@@ -94,7 +94,7 @@ class Explainer:
             await self._show()
 
     def _start(self, budget: int | None) -> None:
-        run = self._desk.run
+        run = self._state.run
         flags = replace(unstored_secrets(run.record, self._flags), explain=True, budget=budget)
         self._job = BackgroundJob(Explain(run.folder, flags))
         self._screen.app.post_message(JobStarted(self._job))
@@ -112,23 +112,23 @@ class Explainer:
                 case FoundProblems((problem, *_)):
                     fault = problem.message.replace("`mtt explain`", "X")
         try:
-            self._desk.run.take_probed(await asyncio.to_thread(self._desk.run.read_probed))
+            self._state.run.take_probed(await asyncio.to_thread(self._state.run.read_probed))
         except InputError as error:
             fault = fault or str(error)
         self._job = None
         self._tell(fault)
-        self._desk.on_change(())
+        self._state.on_change(())
 
     def _tell(self, progress: str) -> None:
-        self._desk.explaining = progress
+        self._state.explaining = progress
         if self._causes.is_mounted:
             self._causes.show_headline(progress)
         self._screen.refresh_bindings()
 
 
-async def try_fix(app: OrderlyApp, desk: Desk, flags: RunOptions, changes: Changes) -> Applied | None:
+async def try_fix(app: OrderlyApp, state: RunState, flags: RunOptions, changes: Changes) -> Applied | None:
     """Retrains on the changed samples, shows what that did, and offers to save them."""
-    run, lesson = desk.run, desk.editor.lesson
+    run, lesson = state.run, state.workspace.lesson
     flags = replace(unstored_secrets(run.record, flags), rasa=flags.rasa)
     set_up = SetUp.of_run(run.record.spec, run.record.options)
     if not (runs_here(run) or why_not_trained(run) or await may_start(app, set_up)):
@@ -145,4 +145,4 @@ async def try_fix(app: OrderlyApp, desk: Desk, flags: RunOptions, changes: Chang
     choice = await app.push_screen_wait(TriedFixScreen(run.folder, launched[1], f"After {lesson.title}"))
     if choice == "save":
         return await changes.save(nlu_abilities(run.record.spec).after_teaching)
-    return desk.editor.drop_lessons() if choice == "drop" else None
+    return state.workspace.drop_lessons() if choice == "drop" else None

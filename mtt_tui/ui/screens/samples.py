@@ -21,10 +21,10 @@ from mtt_tui.text.names import fitted
 from mtt_tui.triage.editing.workspace import Applied
 from mtt_tui.triage.teaching.lessons import Lesson
 from mtt_tui.triage.teaching.taught import identity
-from mtt_tui.triage.teaching.topics import Topic, Witness, marked_as
+from mtt_tui.triage.teaching.topics import DisputedSample, Topic, marked_as
 from mtt_tui.ui import actions
 from mtt_tui.ui.changes import Changes
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.fix_dialogs import RowsDialog
 from mtt_tui.ui.screens.marking import MarkingDialog, row_of
@@ -36,22 +36,22 @@ from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
 _WORDS_BEFORE = 20
 
 
-async def take_lesson(app: App[None], desk: Desk, lesson: Lesson) -> Applied | None:
+async def take_lesson(app: App[None], state: RunState, lesson: Lesson) -> Applied | None:
     """Shows it first, if it is more than one sample."""
     remark = plain("Your files stay as they are until you save.", QUIET)
     if len(lesson.rows) == 1 or await app.push_screen_wait(RowsDialog(lesson.title, [remark], lesson.rows)):
-        return desk.editor.teach(lesson)
+        return state.workspace.teach(lesson)
     return None
 
 
 class SamplesScreen(OrderlyScreen[None]):
-    def __init__(self, desk: Desk, topics: Sequence[Topic]) -> None:
+    def __init__(self, state: RunState, topics: Sequence[Topic]) -> None:
         super().__init__()
-        self._desk, self._topics, self._at = desk, topics, 0
+        self._state, self._topics, self._at = state, topics, 0
         self._selected: set[int] = set()
         self._title, self._heading, self.pane = TitleBar(), Static(id="topic"), Pane()
         self.rows = RowList(self._row, classes="master")
-        self._changes = Changes(self, desk.editor, self._show)
+        self._changes = Changes(self, state.workspace, self._show)
         self.offer(actions.SETTLE, partial(self._change, self._settle))
         self.offer(actions.RELABEL_SAMPLE, partial(self._change, self._relabel))
         self.offer(actions.EDIT_SAMPLE, partial(self._change, self._edit))
@@ -92,20 +92,20 @@ class SamplesScreen(OrderlyScreen[None]):
         self._selected = set() if self._selected == side else side
         self._redraw()
 
-    def _change(self, make: Callable[[Witness], Awaitable[Applied | None]]) -> None:
+    def _change(self, make: Callable[[DisputedSample], Awaitable[Applied | None]]) -> None:
         self._changes.start(partial(make, self._topic.witnesses[self.rows.cursor]))
 
     def _show(self, applied: Applied) -> None:
-        self._desk.on_change(applied.changed)
+        self._state.on_change(applied.changed)
         self._redraw()
         self.refresh_bindings()
 
-    async def _settle(self, model: Witness) -> Applied | None:
-        run, topic = self._desk.run, self._topic
+    async def _settle(self, model: DisputedSample) -> Applied | None:
+        run, topic = self._state.run, self._topic
         if not (self._selected or topic.of_marks):
             raise InputError("Select the samples that should have this one's intent first, with space.")
 
-        def settled(sample: Case, witness: Witness) -> Case:
+        def settled(sample: Case, witness: DisputedSample) -> Case:
             if not (topic.of_marks and witness.span):
                 return replace(sample, intent=model.sample.intent)
             if sample.text != witness.sample.text:
@@ -115,9 +115,9 @@ class SamplesScreen(OrderlyScreen[None]):
         others = (each for each in self._chosen(topic.witnesses) if each.side != model.side)
         return await self._apply(f"labelled as {_name(model.side)}", others, settled)
 
-    async def _relabel(self, own: Witness) -> Applied | None:
+    async def _relabel(self, own: DisputedSample) -> Applied | None:
         chosen = self._chosen([own])
-        names = [*(() if self._topic.of_marks else self._topic.sides), *self._desk.intent_names()]
+        names = [*(() if self._topic.of_marks else self._topic.sides), *self._state.intent_names()]
         if intent := await self.app.push_screen_wait(
             Picker(f"The intent of {counted(len(chosen), 'sample')}", names)
         ):
@@ -126,22 +126,22 @@ class SamplesScreen(OrderlyScreen[None]):
             )
         return None
 
-    async def _delete(self, own: Witness) -> Applied | None:
+    async def _delete(self, own: DisputedSample) -> Applied | None:
         return await self._apply(
             "deleted", self._chosen([own]), lambda sample, _: replace(sample, deleted=True)
         )
 
-    async def _edit(self, own: Witness) -> Applied | None:
-        dialog = MarkingDialog(row_of(self._desk, self._topic.positions[0], self._now(own.sample)))
+    async def _edit(self, own: DisputedSample) -> Applied | None:
+        dialog = MarkingDialog(row_of(self._state, self._topic.positions[0], self._now(own.sample)))
         if marked := await self.app.push_screen_wait(dialog):
             return await self._apply("edited", [own], lambda *_: marked[0])
         return None
 
-    def _chosen(self, otherwise: list[Witness]) -> list[Witness]:
+    def _chosen(self, otherwise: list[DisputedSample]) -> list[DisputedSample]:
         return [self._topic.witnesses[at] for at in sorted(self._selected)] or otherwise
 
     async def _apply(
-        self, what: str, witnesses: Iterable[Witness], change: Callable[[Case, Witness], Case]
+        self, what: str, witnesses: Iterable[DisputedSample], change: Callable[[Case, DisputedSample], Case]
     ) -> Applied | None:
         new: dict[int, tuple[Case, Case]] = {}
         for each in witnesses:
@@ -150,7 +150,7 @@ class SamplesScreen(OrderlyScreen[None]):
         if not (rows := tuple((old, case) for old, case in new.values() if case != self._now(old))):
             raise InputError("Nothing would change.")
         lesson = Lesson(f"{counted(len(rows), 'sample')} {what}", changed=rows)
-        if applied := await take_lesson(self.app, self._desk, lesson):
+        if applied := await take_lesson(self.app, self._state, lesson):
             self._selected = set()
         return applied
 
@@ -159,8 +159,8 @@ class SamplesScreen(OrderlyScreen[None]):
 
     @on(RowList.Moved)
     def _redraw(self) -> None:
-        self._changed = {identity(old): new for old, new in self._desk.editor.lesson.changed}
-        topic, run = self._topic, self._desk.run
+        self._changed = {identity(old): new for old, new in self._state.workspace.lesson.changed}
+        topic, run = self._topic, self._state.run
         place = f"{counted(len(topic.positions), 'failure')} · {self._at + 1:,} of {len(self._topics):,}"
         self._title.show(topic.title, Text(place, QUIET))
         counts = Counter(each.side for each in topic.witnesses)
@@ -174,7 +174,7 @@ class SamplesScreen(OrderlyScreen[None]):
         self.pane.update(self._beside_its_rival(topic.witnesses[self.rows.cursor]), layout=False)
         self.rows.refresh()
 
-    def _beside_its_rival(self, own: Witness) -> Table:
+    def _beside_its_rival(self, own: DisputedSample) -> Table:
         others = (each for each in self._topic.witnesses if each.side != own.side)
         rival = max(others, key=lambda each: fuzz.ratio(each.sample.text, own.sample.text), default=None)
         table = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=QUIET, expand=True)
@@ -196,8 +196,8 @@ class SamplesScreen(OrderlyScreen[None]):
         if span:
             text.stylize("bold underline", *span)
             text = Text("…") + text[span[0] - _WORDS_BEFORE :] if span[1] > width - room - 4 else text
-        state = "deleted" if now.deleted else "changed" if now != sample else ""
-        label = plain(state, ACCENT) if state else plain(fitted(_name(side), room), self._colour(side))
+        fate = "deleted" if now.deleted else "changed" if now != sample else ""
+        label = plain(fate, ACCENT) if fate else plain(fitted(_name(side), room), self._colour(side))
         return Text.assemble(("●" if index in self._selected else " ", ACCENT), cell(label, room), "  ", text)
 
 

@@ -14,7 +14,7 @@ from mtt_tui.runs.lock import stop_writer
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.ui import actions
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
 from mtt_tui.ui.screens.launch import LaunchDialog
@@ -89,21 +89,25 @@ class RunFollower:
     """Reads the run from its store, so a run of our own and one from another terminal are shown alike."""
 
     def __init__(
-        self, screen: OrderlyScreen[None], desk: Desk, flags: RunOptions, position: Callable[[], int | None]
+        self,
+        screen: OrderlyScreen[None],
+        state: RunState,
+        flags: RunOptions,
+        position: Callable[[], int | None],
     ) -> None:
         """`position` gives the case under the cursor."""
-        self._screen, self._desk, self._run, self._flags, self._position = (
+        self._screen, self._state, self._run, self._flags, self._position = (
             screen,
-            desk,
-            desk.run,
+            state,
+            state.run,
             flags,
             position,
         )
-        self.steering = Steering(screen, desk.run.folder, lambda: desk.run.live)
+        self.steering = Steering(screen, state.run.folder, lambda: state.run.live)
         screen.offer(
             actions.ASK_AGAIN,
             lambda: screen.run_worker(self._ask_again(), group="ask again", exclusive=True),
-            lambda: "The run is still going." if desk.run.live else experiment_of(desk.run.folder),
+            lambda: "The run is still going." if state.run.live else experiment_of(state.run.folder),
         )
 
     def follow(self, job: BackgroundJob | None) -> None:
@@ -117,7 +121,7 @@ class RunFollower:
                 news = await asyncio.to_thread(run.read_news)
             except InputError as error:
                 run.live = False
-                self._desk.on_change(())
+                self._state.on_change(())
                 gone = (
                     f"The run's folder is gone: {shown_path(run.folder)}. What you see was read before that."
                 )
@@ -127,7 +131,7 @@ class RunFollower:
             was_live = run.live
             if news.live != was_live or news.activity != run.activity or news.changes:
                 run.apply(news)
-                self._desk.on_answers(news.changes.keys())
+                self._state.on_answers(news.changes.keys())
             if run.live != was_live:
                 screen.refresh_bindings()
             if was_live and not run.live and not self.steering.job and (run.folder / LOCK_NAME).exists():

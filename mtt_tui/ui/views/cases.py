@@ -14,7 +14,7 @@ from mtt_tui.reports.styled import ACCENT, plain
 from mtt_tui.triage.query import Query
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Acting, Action
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.fixing import Fixer
 from mtt_tui.ui.screens.detail import DetailScreen
 from mtt_tui.ui.widgets.case_detail import case_detail
@@ -28,10 +28,10 @@ CASES_PER_SLICE = 1000
 
 
 class CasesView(Acting, Vertical):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: RunState) -> None:
         super().__init__(id="Cases")
-        self.desk, self.run = desk, desk.run
-        self.cases = CaseList(desk)
+        self.state, self.run = state, state.run
+        self.cases = CaseList(state)
         self.field = FilterInput(FILTER_HINT)
         self.pane = Pane()
         self.filter = Query()
@@ -85,11 +85,11 @@ class CasesView(Acting, Vertical):
     def redraw(self) -> None:
         position, size = self.cases.position, self.pane.size
         brief = size.height < LINES_FOR_FULL_DETAIL or self._wrong_turn_is_far(position, size.height)
-        detail = "" if position is None else case_detail(self.desk, position, size.width or 78, brief=brief)
+        detail = "" if position is None else case_detail(self.state, position, size.width or 78, brief=brief)
         self.pane.update(detail, layout=False)
         place = f"{min(self.cases.cursor + 1, self.cases.count):,} of {self.cases.count:,}"
         place += " · failures only" * self.filter.failures_only
-        if count := len(self.desk.selected):
+        if count := len(self.state.selected):
             place += f" · {count:,} selected: a accept, l relabel, m mark, D delete"
         self.pane.set_title(place)
 
@@ -102,7 +102,7 @@ class CasesView(Acting, Vertical):
     def show_group(self, name: str, positions: Sequence[int] | None) -> None:
         """Narrow the list to these cases; `None` widens it again."""
         self._scope, self._following = positions, False
-        self.desk.selected = set()
+        self.state.selected = set()
         headline = self.query_one(".headline", Static)
         headline.display = positions is not None
         headline.update(plain(f"› {name}", f"bold {ACCENT}"))
@@ -113,7 +113,7 @@ class CasesView(Acting, Vertical):
 
     def clear_filter(self) -> bool:
         """False if there was nothing to clear."""
-        if self.desk.selected:
+        if self.state.selected:
             self._set_selection(())
             return True
         if self.filter == Query():
@@ -140,13 +140,13 @@ class CasesView(Acting, Vertical):
     def _switch_selection(self) -> None:
         if (position := self.cases.position) is not None:
             self.cases.move_to(self.cases.cursor + 1)
-            self._set_selection(self.desk.selected ^ {position})
+            self._set_selection(self.state.selected ^ {position})
 
     def _select_all(self) -> None:
-        self._set_selection(() if self.desk.selected >= set(self.cases.positions) else self.cases.positions)
+        self._set_selection(() if self.state.selected >= set(self.cases.positions) else self.cases.positions)
 
     def _set_selection(self, positions: Iterable[int]) -> None:
-        self.desk.selected, self._following = set(positions), False
+        self.state.selected, self._following = set(positions), False
         self.cases.refresh()
         self.redraw()
 
@@ -189,7 +189,7 @@ class CasesView(Acting, Vertical):
             self.cases.show(positions, lambda p: p in ranks and matches(p), lambda p: ranks.get(p, -1))
         self.cases.reconsider(changed)
         # An edit is never for a row that is out of sight.
-        self.desk.selected &= set(positions) if self.desk.selected else set()
+        self.state.selected &= set(positions) if self.state.selected else set()
         if to_first_failure and not self.cases.go_to_failure(1, from_top=True):
             self.cases.move_to(0)
         self.redraw()

@@ -11,10 +11,10 @@ from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.triage.editing.workspace import Applied
 from mtt_tui.ui import actions
 from mtt_tui.ui.changes import Changes
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.orderly import app_of
 from mtt_tui.ui.teaching import show_samples, teach
-from mtt_tui.ui.views.groups import Column, Group, GroupsView, Table
+from mtt_tui.ui.views.groups import Group, GroupsView, TabColumn, TabTable
 from mtt_tui.ui.views.tables import tabulate
 
 _EVERY_SYMPTOM = "symptoms"
@@ -23,20 +23,20 @@ _LINES_FOR_DETAILS = 12
 
 
 class CausesView(GroupsView):
-    def __init__(self, desk: Desk, id: str) -> None:
-        super().__init__(desk, self._table_now, id)
+    def __init__(self, state: RunState, id: str) -> None:
+        super().__init__(state, self._table_now, id)
         self._roots: dict[object, RootCauseRow] = {}
         self._opened: Group | None = None
         """The root cause whose symptoms are shown."""
-        changes = Changes(self, desk.editor, lambda applied: desk.on_change(applied.changed))
+        changes = Changes(self, state.workspace, lambda applied: state.on_change(applied.changed))
         self.offer(actions.OPEN_CAUSE, self._open)
         self.offer(
-            actions.TEACH, partial(changes.start, self._teach), lambda: not desk.run.rules.mode.uses_nlu
+            actions.TEACH, partial(changes.start, self._teach), lambda: not state.run.rules.mode.uses_nlu
         )
         self.offer(
             actions.SAMPLES,
             partial(changes.start, self._show_samples),
-            lambda: not desk.run.rules.mode.uses_nlu,
+            lambda: not state.run.rules.mode.uses_nlu,
         )
 
     def _open(self, select: bool = False) -> None:
@@ -58,30 +58,35 @@ class CausesView(GroupsView):
             return None
         root = self._roots.get((self._opened or group).key)
         cause = root.cause.among(group.positions) if root and root.cause else None
-        return await teach(app_of(self), self.desk, group.positions, cause)
+        return await teach(app_of(self), self.state, group.positions, cause)
 
     async def _show_samples(self) -> None:
         if self.current:
-            await show_samples(app_of(self), self.desk, self.current.positions)
+            await show_samples(app_of(self), self.state, self.current.positions)
 
-    def _table_now(self, desk: Desk) -> Table:
-        roots = root_cause_table(desk.run)
+    def _table_now(self, state: RunState) -> TabTable:
+        roots = root_cause_table(state.run)
         self._roots = {row.key: row for row in roots.rows} if roots else {}
         if not (roots and roots.rows):
-            table = tabulate("cause", desk)
-            can_tell = desk.run.rules.mode.uses_nlu and table.groups and not desk.run.live
+            table = tabulate("cause", state)
+            can_tell = state.run.rules.mode.uses_nlu and table.groups and not state.run.live
             hint = "These are symptoms. X probes the engine for their root causes." if can_tell else ""
-            return replace(table, headline=desk.explaining or hint)
+            return replace(table, headline=state.explaining or hint)
         if self._opened:
             root = self._roots.get(self._opened.key)
             among = None if self._opened.key == _EVERY_SYMPTOM else set(root.positions if root else ())
-            return replace(tabulate("cause", desk, among), headline=f"› {self._opened.name}")
+            return replace(tabulate("cause", state, among), headline=f"› {self._opened.name}")
         most = max(len(row.positions) for row in roots.rows)
         every = sorted(position for row in roots.rows for position in row.positions)
         groups, name = [self._group(row, most) for row in roots.rows], "All failures, by symptom"
         groups.append(Group(name, [Text(), Text(), Text(name, QUIET), Text()], every, key=_EVERY_SYMPTOM))
-        columns = [Column("cases", 6), Column("", _BAR_WIDTH), Column("root cause"), Column("", 6)]
-        return Table(columns, groups, headline=desk.explaining or " ".join(roots.caveats))
+        columns = [
+            TabColumn("cases", 6),
+            TabColumn("", _BAR_WIDTH),
+            TabColumn("root cause"),
+            TabColumn("", 6),
+        ]
+        return TabTable(columns, groups, headline=state.explaining or " ".join(roots.caveats))
 
     def _group(self, row: RootCauseRow, most: int) -> Group:
         count = len(row.positions)

@@ -24,7 +24,7 @@ from mtt_tui.text.names import fitted as fitted_names
 from mtt_tui.triage.query import is_failure
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Acting, Action
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.orderly import app_of
 from mtt_tui.ui.widgets.case_list import case_row
 from mtt_tui.ui.widgets.filter_input import FilterInput
@@ -35,7 +35,7 @@ _FOR_A_CASE = "This key is for a case. Press enter to list this row's cases."
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class TabColumn:
     heading: str
     width: int = 0
     """0 shares out the room that is left, and aligns left."""
@@ -60,8 +60,8 @@ class Group:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
-    columns: Sequence[Column]
+class TabTable:
+    columns: Sequence[TabColumn]
     groups: Sequence[Group]
     empty: str = "Nothing here."
     headline: str = ""
@@ -73,11 +73,11 @@ class GroupsView(Acting, Vertical):
         group: Group
         select: bool = False
 
-    def __init__(self, desk: Desk, tabulate: Callable[[Desk], Table], id: str) -> None:
+    def __init__(self, state: RunState, tabulate: Callable[[RunState], TabTable], id: str) -> None:
         super().__init__(id=id)
-        self.desk = desk
+        self.state = state
         self._tabulate = tabulate
-        self._table = Table((), ())
+        self._table = TabTable((), ())
         self._groups: Sequence[Group] = ()
         self._version = -1
         self._updating = False
@@ -120,7 +120,7 @@ class GroupsView(Acting, Vertical):
         self.catch_up()
 
     def catch_up(self) -> None:
-        if self._version != self.desk.run.version and not self._updating:
+        if self._version != self.state.run.version and not self._updating:
             self._updating = True
             self._update()
 
@@ -142,7 +142,7 @@ class GroupsView(Acting, Vertical):
 
     @work
     async def _update(self) -> None:
-        run = self.desk.run
+        run = self.state.run
         try:
             while self.display and self._version != run.version:
                 self._version = run.version
@@ -153,9 +153,9 @@ class GroupsView(Acting, Vertical):
         finally:
             self._updating = False
 
-    def _work_out(self) -> Table:
+    def _work_out(self) -> TabTable:
         with long_lived_objects():
-            return self._tabulate(self.desk)
+            return self._tabulate(self.state)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._redraw)
@@ -226,9 +226,9 @@ class GroupsView(Acting, Vertical):
 
     def _describe(self, group: Group) -> RenderableType:
         """The group's notes, then as many of its cases as fit, failures first."""
-        run, size = self.desk.run, self.pane.size
+        run, size = self.state.run, self.pane.size
         examples = sorted(group.positions[:2000], key=lambda position: not is_failure(run, position))
-        rows = [case_row(self.desk, position, size.width) for position in examples[: size.height]]
+        rows = [case_row(self.state, position, size.width) for position in examples[: size.height]]
         for row in rows:
             row.truncate(size.width, overflow="ellipsis")
         return Stack(*group.notes, *([""] if group.notes and size.height > 12 else []), *rows)
@@ -250,7 +250,7 @@ class GroupsView(Acting, Vertical):
         return Text().join(Text.assemble(text, gap) for text, gap in zip_longest(fitted, gaps, fillvalue=""))
 
 
-def _shortened(cells: Sequence[Text], widths: Sequence[int], columns: Sequence[Column]) -> list[Text]:
+def _shortened(cells: Sequence[Text], widths: Sequence[int], columns: Sequence[TabColumn]) -> list[Text]:
     texts = [text.plain for text in cells]
     for at, column in enumerate(columns):
         if column.is_rival and max(map(len, texts[at - 1 : at + 1])) > widths[at]:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from rich.text import Text
 
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
-from mtt_tui.reports.tables import Entry, cell_text, columns_of
+from mtt_tui.reports.tables import ViewRow, cell_text, columns_of
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.ui.desk import Desk
-from mtt_tui.ui.views.groups import Column, Group, Table
+from mtt_tui.ui.desk import RunState
+from mtt_tui.ui.views.groups import Group, TabColumn, TabTable
 from mtt_tui.ui.wording import in_app
 
 BAR_WIDTH = 44
@@ -24,43 +24,45 @@ def tabs_for(run: ScoredRun) -> list[str]:
     return [key for key, view in VIEWS.items() if key != "root" and view.applies(run)]
 
 
-def tabulate(name: str, desk: Desk, among: Container[int] | None = None) -> Table:
+def tabulate(name: str, state: RunState, among: Container[int] | None = None) -> TabTable:
     view = VIEWS[name]
     table, headings = (
-        view.of(desk.run, desk.update_suspects, among),
-        dict(columns_of(view.in_tab or view.columns, desk.run)),
+        view.of(state.run, state.update_suspects, among),
+        dict(columns_of(view.in_tab or view.columns, state.run)),
     )
     columns = [_column(key, heading, table.entries) for key, heading in headings.items()]
     groups = [_group(entry, headings) for entry in table.entries]
     if {"right", "wrong"} <= headings.keys():
         # A histogram, with its high end on top.
-        columns.append(Column(""))
+        columns.append(TabColumn(""))
         tallest = max((len(group.positions) for group in groups), default=0)
         bars = (_bar(entry, tallest) for entry in table.entries)
         groups = [replace(g, cells=[*g.cells, bar]) for g, bar in zip(groups, bars, strict=True)][::-1]
-    return Table(columns, groups, table.if_empty, table.headline)
+    return TabTable(columns, groups, table.if_empty, table.headline)
 
 
-def _column(key: str, heading: str, entries: Sequence[Entry]) -> Column:
+def _column(key: str, heading: str, entries: Sequence[ViewRow]) -> TabColumn:
     sample = entries[0].values[key] if entries else ""
     if isinstance(sample, str) and key not in _SHORT_TEXTS:
-        return Column(heading, share=2 if key == "transcription" else 1, is_rival=key in ("got", "proposed"))
+        return TabColumn(
+            heading, share=2 if key == "transcription" else 1, is_rival=key in ("got", "proposed")
+        )
     width = 1 + max([len(heading), *(len(_cell(entry, key)) for entry in entries)])
-    return Column(heading, width, key == "line" or not (isinstance(sample, int) or key in _HIGH_IS_BAD))
+    return TabColumn(heading, width, key == "line" or not (isinstance(sample, int) or key in _HIGH_IS_BAD))
 
 
-def _group(entry: Entry, keys: Collection[str]) -> Group:
+def _group(entry: ViewRow, keys: Collection[str]) -> Group:
     cells = [plain(_cell(entry, key), "" if entry.values[key] else QUIET) for key in keys]
     titled = bool(entry.notes) or len(entry.title) > _SURE_TO_FIT
     notes = [plain(entry.title, "bold")] * titled + [plain(in_app(note)) for note in entry.notes]
     return Group(entry.title, cells, entry.positions, notes, [entry.values[key] for key in keys])
 
 
-def _cell(entry: Entry, key: str) -> str:
+def _cell(entry: ViewRow, key: str) -> str:
     return entry.in_tab.get(key) or cell_text(entry.values, key)
 
 
-def _bar(entry: Entry, tallest: int) -> Text:
+def _bar(entry: ViewRow, tallest: int) -> Text:
     """Never empty for a count above nought."""
     parts = (("✗", "wrong", BAD), ("█", "right", GOOD))
     return Text.assemble(

@@ -19,12 +19,12 @@ from mtt_tui.reports.effort import effort_words
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.runs.clips import as_heard, recorded_clip
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.align import Step, align
+from mtt_tui.scoring.align import AlignedWord, align
 from mtt_tui.text.display import counted, shown_path, visible
 from mtt_tui.triage.query import is_failure
 from mtt_tui.triage.recordings import flaw_of
 from mtt_tui.triage.roots.causes import probe_facts
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.ui.widgets.comparison import compared_parts
 from mtt_tui.ui.widgets.marked_text import expected_in_place, found_in_place, sample_in_place
@@ -38,8 +38,8 @@ WAVE_ROWS = 3
 Fact = tuple[str, RenderableType]
 
 
-def case_detail(desk: Desk, position: int, width: int, *, brief: bool) -> RenderableType:
-    run = desk.run
+def case_detail(state: RunState, position: int, width: int, *, brief: bool) -> RenderableType:
+    run = state.run
     case, verdict, answers = run.cases[position], run.asked_verdict(position), run.answers[position]
     if verdict is None:
         waiting = "still to come" if run.live else "not asked: the run was stopped first"
@@ -49,14 +49,16 @@ def case_detail(desk: Desk, position: int, width: int, *, brief: bool) -> Render
             [("proposed", plain(case.text)), ("unscored", Text("Nobody has confirmed this row."))]
         )
     if case.story:
-        return Group(*(part for half in story_detail(desk, position, brief=brief) for part in half))
-    parts: list[RenderableType] = [labelled([*_utterance(run, position, verdict), *_remarks(desk, position)])]
+        return Group(*(part for half in story_detail(state, position, brief=brief) for part in half))
+    parts: list[RenderableType] = [
+        labelled([*_utterance(run, position, verdict), *_remarks(state, position)])
+    ]
     if isinstance(answers.nlu, Prediction) and not case.deleted:
         faults, rest = compared_parts(case, verdict, run.rules, brief=brief, width=width, apart=brief)
         leads = brief and verdict.status is Status.FAILED
         parts = [faults, *parts, rest] if leads else [*parts, *[""] * (not brief), faults, rest]
     if not brief:
-        for fact in _background(desk, position, width - LABEL_WIDTH):
+        for fact in _background(state, position, width - LABEL_WIDTH):
             parts += ["", labelled([fact])]
     elif isinstance(answers.asr, Transcript) and not run.record.spec.mode.uses_nlu:
         words = labelled([("words", _alignment(run, position, answers.asr, width - LABEL_WIDTH))])
@@ -65,18 +67,18 @@ def case_detail(desk: Desk, position: int, width: int, *, brief: bool) -> Render
 
 
 def story_detail(
-    desk: Desk, position: int, *, brief: bool
+    state: RunState, position: int, *, brief: bool
 ) -> tuple[list[RenderableType], list[RenderableType]]:
     """What comes before the first wrong turn, which `brief` only counts, and the story from there on."""
-    case, answer = desk.run.cases[position], desk.run.answers[position].action
-    told = transcript(desk.run, position)
-    facts = list(_remarks(desk, position))
+    case, answer = state.run.cases[position], state.run.answers[position].action
+    told = transcript(state.run, position)
+    facts = list(_remarks(state, position))
     if isinstance(answer, NoAnswer):
         facts.append(("error", plain(f"! {answer.reason}", WARN)))
     rest = [labelled(facts), *told.rest] if facts else told.rest
     if brief:
         return [Text(f"  {counted(len(told.lead_up), 'step')} before this", QUIET)] * bool(told.lead_up), rest
-    place = plain(f"{desk.run.file_of(position)}, line {case.line}", QUIET)
+    place = plain(f"{state.run.file_of(position)}, line {case.line}", QUIET)
     return [plain(case.text, "bold"), *told.lead_up], [*rest, "", place]
 
 
@@ -113,25 +115,25 @@ def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact
         yield "blame", Text(BLAME[blame])
 
 
-def _remarks(desk: Desk, position: int) -> Iterator[Fact]:
-    if desk.run.cases[position].deleted:
+def _remarks(state: RunState, position: int) -> Iterator[Fact]:
+    if state.run.cases[position].deleted:
         yield "deleted", Text("It leaves the file when you save; u undoes that.", ACCENT)
-    doubts = [suspicion.reason for suspicion in desk.suspects.get(position, ())]
+    doubts = [suspicion.reason for suspicion in state.suspects.get(position, ())]
     for doubt in doubts:
         yield "suspect", plain(f"? {doubt}", WARN)
-    for label, text in repeat_facts(desk.run, position):
+    for label, text in repeat_facts(state.run, position):
         yield label, plain(text, WARN)
-    for label, text in probe_facts(desk.run, position, said=doubts):
+    for label, text in probe_facts(state.run, position, said=doubts):
         yield label, plain(text, GOOD if label == "passes" else "")
-    if position in desk.run.known:
-        yield "known", plain(desk.run.known[position] or "marked, with no note")
-    elif position in desk.run.lapsed:
-        yield "lapsed", plain(f"was known, with another wrong answer: {desk.run.lapsed[position]}", WARN)
+    if position in state.run.known:
+        yield "known", plain(state.run.known[position] or "marked, with no note")
+    elif position in state.run.lapsed:
+        yield "lapsed", plain(f"was known, with another wrong answer: {state.run.lapsed[position]}", WARN)
 
 
-def _nearest(desk: Desk, position: int, width: int) -> Iterator[Fact]:
+def _nearest(state: RunState, position: int, width: int) -> Iterator[Fact]:
     """Only where they explain something, since those are the ones that were stored with the run."""
-    if is_failure(desk.run, position) and (neighbours := desk.nearest.of(position)):
+    if is_failure(state.run, position) and (neighbours := state.nearest.of(position)):
         beside = max(cell_len(each.sample.intent or "") for each in neighbours) <= width // 3
         table = Table.grid(padding=(0, 2, 0, 0))
         table.add_column(style=QUIET, no_wrap=True)
@@ -142,8 +144,8 @@ def _nearest(desk: Desk, position: int, width: int) -> Iterator[Fact]:
         yield "trained", table
 
 
-def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
-    run = desk.run
+def _background(state: RunState, position: int, width: int) -> Iterator[Fact]:
+    run = state.run
     case, answers = run.cases[position], run.answers[position]
     if run.record.spec.mode.uses_asr and (case.audio or run.record.spec.voice):
         yield "clip", _clip(run, position, width)
@@ -153,7 +155,7 @@ def _background(desk: Desk, position: int, width: int) -> Iterator[Fact]:
             yield "or heard", Text("\n").join(map(plain, others[:MOST_READINGS]))
     if isinstance(answers.nlu, Prediction) and answers.nlu.ranking:
         yield "n-best", ranking(answers.nlu, case.intent)
-    yield from _nearest(desk, position, width)
+    yield from _nearest(state, position, width)
     for answer in (answers.asr, answers.nlu):
         if isinstance(answer, Prediction | Transcript) and answer.warnings:
             yield "warning", Text("\n").join(plain(f"! {warning}", WARN) for warning in answer.warnings)
@@ -202,7 +204,7 @@ def _alignment(run: ScoredRun, position: int, heard: Transcript, width: int) -> 
     return Text("\n").join([*(line for block in blocks for line in block), tally])
 
 
-def _column(step: Step) -> list[Text]:
+def _column(step: AlignedWord) -> list[Text]:
     width = max(*map(cell_len, step.written), 1)
     if step.op == "equal":
         pieces, style = (*step.written, ""), ""

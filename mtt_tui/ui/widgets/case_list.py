@@ -13,7 +13,7 @@ from mtt_tui.reports.case_text import blamed, outcome
 from mtt_tui.reports.styled import ACCENT, OUTCOME_SIGNS, QUIET, WARN, plain, sign
 from mtt_tui.text.names import fitted
 from mtt_tui.triage.query import is_failure
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.widgets.row_list import RowList, cell
 
 _DOING = {
@@ -26,10 +26,10 @@ WIDEST_NAME = 14
 
 
 class CaseList(RowList):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: RunState) -> None:
         super().__init__(self._row, empty="No case meets the filter.")
-        self.desk = desk
-        run = self.run = desk.run
+        self.state = state
+        run = self.run = state.run
         self.positions = list(range(len(run.cases)))
         self._rank: Callable[[int], int] | None = None
         self._matches: Callable[[int], bool] = lambda position: True
@@ -88,12 +88,12 @@ class CaseList(RowList):
 
     def _row(self, index: int, width: int) -> Text:
         position = self.positions[index]
-        return case_row(self.desk, position, width, self._name_width)
+        return case_row(self.state, position, width, self._name_width)
 
 
-def case_row(desk: Desk, position: int, width: int, name_width: int = 0) -> Text:
+def case_row(state: RunState, position: int, width: int, name_width: int = 0) -> Text:
     """The sign, the case's name if there is room for one, its words, and what became of it."""
-    case = desk.run.cases[position]
+    case = state.run.cases[position]
     name = (
         Text.assemble(cell(plain(_name_of(case), QUIET), name_width, right=True), "  ")
         if name_width
@@ -104,8 +104,8 @@ def case_row(desk: Desk, position: int, width: int, name_width: int = 0) -> Text
         plain(case.text[:room], f"strike {QUIET}" if case.deleted else ""),
         room * (8 if case.story else 10) // 20,
     )
-    mark, note = _state(desk, position, room - words.cell_len)
-    return Text.assemble(mark, ("●", ACCENT) if position in desk.selected else " ", name, words, "  ", note)
+    mark, note = _state(state, position, room - words.cell_len)
+    return Text.assemble(mark, ("●", ACCENT) if position in state.selected else " ", name, words, "  ", note)
 
 
 def _name_of(case: Case) -> str:
@@ -113,16 +113,16 @@ def _name_of(case: Case) -> str:
     return path.stem if case.audio else path.name
 
 
-def _state(desk: Desk, position: int, room: int) -> tuple[Text, Text]:
-    run, verdict = desk.run, desk.run.asked_verdict(position)
+def _state(state: RunState, position: int, room: int) -> tuple[Text, Text]:
+    run, verdict = state.run, state.run.asked_verdict(position)
     if run.live and (stage := run.activity.asking.get(position)):
         return Text("…", ACCENT), Text(_DOING[stage], ACCENT)
     if verdict is None:
         return sign(None), Text("waiting" if run.live else "not asked", QUIET)
     mark, note = sign(verdict), Text()
-    if desk.editor.is_edited(position) and not run.cases[position].deleted:
+    if state.workspace.is_edited(position) and not run.cases[position].deleted:
         note.append("edited ", ACCENT)
-    elif position in desk.suspects:
+    elif position in state.suspects:
         note.append("? ", f"bold {WARN}")
     if position in run.repeats.others:
         note.append("unsteady ", WARN)

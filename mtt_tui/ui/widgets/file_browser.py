@@ -16,7 +16,7 @@ MOST_RECENT = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class BrowserEntry:
     kind: Literal["heading", "folder", "file"]
     label: str
     path: Path
@@ -27,23 +27,23 @@ class FileBrowser(RowList):
         super().__init__(self._row, id="files", classes="box")
         self.border_title = "Truth file"
         self.folder = Path.cwd()
-        self.entries: list[Entry] = []
+        self.entries: list[BrowserEntry] = []
         self.can_select = lambda index: self.entries[index].kind != "heading"
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> BrowserEntry:
         return self.entries[self.cursor]
 
     def browse(self, folder: Path, select: Path | None = None) -> None:
         """List `folder`, with the cursor on `select`, else on the likeliest truth file."""
         self.folder = folder
-        recent = [Entry("file", shown_path(path), path) for path in recent_files()[:MOST_RECENT]]
-        self.entries = [Entry("heading", "recent", folder), *recent] if recent else []
+        recent = [BrowserEntry("file", shown_path(path), path) for path in recent_files()[:MOST_RECENT]]
+        self.entries = [BrowserEntry("heading", "recent", folder), *recent] if recent else []
         start = len(self.entries) + 1
         name = shown_path(folder)
         self.entries += [
-            Entry("heading", f"{folder.name if name == '.' else name.rstrip('/')}/", folder),
-            Entry("folder", "../", folder.parent),
+            BrowserEntry("heading", f"{folder.name if name == '.' else name.rstrip('/')}/", folder),
+            BrowserEntry("folder", "../", folder.parent),
             *_listing(folder, select),
         ]
         listed = range(start, len(self.entries))
@@ -64,18 +64,18 @@ class FileBrowser(RowList):
         return plain(indent + label, {"heading": QUIET, "folder": ACCENT, "file": ""}[entry.kind])
 
 
-def _listing(folder: Path, always: Path | None) -> list[Entry]:
+def _listing(folder: Path, always: Path | None) -> list[BrowserEntry]:
     try:
         paths = sorted(folder.iterdir(), key=lambda path: path.name.casefold())
         paths = [path for path in paths if path == always or not path.name.startswith(".")]
-        folders = [Entry("folder", f"{path.name}/", path) for path in paths if path.is_dir()]
+        folders = [BrowserEntry("folder", f"{path.name}/", path) for path in paths if path.is_dir()]
         files = [p for p in paths if (p == always or p.suffix.lower() in DATA_SUFFIXES) and p.is_file()]
     except OSError:
         return []
-    return folders + [Entry("file", path.name, path) for path in files]
+    return folders + [BrowserEntry("file", path.name, path) for path in files]
 
 
-def _likelihood(entry: Entry, wanted: Path | None) -> tuple[bool, ...]:
+def _likelihood(entry: BrowserEntry, wanted: Path | None) -> tuple[bool, ...]:
     is_file = entry.kind == "file"
     return (
         entry.path == wanted,

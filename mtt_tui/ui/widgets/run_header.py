@@ -10,7 +10,7 @@ from mtt_tui.reports.headline import Minor, caveats, engine_names, score_line
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, percent
-from mtt_tui.ui.desk import Desk
+from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.widgets.bars import TitleBar, progress_bar
 from mtt_tui.ui.wording import in_app
 
@@ -18,7 +18,7 @@ _ROOMY = 130
 
 
 class RunHeader(VerticalGroup):
-    _desk: Desk | None = None
+    _state: RunState | None = None
 
     def compose(self) -> ComposeResult:
         self._title, self._scores = TitleBar(), Static(id="scores", classes="line")
@@ -26,22 +26,22 @@ class RunHeader(VerticalGroup):
         yield from (self._title, self._scores, self._caveat)
 
     def on_resize(self) -> None:
-        if self._desk:
-            self.show(self._desk)
+        if self._state:
+            self.show(self._state)
 
-    def show(self, desk: Desk) -> None:
-        self._desk, run, width = desk, desk.run, self.app.size.width
+    def show(self, state: RunState) -> None:
+        self._state, run, width = state, state.run, self.app.size.width
         spec, summary = run.record.spec, run.summary()
         about = [
             spec.mode.title_text,
             *(["excluded only"] if spec.excluded_only else []),
             engine_names(summary),
         ]
-        edits, progress = _edits(desk, summary), _progress(run, width)
-        if unsaved := desk.editor.unsaved_edits:
+        edits, progress = _edits(state, summary), _progress(run, width)
+        if unsaved := state.workspace.unsaved_edits:
             ended = not run.live and not run.unasked and width < _ROOMY
             progress = Text("  ").join([Text(f"{unsaved:,} unsaved", ACCENT), *[progress] * (not ended)])
-        if rows := len(desk.editor.lesson.rows):
+        if rows := len(state.workspace.lesson.rows):
             progress = Text("  ").join([Text(f"{counted(rows, 'sample')} to try", ACCENT), progress])
         self._title.show(" · ".join([spec.truth.name, *edits, *about]), progress)
 
@@ -59,11 +59,11 @@ class RunHeader(VerticalGroup):
         self._caveat.update(plain(f"! {in_app(weighty or '')}", WARN), layout=False)
 
 
-def _edits(desk: Desk, summary: Summary) -> list[str]:
-    editor, known, parts = desk.editor, summary["known"], []
-    if editor.count:
-        after = f"after {counted(editor.count, 'edit')} {percent(summary['pass_rate'])}"
-        parts.append(f"as run {percent(editor.as_run_pass_rate)}, {after}")
+def _edits(state: RunState, summary: Summary) -> list[str]:
+    workspace, known, parts = state.workspace, summary["known"], []
+    if workspace.count:
+        after = f"after {counted(workspace.count, 'edit')} {percent(summary['pass_rate'])}"
+        parts.append(f"as run {percent(workspace.as_run_pass_rate)}, {after}")
     if known["failures"] or known["lapsed"]:
         parts.append(f"failures: {known['new_failures']:,} new, {known['failures']:,} known")
     return parts

@@ -23,17 +23,17 @@ _INDENT = 7
 
 
 @dataclass(frozen=True, slots=True)
-class Conversation:
+class DrawnStory:
     """Cut where the first wrong turn begins. A story that passed is all `rest`."""
 
     lead_up: list[RenderableType]
     rest: list[RenderableType]
 
 
-def transcript(run: ScoredRun, position: int) -> Conversation:
+def transcript(run: ScoredRun, position: int) -> DrawnStory:
     story, verdict = run.cases[position].story, run.verdicts[position]
     assert story
-    wrong, result = verdict.first_wrong_step if verdict else None, Conversation([], [])
+    wrong, result = verdict.first_wrong_step if verdict else None, DrawnStory([], [])
     for turn, step, judged, answer in shown_steps(story, verdict, run.answers[position].action):
         part = result.lead_up if wrong and turn < wrong.turn else result.rest
         if isinstance(step, StoryEvent):

@@ -15,7 +15,7 @@ from mtt_tui.model.stories import LISTEN, BotAction, Domain, Rule, Story, UserTu
 from mtt_tui.scoring.stories import UNLIKELY_INTENT
 from mtt_tui.text.display import counted
 from mtt_tui.workflows.validation.project import Place, Project, note
-from mtt_tui.workflows.validation.sight import Sight
+from mtt_tui.workflows.validation.sight import PolicyView
 
 _TRAINING_REFUSES = "`rasa train` refuses this, though `rasa data validate` does not."
 
@@ -46,7 +46,7 @@ def contradictions(project: Project, max_history: int | None) -> Iterator[Proble
         for step in choice
     }
     stories = [(story, list(_turns(story, blocks))) for story in paths.stories]
-    yield from _between_stories(stories, Sight(project.domain), max_history)
+    yield from _between_stories(stories, PolicyView(project.domain), max_history)
     yield from _with_rules(stories, paths.rules, project.domain)
 
 
@@ -64,7 +64,7 @@ def _turns(story: Story, blocks: dict[int, Block]) -> Iterator[_Turn]:
 
 
 def _between_stories(
-    stories: Sequence[tuple[Story, list[_Turn]]], sight: Sight, max_history: int | None
+    stories: Sequence[tuple[Story, list[_Turn]]], sight: PolicyView, max_history: int | None
 ) -> Iterator[Problem]:
     following: defaultdict[int, dict[str, _Turn]] = defaultdict(dict)
     for story, turns in stories:

@@ -8,7 +8,7 @@ from mtt_tui.formats.syntax.yaml_nodes import is_null
 from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import Problem
 from mtt_tui.model.stories import Domain
-from mtt_tui.workflows.validation.project import Entry, Project, note
+from mtt_tui.workflows.validation.project import Declared, Project, note
 
 # Each with the key that it needs.
 _MAPPING_TYPES = {
@@ -70,13 +70,13 @@ def _list_faults(project: Project) -> Iterator[Problem]:
                 yield Problem("error", message, *entry.place)
 
 
-def _mappings(project: Project) -> Iterator[tuple[Entry, Mapping[str, Json]]]:
+def _mappings(project: Project) -> Iterator[tuple[Declared, Mapping[str, Json]]]:
     for entry in project.entries["slots"]:
         if slot := project.domain.slots.get(entry.name):
             yield from ((entry, mapping) for mapping in slot.mappings)
 
 
-def _condition_faults(slot: Entry, mapping: Mapping[str, Json], domain: Domain) -> Iterator[Problem]:
+def _condition_faults(slot: Declared, mapping: Mapping[str, Json], domain: Domain) -> Iterator[Problem]:
     conditions, on_trigger = mapping.get("conditions"), mapping.get("type") == "from_trigger_intent"
     for condition in conditions if isinstance(conditions, list) else ():
         if not isinstance(condition, dict) or not (form := str(condition.get("active_loop") or "")):
@@ -88,5 +88,5 @@ def _condition_faults(slot: Entry, mapping: Mapping[str, Json], domain: Domain) 
             yield _fault(slot, form, f"{waits} never asks for it. Add it to required_slots.")
 
 
-def _fault(slot: Entry, word: str, message: str) -> Problem:
+def _fault(slot: Declared, word: str, message: str) -> Problem:
     return Problem("error", f"a mapping of the slot {slot.name!r} {message}", *slot.place_of(word))

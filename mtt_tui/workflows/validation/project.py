@@ -38,7 +38,7 @@ def note(message: str, path: Path | str | None = None, line: int | None = None) 
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Declared:
     """One name of a domain's section, or a response among the data."""
 
     name: str
@@ -56,7 +56,7 @@ class Project:
     domain_path: Path
     domain: Domain = field(default_factory=Domain)
     is_rasa_3: bool = True
-    entries: dict[str, list[Entry]] = field(default_factory=lambda: {name: [] for name in _SECTIONS})
+    entries: dict[str, list[Declared]] = field(default_factory=lambda: {name: [] for name in _SECTIONS})
     examples: list[tuple[Case, Place]] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
 
@@ -182,11 +182,11 @@ def _is_too_new(version: Node | None) -> bool:
     )
 
 
-def _entries(section: Node | None, path: Path) -> Iterator[Entry]:
+def _entries(section: Node | None, path: Path) -> Iterator[Declared]:
     """Whether it is a mapping, or a list of names and mappings."""
     for item in [section] if isinstance(section, MappingNode) else items(section):
         for name, details in item.value if isinstance(item, MappingNode) else [(item, None)]:
-            yield Entry(scalar(name), (str(path), line_of(name)), details)
+            yield Declared(scalar(name), (str(path), line_of(name)), details)
             # In a list, Rasa takes any further key for a property that was indented too little.
             if item is not section:
                 break

@@ -10,7 +10,7 @@ from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.stories import BotAction, Domain, Step, UserTurn
 
 
-class Sight:
+class PolicyView:
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
         self._entities = details_of(domain, "entities")

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.engines.local_nlu.edges import Edges
-from mtt_tui.engines.local_nlu.phrases import Mark
-from mtt_tui.engines.local_nlu.tagger import Mention, Slot
+from mtt_tui.engines.local_nlu.phrases import Candidate
+from mtt_tui.engines.local_nlu.tagger import Mention, TagType
 from mtt_tui.engines.local_nlu.training import train_model
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.cases import Annotation, Case
@@ -183,6 +183,6 @@ def test_nothing_to_learn_from(cases):
 )
 def test_edges_move_to_the_dictionary_entry_only_past_spare_words(last, spans, expected):
     edges = Edges({"city": ["city"]}, {"city": frozenset()}, frozenset({"to", "please"}))
-    mentions = [Mention(*span, Slot("city", None, None)) for span in spans]
-    adjusted = edges.adjust(mentions, ["to", "new", "york", last], [Mark(1, 3, "city")])
+    mentions = [Mention(*span, TagType("city", None, None)) for span in spans]
+    adjusted = edges.adjust(mentions, ["to", "new", "york", last], [Candidate(1, 3, "city")])
     assert [mention[:2] for mention in adjusted] == expected
