@@ -12,7 +12,7 @@ from pathlib import Path
 
 import resvg_py
 
-from mtt_tui.workflows.demo import copy_sample
+from mtt_tui.cli.demo import copy_sample
 from tests.reports.browser import screenshot
 from tests.ui.driver import User, using
 

@@ -1,4 +1,5 @@
 import json
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -19,10 +20,12 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Marks a test by the fixtures that it uses, so that no mark is forgotten."""
+    """Marks a test by what it uses, so that no mark is forgotten."""
     for item in items:
         if REAL_FIXTURES.intersection(item.fixturenames):
             item.add_marker("real")
+        if item.path.parent.name == "ui" or "using" in item.function.__code__.co_names:
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")
@@ -50,8 +53,9 @@ def isolated(tmp_path, tmp_path_factory, model_cache, monkeypatch):
     """Each test works in an empty folder, and never sees the developer's own settings."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MTT_CACHE", str(model_cache))
-    monkeypatch.setenv("MTT_STATE", str(tmp_path_factory.mktemp("state")))
-    monkeypatch.setenv("MTT_CONFIG", str(tmp_path_factory.mktemp("config")))
+    # Not `mktemp`, which lists every earlier test's folder to number a new one.
+    for name in ("MTT_STATE", "MTT_CONFIG"):
+        monkeypatch.setenv(name, tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
     monkeypatch.delenv("NO_COLOR", raising=False)
 
 

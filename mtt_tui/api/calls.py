@@ -21,10 +21,10 @@ from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.function import Function
 from mtt_tui.formats.reading import read_as
 from mtt_tui.model.errors import InputError, MttError, os_error_words
+from mtt_tui.reports.diff import diff_runs
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import did_you_mean
-from mtt_tui.triage.diff import diff_runs
 from mtt_tui.workflows.check import check_file
 from mtt_tui.workflows.explain import Explain
 from mtt_tui.workflows.job import Listener

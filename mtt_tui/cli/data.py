@@ -56,7 +56,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _split(args: argparse.Namespace) -> int:
-    from mtt_tui.workflows.split import split_data
+    from mtt_tui.experiments.split import split_data
 
     result = split_data(args.nlu, args.training_fraction, args.random_seed, args.out)
     print_problems_as_asked(result.problems, args)

@@ -14,17 +14,16 @@ from mtt_tui.cli.run_options import RUN_HELP
 from mtt_tui.formats.rasa.results import Listed, ResultPart, holds_results
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.case_text import answer_parts
+from mtt_tui.reports.diff import Pair, RunDiff, diff_runs
 from mtt_tui.reports.diff_groups import OF_RASA_FOLDERS, DiffGroup, Sides, grouped
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import engine_names, score_line
+from mtt_tui.reports.rasa.diff import PartDiff, diff_results
 from mtt_tui.reports.styled import QUIET, plain, sign
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import find_run, is_experiment
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import percent, shown_path
-from mtt_tui.triage.diff import RunDiff, diff_runs
-from mtt_tui.triage.pairing import Pair
-from mtt_tui.triage.results_diff import PartDiff, diff_results
 from mtt_tui.workflows.report import edits_left_out
 
 MOST_CASES = 10

@@ -57,7 +57,7 @@ def execute(args: argparse.Namespace) -> int:
         }
         print_json({"format": FORMAT, "file": str(args.output), **counts})
     else:
-        hint = f" Confirm them with: mtt draft {shlex.quote(shown_path(args.output))}" * bool(proposed)
+        hint = f" Confirm them with: mtt draft {shlex.quote(shown_path(args.output))}" if proposed else ""
         print(
             visible(f"{args.output}: {counted(len(job.rows), 'row')}, {proposed:,} of them proposed.{hint}")
         )

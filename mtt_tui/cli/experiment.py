@@ -13,11 +13,11 @@ from mtt_tui.cli.run_options import run_options
 from mtt_tui.cli.summary import print_findings
 from mtt_tui.cli.verbose import listener_for
 from mtt_tui.experiments.experiment import Experiment, Point, Rank
+from mtt_tui.experiments.jobs import ExperimentJob, ResumeExperiment
+from mtt_tui.experiments.report import ExperimentResult, report_experiment
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.styled import BAD, QUIET, plain
 from mtt_tui.text.display import counted, percent, shown_path
-from mtt_tui.workflows.experiment import ExperimentJob, ResumeExperiment
-from mtt_tui.workflows.experiment_report import ExperimentResult, report_experiment
 
 
 def resume(folder: Path, args: argparse.Namespace) -> int:

@@ -13,8 +13,12 @@ from mtt_tui.cli.plain_run import perform
 from mtt_tui.cli.run_options import RUN_HELP, add_engine_options, add_option, run_options
 from mtt_tui.cli.summary import some_places
 from mtt_tui.config.options import OPTIONS, RunOptions
+from mtt_tui.diagnosis.root_causes.explanation import RootCause, explanation_of
+from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
 from mtt_tui.engines.meter import Budget, BudgetSpent
-from mtt_tui.model.cases import Json
+from mtt_tui.fixes.remedies import remedy_for
+from mtt_tui.model.annotations import Json
+from mtt_tui.reports.diff import diff_runs
 from mtt_tui.reports.effort import amount
 from mtt_tui.reports.headline import robustness_rows
 from mtt_tui.reports.root_causes import root_cause_table
@@ -22,10 +26,6 @@ from mtt_tui.reports.styled import BAD, QUIET, plain
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
-from mtt_tui.triage.diff import diff_runs
-from mtt_tui.triage.roots.causes import RootCause, explanation_of
-from mtt_tui.triage.roots.knowledge import Knowledge
-from mtt_tui.triage.teaching.remedies import remedy_for
 from mtt_tui.workflows.explain import Explain
 from mtt_tui.workflows.probing import runs_here
 from mtt_tui.workflows.retrain import Retrain, requests_of_a_try, set_up_again

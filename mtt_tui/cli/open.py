@@ -41,7 +41,7 @@ def _print(folder: Path) -> None:
     from mtt_tui.cli.summary import print_summary
     from mtt_tui.experiments.experiment import Experiment
     from mtt_tui.experiments.manifest import Manifest
-    from mtt_tui.workflows.experiment_report import ExperimentResult
+    from mtt_tui.experiments.report import ExperimentResult
     from mtt_tui.workflows.report import edits_left_out
 
     if is_experiment(folder):

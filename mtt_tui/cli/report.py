@@ -13,7 +13,8 @@ from mtt_tui.cli.output import print_json, print_problems
 from mtt_tui.cli.run_options import RUN_HELP, add_gate_options, add_option, run_options
 from mtt_tui.cli.summary import print_cases, print_findings, print_gates, some_places
 from mtt_tui.config.options import OPTIONS
-from mtt_tui.model.cases import Json
+from mtt_tui.diagnosis.query import Query
+from mtt_tui.model.annotations import Json
 from mtt_tui.reports import tables
 from mtt_tui.reports.headline import count_cases, engine_names
 from mtt_tui.reports.overview import Findings
@@ -21,7 +22,6 @@ from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.history import find_run, is_experiment, run_within
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.query import Query
 from mtt_tui.workflows.gates import exit_status
 from mtt_tui.workflows.report import report_again, report_with_edits
 

@@ -8,7 +8,7 @@ from mtt_tui.engines.base import EngineContext
 from mtt_tui.engines.llm.engine import LlmNlu
 from mtt_tui.engines.llm.sent import readable_request
 from mtt_tui.engines.registry import nlu_abilities, opened
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import visible
 from mtt_tui.text.secrets import redact_json

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, result_console
 from mtt_tui.cli.output import print_json
+from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import (
@@ -26,7 +27,6 @@ from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, sign
 from mtt_tui.runs.history import experiment_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, shown_path
-from mtt_tui.triage.query import is_failure
 
 MOST_CAUSES = 5
 MOST_FAILURES = 10
@@ -129,7 +129,7 @@ def _print_root_causes(console: Console, table: RootCauseTable) -> None:
 
 def _print_causes(console: Console, found: Findings) -> None:
     # A cause of one case says no more than that case's own row.
-    causes = [cause for cause in found.causes if len(cause.positions) > 1][:MOST_CAUSES]
+    causes = [cause for cause in found.symptoms if len(cause.positions) > 1][:MOST_CAUSES]
     if causes:
         console.print(Text("Top causes", "bold"))
         mode = found.overview["mode"]
@@ -137,7 +137,7 @@ def _print_causes(console: Console, found: Findings) -> None:
             (Text(count_cases(mode, len(cause.positions)), BAD), plain(cause.sentence)) for cause in causes
         ]
         print_rows(console, rows, counts=True)
-        print_more(console, len(found.causes) - len(causes), "see them with `mtt report --by cause`")
+        print_more(console, len(found.symptoms) - len(causes), "see them with `mtt report --by cause`")
         if found.run.rules.mode.uses_nlu and not experiment_of(found.run.folder):
             console.print(Text("These are symptoms; `mtt explain` finds their root causes", QUIET))
         console.print()

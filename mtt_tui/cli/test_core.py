@@ -8,9 +8,9 @@ from mtt_tui.cli.experiment import perform_experiment
 from mtt_tui.cli.run_options import LANGUAGE_HELP, NO_EFFECT, positive
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import stories_for_core
+from mtt_tui.experiments.jobs import CoreComparison, ExperimentJob
 from mtt_tui.model.errors import InputError
 from mtt_tui.workflows.evaluate import EvaluateStories
-from mtt_tui.workflows.experiment import CoreComparison, ExperimentJob
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +65,7 @@ def compare_models(args: argparse.Namespace) -> int:
 
 
 def comparison(args: argparse.Namespace, models: list[str] | None, options: RunOptions) -> ExperimentJob:
-    from mtt_tui.workflows.core_plan import CoreRequest
+    from mtt_tui.experiments.core.plan import CoreRequest
 
     if args.fail_on_prediction_errors:
         raise InputError(

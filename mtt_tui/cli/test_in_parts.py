@@ -13,12 +13,12 @@ from mtt_tui.cli.verbose import listener_for
 from mtt_tui.config.layers import with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import DATA
+from mtt_tui.experiments.jobs import ExperimentJob
+from mtt_tui.experiments.report import ExperimentResult
 from mtt_tui.formats.rasa.project import find_test_stories
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.overview import Findings
 from mtt_tui.workflows.evaluate import EvaluateStories, nlu_options, own_gates
-from mtt_tui.workflows.experiment import ExperimentJob
-from mtt_tui.workflows.experiment_report import ExperimentResult
 
 
 def execute(args: argparse.Namespace, options: RunOptions) -> int:

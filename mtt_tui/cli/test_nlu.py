@@ -13,7 +13,7 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.workflows.evaluate import EvaluateNlu
 
 if TYPE_CHECKING:
-    from mtt_tui.workflows.experiment import ExperimentJob
+    from mtt_tui.experiments.jobs import ExperimentJob
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
@@ -143,8 +143,8 @@ def run_experiment(args: argparse.Namespace) -> int:
 
 
 def experiment(args: argparse.Namespace, data: Path, options: RunOptions) -> "ExperimentJob":
+    from mtt_tui.experiments.jobs import Comparison, CrossValidation
     from mtt_tui.experiments.manifest import DEFAULT_SEED, ExperimentRequest
-    from mtt_tui.workflows.experiment import Comparison, CrossValidation
 
     request = ExperimentRequest(
         data=data,

@@ -15,7 +15,7 @@ from mtt_tui.text.display import counted
 from mtt_tui.workflows.train import Destination, train_nlu
 
 if TYPE_CHECKING:
-    from mtt_tui.workflows.core_train import CoreTraining
+    from mtt_tui.experiments.core.training import CoreTraining
 
 _RASA_HELP = "the `rasa` command or its environment (default: from PATH)"
 
@@ -113,8 +113,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _train_whole_bot(args: argparse.Namespace) -> int:
-    from mtt_tui.engines.rasa.handover import hand_over
-    from mtt_tui.engines.rasa.installation import find_rasa
+    from mtt_tui.engines.rasa.installation import find_rasa, hand_over
 
     instead = "For the built-in baseline instead, run `mtt train nlu` or `mtt train core`."
     rasa = find_rasa(args.rasa, "Training the whole bot needs Rasa", instead)
@@ -144,7 +143,7 @@ def _train_nlu(args: argparse.Namespace) -> int:
 
 
 def _train_core(args: argparse.Namespace) -> int:
-    from mtt_tui.workflows.core_train import CoreTraining, read_bot, train_one
+    from mtt_tui.experiments.core.training import CoreTraining, read_bot, train_one
 
     pipelines = load_pipelines(args.config) if args.config else [DEFAULT_PIPELINE]
     trainers = [config_trainer(pipeline, RasaAccess(args.rasa)) for pipeline in pipelines]
@@ -174,7 +173,7 @@ def _train_core(args: argparse.Namespace) -> int:
 
 def _train_to_compare(request: "CoreTraining", args: argparse.Namespace) -> int:
     from mtt_tui.cli.plain_run import perform
-    from mtt_tui.workflows.core_train import ComparisonTraining
+    from mtt_tui.experiments.core.training import ComparisonTraining
 
     perform(job := ComparisonTraining(request), listener_for(args))
     for (config, reason), count in job.failures.items():

@@ -29,8 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mtt_tui.workflows.validation import Note, validate
-    from mtt_tui.workflows.validation.project import CONFIG, DOMAIN
+    from mtt_tui.validation.project import CONFIG, DOMAIN
+    from mtt_tui.validation.validate import Note, validate
 
     given = vars(args)
     if given.get("max_history", 1) < 1:

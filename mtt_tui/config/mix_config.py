@@ -10,7 +10,7 @@ from mtt_tui.config.spec import ConfigFile, EngineSpec
 from mtt_tui.config.variables import VARIABLE
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.strict_json import parse_json
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.modes import Mode
 from mtt_tui.text.display import did_you_mean

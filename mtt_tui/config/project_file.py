@@ -9,7 +9,7 @@ from mtt_tui.config.options import OPTIONS, PATH_OPTIONS, RunOptions, checked_op
 from mtt_tui.config.spec import ConfigFile, EngineSpec
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.toml import read_toml
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import did_you_mean
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mtt_tui.config.options import RunOptions, ScoringOptions
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import Problem
 from mtt_tui.model.modes import Mode
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mtt_tui.config.folders import config_folder
 from mtt_tui.formats.syntax.toml import read_toml, update_toml
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import register_secret
 

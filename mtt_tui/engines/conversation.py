@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.stories import Domain, Slot, Step, StoryEvent
 
 REJECTED = "action_execution_rejected"

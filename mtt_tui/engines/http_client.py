@@ -15,7 +15,7 @@ from typing import Any
 
 import httpx
 
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import (
     EngineError,
     EngineRefused,

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Usage
-from mtt_tui.model.cases import Json
 
 _MILLION = 1_000_000
 _budget: ContextVar["Budget | None"] = ContextVar("budget", default=None)

@@ -6,12 +6,16 @@ from pathlib import Path
 
 from mtt_tui.config.rasa_project import RASA_CONFIG
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.engines.local_dialogue.settings import DialogueSettings
-from mtt_tui.engines.local_nlu.config import TrainingSettings, read_dialogue_config, read_local_config
+from mtt_tui.engines.local_nlu.config import (
+    DialogueSettings,
+    TrainingSettings,
+    read_dialogue_config,
+    read_local_config,
+)
 from mtt_tui.engines.rasa.installation import find_rasa
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import redact
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mtt_tui.config.options import OPTIONS
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.config.variables import expand_variables
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import did_you_mean
 from mtt_tui.text.secrets import register_secret, register_url_secrets

@@ -77,7 +77,7 @@ class Voice:
             raise
         if process.returncode:
             last = redact(said.decode(errors="replace").strip().rpartition("\n")[2])[:200]
-            cause = f"{self.name} ended with status {process.returncode}" + f" ({last})" * bool(last)
+            cause = f"{self.name} ended with status {process.returncode}" + (f" ({last})" if last else "")
             raise EngineError(f"{cause}. Try its command by hand, and check --speak.")
         return sound
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from mtt_tui.experiments.manifest import Cell, Kind, Manifest
-from mtt_tui.experiments.results.standings import CellState, Point, Rank, learning_curves, ranking
-from mtt_tui.experiments.status import CellStatus, ExperimentStatus
-from mtt_tui.model.cases import Json
+from mtt_tui.experiments.manifest import Cell, CellStatus, ExperimentStatus, Kind, Manifest
+from mtt_tui.experiments.standings import CellState, Point, Rank, learning_curves, ranking
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.history import POOLED_NAME, experiment_folders

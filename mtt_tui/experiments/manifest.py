@@ -1,22 +1,54 @@
-"""What is asked of an experiment, and its manifest: written once, with nothing of what a cell trains."""
+"""What is asked of an experiment, and the versioned files that tell of it: its manifest and its status."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from mtt_tui.config.options import RunOptions
-from mtt_tui.experiments.documents import read_document, write_document
-from mtt_tui.model.cases import Json
-from mtt_tui.runs.codec import each, reader, stored_options
+from mtt_tui.formats.files import write_atomically
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.errors import InputError
+from mtt_tui.runs import codec
+from mtt_tui.runs.codec import by_name, each, reader, stored_options
 from mtt_tui.runs.history import MANIFEST_NAME
 
-Kind = Literal["cross-validation", "comparison"]
-SubjectName = Literal["nlu", "core"]
 if TYPE_CHECKING:
     from mtt_tui.reports.rasa.files import RasaFileOptions
 
+
+FORMAT = 1
+
+T = TypeVar("T")
+Kind = Literal["cross-validation", "comparison"]
+SubjectName = Literal["nlu", "core"]
+
 DEFAULT_SEED = 42
+FILE_NAME = "status.json"
+
+State = Literal["waiting", "running", "done", "failed"]
+
+
+def write_document(path: Path, content: object) -> None:
+    write_atomically(path, codec.encode({"format": FORMAT, "content": content}))
+
+
+def read_document(path: Path, decode: Callable[[Any], T]) -> T:
+    with codec.readable("The experiment is damaged. Restore a copy, or run again.", path):
+        document = json.loads(_content(path))
+        if (version := document["format"]) > FORMAT:
+            raise InputError(
+                f"This experiment has format {version}, and this mtt reads up to {FORMAT}. Upgrade mtt.", path
+            )
+        return decode(document["content"])
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}. Restore a copy, or run again.", path) from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,3 +120,40 @@ class ExperimentRequest:
     files: "RasaFileOptions | None" = None
     options: RunOptions = field(default_factory=RunOptions)
     """The engine, scoring and gate options."""
+
+
+@dataclass(frozen=True, slots=True)
+class CellStatus:
+    state: State = "waiting"
+    activity: str = ""
+    score: float | None = None
+    reason: str = ""
+    engine: str = ""
+    unanswered: int = 0
+
+    @property
+    def finished(self) -> bool:
+        return self.state == "done" and not self.unanswered
+
+
+@dataclass(slots=True)
+class ExperimentStatus:
+    cells: dict[str, CellStatus] = field(default_factory=dict)
+    """By the cell's name."""
+    conclusion: list[str] = field(default_factory=list)
+    figures: dict[str, Json] = field(default_factory=dict)
+    """What the conclusion says, for programs."""
+
+    def of(self, name: str) -> CellStatus:
+        return self.cells.get(name, CellStatus())
+
+    def save(self, folder: Path) -> None:
+        write_document(folder / FILE_NAME, self)
+
+    @staticmethod
+    def load(folder: Path) -> "ExperimentStatus":
+        path = folder / FILE_NAME
+        return read_document(path, _status) if path.exists() else ExperimentStatus()
+
+
+_status = reader(ExperimentStatus, cells=by_name(reader(CellStatus, {"state": "waiting"})))

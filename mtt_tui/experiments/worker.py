@@ -1,4 +1,4 @@
-"""The process behind a `ProcessSlot`. It ends when its connection closes, however the other side went."""
+"""The process behind a `ProcessExecutor`. It ends when its connection closes, however the other side went."""
 
 import os
 import signal
@@ -7,8 +7,8 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from mtt_tui.experiments.running.attempts import StepReport, attempt
-from mtt_tui.experiments.subject import Work
+from mtt_tui.experiments.cells import Work
+from mtt_tui.experiments.executors import StepReport, attempt
 
 
 def serve(connection: Connection) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from mtt_tui.model.cases import Annotation
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.dataset import Dataset, Lexicon
 
 

@@ -18,7 +18,6 @@ _MARKS = {"\ufeff".encode(name): name for name in _UNICODE}
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 _WORD = re.compile(r"[A-Za-z\x80-\uffff]+")
 _SEPARATORS = r"([\t\r\n,;])"
-_CONFLICT = re.compile(r"^(?:<{7}|>{7}) \S+[^\t\n]*\t*$", re.MULTILINE)
 NOT_UNICODE = "this file is not Unicode, so it was read as Windows-1252"
 MAX_LINES = 5_000_000
 _NAME_IT = "Name the file's encoding with --encoding, or save it as UTF-8."
@@ -109,13 +108,6 @@ def decode(data: bytes, path: Path) -> TextFile:
     return TextFile(path, raw, encoding, bom, hashlib.sha256(data).hexdigest(), warnings, original)
 
 
-def refuse_merge_conflict(file: TextFile) -> None:
-    """Both sides and the markers would otherwise be read as data."""
-    if ("<<<<<<<" in file.raw or ">>>>>>>" in file.raw) and (marker := _CONFLICT.search(text := file.text)):
-        message = "Git left a merge conflict here. Keep one side, and delete its three marker lines."
-        raise InputError(message, file.path, text.count("\n", 0, marker.start()) + 1)
-
-
 def _named_encoding(data: bytes) -> str | None:
     """By the user, else by an XML declaration."""
     return assumed_encoding() or (declared[1].decode() if (declared := _XML_ENCODING.match(data)) else None)
@@ -129,13 +121,3 @@ def _not_unicode(raw: str, path: Path) -> tuple[Problem, ...]:
     remedy = "If that is wrong, name its encoding with --encoding, such as cp1250."
     message = f"{NOT_UNICODE}: {words}. {remedy}"
     return (Problem("warning", message, str(path), raw.count("\n", 0, found[0].start()) + 1),)
-
-
-def paste_remedy(text: str, line: int) -> str | None:
-    """For a syntax error at `line`: text that was copied from a web page has faults that are hard to see."""
-    lines = text.split("\n")[max(line - 2, 0) : line]
-    if any(each.startswith("```") for each in lines):
-        return "Remove the ``` lines around it."
-    if any("\xa0" in each for each in lines):
-        return "There is a no-break space on this line or the one before. Type an ordinary space."
-    return None

@@ -1,10 +1,15 @@
-"""Giving offsets, which Rasa's markup needs, to annotations that name only words or a value."""
+"""Giving offsets to annotations that name only words, and checking those that a file gives."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.text.spans import Locator, Span, overlap
+
+# Latin, Greek and Cyrillic letters, with their combining accents.
+_INSIDE_A_WORD = re.compile("(?<=[A-Za-z\u00c0-\u052f])[A-Za-z\u00c0-\u052f]")
 
 
 def with_offsets(
@@ -55,3 +60,10 @@ def _marked(
         role=annotation.role or role or None,
         group=annotation.group,
     )
+
+
+def cut_word(entity: Annotation, text: str) -> str | None:
+    """A warning, if the entity starts or ends inside a word."""
+    if any(_INSIDE_A_WORD.match(text, edge or 0) for edge in (entity.start, entity.end)):
+        return f"the entity {entity.literal!r} cuts a word. Check its offsets."
+    return None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.formats.archives import ZIP_MARK, read_archive
-from mtt_tui.formats.decoding import decode, refuse_merge_conflict
+from mtt_tui.formats.decoding import decode
 from mtt_tui.formats.files import read_bytes
 from mtt_tui.formats.packages import Folder
 from mtt_tui.formats.rasa.load import read_rasa_folder
@@ -18,6 +18,7 @@ from mtt_tui.formats.registry import (
     formats_that_exclude,
     recognise_format,
 )
+from mtt_tui.formats.syntax.faults import refuse_merge_conflict
 from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.formats.vendors.unread import refuse_unread_bytes, refuse_unread_text
 from mtt_tui.model.cases import Case

@@ -11,8 +11,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from mtt_tui.formats.decoding import TextFile, decode, refuse_merge_conflict
+from mtt_tui.formats.decoding import TextFile, decode
 from mtt_tui.formats.files import check_size, read_bytes
+from mtt_tui.formats.syntax.faults import refuse_merge_conflict
 from mtt_tui.model.errors import InputError, Problem
 
 _ZIP_FAULTS = (

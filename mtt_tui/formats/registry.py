@@ -75,10 +75,11 @@ def _rasa(kind: str, suffixes: tuple[str, ...], sign: str, **more: Any) -> Forma
     return Format(kind, "Rasa data", suffixes, lambda file: read(file, kind), sign, split=split, **more)
 
 
-def _vendor(name: str, title: str, sign: str, suffixes: tuple[str, ...] = (), **more: Any) -> Format:
+def _vendor(
+    name: str, title: str, sign: str, suffixes: tuple[str, ...] = (), module: str = "", **more: Any
+) -> Format:
     """Most come as `.json` or `.txt`, so the content decides."""
-    module = name.replace("-", "_")
-    read = _code(f"vendors.{module}:read_{module}")
+    read = _code(f"vendors.{module or name}:read_{name.replace('-', '_')}")
     return Format(name, title, suffixes, read, sign, sign_beats_suffix=True, **more)
 
 
@@ -178,19 +179,31 @@ FORMATS = [
         has_excluded=True,
         how_to_exclude='the "partition" dev or test. Name a file with those',
     ),
-    _vendor("slurp", "A SLURP file", _json_lines("sentence_annotation"), has_audio=True),
+    _vendor("slurp", "A SLURP file", _json_lines("sentence_annotation"), module="massive", has_audio=True),
     _vendor(
         "nemo",
         "A NeMo manifest",
         _json_lines("audio_filepath|audio_filename"),
+        module="speech_sets",
         has_audio=True,
         is_partly_labelled=True,
     ),
     _vendor(
-        "common-voice", "A Common Voice table", _header("client.?id", "path", "sentence"), has_audio=True
+        "common-voice",
+        "A Common Voice table",
+        _header("client.?id", "path", "sentence"),
+        module="speech_sets",
+        has_audio=True,
     ),
     _vendor("lex", "A Lex test set", _header("input", "expected.?output.?intent")),
-    _vendor("conll", "A CoNLL file", _CONLL_SIGN, (".conll", ".bio", ".iob"), is_partly_labelled=True),
+    _vendor(
+        "conll",
+        "A CoNLL file",
+        _CONLL_SIGN,
+        (".conll", ".bio", ".iob"),
+        module="bio",
+        is_partly_labelled=True,
+    ),
     _packed(
         "dialogflow-cx",
         "A Dialogflow CX export",
@@ -207,7 +220,7 @@ FORMATS = [
         ("intents/*_usersays_*.json",),
         named_by=("agent.json",),
     ),
-    _packed("bio", "A BIO set", "bio_files:read_bio", ("seq.in",), named_by=("seq.in", "seq.out", "label")),
+    _packed("bio", "A BIO set", "bio:read_bio", ("seq.in",), named_by=("seq.in", "seq.out", "label")),
     RECORDS,
 ]
 FORMAT_BY_SUFFIX = {suffix: each.name for each in reversed(FORMATS) for suffix in each.suffixes}

@@ -161,4 +161,4 @@ def _as_one(group: list[Case], *, counts: bool) -> Case:
 
 
 def _joined(values: list[str]) -> str:
-    return "; ".join(values[:_MOST_VALUES] + ["…"] * (len(values) > _MOST_VALUES))
+    return "; ".join(values[:_MOST_VALUES] + (["…"] if len(values) > _MOST_VALUES else []))

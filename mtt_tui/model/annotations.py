@@ -1,7 +1,11 @@
 """An entity as a truth file expects it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    pass
+
 
 Json = Any
 """A string, number, boolean, list or dict as `json` reads it. `None` means "not stated"."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from mtt_tui.model.cases import Json, entity_label
+from mtt_tui.model.annotations import Json, entity_label
 
 
 class Usage(NamedTuple):

@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from mtt_tui.model.annotations import OPERATORS, Annotation, Json, entity_label
+from mtt_tui.model.annotations import Annotation
 
 if TYPE_CHECKING:
     from mtt_tui.model.stories import Story
 
-__all__ = ["OPERATORS", "Annotation", "Case", "Json", "base_intent", "entity_label", "numbered"]
 
 TRANSCRIBED = "pred_text"
 """The column that holds what a recogniser heard earlier, and the kind of ASR engine that stands for it."""
@@ -59,7 +58,7 @@ class Case:
 
     @property
     def short_place(self) -> str:
-        """Its line, behind its file where several were read as one."""
+        """Its line, as `file:line` where several files were read as one."""
         return f"{self.source}:{self.line}" if self.source else str(self.line)
 
     @property

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 
-from mtt_tui.model.cases import Case, Json, numbered
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.errors import Problem
 from mtt_tui.model.stories import Domain, Rule, Story, StoryFormat
 
@@ -71,7 +72,7 @@ class Dataset:
 
     @property
     def rows(self) -> tuple[Case, ...]:
-        """With the proposals, in the file's order."""
+        """Its cases and its unconfirmed proposals, in the file's order."""
         if not self.proposals:
             return self.cases
         return tuple(sorted((*self.cases, *self.proposals), key=lambda case: case.line))

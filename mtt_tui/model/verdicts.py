@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.answers import Entity
-from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Outcome, Status
 
@@ -27,7 +27,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class FieldDiff:
-    """One field of a structure, or one facet, on both sides. `None` stands for an absent one."""
+    """One field of a structure, or one facet, as expected and as found. `None` stands for an absent one."""
 
     path: str
     expected: Json

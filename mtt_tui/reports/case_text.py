@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from mtt_tui.diagnosis.recordings import harmful_flaw
 from mtt_tui.model.answers import NoAnswer, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.outcomes import Outcome
@@ -14,7 +15,6 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.stories import UNLIKELY_INTENT
 from mtt_tui.text.display import counted, visible
-from mtt_tui.triage.recordings import harmful_flaw
 
 BLAME = {
     "clip": "The clip: NLU gets the true transcription right",

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from mtt_tui.reports.diff import RunDiff
 from mtt_tui.reports.styled import BAD, GOOD, WARN
-from mtt_tui.triage.diff import RunDiff
 
 Sides = tuple[int | None, int | None]
 """A case's positions in the earlier run and in the later one."""

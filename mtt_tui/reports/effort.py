@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Answers
-from mtt_tui.model.cases import Json
 from mtt_tui.model.summary import Summary
 from mtt_tui.text.display import counted, percent
 
@@ -29,7 +29,7 @@ def effort_words(answers: Answers) -> str:
     for role, answer in (("ASR", answers.asr), ("NLU", answers.nlu)):
         if (usage := answer and answer.usage) and (usage.input_tokens or (usage.seconds or 0) >= _NOTICEABLE):
             tokens = f", {usage.input_tokens or 0:,} tokens in and {usage.output_tokens or 0:,} out"
-            parts.append(f"{role} {duration(usage.seconds or 0)}" + tokens * bool(usage.input_tokens))
+            parts.append(f"{role} {duration(usage.seconds or 0)}" + (tokens if usage.input_tokens else ""))
     return " · ".join(parts)
 
 
@@ -46,7 +46,7 @@ def _latency(latency: Mapping[str, Json]) -> str:
     line = f"median {duration(latency['median'])}, 95% within {duration(latency['p95'])}"
     if latency["asr"]["count"] and latency["nlu"]["count"]:
         line += f"; NLU's median is {duration(latency['nlu']['median'])}"
-    at_once = f", up to {latency['at_once']} at once" * (latency["at_once"] > 1)
+    at_once = f", up to {latency['at_once']} at once" if latency["at_once"] > 1 else ""
     return f"{line} ({latency['count']:,} timed{at_once})"
 
 

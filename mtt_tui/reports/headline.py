@@ -5,14 +5,15 @@ from functools import partial
 
 from rich.text import Text
 
-from mtt_tui.model.cases import CONFIRMED, PROPOSED, Json
+from mtt_tui.diagnosis.root_causes.robustness import CHANGES
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import CONFIRMED, PROPOSED
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Outcome
 from mtt_tui.model.summary import WEIGHTY_NOTES, Overview, Summary
 from mtt_tui.reports.styled import OUTCOME_SIGNS, QUIET
 from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, percent
-from mtt_tui.triage.roots.robustness import CHANGES
 
 _SLIGHT = 0.01
 _MOST_FILES = 5
@@ -98,7 +99,7 @@ def untested_lines(overview: Overview, most: int | None = None) -> list[str]:
 
 
 def changed_cases(robustness: Mapping[str, Json]) -> str:
-    sample = f"a sample of {robustness['cases']:,} of " * (robustness["cases"] < robustness["passes"])
+    sample = f"a sample of {robustness['cases']:,} of " if robustness["cases"] < robustness["passes"] else ""
     return (
         f"Changes to {sample}the {counted(robustness['passes'], 'case')} that passed; no score counts them."
     )

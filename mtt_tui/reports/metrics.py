@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from enum import Enum, auto
 
+from mtt_tui.diagnosis.intervals import INTERVAL_KEYS
+from mtt_tui.diagnosis.root_causes.robustness import robustness_json
 from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED
 from mtt_tui.runs.effort import Effort
 from mtt_tui.runs.scored import MAIN_TOTALS
-from mtt_tui.scoring.rasa_view.view import rasa_view
+from mtt_tui.scoring.rasa_view import rasa_view
 from mtt_tui.scoring.tally import Tally
 from mtt_tui.scoring.values import flattened
-from mtt_tui.triage.intervals import INTERVAL_KEYS
-from mtt_tui.triage.roots.robustness import robustness_json
 
 
 class Unit(Enum):

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from mtt_tui.diagnosis.root_causes.finding import finding_of
 from mtt_tui.formats.table.annotation import annotation_value
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import StepAnswer, Transcript
-from mtt_tui.model.cases import Json
 from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, StepVerdict
 from mtt_tui.reports.overview import Findings
@@ -15,7 +16,6 @@ from mtt_tui.runs.clips import made_speech
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.values import found_value
-from mtt_tui.triage.roots.finding import finding_of
 
 FORMAT = 1
 

@@ -4,23 +4,23 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtt_tui.model.cases import Json
+from mtt_tui.diagnosis.breakdown import coverage
+from mtt_tui.diagnosis.intervals import intervals
+from mtt_tui.diagnosis.root_causes.explanation import explanation_of
+from mtt_tui.diagnosis.root_causes.finding import stored
+from mtt_tui.diagnosis.root_causes.robustness import robustness_json
+from mtt_tui.diagnosis.speech import on_perfect_text
+from mtt_tui.diagnosis.suspects.find import find_suspects
+from mtt_tui.diagnosis.suspects.suspicion import Suspicion
+from mtt_tui.diagnosis.symptoms.ranking import find_symptoms
+from mtt_tui.diagnosis.symptoms.wording import Symptom
+from mtt_tui.diagnosis.unseen import value_overlap
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.summary import Overview
 from mtt_tui.reports.rasa.of_run import view_of_run
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.rasa_view.view import RasaView
+from mtt_tui.scoring.rasa_view import RasaView
 from mtt_tui.scoring.tally import rate
-from mtt_tui.triage.causes.model import Symptom
-from mtt_tui.triage.causes.ranking import find_symptoms
-from mtt_tui.triage.coverage import coverage
-from mtt_tui.triage.intervals import intervals
-from mtt_tui.triage.roots.causes import explanation_of
-from mtt_tui.triage.roots.finding import stored
-from mtt_tui.triage.roots.robustness import robustness_json
-from mtt_tui.triage.speech import on_perfect_text
-from mtt_tui.triage.suspects.find import find_suspects
-from mtt_tui.triage.suspects.suspicion import Suspicion
-from mtt_tui.triage.unseen import value_overlap
 
 MOST_CAUSES = 20
 
@@ -33,7 +33,7 @@ class Findings:
 
     run: ScoredRun
     overview: Overview
-    causes: Sequence[Symptom]
+    symptoms: Sequence[Symptom]
     suspects: Mapping[int, Sequence[Suspicion]]
     rasa: RasaView | None = None
     rasa_folder: Path | None = None

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from mtt_tui.formats.table.annotation import by_label, format_annotation
 from mtt_tui.formats.table.delimited import SPLITS_INTO_FORMULA, guarded, quote
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Entity, NoAnswer, Prediction, StepAnswer, Transcript
-from mtt_tui.model.cases import Json
 from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import StepVerdict, Verdict
 from mtt_tui.reports.overview import Findings
@@ -106,8 +106,10 @@ def _step_cells(step: Step, answer: StepAnswer, verdict: StepVerdict) -> dict[st
 
 def _last_columns(run: ScoredRun) -> list[str]:
     """Those that only some runs need."""
-    places = ["fold"] * any(run.parts) + ["file"] * any(case.source for case in run.cases)
-    return places + ["speech"] * bool(made_speech(run.record.spec))
+    places = ["fold"] if any(run.parts) else []
+    if any(case.source for case in run.cases):
+        places.append("file")
+    return places + (["speech"] if made_speech(run.record.spec) else [])
 
 
 def _last_cells(run: ScoredRun, position: int) -> list[Json]:

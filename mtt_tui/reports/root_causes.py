@@ -3,10 +3,10 @@
 from itertools import islice
 from typing import NamedTuple
 
+from mtt_tui.diagnosis.asked import Positions
+from mtt_tui.diagnosis.root_causes.explanation import RootCause, explanation_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
-from mtt_tui.triage.asked import Positions
-from mtt_tui.triage.roots.causes import RootCause, explanation_of
 
 MOST_EXAMPLES = 6
 

@@ -64,7 +64,10 @@ def _step_lines(shown: ShownStep, rules: Rules) -> list[Line]:
         return [Line("·", name, said + "".join(given), ABSENT, "")]
     if judged is None:
         return [Line("·", "action", step.name, ABSENT, "")]
-    notes = ("" if judged.right else f"wrong {judged.kind}", f"after {UNLIKELY_INTENT}" * judged.warned)
+    notes = (
+        "" if judged.right else f"wrong {judged.kind}",
+        f"after {UNLIKELY_INTENT}" if judged.warned else "",
+    )
     sign = "✓" if judged.right else "✗"
     return [Line(sign, "action", step.name, judged.got or ABSENT, ", ".join(filter(None, notes)))]
 

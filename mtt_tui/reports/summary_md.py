@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.reports import headline
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.effort import effort_rows
@@ -69,7 +69,7 @@ def _causes(found: Findings) -> list[list[str]]:
         ]
         return [*_section("Root causes", rows), table.caveats]
     nouns = found.run.rules.mode.nouns
-    causes = found.causes[:MOST_CAUSES]
+    causes = found.symptoms[:MOST_CAUSES]
     return _section(
         "Top causes", [f"- {counted(len(c.positions), *nouns)}: {_text(c.sentence)}" for c in causes]
     )
@@ -92,4 +92,4 @@ def _regressions(found: Findings) -> list[str]:
         f"- {_text(run.place(at))} {_text(run.cases[at].text)}: {_text(outcome(run, at))}"
         for at in positions[:MOST_LISTED]
     ]
-    return rows + [f"- and {len(positions) - MOST_LISTED:,} more"] * (len(positions) > MOST_LISTED)
+    return rows + ([f"- and {len(positions) - MOST_LISTED:,} more"] if len(positions) > MOST_LISTED else [])

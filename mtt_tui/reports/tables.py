@@ -4,15 +4,15 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mtt_tui.model.cases import Json
+from mtt_tui.diagnosis.suspects.find import find_suspects
+from mtt_tui.diagnosis.suspects.suspicion import Suspicion
+from mtt_tui.diagnosis.symptoms.ranking import find_symptoms
+from mtt_tui.diagnosis.symptoms.wording import Symptom
+from mtt_tui.model.annotations import Json
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.overview import Findings, lines_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import percent
-from mtt_tui.triage.causes.model import Symptom
-from mtt_tui.triage.causes.ranking import find_symptoms
-from mtt_tui.triage.suspects.find import find_suspects
-from mtt_tui.triage.suspects.suspicion import Suspicion
 
 Values = dict[str, Json]
 """A float is a rate. There may be more keys than columns."""
@@ -53,7 +53,7 @@ class Source(NamedTuple):
     """The slow searches are made only for the views that need them."""
 
     run: ScoredRun
-    causes: Callable[[], Sequence[Symptom]]
+    symptoms: Callable[[], Sequence[Symptom]]
     suspects: Suspects
 
 
@@ -71,12 +71,12 @@ class ViewSpec:
     """The columns of the app's tab, where its room calls for others."""
 
     def __call__(self, found: Findings) -> Table:
-        return self._table(Source(found.run, lambda: found.causes, lambda: found.suspects))
+        return self._table(Source(found.run, lambda: found.symptoms, lambda: found.suspects))
 
     def of(
         self, run: ScoredRun, suspects: Suspects | None = None, among: Container[int] | None = None
     ) -> Table:
-        """`among` narrows the causes to those failures."""
+        """`among` narrows the symptoms to those failures."""
         return self._table(
             Source(run, lambda: find_symptoms(run, among), suspects or (lambda: find_suspects(run)))
         )

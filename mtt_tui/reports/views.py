@@ -5,6 +5,11 @@ from dataclasses import fields
 from itertools import islice
 from typing import Any
 
+from mtt_tui.diagnosis import breakdown
+from mtt_tui.diagnosis.breakdown import confidence_bins, coverage
+from mtt_tui.diagnosis.root_causes.finding import stored
+from mtt_tui.diagnosis.root_causes.robustness import CHANGES, broken_by, robustness_json
+from mtt_tui.diagnosis.speech import on_perfect_text, word_errors_by_frequency
 from mtt_tui.reports.headline import changed_cases
 from mtt_tui.reports.overview import symptom_json
 from mtt_tui.reports.root_causes import root_cause_table
@@ -12,12 +17,6 @@ from mtt_tui.reports.tables import Source, Values, ViewRow, ViewSpec
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.tally import rate
 from mtt_tui.text.display import counted, percent
-from mtt_tui.triage import breakdown
-from mtt_tui.triage.confidence import confidence_bins
-from mtt_tui.triage.coverage import coverage
-from mtt_tui.triage.roots.finding import stored
-from mtt_tui.triage.roots.robustness import CHANGES, broken_by, robustness_json
-from mtt_tui.triage.speech import on_perfect_text, word_errors_by_frequency
 
 MOST_EXAMPLES = 3
 _Scoring = Callable[[ScoredRun], list[breakdown.Scores]]
@@ -29,7 +28,7 @@ def _values(record: Any) -> Values:
 
 
 def _causes(source: Source) -> Iterator[ViewRow]:
-    for cause in sorted(source.causes(), key=lambda cause: source.run.known.keys() >= set(cause.positions)):
+    for cause in sorted(source.symptoms(), key=lambda cause: source.run.known.keys() >= set(cause.positions)):
         known = sum(position in source.run.known for position in cause.positions)
         values, notes = symptom_json(source.run, cause), (*cause.details, cause.advice)
         in_tab = {"sentence": f"{cause.sentence}  ({known:,} known)"} if known else {}

@@ -47,4 +47,4 @@ def heard_clip(spec: RunSpec, case: Case) -> Clip:
 def made_speech(spec: RunSpec) -> str:
     """Goes with each result, so that none passes for one on real, unchanged recordings."""
     voice, condition = f"synthetic speech ({spec.voice})", f"speech degraded by {spec.condition}"
-    return ", ".join([voice] * bool(spec.voice) + [condition] * bool(spec.condition))
+    return ", ".join(([voice] if spec.voice else []) + ([condition] if spec.condition else []))

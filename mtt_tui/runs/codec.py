@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from mtt_tui.config.options import LIST, OPTIONS, PATH_OPTIONS, RunOptions, ScoringOptions, options_from
 from mtt_tui.config.spec import EngineSpec, RunSpec
 from mtt_tui.engines.base import EngineInfo
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.answers import (
     ActionChoice,
     Answer,
@@ -28,7 +29,7 @@ from mtt_tui.model.answers import (
     Transcript,
     Usage,
 )
-from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import BotAction, Step, Story, StoryEvent, UserTurn

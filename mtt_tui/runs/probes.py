@@ -13,8 +13,7 @@ from mtt_tui.model.errors import EngineChanged
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import connect
 from mtt_tui.runs.repeats import REPEATS
-from mtt_tui.runs.store import RunStore, answer_row
-from mtt_tui.runs.writer import SECONDS_BETWEEN_COMMITS
+from mtt_tui.runs.store import SECONDS_BETWEEN_COMMITS, RunStore, answer_row
 
 PROBED = ("explanation", "robustness", REPEATS)
 """The names under which a run stores what its probes and repeats showed."""

@@ -8,8 +8,9 @@ from random import Random
 
 from mtt_tui.engines.base import Progress
 from mtt_tui.engines.meter import BudgetSpent
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Replay, Stage, Transcript
-from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.cases import Case
 from mtt_tui.runs import codec
 from mtt_tui.runs.runner import Runner, Task, run_workers
 from mtt_tui.runs.store import answer_row

@@ -22,7 +22,7 @@ _ROOT_END = re.compile(r"[:.]")
 
 @dataclass(frozen=True, slots=True)
 class Shift:
-    """What came into use or went out of it."""
+    """The names and values that an edit brought into the truth, or took out of it."""
 
     intents: bool
     entity_roots: set[str]
@@ -164,7 +164,7 @@ class RevisableRun:
         self.version += bool(touched)
 
     def wrong_answer(self, position: int) -> str | None:
-        """What a mark is tied to; `None` unless the case failed."""
+        """A failure's answer as text, to which a known mark is tied. `None` unless it failed."""
         verdict = self.verdicts[position]
         if verdict is None or verdict.status is not Status.FAILED:
             return None

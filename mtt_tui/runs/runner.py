@@ -21,7 +21,7 @@ from mtt_tui.model.modes import Mode
 from mtt_tui.runs.clips import as_heard, recorded_clip
 from mtt_tui.runs.record import Activity
 from mtt_tui.runs.stages import heard_speech, next_stage
-from mtt_tui.runs.writer import AnswerWriter
+from mtt_tui.runs.store import AnswerWriter
 from mtt_tui.text.secrets import redact
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class Task:
 
 
 async def run_workers(work: Callable[[], Coroutine[None, None, None]], count: int) -> None:
-    """The first error ends them all, and is raised as it is."""
+    """Runs copies of one worker at once. The first error ends them all, and is raised as it is."""
     workers = [asyncio.create_task(work()) for _ in range(count)]
     try:
         await asyncio.gather(*workers)
@@ -148,7 +148,7 @@ class Runner:
         self._done += 1
 
     async def ask_anew(self, task: Task) -> Answers:
-        """The answers that are scored, once more. Nothing is stored."""
+        """Asks again for the answers that decide a case's verdict, and stores nothing."""
         answers, spec = Answers(), replace(self._spec, blame=False)
         while stage := next_stage(task.case, answers, spec):
             answers = answers.plus(stage, await self.ask(stage, task, answers))
@@ -185,6 +185,6 @@ class Runner:
         return answer
 
     def _examined_clip(self, case: Case) -> tuple[Clip, Flaw | None]:
-        """What a speech program or a condition does to a clip is meant, and so no flaw."""
+        """The clip and its flaw. A synthetic or degraded clip is so on purpose, and has none."""
         recorded = recorded_clip(self._spec, case)
         return as_heard(self._spec, recorded), None if self._spec.voice else find_flaw(recorded, case.text)

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from mtt_tui.config.spec import EVERY_ENTITY
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Answers, Prediction
-from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, Case, Json
+from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview, Rate, Summary
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.collector import long_lived_objects
+from mtt_tui.runs.effort import SPENT, Spent
 from mtt_tui.runs.history import PastRun, run_within
 from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.marks import StoredMarks, load_marks
@@ -20,7 +22,6 @@ from mtt_tui.runs.probes import PROBED
 from mtt_tui.runs.record import Activity, Training
 from mtt_tui.runs.repeats import REPEATS, Repeats
 from mtt_tui.runs.revisable import RevisableRun
-from mtt_tui.runs.spending import SPENT, Spent
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.runs.store import RunStore
 from mtt_tui.scoring.judge import judge
@@ -61,10 +62,10 @@ class InMemory(NamedTuple):
 class ScoredRun(RevisableRun):
     """Follows the run's store as it is written, and sums it up."""
 
-    def __init__(self, folder: Path, at_hand: InMemory = InMemory()) -> None:  # noqa: B008
+    def __init__(self, folder: Path, in_memory: InMemory = InMemory()) -> None:  # noqa: B008
         self.folder = run_within(folder)
-        self.store = RunStore(self.folder, at_hand.answers)
-        super().__init__(self.store.record(), list(at_hand.cases) or self.store.cases())
+        self.store = RunStore(self.folder, in_memory.answers)
+        super().__init__(self.store.record(), list(in_memory.cases) or self.store.cases())
         self.live = True
         self.activity = Activity()
         self._unasked = set(range(len(self.cases)))
@@ -74,14 +75,14 @@ class ScoredRun(RevisableRun):
         self._as_ended: dict[str, Rate] | None = None
         self._model_changes: list[str] = []
         self.probed: dict[str, Json] = dict.fromkeys((*PROBED, SPENT))
-        """What its probes showed and cost, as it is stored. `triage.roots` reads it."""
+        """What its probes showed and cost, as it is stored. `diagnosis.root_causes` reads it."""
         self.repeats = Repeats()
 
     @classmethod
-    def load(cls, folder: Path, *, ended: bool = False, at_hand: InMemory = InMemory()) -> "ScoredRun":  # noqa: B008
+    def load(cls, folder: Path, *, ended: bool = False, in_memory: InMemory = InMemory()) -> "ScoredRun":  # noqa: B008
         """`ended` is for the run's own writer, which still holds the lock when it reports."""
         with long_lived_objects():
-            run = cls(folder, at_hand)
+            run = cls(folder, in_memory)
             run.apply(run.read_news(ended=ended))
         if not ended and not run.live:
             run._as_ended = run._figures_that_moved()
@@ -137,7 +138,7 @@ class ScoredRun(RevisableRun):
         return None if position in self._unasked else self.verdicts[position]
 
     def other_verdicts(self, position: int) -> list[Verdict]:
-        """Of the repeats in which the engine answered otherwise."""
+        """The verdicts of the repeats in which the engine gave another answer."""
         others = self.repeats.others.get(position, ())
         return [self._judge_edited(position, self.cases[position], each, self.rules) for each in others]
 
@@ -262,7 +263,7 @@ class ScoredRun(RevisableRun):
         return self.store.load("experiment")
 
     def _figures_that_moved(self) -> dict[str, Rate] | None:
-        """As the run ended with them, under earlier rules."""
+        """The figures that the run ended with under earlier rules, where today's differ."""
         stored = self.store.summary()
         if not stored or not by_earlier_rules(stored) or stored["not_asked"] != self.unasked:
             return None
@@ -301,7 +302,7 @@ def by_earlier_rules(summary: Summary) -> bool:
 
 
 def judged_anew(past: PastRun) -> PastRun:
-    """With today's figures, where it ended under earlier rules. Slow, since it reads every answer."""
+    """A past run with today's figures, if it ended under earlier rules. Slow, since it reads every answer."""
     if past.live or not past.summary or not by_earlier_rules(past.summary):
         return past
     try:

@@ -1,14 +1,19 @@
-"""Creating a run's folder, and reading it back, also while it is being written."""
+"""Creating a run's folder, getting its answers to disk as they arrive, and reading it back meanwhile."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sqlite3
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Answer, Answers, NoAnswer, Stage
-from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.cases import Case
+from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview
 from mtt_tui.runs import codec
 from mtt_tui.runs.database import FILE_NAME, SCHEMA, connect, explained_errors, open_database
@@ -21,6 +26,7 @@ ROWS_PER_READ = 2000
 AnswerRow = tuple[int, str, str, str | None]
 """As stored: the case's position, the stage, the answer, and the raw answer."""
 _QUERY = """SELECT position, raw FROM answers WHERE stage = ? AND instr(raw, '"extractor"')"""
+SECONDS_BETWEEN_COMMITS = 0.1
 
 
 def answer_row(position: int, stage: Stage, answer: Answer) -> AnswerRow:
@@ -42,9 +48,9 @@ class StoredAnswer:
 
 
 class RunStore:
-    def __init__(self, folder: Path, at_hand: Mapping[int, Answer] | None = None) -> None:
-        """`at_hand` has, by position, NLU answers that its writer still holds."""
-        self.folder, self._at_hand = folder, at_hand or {}
+    def __init__(self, folder: Path, in_memory: Mapping[int, Answer] | None = None) -> None:
+        """`in_memory` has, by position, NLU answers that its writer still holds."""
+        self.folder, self._in_memory = folder, in_memory or {}
 
     def create(
         self,
@@ -119,7 +125,7 @@ class RunStore:
         with self.decoding():
             for answer_id, position, stage_name, data in self._rows_after(last_id, query):
                 stage = Stage(stage_name)
-                answer = self._at_hand.get(position) or codec.decode_answer(stage, data)
+                answer = self._in_memory.get(position) or codec.decode_answer(stage, data)
                 yield StoredAnswer(answer_id, position, stage, answer)
 
     def answers(self) -> dict[int, Answers]:
@@ -155,3 +161,63 @@ def raw_entities(folder: Path) -> dict[int, Json]:
     with connect(folder) as connection:
         answers = ((position, json.loads(raw)) for position, raw in connection.execute(_QUERY, (Stage.NLU,)))
         return {position: raw.get("entities") for position, raw in answers if isinstance(raw, dict)}
+
+
+class AnswerWriter:
+    """Commits from a thread of its own, so that an engine that blocks the event loop delays nothing."""
+
+    def __init__(self, folder: Path, activity: Callable[[], Activity]) -> None:
+        self._folder = folder
+        self._activity = activity
+        self._queue: deque[AnswerRow] = deque()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._commit_until_closed, name="run writer")
+        self._error: InputError | None = None
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._closing.set()
+        self._thread.join()
+        if self._error:
+            raise self._error
+
+    def add(self, position: int, stage: Stage, answer: Answer) -> None:
+        if self._error:
+            raise self._error
+        self._queue.append(answer_row(position, stage, answer))
+
+    def _commit_until_closed(self) -> None:
+        try:
+            with connect(self._folder) as connection:
+                with connection:
+                    connection.execute("DELETE FROM meta WHERE name = 'summary'")
+                while True:
+                    self._commit(connection)
+                    if self._closing.wait(SECONDS_BETWEEN_COMMITS):
+                        return self._commit(connection)
+        except InputError as error:
+            self._error = error
+
+    def _commit(self, connection: sqlite3.Connection) -> None:
+        activity = codec.encode(self._activity())
+        rows = [self._queue.popleft() for _ in range(len(self._queue))]
+        with connection:
+            # As in `Answers.plus`: a new ASR answer outdates the case's other answers.
+            recognised = [row[:1] for row in rows if row[1] == Stage.ASR]
+            connection.executemany("DELETE FROM answers WHERE position = ?", recognised)
+            # Many rows to a statement: each statement has to win the GIL back from a busy engine.
+            for start in range(0, len(rows), 200):
+                chunk = rows[start : start + 200]
+                slots = ",".join(["(?, ?, ?, ?)"] * len(chunk))
+                values = [value for row in chunk for value in row]
+                connection.execute(
+                    f"REPLACE INTO answers (position, stage, data, raw) VALUES {slots}", values
+                )
+            connection.execute(
+                "INSERT INTO meta VALUES ('activity', ?1)"
+                " ON CONFLICT (name) DO UPDATE SET data = ?1 WHERE data != ?1",
+                (activity,),
+            )

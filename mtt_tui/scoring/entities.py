@@ -1,11 +1,11 @@
 """Pairing expected entities with found ones, which gives each its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.answers import Entity, Prediction
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import EntityVerdict, Kind
-from mtt_tui.scoring.assignment import Pair, best_pairs
 from mtt_tui.scoring.rules import Rules, chain_labels
 from mtt_tui.scoring.values import accepts_any, found_value, found_words, same_value, values_agree
 from mtt_tui.text.spans import Locator, overlap
@@ -14,6 +14,7 @@ Mention = list[Entity]
 """One span and name, as each extractor that found it reports it."""
 
 _RANKS = {Kind.MATCH: 4, Kind.WRONG_ENTITY: 3, Kind.WRONG_SPAN: 2, Kind.WRONG_VALUE: 1}
+Pair = tuple[int, int]
 
 
 def pair_entities(case: Case, prediction: Prediction, rules: Rules) -> tuple[EntityVerdict, ...]:
@@ -161,3 +162,45 @@ def _value_as_literal(annotation: Annotation, entity: Entity, rules: Rules) -> s
     if isinstance(annotation.value, str | int) and same_value(entity.literal, found_value(entity), rules):
         return str(annotation.value)
     return ""
+
+
+def best_pairs(weights: Mapping[Pair, int]) -> list[Pair]:
+    """The (row, column) pairs, sharing no row or column, whose positive weights have the largest sum."""
+    rows = sorted({row for row, _ in weights})
+    columns = sorted({column for _, column in weights})
+    if len(rows) == len(columns) == len(weights):
+        return sorted(weights)
+    padding = [0] * (len(rows) - len(columns))
+    costs = [[-weights.get((row, column), 0) for column in columns] + padding for row in rows]
+    owners = _cheapest_owners(costs)
+    pairs = [(rows[owner], column) for column, owner in zip(columns, owners, strict=False) if owner >= 0]
+    return sorted(pair for pair in pairs if pair in weights)
+
+
+def _cheapest_owners(costs: list[list[int]]) -> list[int]:
+    """Each column's row, or -1, by the Hungarian method. There are at least as many columns as rows."""
+    width = len(costs[0])
+    owners = [-1] * (width + 1)  # The spare column holds the row that is being placed.
+    row_price, column_price = [0] * len(costs), [0] * (width + 1)
+    for new_row in range(len(costs)):
+        column, owners[width] = width, new_row
+        slack: dict[int, int] = {}
+        came_from: dict[int, int] = {}
+        visited = set()
+        while (row := owners[column]) >= 0:
+            visited.add(column)
+            for other in range(width):
+                reduced = costs[row][other] - row_price[row] - column_price[other]
+                if other not in visited and (other not in slack or reduced < slack[other]):
+                    slack[other], came_from[other] = reduced, column
+            column = min(slack, key=lambda other: (slack[other], owners[other] >= 0))
+            step = slack.pop(column)
+            for other in visited:
+                row_price[owners[other]] += step
+                column_price[other] -= step
+            for other in slack:
+                slack[other] -= step
+        while column != width:
+            owners[column] = owners[came_from[column]]
+            column = came_from[column]
+    return owners[:width]

@@ -7,8 +7,9 @@ from functools import lru_cache
 from mtt_tui.config.options import ScoringOptions
 from mtt_tui.config.spec import EVERY_ENTITY
 from mtt_tui.formats.adjmap import parse_adjmap
+from mtt_tui.model.annotations import OPERATORS, Annotation, entity_label
 from mtt_tui.model.answers import Entity
-from mtt_tui.model.cases import OPERATORS, Annotation, Case, base_intent, entity_label
+from mtt_tui.model.cases import Case, base_intent
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import UserTurn
 from mtt_tui.text.display import counted

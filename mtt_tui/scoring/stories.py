@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import ActionChoice, Prediction, Replay
-from mtt_tui.model.cases import Case, Json, base_intent
+from mtt_tui.model.cases import Case, base_intent
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import BotAction, Story, UserTurn

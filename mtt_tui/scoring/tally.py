@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import Case
 from mtt_tui.model.outcomes import Outcome, Status
 from mtt_tui.model.summary import Totals
 from mtt_tui.model.verdicts import Kind, Verdict

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.answers import Entity
-from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.verdicts import FieldDiff
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.text.respelling import respelled, texts

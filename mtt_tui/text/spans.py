@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.answers import Entity
-from mtt_tui.model.cases import Annotation
 from mtt_tui.text.words import Token
 from mtt_tui.text.writing import written_tokens
 

@@ -103,7 +103,8 @@ def phrases(words: tuple[Word, ...], language: str) -> tuple[Phrase, ...]:
             run = words[start:end]
             if end - start == 1 and run[0].text in _OH:
                 neighbours = words[max(start - 2, 0) : end + 2]
-                meanings = [(Meaning("digits", "0"), True)] * any(w.text.isdecimal() for w in neighbours)
+                is_by_digits = any(w.text.isdecimal() for w in neighbours)
+                meanings = [(Meaning("digits", "0"), True)] if is_by_digits else []
             else:
                 meanings = list(_meanings(run, language))
             found += [Phrase(start, end, *each) for each in meanings]

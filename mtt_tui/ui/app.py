@@ -22,8 +22,7 @@ from mtt_tui.text.secrets import redact
 from mtt_tui.ui import actions
 from mtt_tui.ui.messages import JobStarted, RunChosen
 from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen
-from mtt_tui.ui.palette import Palette, ScreenActions
-from mtt_tui.ui.screens.help import HelpScreen
+from mtt_tui.ui.screens.help import HelpScreen, Palette, ScreenActions
 from mtt_tui.ui.screens.start import StartScreen
 from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.theme import BASIC_THEME, PALETTE, THEME, has_few_colours

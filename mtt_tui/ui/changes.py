@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from textual.worker import Worker
 
+from mtt_tui.fixes.workspace import Applied, Workspace
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import counted, visible
-from mtt_tui.triage.editing.workspace import Applied, Workspace
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Acting
 from mtt_tui.ui.orderly import OrderlyApp, app_of

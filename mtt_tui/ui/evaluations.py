@@ -9,7 +9,9 @@ from pathlib import Path
 from textual.app import App
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.experiments.jobs import Comparison, CrossValidation
 from mtt_tui.experiments.manifest import DEFAULT_SEED, ExperimentRequest
+from mtt_tui.experiments.split import split_data
 from mtt_tui.formats.reading import read_as
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.rasa.files import RasaFileOptions
@@ -17,10 +19,8 @@ from mtt_tui.text.display import shown_path
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
 from mtt_tui.ui.screens.form import Field, Form
 from mtt_tui.workflows.evaluate import EvaluateNlu
-from mtt_tui.workflows.experiment import Comparison, CrossValidation
 from mtt_tui.workflows.job import Job
 from mtt_tui.workflows.preview import in_force
-from mtt_tui.workflows.split import split_data
 
 _MENU = {
     "c": "cross-validate: train and test on folds of this file",

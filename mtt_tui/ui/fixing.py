@@ -1,9 +1,19 @@
 """The keys that act on the case under the cursor, in the list and in the detail alike."""
 
 import asyncio
+import os
+import shlex
+import subprocess
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from textual.app import App, SuspendNotSupported
+
+from mtt_tui.diagnosis.query import is_failure
+from mtt_tui.fixes.change_list import Batch
+from mtt_tui.fixes.export import export_cases, export_hint
+from mtt_tui.fixes.workspace import Applied
+from mtt_tui.formats.marking import MarkedRow
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.outcomes import Status
@@ -11,15 +21,9 @@ from mtt_tui.reports.case_text import case_as_text
 from mtt_tui.runs.clips import heard_clip
 from mtt_tui.scoring.values import found_value
 from mtt_tui.text.display import counted, visible
-from mtt_tui.triage.editing.edits import Batch
-from mtt_tui.triage.editing.export import export_cases, export_hint
-from mtt_tui.triage.editing.marking import MarkedRow
-from mtt_tui.triage.editing.workspace import Applied
-from mtt_tui.triage.query import is_failure
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Acting, Action
 from mtt_tui.ui.changes import Changes
-from mtt_tui.ui.external_editor import open_in_editor
 from mtt_tui.ui.listening import listen
 from mtt_tui.ui.orderly import OrderlyApp, app_of
 from mtt_tui.ui.screens.dialogs import MenuDialog, PromptDialog
@@ -33,7 +37,7 @@ from mtt_tui.ui.screens.fix_dialogs import (
 )
 from mtt_tui.ui.screens.marking import MarkingDialog, row_of
 from mtt_tui.ui.screens.picker import Picker
-from mtt_tui.ui.teaching import show_samples, teach
+from mtt_tui.ui.screens.teaching import show_samples, teach
 from mtt_tui.ui.widgets.case_list import CaseList
 
 
@@ -255,7 +259,7 @@ class Fixer:
                 f"{self._run.cases[p].line:>5}  {self._run.cases[p].text[:60]}"
                 for p in failures[:MOST_PREVIEWED]
             )
-            hint += "\n\n" + "\n".join(rows) + "\n       …" * (len(failures) > MOST_PREVIEWED)
+            hint += "\n\n" + "\n".join(rows) + ("\n       …" if len(failures) > MOST_PREVIEWED else "")
         dialog = PromptDialog(f"Mark {counted(len(failures), 'failure')} as known", hint)
         note = await self._app.push_screen_wait(dialog)
         return None if note is None else self._workspace.mark_known(failures, note)
@@ -274,3 +278,29 @@ class Fixer:
             if name
             else None
         )
+
+
+def open_in_editor(app: App[None], path: Path, line: int) -> None:
+    """The app waits, and gives the editor its terminal."""
+    if not path.is_file() or path.suffix.lower() in (".xlsx", ".zip"):
+        raise InputError("this is not a text file that an editor can open.", path)
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    fault = None
+    try:
+        with app.suspend():
+            # Caught in here, since the app is resumed only if the block ends in good order.
+            try:
+                subprocess.run(_command(shlex.split(editor), path.absolute(), max(line, 1)))
+            except (OSError, ValueError, IndexError) as error:
+                fault = error
+    except SuspendNotSupported:
+        raise InputError(f"This terminal cannot be lent to an editor. The row is at {path}:{line}.") from None
+    if fault:
+        raise InputError(f"The editor {editor} cannot be started ({fault}). Name another in $EDITOR.")
+
+
+def _command(words: list[str], path: Path, line: int) -> list[str]:
+    name = Path(words[0]).name
+    if name in ("code", "codium"):
+        return [*words, "--goto", f"{path}:{line}"]
+    return [*words, f"{path}:{line}"] if name in ("subl", "hx", "zed") else [*words, f"+{line}", str(path)]

@@ -43,8 +43,8 @@ async def _listen(app: App[Any], read: Callable[[], Clip], is_changed: bool) -> 
         if await _played([*player, str(copy)]):
             return
     is_plain = clip.path.suffix.lower() == ".wav" and not is_changed
-    why = "Nothing here can play it to you. Run this on your own machine" + " while mtt is open" * (
-        not is_plain
+    why = "Nothing here can play it to you. Run this on your own machine" + (
+        " while mtt is open" if not is_plain else ""
     )
     command = fetch_command(clip.path if is_plain else copy)
     app.copy_to_clipboard(command)

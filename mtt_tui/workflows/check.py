@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtt_tui.config.layers import as_a_run_reads
+from mtt_tui.diagnosis.markings import Markings, tally
+from mtt_tui.diagnosis.root_causes.copies import Copy
+from mtt_tui.diagnosis.suspects.find import suspects_in_file
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.audio.lint import check_clips
@@ -18,14 +21,12 @@ from mtt_tui.formats.rasa.project import find_domain, find_project, with_retriev
 from mtt_tui.formats.stories.finding import holds_stories
 from mtt_tui.formats.stories.lint import domain_faults, duplicates, unknown_names
 from mtt_tui.formats.stories.load import load_stories
-from mtt_tui.model.cases import Json, base_intent
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import base_intent
 from mtt_tui.model.dataset import Dataset, Lexicon, StorySet
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import Domain
 from mtt_tui.text.language import language_code
-from mtt_tui.triage.markings import Markings, tally
-from mtt_tui.triage.roots.copies import Copy
-from mtt_tui.triage.suspects.find import suspects_in_file
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,7 +161,7 @@ def _check_project(folder: Path, domain: Path) -> CheckReport:
     report = _check_bot(places[0], list(filter(holds_stories, places)), domain)
     if not report.domain:
         return report
-    from mtt_tui.workflows.validation import with_validation
+    from mtt_tui.validation.validate import with_validation
 
     return replace(report, problems=_in_order(with_validation(report.problems, domain, places[0], folder)))
 

@@ -2,16 +2,22 @@
 
 import asyncio
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from mtt_tui.config.layers import layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import with_project_model
-from mtt_tui.config.resolve import resolve
+from mtt_tui.config.resolve import default_training, resolve
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.registry import nlu_abilities
+from mtt_tui.fixes.accept import proposed_annotation
+from mtt_tui.fixes.draft_workspace import DraftWorkspace
+from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.files import write_atomically
+from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.formats.unlabelled import read_unlabelled
@@ -22,7 +28,6 @@ from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.modes import Mode
 from mtt_tui.runs.runner import Runner, Task, run_workers
 from mtt_tui.text.language import language_code
-from mtt_tui.triage.editing.accept import proposed_annotation
 from mtt_tui.workflows.convert import refuse_replacing
 from mtt_tui.workflows.engines import open_engines
 from mtt_tui.workflows.job import Job, Listener
@@ -115,3 +120,27 @@ class DraftTruth(Job):
 def _is_open(case: Case) -> bool:
     """A row that came with labels keeps them."""
     return not case.intent and case.entities is None
+
+
+class OpenDraft(NamedTuple):
+    review: DraftWorkspace
+    samples: tuple[Case, ...]
+    """The training data, whose names the editor offers."""
+    audio: Path
+    channel: int | None
+    language: str
+
+
+def open_draft(flags: RunOptions) -> OpenDraft:
+    options = layered(flags).options
+    assert options.truth
+    samples: tuple[Case, ...] = ()
+    with read_as(options):
+        review = DraftWorkspace(options.truth)
+        if not review.rows:
+            raise InputError("no row of this file waits for review.", options.truth)
+        with suppress(InputError):
+            train = options.train or default_training(Dataset(options.truth, "tsv", ()))
+            samples = load_dataset(train).cases if train else ()
+    audio = options.audio or default_audio_folder(options.truth, (row.audio for row in review.rows))
+    return OpenDraft(review, samples, audio, options.channel, language_code(options.language))

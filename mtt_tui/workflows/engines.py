@@ -6,12 +6,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.dialogue.replay import StoryRunner
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine, Progress
 from mtt_tui.engines.registry import asr_engine, dialogue_engine, nlu_engine, opened
 from mtt_tui.model.dataset import Bot, Dataset
 from mtt_tui.model.summary import NO_NLU_MODEL
 from mtt_tui.runs.clips import made_speech
+from mtt_tui.runs.replay import StoryRunner
 from mtt_tui.runs.runner import Runner
 from mtt_tui.text.secrets import redact
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.spec import RunSpec
+from mtt_tui.diagnosis.root_causes.search import wrong_answers
 from mtt_tui.engines.meter import Budget
+from mtt_tui.fixes.remedies import MOST_REMEDIES
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.overview import Findings
+from mtt_tui.runs.effort import SPENT, spending_recorded
 from mtt_tui.runs.history import experiment_of
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.runs.spending import SPENT, spending_recorded
-from mtt_tui.triage.roots.search import wrong_answers
-from mtt_tui.triage.teaching.remedies import MOST_REMEDIES
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.probing import RUN_AGAIN, Probing, require_probeable
 from mtt_tui.workflows.reopening import reopened, require_same, respecified

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Literal
 
 from mtt_tui.config.options import OPTIONS, RunOptions
-from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview
+from mtt_tui.reports.diff import diff_runs, outcome, pair_cases
 from mtt_tui.reports.metrics import METRICS, Metrics, Unit
 from mtt_tui.reports.overview import lines_of
 from mtt_tui.runs.database import holds_run
@@ -19,8 +21,6 @@ from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, shown_path
-from mtt_tui.triage.diff import diff_runs, outcome
-from mtt_tui.triage.pairing import pair_cases
 
 Side = Literal["under", "over"]
 _SUFFIXES = {Unit.SECONDS: ("ms", "s"), Unit.AMOUNT: ()}
@@ -59,7 +59,7 @@ class Threshold:
 
     def _shown(self, value: float, places: int = 1) -> str:
         if self.unit in (Unit.COUNT, Unit.AMOUNT, Unit.SECONDS):
-            return f"{value:,.10g}" + " s" * (self.unit is Unit.SECONDS)
+            return f"{value:,.10g}" + (" s" if self.unit is Unit.SECONDS else "")
         # Rounding must not carry a value onto the limit, or past it.
         while places < 10 and 0 < abs(value - self.limit) * 100 < 10**-places:
             places += 1

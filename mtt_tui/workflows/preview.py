@@ -8,13 +8,13 @@ from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import with_project_model
+from mtt_tui.fixes.run_workspace import stranded_edits
 from mtt_tui.formats.registry import format_of
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import Story, UserTurn
 from mtt_tui.runs.history import PastRun, past_runs
 from mtt_tui.runs.scored import judged_anew
-from mtt_tui.triage.editing.stranded import stranded_edits
 from mtt_tui.workflows.check import CheckReport, check_dataset, check_file
 from mtt_tui.workflows.engine_setup import describe_engine
 from mtt_tui.workflows.plan import RunPlan, load_truth, plan_run

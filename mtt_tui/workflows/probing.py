@@ -5,6 +5,9 @@ import os
 from functools import partial
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
+from mtt_tui.diagnosis.root_causes.robustness import Perturbation
+from mtt_tui.diagnosis.root_causes.search import Search
 from mtt_tui.engines.meter import Budget, BudgetSpent
 from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.model.answers import Prediction, Stage
@@ -15,9 +18,6 @@ from mtt_tui.runs.probes import Prober
 from mtt_tui.runs.runner import Runner
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
-from mtt_tui.triage.roots.knowledge import Knowledge
-from mtt_tui.triage.roots.robustness import Perturbation
-from mtt_tui.triage.roots.search import Search
 from mtt_tui.workflows.engines import Engines
 from mtt_tui.workflows.job import Listener
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.llm.sent import LIMITS, OWN, SHARED, readable_request, whole_request
-from mtt_tui.model.cases import Case, Json, base_intent
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import Case, base_intent
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.runs.database import connect
@@ -42,7 +43,7 @@ def prompt_caveats(spec: RunSpec, data: Dataset, kept: Dataset, cases: Sequence[
     known = {name for case in kept.cases if case.intent for name in (case.intent, base_intent(case.intent))}
     known.add(spec.nlu.settings.get("reject_intent") or spec.scoring.reject_intent)
     if unknown := sorted({case.intent for case in cases if case.intent} - known):
-        names = ", ".join(unknown[:_MOST_NAMED]) + ", …" * (len(unknown) > _MOST_NAMED)
+        names = ", ".join(unknown[:_MOST_NAMED]) + (", …" if len(unknown) > _MOST_NAMED else "")
         message = (
             f"The model cannot answer {counted(len(unknown), 'intent')} of the truth, for want of samples:"
             f" {names}. If one means out of scope, name it with --reject-intent."
@@ -59,7 +60,9 @@ def raw_answer_text(store: RunStore, position: int) -> str:
             requests.append(f"Sent ({stage}):\n\n{readable_request(request)}\n\n")
             answers[stage] = raw["answer"]
     return (
-        "".join(requests) + "Answer:\n\n" * bool(requests) + json.dumps(answers, indent=2, ensure_ascii=False)
+        "".join(requests)
+        + ("Answer:\n\n" if requests else "")
+        + json.dumps(answers, indent=2, ensure_ascii=False)
     )
 
 

@@ -13,12 +13,12 @@ from mtt_tui.model.errors import EngineChanged, InputError
 from mtt_tui.model.outcomes import Status
 from mtt_tui.model.summary import MIXES_MODELS
 from mtt_tui.reports.own_files import require_own_reports
+from mtt_tui.runs.effort import spending_recorded
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.model_check import MIXED, ModelCheck
 from mtt_tui.runs.probes import forget_probes
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.runs.spending import spending_recorded
 from mtt_tui.runs.stages import next_stage
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Listener

@@ -11,6 +11,8 @@ from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import EngineContext, EngineInfo
 from mtt_tui.engines.registry import nlu_abilities, opened
 from mtt_tui.engines.training import Trainer, trainer_class
+from mtt_tui.fixes.change_list import Lesson
+from mtt_tui.fixes.training_files import training_with
 from mtt_tui.model.answers import Answers, Stage
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
@@ -21,8 +23,6 @@ from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted
-from mtt_tui.triage.teaching.lessons import Lesson
-from mtt_tui.triage.teaching.training_files import training_with
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.plan import positions_among
 from mtt_tui.workflows.prompting import without_cases

@@ -13,13 +13,17 @@ from pathlib import Path
 from mtt_tui.config.layers import layered, with_early_defaults
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
+from mtt_tui.diagnosis.nearest import store_nearest
 from mtt_tui.engines.meter import Budget
+from mtt_tui.fixes.known import store_known
+from mtt_tui.fixes.run_workspace import stranded_edits
 from mtt_tui.formats.stories.lint import unknown_names
 from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.rasa.of_run import write_requested_files
+from mtt_tui.runs.effort import Spent, spending_recorded
 from mtt_tui.runs.history import new_run_folder
 from mtt_tui.runs.lock import writing_lock
 from mtt_tui.runs.log import log_problems, run_log
@@ -27,22 +31,17 @@ from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.repeats import REPEATS
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import NOT_RUN, InMemory, ScoredRun
-from mtt_tui.runs.spending import Spent, spending_recorded
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.secrets import redact, register_url_secrets
-from mtt_tui.triage.editing.known import store_known
-from mtt_tui.triage.editing.stranded import stranded_edits
-from mtt_tui.triage.nearest import store_nearest
 from mtt_tui.version import __version__
-from mtt_tui.workflows.after_fix import store_after_fix
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.not_run import TestFile, tests_in
 from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
 from mtt_tui.workflows.probing import Probing, require_probeable
-from mtt_tui.workflows.report import write_reports
+from mtt_tui.workflows.report import store_after_fix, write_reports
 from mtt_tui.workflows.speaking import speak
 from mtt_tui.workflows.stories import store_names, write_requested_story_files
 from mtt_tui.workflows.trust import SetUp
@@ -57,7 +56,7 @@ class AskingJob(Job):
 
     gates = Gates()
     result: Findings | None = None
-    at_hand = InMemory()
+    in_memory = InMemory()
     spent_before = Spent()
 
     async def ask_and_report(
@@ -114,8 +113,8 @@ class AskingJob(Job):
 
     def report(self, folder: Path, listener: Listener) -> None:
         listener.progressed("Writing the reports", None)
-        run = ScoredRun.load(folder, ended=True, at_hand=self.at_hand)
-        self.at_hand.answers.clear()
+        run = ScoredRun.load(folder, ended=True, in_memory=self.in_memory)
+        self.in_memory.answers.clear()
         store_known(run)
         # Whoever sent a signal is waiting, and `mtt report` can make the analysis later.
         analyse = not self.stopped_by
@@ -141,7 +140,7 @@ class Prepared:
 
 
 def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = None) -> Prepared:
-    """Everything that can be found wrong before an engine starts."""
+    """Plans the run, raising any error that can be found before an engine starts."""
     listener.progressed("Reading the truth file", None)
     # Probes that only a file asks for are passed over where they do not apply.
     must_probe = options.explain or options.perturb
@@ -215,7 +214,7 @@ class NewRun(AskingJob):
             store.save(NOT_RUN, {"files": files, "training_stands_in": self.training_stands_in})
             self.created(store, plan)
             runner = engines.runner(plan.spec)
-            self.at_hand = InMemory(plan.cases, runner.batched)
+            self.in_memory = InMemory(plan.cases, runner.batched)
             tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
             await self.ask_and_report(runner, tasks, folder, listener, engines, plan.problems, plan.options)
 
@@ -269,7 +268,7 @@ async def _spoken(plan: RunPlan, listener: Listener) -> RunPlan:
 
 
 def _training(plan: RunPlan, engines: Engines) -> Training | None:
-    """The engine's own word on what it learned from, else the training data that came with the truth file."""
+    """The samples that the engine says it learned from, else those that came with the truth file."""
     if engines.nlu is None:
         return None
     samples = engines.nlu.training_samples or (plan.training.cases if plan.training else None)

@@ -13,15 +13,15 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from mtt_tui.diagnosis import breakdown, speech
+from mtt_tui.diagnosis.query import is_failure
+from mtt_tui.diagnosis.symptoms.ranking import find_symptoms
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.answers import Answers, Entity, NoAnswer, Prediction, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.modes import Mode
-from mtt_tui.triage import breakdown, confidence, speech
-from mtt_tui.triage.causes.ranking import find_symptoms
-from mtt_tui.triage.query import is_failure
+from tests.diagnosis.answered import answered_run
 from tests.paths import SHARED_DATA
-from tests.triage.answered import answered_run
 
 CASES, SEEDS, TARGET, SPEAKERS = 2000, 20, 18, 10
 SMALLEST_FAULT, LARGEST_FAULT = 20, 60
@@ -250,7 +250,7 @@ def print_speed(folder):
             breakdown.by_speaker,
             breakdown.confusions,
         ),
-        *(confidence.confidence_bins, speech.word_errors_by_frequency, speech.on_perfect_text),
+        *(breakdown.confidence_bins, speech.word_errors_by_frequency, speech.on_perfect_text),
     ):
         started = time.process_time()
         view(run)

@@ -12,16 +12,16 @@ import time
 from collections import defaultdict
 from typing import NamedTuple
 
-from mtt_tui.dialogue.replay import replay_all
 from mtt_tui.engines.local_dialogue.engine import LocalBot
 from mtt_tui.engines.local_dialogue.model import decisions, train_dialogue
 from mtt_tui.engines.local_dialogue.rules import compile_rules, first_applying
-from mtt_tui.engines.local_dialogue.settings import DialogueSettings
+from mtt_tui.engines.local_nlu.config import DialogueSettings
 from mtt_tui.formats.rasa.project import load_bot
 from mtt_tui.formats.stories.load import load_stories
 from mtt_tui.model.cases import base_intent
 from mtt_tui.model.dataset import Bot
 from mtt_tui.model.stories import LISTEN, Domain, StoryEvent
+from mtt_tui.runs.replay import replay_all
 from tests.paths import SHARED_DATA
 
 BOTS = ("public/helpdesk-3x", "public/financial-3x", "public/helpdesk-1x", "public/carbon-bot", "ferry")

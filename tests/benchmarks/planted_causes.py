@@ -6,7 +6,7 @@ from itertools import product
 
 import mtt_tui as mtt
 from tests.benchmarks.targets import Figure, in_scratch_folder, report
-from tests.triage.roots import planted
+from tests.diagnosis.root_causes import planted
 
 CASES, SEEDS, NOISE = 400, range(5), 0.03
 

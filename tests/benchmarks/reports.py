@@ -15,8 +15,7 @@ from mtt_tui.model.answers import Entity, Prediction, Stage
 from mtt_tui.reports.overview import findings
 from mtt_tui.runs.record import Activity, RunRecord
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.runs.store import RunStore
-from mtt_tui.runs.writer import AnswerWriter
+from mtt_tui.runs.store import AnswerWriter, RunStore
 from mtt_tui.workflows.report import write_reports
 from tests.benchmarks.large_set import TRAINING
 from tests.benchmarks.targets import Figure, report

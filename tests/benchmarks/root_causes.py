@@ -12,13 +12,13 @@ from pathlib import Path
 
 import mtt_tui as mtt
 from mtt_tui.config.options import RunOptions
+from mtt_tui.diagnosis.root_causes.explanation import explanation_of
+from mtt_tui.diagnosis.root_causes.kinds import UnseenValue
+from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
+from mtt_tui.fixes.change_list import merged
+from mtt_tui.fixes.remedies import remedy_for
+from mtt_tui.reports.diff import diff_runs
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.diff import diff_runs
-from mtt_tui.triage.roots.causes import explanation_of
-from mtt_tui.triage.roots.kinds import UnseenValue
-from mtt_tui.triage.roots.knowledge import Knowledge
-from mtt_tui.triage.teaching.lessons import merged
-from mtt_tui.triage.teaching.remedies import remedy_for
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.retrain import Retrain
 from tests.benchmarks.suspects import answered_run

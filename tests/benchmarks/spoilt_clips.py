@@ -9,10 +9,10 @@ import numpy as np
 import soundfile
 
 import mtt_tui
+from mtt_tui.diagnosis.recordings import flaw_of
 from mtt_tui.formats.audio.flaws import Flaw
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.recordings import flaw_of
 from tests.benchmarks.targets import Figure, report
 from tests.paths import SHARED_DATA
 

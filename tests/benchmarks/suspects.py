@@ -16,12 +16,12 @@ from itertools import product
 from pathlib import Path
 from statistics import mean
 
+from mtt_tui.diagnosis.nearest import Nearest
+from mtt_tui.diagnosis.suspects.find import find_suspects
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.judge import judge
-from mtt_tui.triage.nearest import Nearest
-from mtt_tui.triage.suspects.find import find_suspects
 from tests.paths import REPO, SHARED_DATA
 
 SETS = ("hwu64", "banking77")

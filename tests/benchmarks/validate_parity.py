@@ -24,7 +24,7 @@ from mtt_tui.cli.main import main as mtt
 from mtt_tui.engines.rasa.installation import python_of
 from tests.benchmarks.story_bots import RASA_DATA
 from tests.benchmarks.versus_rasa import children_cpu
-from tests.workflows.validation.planted import BOT, COMMANDS, FAULTS, stories, write_files
+from tests.validation.planted import BOT, COMMANDS, FAULTS, stories, write_files
 
 BOTS = ("ferry", "public/helpdesk-3x", "public/financial-3x", "public/helpdesk-1x", "public/carbon-bot")
 # What the user may say, what the bot may do, and what may come of it.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.triage.diff import mcnemar
+from mtt_tui.reports.diff import mcnemar
 
 TRUTH = {"hi": "greet", "yo": "greet", "bye": "leave", "ciao": "leave", "later": "leave"}
 

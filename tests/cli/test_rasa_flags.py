@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.cli import data, test
-from tests.workflows.validation.planted import BOT, NLU, STORIES, write_files
+from tests.validation.planted import BOT, NLU, STORIES, write_files
 
 # From the parsers of Rasa 3.6.21, each with a value of the kind that it takes.
 LOGGING = "-v, --verbose, -vv, --debug, --quiet, --logging-config-file log.yml"

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from mtt_tui.experiments.split import split_data
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.workflows.split import split_data
 from tests.paths import SAMPLE
 
 OUT = Path("train_test_split")

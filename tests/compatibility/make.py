@@ -13,16 +13,17 @@ import tempfile
 from contextlib import chdir, closing
 from pathlib import Path
 
+from mtt_tui.cli.demo import copy_sample
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.remembered import remember
+from mtt_tui.fixes.remedies import add_as_samples
+from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.model.modes import Mode
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import RunWorkspace
-from mtt_tui.workflows.demo import copy_sample
 
 TRUTH_LINES = (1, 2, 3, 11, 12, 15, 24, 28, 38)
 """Of the sample's truth: the header, passes, and failures of several kinds."""
-REPORTS = ("junit.xml", "log.txt", "out.json", "overview.json", "report.html", "run.lock")
+REPORTS = ("junit.xml", "log.txt", "out.json", "overview.json", "report.html", "run.lock", "summary.md")
 NEUTRAL_FOLDER = "/project"
 
 
@@ -63,6 +64,24 @@ def make_bot_files():
         shutil.copytree(Path(folds["run"]).parent, "../kept/cross-validation")
 
 
+def make_probed_run():
+    with chdir("bikeshop"):
+        mtt("data split nlu --training-fraction 0.7 --out split")
+        shutil.copy("split/training_data.yml", "../kept/train.yml")
+        shutil.copy("split/test_data.yml", "../kept/test.yml")
+    with chdir("kept"):
+        mtt("run test.yml --train train.yml --explain --perturb --repeat 2 --out probed-run")
+        workspace = RunWorkspace(run := ScoredRun.load(Path("probed-run")))
+        failed = [position for position, verdict in enumerate(run.verdicts) if verdict.intent_right is False]
+        workspace.teach(add_as_samples(run, failed[:1]))
+        workspace.save(workspace.plan_save())
+        workspace.teach(add_as_samples(run, failed[1:2]))
+        workspace.accept_intent(failed[2])
+        Path("../log.txt").write_text("hello there\ni want to rent a bike\n")
+        mtt("draft ../log.txt -o draft.tsv --train train.yml")
+        shutil.rmtree(".mtt", ignore_errors=True)
+
+
 def keep_only_stored_files(kept, scratch):
     """Drops the reports, which can be written again, and the name of the folder that it was all made in."""
     for path in sorted(path for path in kept.rglob("*") if path.is_file()):
@@ -85,6 +104,7 @@ def main(folder):
         os.environ["MTT_STATE"] = str(scratch / "state")
         make_speech_run()
         make_bot_files()
+        make_probed_run()
         keep_only_stored_files(scratch / "kept", str(scratch))
         shutil.copytree("kept", folder)
 

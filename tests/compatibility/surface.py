@@ -13,7 +13,12 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+import mtt_tui
 from mtt_tui.cli.main import COMMANDS, main
+from mtt_tui.config.options import OPTIONS
+from mtt_tui.config.spec import EngineSpec
+from mtt_tui.engines.registry import engine_class, installed_engines
+from mtt_tui.engines.settings import COMMON_SETTINGS
 
 FIXTURES = Path(__file__).with_name("format-1")
 VIEWS = {
@@ -30,6 +35,14 @@ JSON_COMMANDS = (
     "report cross-validation",
     *(f"report {run} --by {view}" for run, views in VIEWS.items() for view in views),
 )
+FOR_ENGINES = {
+    "mtt_tui.engines.base": ["AsrEngine", "DialogueEngine", "EngineInfo", "NluEngine"],
+    "mtt_tui.engines.http_client": ["HttpClient"],
+    "mtt_tui.engines.settings": ["Setting"],
+    "mtt_tui.engines.training": ["TrainableNlu"],
+    "mtt_tui.model.answers": ["ActionChoice", "Entity", "Prediction", "Reading", "Transcript"],
+    "mtt_tui.model.errors": ["EngineError", "EngineUnusable", "InputError", "TransientEngineError"],
+}
 JSON_FILES = ("speech-run/out.json", "story-run/out.json", "cross-validation/pooled/out.json")
 
 
@@ -50,6 +63,25 @@ def flags():
         import_module(f"mtt_tui.cli.{name}").add_arguments(parser)
         found |= _flags("mtt" if name == "app" else f"mtt {name}", parser)
     return found
+
+
+def settings():
+    """The keys of `mtt.toml`, by table."""
+    found = {"run": sorted(name for name, option in OPTIONS.items() if option.in_file)}
+    for role in ("nlu", "asr", "dialogue"):
+        for kind in installed_engines(role):
+            own = engine_class(role, EngineSpec(kind)).SETTINGS
+            found[f"{role}.{kind}"] = sorted(setting.name for setting in (*COMMON_SETTINGS, *own))
+    return found
+
+
+def python_names():
+    """The API, and what the manual has an engine import."""
+    named = {"mtt_tui": mtt_tui.__all__} | FOR_ENGINES
+    return {
+        module: [name for name in names if hasattr(import_module(module), name)]
+        for module, names in named.items()
+    }
 
 
 def _keys(value, prefix=""):
@@ -78,7 +110,7 @@ def json_keys():
 
 def record(path):
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        parts = {"flags": flags(), "json": json_keys()}
+        parts = {"flags": flags(), "settings": settings(), "python": python_names(), "json": json_keys()}
     sections = (
         f'"{part}": {{\n' + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in items.items()) + "\n}"
         for part, items in parts.items()

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.engines.local_nlu.model_file import load_model
+from mtt_tui.fixes.change_list import ChangeList
+from mtt_tui.fixes.draft_workspace import DraftWorkspace
+from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import RunWorkspace
-from mtt_tui.triage.editing.edits import ChangeList
-from mtt_tui.triage.review import DraftWorkspace
 
 RUN = Path("probed-run")
 

@@ -13,9 +13,9 @@ import pytest
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.remembered import remember, with_remembered_choices
 from mtt_tui.engines.local_nlu.model_file import load_model
+from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import RunWorkspace
 
 NEWER = 999
 

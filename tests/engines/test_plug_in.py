@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.experiments.status import ExperimentStatus
+from mtt_tui.experiments.manifest import ExperimentStatus
 from tests.experiments.project import latest, local_config, nlu_file
 
 KEY = "a-key-of-the-learner"

@@ -69,6 +69,7 @@ def in_one_process(mtt):
     return results()
 
 
+@pytest.mark.slow
 def test_processes_give_the_same_answers_although_a_worker_is_killed(in_one_process):
     with started("--jobs", "2") as process:
         until(lambda: workers(process))[0].kill()
@@ -76,6 +77,7 @@ def test_processes_give_the_same_answers_although_a_worker_is_killed(in_one_proc
     assert results() == in_one_process
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_answers_although_a_worker_is_killed(in_one_process, dask_cluster):
     with started("--scheduler", dask_cluster.address) as process:
         until(lambda: sum(cell.activity == "On the cluster" for cell in cells("running")) == 2)
@@ -84,6 +86,7 @@ def test_dask_gives_the_same_answers_although_a_worker_is_killed(in_one_process,
     assert results() == in_one_process
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", [signal.SIGKILL, signal.SIGTERM])
 def test_a_stopped_experiment_leaves_no_worker_and_resumes(in_one_process, mtt, cause):
     with started("--jobs", "2") as process:

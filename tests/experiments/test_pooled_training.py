@@ -1,6 +1,6 @@
+from mtt_tui.diagnosis.nearest import Nearest
+from mtt_tui.diagnosis.unseen import value_overlap
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.nearest import Nearest
-from mtt_tui.triage.unseen import value_overlap
 from tests.experiments.project import FLIGHTS, latest
 
 

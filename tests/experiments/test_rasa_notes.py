@@ -3,7 +3,8 @@ from pathlib import Path
 
 from mtt_tui.engines.pipelines import Pipeline
 from mtt_tui.engines.rasa.nlu_training import train_nlu
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 
 

@@ -18,7 +18,8 @@ from mtt_tui.formats.syntax.strict_json import parse_json
 from mtt_tui.formats.table.annotation import parse_annotation
 from mtt_tui.formats.table.known import COLUMNS, KnownFile, KnownKey, format_known, read_known
 from mtt_tui.formats.table.rewrite import rewrite_rows, without_rows
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from tests.engines.mix.configs import write_config
 from tests.formats.samples import HEADER, labels, load, mark, places, project, write

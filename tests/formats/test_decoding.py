@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from mtt_tui.formats.decoding import decode
 from mtt_tui.formats.load import load_dataset
+from tests.fixes.helpers import save, start
 from tests.formats.samples import write
-from tests.triage.editing.helpers import save, start
 from tests.ui.driver import using
 
 SAID = "zapłać rachunek"

@@ -9,7 +9,7 @@ from mtt_tui.model.answers import Prediction
 from mtt_tui.reports.overview import findings
 from mtt_tui.reports.page.render import report_html
 from mtt_tui.ui.widgets.marked_text import expected_in_place
-from tests.triage.answered import answer, answered_run, case
+from tests.diagnosis.answered import answer, answered_run, case
 
 
 def in_the_page(run):

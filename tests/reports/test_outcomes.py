@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lxml import etree, html
 
-from mtt_tui.triage.intervals import pooled_error_rate, wilson
+from mtt_tui.diagnosis.intervals import pooled_error_rate, wilson
 from tests.ui.driver import using
 
 SIGNS = {"✓": "passed", "✗": "failed", "!": "unanswered", "~": "asr_fallback", "–": "unscored"}

@@ -6,17 +6,17 @@ from xml.etree import ElementTree
 import pytest
 
 from mtt_tui.cli.report import VIEW_NAMES
+from mtt_tui.diagnosis.breakdown import action_confusions, by_action, by_entity, by_intent
+from mtt_tui.diagnosis.query import Query
+from mtt_tui.diagnosis.symptoms.ranking import find_symptoms
+from mtt_tui.fixes.export import export_cases
+from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.model.answers import NoAnswer
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.metrics import METRICS
 from mtt_tui.reports.rasa.files import RasaFileOptions
 from mtt_tui.reports.rasa.stories import write_story_files
 from mtt_tui.scoring.values import flattened
-from mtt_tui.triage.breakdown import action_confusions, by_action, by_entity, by_intent
-from mtt_tui.triage.causes.ranking import find_symptoms
-from mtt_tui.triage.editing.editor import RunWorkspace
-from mtt_tui.triage.editing.export import export_cases
-from mtt_tui.triage.query import Query
 from tests.scoring.replayed import bot, given, listen, run_of, story, user
 
 DOMAIN = {"intents": ["greet", "book", "bye"], "actions": ["utter_hi", "utter_ok", "utter_bye"]}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.engines.rasa.answers import parse_answer
+from mtt_tui.engines.rasa.client import parse_answer
 from mtt_tui.formats.stories.load import load_stories
 from mtt_tui.model.answers import ActionChoice, Replay, StepAnswer
 from mtt_tui.model.stories import BotAction, UserTurn

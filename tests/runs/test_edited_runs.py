@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import RunWorkspace
 
 COMMANDS = [("report", "run"), ("open", "run"), ("diff", "run", "run")]
 

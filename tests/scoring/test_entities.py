@@ -1,7 +1,8 @@
 import pytest
 
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.answers import Answers, Entity, Prediction
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.cases import Case
 from mtt_tui.model.outcomes import Status
 from mtt_tui.model.verdicts import FieldDiff
 from mtt_tui.scoring.explain import mismatch_summary

@@ -1,8 +1,9 @@
 import pytest
 
 from mtt_tui.config.options import ScoringOptions
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.answers import Answers, Entity, Prediction, Reading, Transcript
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.cases import Case
 from mtt_tui.model.modes import Mode
 from mtt_tui.scoring.explain import mismatch_summary, reading_note
 from mtt_tui.scoring.judge import judge

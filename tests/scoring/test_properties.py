@@ -5,10 +5,11 @@ import jiwer
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.outcomes import Status
 from mtt_tui.scoring.align import align, word_errors
-from mtt_tui.scoring.assignment import best_pairs
+from mtt_tui.scoring.entities import best_pairs
 from mtt_tui.text.normalise import normalise
 from tests.scoring.builders import found, judged, kinds, rules_for
 

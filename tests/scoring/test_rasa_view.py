@@ -3,12 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import classification_report
 
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.answers import Entity, NoAnswer, Prediction, Reading
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.cases import Case
 from mtt_tui.reports.rasa.files import RasaFileOptions, write_rasa_files
-from mtt_tui.scoring.rasa_view.entities import tokens_of
-from mtt_tui.scoring.rasa_view.report import label_report
-from mtt_tui.scoring.rasa_view.view import rasa_view
+from mtt_tui.scoring.rasa_view import label_report, rasa_view, tokens_of
 
 
 def found(text, words, name="city", **more):

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
 
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.answers import Answers, Entity, NoAnswer, Prediction, Transcript
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.cases import Case
 from mtt_tui.model.modes import Mode
 from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.tally import Tally

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.triage.roots import planted
+from tests.diagnosis.root_causes import planted
 from tests.ui.driver import using
 
 PROJECT = """<project xmlns:nuance="https://nuance.com"><samples>
@@ -137,9 +137,9 @@ async def test_an_excluded_sample_is_taken_into_training(project_run):
 
 async def test_another_engine_is_probed_only_when_asked_and_its_fix_is_saved_to_import(mtt, bench):
     planted.write_truth(60)
-    folder = mtt("run", "truth.tsv", "--nlu-engine", "tests.triage.roots.planted:flawed", "--json").json[
-        "run"
-    ]
+    folder = mtt(
+        "run", "truth.tsv", "--nlu-engine", "tests.diagnosis.root_causes.planted:flawed", "--json"
+    ).json["run"]
     async with using(run_folder=Path(folder)) as user:
         await user.sees("finished")
         await user.press("t")
@@ -162,7 +162,12 @@ async def test_another_engine_is_probed_only_when_asked_and_its_fix_is_saved_to_
 async def test_what_a_change_broke_opens_from_its_tab(mtt, bench):
     planted.write_truth(30)
     folder = mtt(
-        "run", "truth.tsv", "--nlu-engine", "tests.triage.roots.planted:flawed", "--perturb", "--json"
+        "run",
+        "truth.tsv",
+        "--nlu-engine",
+        "tests.diagnosis.root_causes.planted:flawed",
+        "--perturb",
+        "--json",
     ).json["run"]
     async with using(run_folder=Path(folder)) as user:
         await user.sees("finished")

@@ -239,7 +239,7 @@ def test_copying_sends_osc_52_promises_nothing_and_offers_a_file(tmux, run):
 
 async def test_a_view_can_be_drawn_while_it_is_worked_out(run, monkeypatch):
     go_on = threading.Event()
-    monkeypatch.setattr("mtt_tui.reports.tables.find_causes", lambda run, among: go_on.wait(30) and [])
+    monkeypatch.setattr("mtt_tui.reports.tables.find_symptoms", lambda run, among: go_on.wait(30) and [])
     async with using(run_folder=run) as user:
         await user.sees("finished")
         await user.press("t")

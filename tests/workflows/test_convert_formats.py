@@ -9,7 +9,8 @@ from mtt_tui.formats.canonical import with_canonical_values
 from mtt_tui.formats.conversion.verified import TARGETS, converted
 from mtt_tui.formats.decoding import decode
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.model.cases import Annotation, Case, numbered
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.dataset import Dataset
 from tests.formats.samples import HEADER, mark, project, write
 

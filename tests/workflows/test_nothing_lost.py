@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import mtt_tui
+from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.runs.lock import is_live, writing_lock
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import RunWorkspace
 
 ROWS = [(f"{word} {number}", word) for word in ("pay", "help") for number in range(5)]
 

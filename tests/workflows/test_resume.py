@@ -85,6 +85,7 @@ def test_a_changed_model_is_refused_unless_forced(bench, mtt):
     assert "mixes the answers" in mtt("open").out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_signalled_run_resumes(bench, mtt, held_at_row_11, cause):
     with subprocess.Popen([*MTT, "run", *held_at_row_11], stderr=subprocess.PIPE, text=True) as process:
@@ -97,6 +98,7 @@ def test_a_signalled_run_resumes(bench, mtt, held_at_row_11, cause):
     finishes_without_repeating(bench, mtt)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell_prefix", ["", "trap '' HUP;"])
 def test_the_app_ends_with_its_terminal_and_the_run_resumes(bench, mtt, held_at_row_11, shell_prefix):
     # https://github.com/Textualize/textual/pull/6690
@@ -126,6 +128,7 @@ def test_the_app_ends_with_its_terminal_and_the_run_resumes(bench, mtt, held_at_
     finishes_without_repeating(bench, mtt)
 
 
+@pytest.mark.slow
 def test_sigterm_leaves_the_terminal_sane(tmux, bench, mtt, held_at_row_11):
     tmux.start(*held_at_row_11, before="""sh -c 'echo $$ > pid; exec "$@"' sh""")
     tmux.sees("50 cases")

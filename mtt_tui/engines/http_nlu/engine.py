@@ -1,16 +1,151 @@
 """An NLU engine that is described by its settings: a request template, and where the answer's parts are."""
 
+import json
+import re
+from collections.abc import Callable, Mapping
 from typing import Self
+from urllib.parse import quote
 
 from mtt_tui.engines.base import REMOTE_LIMITS, EngineInfo, NluEngine
-from mtt_tui.engines.http_client import HttpClient, refuse_secrets, shown_url
+from mtt_tui.engines.http_client import HttpClient, checked_url, refuse_secrets, shown_url
 from mtt_tui.engines.http_nlu.answer import ANSWER_SETTINGS, AnswerReader
-from mtt_tui.engines.http_nlu.request import REQUEST_SETTINGS, RequestTemplate
 from mtt_tui.engines.settings import Setting
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Prediction, Transcript
-from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import InputError
-from mtt_tui.text.secrets import redact
+from mtt_tui.text.language import language_code
+from mtt_tui.text.secrets import named_strings, redact, register_credentials, register_if_secret
+
+REQUEST_SETTINGS = (
+    Setting("url", "the address that takes an utterance", required=True),
+    Setting("method", "POST, PUT or GET", default="POST", advanced=True),
+    Setting("headers", "request headers", dict, advanced=True),
+    Setting("query", "parameters to add to the address", dict, advanced=True),
+    Setting("body", 'the JSON to send; default: {"text": "{{text}}"}', object),
+)
+
+_PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_IF_KNOWN = re.compile(r"\{\{\s*(language\w*)\?\s*\}\}")
+
+
+class RequestTemplate:
+    """Placeholders are filled in one pass and only inside strings, so no utterance can alter the request."""
+
+    def __init__(self, settings: Mapping[str, Json], language: str | None) -> None:
+        self.method: str = settings["method"].upper()
+        if self.method not in ("POST", "PUT", "GET"):
+            raise InputError("`method` must be POST, PUT or GET.")
+        self._languages = _languages(language) if language else {}
+        self._body = self._settled(_parsed_body(settings["body"], self.method))
+        self._query = self._settled(_plain_table(settings, "query"))
+        headers = self._settled(_plain_table(settings, "headers"))
+        register_credentials(self._body)
+        for name, value in (*self._query.items(), *headers.items()):
+            _register_parts(name, value)
+        self.address = checked_url(settings["url"]).partition("#")[0]
+        self._check_placeholders(headers)
+        self.headers = self._headers(headers)
+
+    def url(self, text: str) -> str:
+        url: str = self._filled(self.address, text, _quoted)
+        query = "&".join(
+            f"{_quoted(name)}={_quoted(value)}" for name, value in self._filled(self._query, text).items()
+        )
+        return f"{url}{'&' if '?' in url else '?'}{query}" if query else url
+
+    def body(self, text: str) -> bytes | None:
+        return None if self._body is None else json.dumps(self._filled(self._body, text)).encode()
+
+    def _settled(self, template: Json) -> Json:
+        """An entry that is just `{{language?}}` or its like is left out where the run has no language."""
+        if isinstance(template, dict):
+            wanted = (
+                name for name in template if self._languages or not _IF_KNOWN.fullmatch(str(template[name]))
+            )
+            return {name: self._settled(template[name]) for name in wanted}
+        if isinstance(template, list):
+            return list(map(self._settled, template))
+        return _IF_KNOWN.sub(r"{{\1}}", template) if isinstance(template, str) else template
+
+    def _filled(self, template: Json, text: str, escape: Callable[[str], str] = str) -> Json:
+        if isinstance(template, str):
+            values = {"text": text, **self._languages}
+            return _PLACEHOLDER.sub(lambda match: escape(values[match[1]]), template)
+        if isinstance(template, dict):
+            return {name: self._filled(item, text) for name, item in template.items()}
+        if isinstance(template, list):
+            return [self._filled(item, text) for item in template]
+        return template
+
+    def _headers(self, given: dict[str, str]) -> dict[str, str]:
+        headers = {"accept": "application/json"}
+        if self._body is not None:
+            headers["content-type"] = "application/json"
+        for name, value in self._filled(given, "").items():
+            line = name + value.strip()
+            if not (line.isascii() and line.isprintable()):
+                raise InputError(f"The header {name} must be one line of ASCII text.")
+            headers[name.lower()] = value.strip()
+        return headers
+
+    def _check_placeholders(self, headers: dict[str, str]) -> None:
+        if _placeholders(self.address.partition("?")[0].split("/")[2]) or "text" in _placeholders(headers):
+            raise InputError("A placeholder cannot stand in the host's name, nor {{text}} in a header.")
+        used = _placeholders([self.address, self._query, self._body, headers])
+        for name in sorted(used - {"text", *self._languages}):
+            if name in _languages("en"):
+                raise InputError("The request needs a language, and the run has none. Give --language.")
+            known = "{{text}}, {{language}}, {{language_code}} or {{language_tag}}"
+            raise InputError(f"{{{{{name}}}}} is not a placeholder. Use {known}.")
+        if "text" not in used:
+            raise InputError("The utterance would never be sent. Put {{text}} in `body`, `query` or `url`.")
+
+
+def _languages(language: str) -> dict[str, str]:
+    """Mix's `eng-USA` is no BCP 47 tag, so only its code stands for it."""
+    code, tag = language_code(language), language.strip().replace("_", "-")
+    is_tag = tag.lower().partition("-")[0] == code
+    return {"language": language, "language_code": code, "language_tag": tag if is_tag else code}
+
+
+def _parsed_body(body: Json, method: str) -> Json:
+    if body in (None, ""):
+        return {"text": "{{text}}"} if body is None and method != "GET" else None
+    try:
+        parsed = json.loads(body) if isinstance(body, str) else body
+        json.dumps(parsed, allow_nan=False)
+    except (ValueError, TypeError) as error:
+        remedy = 'Put dates and placeholders in quotes, as in {"text": "{{text}}"}.'
+        raise InputError(f"`body` is not JSON: {error}. {remedy}") from None
+    return parsed
+
+
+def _plain_table(settings: Mapping[str, Json], name: str) -> dict[str, str]:
+    table = settings[name] or {}
+    for key, value in table.items():
+        if isinstance(value, dict | list):
+            raise InputError(f"`{name}.{key}` must be text or a number.")
+    return {
+        key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in table.items()
+    }
+
+
+def _placeholders(template: Json) -> set[str]:
+    return {name for _, text in named_strings(template) for name in _PLACEHOLDER.findall(text)}
+
+
+def _register_parts(name: str, value: str) -> None:
+    """A server may echo the token without its scheme, or one cookie of several."""
+    if not _PLACEHOLDER.search(value):
+        for part in (value.strip(), *re.findall(r"(?:^\s*\w+\s+|\w=)([^\s;]+)", value)):
+            register_if_secret(name, part)
+    register_credentials({name: value})
+
+
+def _quoted(text: str) -> str:
+    quoted = quote(text, safe="", errors="replace")
+    # In a path, dots alone would be read as "this folder" or "the one above".
+    return quoted if quoted.strip(".") else quoted.replace(".", "%2E")
 
 
 class HttpNlu(NluEngine):

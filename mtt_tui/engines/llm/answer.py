@@ -9,11 +9,11 @@ from contextlib import suppress
 from itertools import accumulate, pairwise
 
 from mtt_tui.engines.http_client import parsed_json, refuse_secrets
-from mtt_tui.engines.http_nlu.fields import excerpt
+from mtt_tui.engines.http_nlu.answer import excerpt
 from mtt_tui.engines.llm.labels import Labels
 from mtt_tui.engines.local_nlu.phrases import phrase_of
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.answers import Entity, Prediction, Usage
-from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.errors import EngineError, UnusableAnswer
 from mtt_tui.text.spans import Locator, Span
 

@@ -8,8 +8,8 @@ from mtt_tui.engines.base import Abilities, EngineInfo, Limits, in_thread
 from mtt_tui.engines.llm.sent import LIMITS, OWN, SHARED, whole_request
 from mtt_tui.engines.llm.settings import LLM_SETTINGS
 from mtt_tui.engines.training import TrainableNlu
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Prediction, Transcript
-from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import AskAgain, EngineUnusable, InputError, UnusableAnswer
 from mtt_tui.text.language import language_code
 

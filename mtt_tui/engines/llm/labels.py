@@ -9,7 +9,8 @@ from typing import NamedTuple
 from mtt_tui.config.options import ScoringOptions
 from mtt_tui.engines.local_nlu.training import located_samples, usable_samples
 from mtt_tui.engines.local_nlu.values import Values
-from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.annotations import Annotation, Json
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 
 # What Mix, Rasa, CLINC, Azure, Lex and Dialogflow call it.

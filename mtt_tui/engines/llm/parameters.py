@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from mtt_tui.engines.llm.settings import OPTIONAL_PARAMETERS
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import redact_json, register_credentials
 

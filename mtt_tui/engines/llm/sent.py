@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from itertools import cycle
 
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 
 SHARED, OWN, LIMITS = "shared_request", "own_messages", "limits"
 """The keys of a raw answer. The limit of tokens is the one parameter that can change after an answer."""

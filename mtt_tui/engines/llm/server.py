@@ -11,7 +11,7 @@ from mtt_tui.engines.llm.parameters import LIMIT, NEWER_LIMIT
 from mtt_tui.engines.llm.sent import turns
 from mtt_tui.engines.meter import charged, count_request
 from mtt_tui.engines.openai_api import azure_deployment, checked_reply, has_error_code, key_headers, route_url
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import EngineError, EngineRefused, EngineUnusable, InputError, UnusableAnswer
 from mtt_tui.text.display import counted
 
@@ -60,7 +60,7 @@ class ChatServer:
         if not names:
             raise InputError("The server has no model. Load one there, or set `model`.", self._source)
         if names[1:]:
-            listed = ", ".join(names[:_MOST_LISTED]) + ", …" * (len(names) > _MOST_LISTED)
+            listed = ", ".join(names[:_MOST_LISTED]) + (", …" if len(names) > _MOST_LISTED else "")
             raise InputError(
                 f"The server has {counted(len(names), 'model')}: {listed}. Choose one with"
                 ' model = "NAME" under [nlu.llm] in mtt.toml.',

@@ -15,8 +15,7 @@ from mtt_tui.engines.local_dialogue.model_file import (
     load_dialogue_model,
     save_dialogue_model,
 )
-from mtt_tui.engines.local_dialogue.settings import DialogueSettings
-from mtt_tui.engines.local_nlu.config import read_dialogue_config
+from mtt_tui.engines.local_nlu.config import DialogueSettings, read_dialogue_config
 from mtt_tui.engines.local_nlu.engine import LocalNlu
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.model.answers import ActionChoice, Prediction, Reading

@@ -8,12 +8,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from mtt_tui.config.folders import newest_file
-from mtt_tui.engines.local_dialogue.classifier import Classifier
-from mtt_tui.engines.local_dialogue.model import DialogueModel
+from mtt_tui.engines.local_dialogue.model import Classifier, DialogueModel
 from mtt_tui.engines.local_dialogue.rules import Pattern, RuleStep
-from mtt_tui.engines.local_dialogue.settings import DialogueSettings
 from mtt_tui.engines.local_dialogue.states import State
-from mtt_tui.model.cases import Json
+from mtt_tui.engines.local_nlu.config import DialogueSettings
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import Domain, Slot
 

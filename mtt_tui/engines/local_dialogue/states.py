@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mtt_tui.engines.conversation import REJECTED, Conversation
-from mtt_tui.model.cases import Json, base_intent
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import base_intent
 from mtt_tui.model.stories import LISTEN, BotAction, Domain, Slot, Step, StoryEvent, UserTurn
 
 

@@ -11,8 +11,7 @@ from mtt_tui.config.folders import cache_folder
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.local_nlu.config import ALGORITHM_VERSION, SUFFIX, TrainingSettings
 from mtt_tui.engines.local_nlu.model import NluModel
-from mtt_tui.engines.local_nlu.model_file import PackedModel, load_model, pack_model
-from mtt_tui.engines.local_nlu.model_parts import sample_json
+from mtt_tui.engines.local_nlu.model_file import PackedModel, load_model, pack_model, sample_json
 from mtt_tui.engines.local_nlu.training import train_model, usable_samples
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.dataset import Dataset

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from yaml import MappingNode, Node
 
-from mtt_tui.engines.local_dialogue.settings import MOST_HISTORY, DialogueSettings
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, line_of, scalar, to_python
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.language import language_code
 
+MOST_HISTORY = 100
 FORMAT_VERSION = 1
 _KEYS = ("engine", "format", "language", "intents", "dialogue")
 _INTENT_KEYS = ("embeddings", "cost")
@@ -21,6 +21,13 @@ ALGORITHM_VERSION = 6
 """Raise it whenever the same data would give another model, so that cached models are not reused."""
 MINILM = "all-MiniLM-L6-v2"
 SUFFIX = ".mtt-model"
+
+
+@dataclass(frozen=True, slots=True)
+class DialogueSettings:
+    max_history: int = 5
+    """How many states the memory and the classifier see. Each action, a listen included, makes one."""
+    classifier: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,9 +14,8 @@ from sklearn.svm import LinearSVC
 
 from mtt_tui.engines.local_nlu.embeddings import Embeddings
 from mtt_tui.engines.local_nlu.intent_features import Featuriser
-from mtt_tui.engines.local_nlu.intents import IntentClassifier
+from mtt_tui.engines.local_nlu.intents import IntentClassifier, SparseWeights, Weights
 from mtt_tui.engines.local_nlu.sentences import Floats, Sentence
-from mtt_tui.engines.local_nlu.weights import SparseWeights, Weights
 
 Integers = NDArray[np.intp]
 _Fit = Callable[[csr_matrix, Integers], Weights]

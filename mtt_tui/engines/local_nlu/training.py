@@ -4,19 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.local_nlu.config import TrainingSettings
-from mtt_tui.engines.local_nlu.date_rules import DATE, TIME
-from mtt_tui.engines.local_nlu.edges import learn_edges
+from mtt_tui.engines.local_nlu.dates import DATE, TIME
 from mtt_tui.engines.local_nlu.embeddings import Embeddings, load_embeddings
 from mtt_tui.engines.local_nlu.intents import IntentClassifier
 from mtt_tui.engines.local_nlu.locating import MentionFinder, Range
-from mtt_tui.engines.local_nlu.model import NluModel
+from mtt_tui.engines.local_nlu.model import NluModel, learn_edges
 from mtt_tui.engines.local_nlu.phrases import Gazetteer, fine_tokens, has_joined_words, phrase_of
 from mtt_tui.engines.local_nlu.sentences import Reader, Sentence, is_pattern
 from mtt_tui.engines.local_nlu.tagger import Mention, TaggedSample, TagType
-from mtt_tui.engines.local_nlu.tagger_training import tagger_in_training
+from mtt_tui.engines.local_nlu.tagger_training import Variants, tagger_in_training
 from mtt_tui.engines.local_nlu.values import Values, learn_values, lineage, stated_value
-from mtt_tui.engines.local_nlu.variants import Variants
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Lexicon
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.words import Token

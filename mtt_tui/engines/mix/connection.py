@@ -12,7 +12,7 @@ from mtt_tui.engines.mix.endpoint import is_loopback, read_endpoint
 from mtt_tui.engines.mix.oauth import Credentials, Tokens
 from mtt_tui.engines.mix.status import TokenRefused
 from mtt_tui.engines.settings import Setting
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import EngineRefused, InputError
 
 if TYPE_CHECKING:

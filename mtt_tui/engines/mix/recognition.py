@@ -11,9 +11,9 @@ from mtt_tui.engines.mix import handoff
 from mtt_tui.engines.mix.channel import Channel
 from mtt_tui.engines.mix.messages import ASR
 from mtt_tui.engines.mix.status import reason, status_error, status_warnings
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import TimedWord, Transcript
 from mtt_tui.model.audio import Clip
-from mtt_tui.model.cases import Json
 from mtt_tui.model.errors import EngineError
 
 MOST_MESSAGES = 5000

@@ -8,7 +8,7 @@ from pathlib import Path
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.strict_json import parse_json
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 
 Resource = dict[str, Json]

@@ -8,8 +8,8 @@ from mtt_tui.engines.base import DialogueEngine, InterpretedTurn
 from mtt_tui.engines.rasa.connection import RasaEngine
 from mtt_tui.engines.rasa.probe import identify, patiently
 from mtt_tui.formats.rasa.domain import domain_from_json
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.answers import ActionChoice, Prediction, Reading
-from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.model.errors import EngineError, EngineUnusable, InputError, TransientEngineError
 from mtt_tui.model.stories import LISTEN, BotAction, Domain, Step, StoryEvent, UserTurn
 

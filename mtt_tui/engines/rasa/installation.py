@@ -1,9 +1,13 @@
-"""Finds the user's own Rasa, and the archive to give it."""
+"""Finds the user's own Rasa and the archive to give it, or hands a whole command to it."""
 
 import os
 import re
 import shutil
+import signal
+import subprocess
 import tarfile
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from mtt_tui.config.folders import newest_file
@@ -15,6 +19,7 @@ _WITHOUT_RASA = (
     "Or test a running server with --nlu-engine rasa=URL. For the built-in baseline instead, give"
     " --nlu-engine local."
 )
+_MARK = "MTT_HANDED_TO"
 
 
 def find_rasa(
@@ -62,3 +67,18 @@ def find_archive(path: Path) -> Path:
     if not whole:
         raise InputError("This is not a Rasa model. Give an archive that `rasa train` wrote.", path)
     return path.absolute()
+
+
+def hand_over(rasa: Path, arguments: Sequence[str]) -> int:
+    """Rasa has the terminal, and gets any signal that would end mtt. Returns its exit status."""
+    if os.environ.get(_MARK) == str(rasa):
+        raise InputError("this `rasa` only calls mtt again. Name the real one with --rasa PATH.", rasa)
+    environment = os.environ | {_MARK: str(rasa)}
+    with subprocess.Popen([rasa, *arguments], env=environment) as process, ExitStack() as handlers:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            # Only the main thread may handle signals.
+            with suppress(ValueError):
+                earlier = signal.signal(number, lambda sent, _: process.send_signal(sent))
+                handlers.callback(signal.signal, number, earlier)
+        status = process.wait()
+    return 128 - status if status < 0 else status

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES
-from mtt_tui.experiments.documents import read_document, write_document
+from mtt_tui.experiments.manifest import read_document, write_document
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.codec import by_name, reader

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, pstdev
 
+from mtt_tui.diagnosis.nearest import FORMAT, NEIGHBOURS
 from mtt_tui.engines.base import EngineInfo
 from mtt_tui.experiments.manifest import Cell
-from mtt_tui.experiments.nlu.study import NluStudy
-from mtt_tui.experiments.nlu.subject import intent_evaluation, rasa_figures
-from mtt_tui.model.cases import Case, Json
+from mtt_tui.experiments.nlu.study import NluStudy, intent_evaluation, rasa_figures
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Lexicon
 from mtt_tui.runs.database import FILE_NAME, holds_run
 from mtt_tui.runs.history import POOLED_NAME
@@ -18,7 +19,6 @@ from mtt_tui.runs.record import Training
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import AnswerRow, RunStore
 from mtt_tui.scoring.tally import Tally
-from mtt_tui.triage.nearest import FORMAT, NEIGHBOURS
 
 # Every case is searched for at once, which takes time by the square of their number.
 MOST_CASES = 20_000

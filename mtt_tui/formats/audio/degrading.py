@@ -5,8 +5,7 @@ import re
 import zlib
 from dataclasses import replace
 
-from mtt_tui.formats.audio.loudness import Loudness
-from mtt_tui.formats.audio.wav import PHONE_RATE, as_pcm, resample, samples
+from mtt_tui.formats.audio.wav import PHONE_RATE, Loudness, as_pcm, resample, samples
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import InputError
 

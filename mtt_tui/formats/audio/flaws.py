@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from mtt_tui.formats.audio.loudness import FRAME_SECONDS, Loudness
-from mtt_tui.formats.audio.wav import levels
+from mtt_tui.formats.audio.wav import FRAME_SECONDS, Loudness, levels
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
 

@@ -28,7 +28,7 @@ def default_audio_folder(truth: Path, names: Iterable[str]) -> Path:
     def found(folder: Path) -> int:
         return sum(find_clip(folder, name) is not None for name in tried)
 
-    folders = [own / "audio"] * isdir(own / "audio") + [own]
+    folders = [own / "audio", own] if isdir(own / "audio") else [own]
     others = [folder for folder in (own / "clips", *_roots(own, tried[:1])) if isdir(folder)]
     return max(folders + others, key=found) if folders[1:] or others else own
 

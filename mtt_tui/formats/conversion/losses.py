@@ -38,7 +38,7 @@ class Losses:
             self._found.items(), key=lambda each: "left out" not in each[0][1]
         ):
             shown = list(dict.fromkeys(places))
-            first = ", ".join(shown[:_MOST_SHOWN] + ["…"] * (len(shown) > _MOST_SHOWN))
+            first = ", ".join(shown[:_MOST_SHOWN] + (["…"] if len(shown) > _MOST_SHOWN else []))
             lines.append(f"{counted(len(places), noun, _PLURALS.get(noun))} {fate}: {first}")
         return lines + self._notes
 

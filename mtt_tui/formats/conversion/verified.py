@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtt_tui.formats.conversion.losses import Losses, Written, lose_lexicon
-from mtt_tui.formats.conversion.to_rasa import as_rasa
-from mtt_tui.formats.conversion.to_trsx import as_trsx
-from mtt_tui.formats.conversion.to_tsv import as_tsv
+from mtt_tui.formats.conversion.targets import as_rasa, as_trsx, as_tsv
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.registry import FORMATS, Format

@@ -7,8 +7,7 @@ from html import escape
 from mtt_tui.formats.archives import text_in
 from mtt_tui.formats.changes import Changes, Splice, spliced
 from mtt_tui.formats.decoding import TextFile
-from mtt_tui.formats.mix.sentence import Span, nested_spans
-from mtt_tui.formats.mix.trsx import case_elements, read_trsx, sample_spans
+from mtt_tui.formats.mix.trsx import Span, case_elements, nested_spans, read_trsx, sample_spans
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Halves
 

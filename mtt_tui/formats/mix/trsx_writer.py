@@ -7,8 +7,9 @@ from itertools import groupby, pairwise
 from xml.sax.saxutils import escape, quoteattr
 
 from mtt_tui.formats.mix.rewrite import NAMESPACE, sample_content
-from mtt_tui.formats.mix.sentence import Span, links_of, nested_spans
-from mtt_tui.model.cases import OPERATORS, Annotation, Case
+from mtt_tui.formats.mix.trsx import Span, links_of, nested_spans
+from mtt_tui.model.annotations import OPERATORS, Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Lexicon
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -5,7 +5,8 @@ from typing import Literal
 
 from mtt_tui.formats.decoding import TextFile, read_text
 from mtt_tui.formats.rasa.markup import parse_markup
-from mtt_tui.model.cases import Annotation, Case, Json, numbered
+from mtt_tui.model.annotations import Annotation, Json
+from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.dataset import DataFormat, Dataset, Lexicon, Original
 from mtt_tui.model.errors import InputError, Problem
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, read_text
 from mtt_tui.formats.files import files_below
-from mtt_tui.model.cases import Json, base_intent
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import base_intent
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import LISTEN, Domain, Slot
 

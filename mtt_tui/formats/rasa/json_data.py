@@ -4,14 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 
+from mtt_tui.formats.entity_offsets import cut_word
 from mtt_tui.formats.files import check_row_length
 from mtt_tui.formats.rasa.data import RasaData
 from mtt_tui.formats.rasa.markup import entity_at
 from mtt_tui.formats.rasa.yaml_writer import lexicon_sections
 from mtt_tui.formats.syntax.strict_json import parse_json, with_lines
 from mtt_tui.formats.vendors.unread import WHAT_IS_READ
-from mtt_tui.formats.word_edges import cut_word
-from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.dataset import Dataset, Original
 from mtt_tui.model.errors import InputError
 

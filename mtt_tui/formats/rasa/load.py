@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from mtt_tui.formats.decoding import TextFile, read_text, refuse_merge_conflict
+from mtt_tui.formats.decoding import TextFile, read_text
 from mtt_tui.formats.files import files_below
 from mtt_tui.formats.packages import Folder
 from mtt_tui.formats.rasa.data import RasaData
 from mtt_tui.formats.rasa.json_data import read_json
 from mtt_tui.formats.rasa.markdown import read_markdown, read_markdown_responses
 from mtt_tui.formats.registry import FORMATS, Format, folder_layout
+from mtt_tui.formats.syntax.faults import refuse_merge_conflict
 from mtt_tui.formats.vendors.unread import WHAT_IS_READ, refuse_unread_package, refuse_unread_text
 from mtt_tui.model.dataset import DataFormat, Dataset
 from mtt_tui.model.errors import InputError

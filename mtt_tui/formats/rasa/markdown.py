@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from mtt_tui.formats.rasa.data import SECTION_KINDS, RasaData
 from mtt_tui.formats.rasa.yaml_writer import lexicon_sections
 from mtt_tui.formats.stories.markdown_reader import story_lines
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 

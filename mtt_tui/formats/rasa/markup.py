@@ -4,7 +4,7 @@ import json
 import re
 
 from mtt_tui.formats.syntax.strict_json import parse_json
-from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.errors import InputError
 
 MAX_EXAMPLE_CHARACTERS = 10_000

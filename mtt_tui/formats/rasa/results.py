@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.syntax.strict_json import parse_json
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, items, line_of, scalar
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 
 _REPORT = "_report.json"

@@ -8,7 +8,7 @@ from yaml import Node, ScalarNode, SequenceNode
 
 from mtt_tui.formats.rasa.data import SECTION_KINDS, RasaData
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, items, line_of, scalar, to_python
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 
 NEWEST_VERSION = (3, 1)
@@ -88,7 +88,7 @@ def _block_examples(node: ScalarNode, data: RasaData) -> Iterator[tuple[str, int
         return
     is_block = node.style == "|"
     for index, written in enumerate(scalar(node).split("\n"), 1):
-        line, entry = line_of(node) + index * is_block, written.strip()
+        line, entry = line_of(node) + (index if is_block else 0), written.strip()
         if entry.startswith("-"):
             yield entry[1:].strip(), line, None
         elif entry and not entry.startswith("#"):

@@ -8,7 +8,8 @@ from itertools import groupby
 
 from mtt_tui.formats.canonical import with_canonical_values
 from mtt_tui.formats.rasa.markup import marks_in, parse_markup
-from mtt_tui.model.cases import Annotation, Case, Json
+from mtt_tui.model.annotations import Annotation, Json
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Lexicon, Original
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.language import language_code

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from mtt_tui.formats.rasa.markup import parse_markup
 from mtt_tui.formats.syntax.strict_json import parse_json
-from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import Rule, Step, UserTurn
 

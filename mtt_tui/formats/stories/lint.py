@@ -8,7 +8,8 @@ from pathlib import Path
 from mtt_tui.formats.rasa.domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, BUILT_IN_SLOTS
 from mtt_tui.formats.stories.blocks import FILLED
 from mtt_tui.formats.stories.finding import is_for_tests
-from mtt_tui.model.cases import Annotation, Json, base_intent
+from mtt_tui.model.annotations import Annotation, Json
+from mtt_tui.model.cases import base_intent
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import Problem
 from mtt_tui.model.stories import BotAction, Domain, Step, Story, UserTurn

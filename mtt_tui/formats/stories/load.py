@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from mtt_tui.formats.decoding import TextFile, read_text, refuse_merge_conflict
+from mtt_tui.formats.decoding import TextFile, read_text
 from mtt_tui.formats.stories.blocks import Block
 from mtt_tui.formats.stories.finding import is_for_tests, is_test_file, story_files, story_format
 from mtt_tui.formats.stories.markdown_reader import read_markdown_stories
 from mtt_tui.formats.stories.paths import Expansion
+from mtt_tui.formats.syntax.faults import refuse_merge_conflict
 from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import InputError, Problem

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, product
 
 from mtt_tui.formats.stories.blocks import FILLED, Alternatives, Block, Checkpoint
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import LISTEN, BotAction, Rule, Step, Story, StoryEvent, UserTurn
 

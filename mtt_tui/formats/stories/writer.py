@@ -9,7 +9,8 @@ from mtt_tui.formats.rasa.yaml_writer import marked_up, yaml_document, yaml_flow
 from mtt_tui.formats.stories.blocks import FILLED
 from mtt_tui.formats.stories.paths import is_listen
 from mtt_tui.formats.table.annotation import by_label
-from mtt_tui.model.cases import Case, Json
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import LISTEN, BotAction, Rule, Step, Story, StoryEvent, StoryFormat, UserTurn

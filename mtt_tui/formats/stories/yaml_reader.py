@@ -9,7 +9,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from mtt_tui.formats.rasa.yaml_reader import unescape
 from mtt_tui.formats.stories.blocks import Alternatives, Block, Checkpoint, skipped, spoken_turn
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, fields, is_null, items, line_of, scalar, to_json
-from mtt_tui.model.cases import Annotation, Json
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import BotAction, Rule, Step, StoryEvent, UserTurn
 

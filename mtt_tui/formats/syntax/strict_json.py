@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 
 MAX_DEPTH = 32

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.formats.decoding import paste_remedy, read_text
+from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.files import require_writable, write_atomically
-from mtt_tui.model.cases import Json
+from mtt_tui.formats.syntax.faults import paste_remedy
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 
 _PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")

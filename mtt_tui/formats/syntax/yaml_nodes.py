@@ -7,8 +7,8 @@ from pathlib import Path
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from mtt_tui.formats.decoding import paste_remedy
-from mtt_tui.model.cases import Json
+from mtt_tui.formats.syntax.faults import paste_remedy
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 
 MAX_DEPTH = 64

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from statistics import multimode
+from typing import NamedTuple
 
 from mtt_tui.formats.table.guess import (
     SAMPLE_ROWS,
@@ -14,11 +15,13 @@ from mtt_tui.formats.table.guess import (
     are_spans,
     could_be,
     guessed,
+    pairs_of,
     starts_with_names,
     values_of,
 )
 from mtt_tui.formats.table.names import (
     CLIP_NAMES,
+    SURE_NAMES,
     as_flag,
     choice_of,
     chosen,
@@ -26,14 +29,15 @@ from mtt_tui.formats.table.names import (
     is_bare_truth,
     is_by_number,
     likely_positions,
+    may_be_true,
     says_it_is_true,
     simple,
     sure_columns,
 )
-from mtt_tui.formats.table.rivals import Contest, contest
 from mtt_tui.formats.vendors.unread import WHAT_IS_READ
 from mtt_tui.model.cases import REVIEW, TRANSCRIBED
 from mtt_tui.model.errors import InputError
+from mtt_tui.text.words import plain_words
 
 COLUMNS = ("speaker", "codedWvnm", "transcription", "annotation", "intent")
 HEADER_SEARCH_ROWS = 50
@@ -43,6 +47,13 @@ _KEPT_NAMES = {simple(name): name for name in (REVIEW, TRANSCRIBED)}
 _MOST_SHOWN = 12
 _FENCE = re.compile(r"```\w*\s*")
 _CLIP_NAME = re.compile(r".*\.wav", re.IGNORECASE)
+_VERDICTS = frozenset({"true", "false", "yes", "no", "y", "n", "0", "1", "pass", "fail", "ok", "x"})
+
+
+class Contest(NamedTuple):
+    winner: int
+    doubt: int | None = None
+    """A column that differs from it, and may be the truth just as well."""
 
 
 class UnknownColumns(InputError):
@@ -288,7 +299,7 @@ def likeliest_columns(header: Cells, rows: Sequence[Cells], known: Mapping[str, 
 
 def listed(names: Iterable[str]) -> str:
     cells = [repr(name.strip()[:40]) for name in names if name.strip()]
-    return f"{', '.join(cells[:_MOST_SHOWN])}{', …' * (len(cells) > _MOST_SHOWN)}"
+    return ", ".join(cells[:_MOST_SHOWN]) + (", …" if len(cells) > _MOST_SHOWN else "")
 
 
 def _found(what: str, cells: Sequence[str]) -> str:
@@ -320,3 +331,53 @@ def numbered_header(rows: Sequence[Cells]) -> list[str] | None:
         return None
     usual = max(*multimode(map(len, rows)), *(int(at) + 1 for at in names))
     return [names.get(at, f"column {at + 1}") for at in range(usual)]
+
+
+def contest(header: Cells, rows: Sequence[Cells], column: str, usual: int, free: Sequence[int]) -> Contest:
+    """`usual` is the column with the usual name, and `free` are those with no part yet."""
+    declared = [
+        at
+        for at in (usual, *free)
+        if (says_it_is_true(header[at], column) or is_bare_truth(header[at], column))
+        and (at == usual or _holds_the_same_kind(rows, column, at, usual, header[at]))
+    ]
+    if column == "annotation":
+        return Contest(next(iter(declared), usual))
+    if declared:
+        winner, *rivals = declared
+        # One that is filled in only here and there may be corrections, which leave the rest as it is.
+        if 2 * len(values_of(rows, winner)) < len(values_of(rows, usual)):
+            return Contest(usual, winner)
+    else:
+        winner = usual
+        named = (
+            at for at in free if may_be_true(header[at], column) or simple(header[at]) in SURE_NAMES[column]
+        )
+        rivals = [at for at in named if _are_alike(rows, column, at, usual)]
+    return Contest(winner, next((at for at in rivals if _differ(rows, column, at, winner)), None))
+
+
+def _holds_the_same_kind(rows: Sequence[Cells], column: str, at: int, usual: int, name: str) -> bool:
+    if column == "annotation":
+        return says_it_is_true(name, column)
+    values = values_of(rows[:SAMPLE_ROWS], at)
+    if _are_alike(rows, column, at, usual):
+        return True
+    if not values or {value.lower() for value in values} <= _VERDICTS:
+        return False
+    if says_it_is_true(name, column):
+        return True
+    return column == "intent" and could_be(column, values) and not any(" " in value for value in values)
+
+
+def _are_alike(rows: Sequence[Cells], column: str, one: int, other: int) -> bool:
+    if column == "intent":
+        return not set(values_of(rows[:SAMPLE_ROWS], one)).isdisjoint(values_of(rows[:SAMPLE_ROWS], other))
+    return are_one_wording(rows, one, other)
+
+
+def _differ(rows: Sequence[Cells], column: str, one: int, other: int) -> bool:
+    form = str if column == "intent" else plain_words
+    return any(
+        first != second and form(first) != form(second) for first, second in pairs_of(rows, one, other)
+    )

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.entity_offsets import cut_word
 from mtt_tui.formats.syntax.strict_json import Members, parse_members, plain, with_lines, without_other_syntax
-from mtt_tui.formats.table.annotation import parse_annotation
+from mtt_tui.formats.table.annotation import listed_entities, parse_annotation
 from mtt_tui.formats.table.delimited import Row
 from mtt_tui.formats.table.guess import SAMPLE_ROWS
 from mtt_tui.formats.table.header import checked_columns, listed, other_columns
 from mtt_tui.formats.table.names import as_flag
 from mtt_tui.formats.table.rows import case_in, check_shape, column_warnings, table_dataset, unmarked_entities
-from mtt_tui.formats.table.spans import listed_entities
-from mtt_tui.formats.word_edges import cut_word
-from mtt_tui.model.cases import TRANSCRIBED, Annotation, Case, Json
+from mtt_tui.model.annotations import Annotation, Json
+from mtt_tui.model.cases import TRANSCRIBED, Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 

@@ -8,7 +8,7 @@ from sys import intern
 
 from mtt_tui.formats.files import check_row_length
 from mtt_tui.formats.syntax.strict_json import parse_members, plain
-from mtt_tui.formats.table.annotation import parse_annotation
+from mtt_tui.formats.table.annotation import listed_entities, parse_annotation
 from mtt_tui.formats.table.delimited import Row
 from mtt_tui.formats.table.guess import are_numbers, are_spans, table_start, values_of
 from mtt_tui.formats.table.header import (
@@ -27,8 +27,8 @@ from mtt_tui.formats.table.header import (
     spare_columns,
 )
 from mtt_tui.formats.table.names import as_flag, choice_of, chosen, likely_positions, simple
-from mtt_tui.formats.table.spans import listed_entities
-from mtt_tui.model.cases import TRANSCRIBED, Annotation, Case, numbered
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import TRANSCRIBED, Case, numbered
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted, shown_path

@@ -3,10 +3,10 @@
 from functools import partial
 
 from mtt_tui.formats.decoding import TextFile
-from mtt_tui.formats.vendors.collector import Collector, label
+from mtt_tui.formats.vendors.collector import Collector, from_utf16, label
 from mtt_tui.formats.vendors.json_records import Record, document
-from mtt_tui.formats.vendors.offsets import from_utf16
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 

@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile
+from mtt_tui.formats.entity_offsets import cut_word
 from mtt_tui.formats.files import check_row_length
 from mtt_tui.formats.table.records import records_in
 from mtt_tui.formats.vendors.json_records import Record
-from mtt_tui.formats.word_edges import cut_word
-from mtt_tui.model.cases import Annotation, Case, numbered
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.dataset import DataFormat, Dataset, Lexicon
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted
@@ -122,7 +123,7 @@ def with_languages(
     if len(counts) < 2:
         return cases, counts[0][0] if counts else default or None
     shares = ", ".join(f"{tag} {count:,}" for tag, count in counts[:_NAMES_SHOWN])
-    shares += ", ..." * (len(counts) > _NAMES_SHOWN)
+    shares += ", ..." if len(counts) > _NAMES_SHOWN else ""
     warn(
         f"{MIXED_LANGUAGES} {counted(len(counts), 'language')} ({shares}). "
         f"They are learned and tested together, and compared by the rules of {counts[0][0]} unless "
@@ -147,3 +148,33 @@ def label(name: str, text: str, start: int, end: int, role: str = "") -> Annotat
 
 def filled(**columns: str) -> tuple[tuple[str, str], ...]:
     return tuple((name, cell.strip()) for name, cell in columns.items() if cell.strip())
+
+
+def from_utf16(text: str, offset: int) -> int:
+    """Microsoft's services count an emoji as two. An offset past the end stays past it."""
+    units = text.encode("utf-16-le")
+    try:
+        return len(units[: 2 * offset].decode("utf-16-le")) + max(offset - len(units) // 2, 0)
+    except UnicodeDecodeError:
+        raise InputError("an entity's offset cuts a character in two. Count in UTF-16 code units.") from None
+
+
+def joined(parts: Iterable[tuple[str, str]]) -> tuple[str, tuple[Annotation, ...]]:
+    """The text and entities of parts, each some text and its entity's name or `""`."""
+    texts, spans, length = [], [], 0
+    for words, name in parts:
+        if name and words.strip():
+            spans.append((name, length, length + len(words)))
+        texts.append(words)
+        length += len(words)
+    text = "".join(texts)
+    return text, tuple(label(name, text, start, end) for name, start, end in spans)
+
+
+def moved(entities: Sequence[Annotation], old: str, new: str) -> tuple[Annotation, ...] | None:
+    """The entities of `old` in `new`; `None` unless the two differ only in spacing and case."""
+    here, there = ([at for at, sign in enumerate(text) if not sign.isspace()] for text in (old, new))
+    if [old[at].casefold() for at in here] != [new[at].casefold() for at in there]:
+        return None
+    place = dict(zip(here, there, strict=True))
+    return tuple(label(e.name, new, place[e.start or 0], place[(e.end or 0) - 1] + 1) for e in entities)

@@ -9,9 +9,8 @@ from contextlib import contextmanager
 
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.packages import Package
-from mtt_tui.formats.vendors.collector import Collector
+from mtt_tui.formats.vendors.collector import Collector, joined
 from mtt_tui.formats.vendors.json_records import Record
-from mtt_tui.formats.vendors.offsets import joined
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import DataFormat, Dataset
 from mtt_tui.model.errors import InputError

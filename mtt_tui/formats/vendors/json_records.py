@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.syntax.strict_json import parse_json, with_lines
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError
 
 _STRING_OR_BRACE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|\{')

@@ -8,7 +8,8 @@ from mtt_tui.formats.table.names import simple
 from mtt_tui.formats.table.rows import check_shape
 from mtt_tui.formats.table.tsv import split_table
 from mtt_tui.formats.vendors.collector import Collector
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import counted

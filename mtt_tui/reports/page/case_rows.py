@@ -1,22 +1,29 @@
 """The cases as compact JSON, which `report.js` filters and draws a page at a time."""
 
+import base64
 import json
 from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
 
+from mtt_tui.diagnosis.query import is_failure
+from mtt_tui.diagnosis.root_causes.explanation import probe_facts
+from mtt_tui.formats.audio.wav import mp3_bytes
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Prediction
-from mtt_tui.model.cases import Json
+from mtt_tui.model.errors import InputError
 from mtt_tui.model.outcomes import Outcome
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.reports.case_text import hearing, outcome
-from mtt_tui.reports.marks import Mark, expected_marks, found_marks
 from mtt_tui.reports.overview import Findings
-from mtt_tui.reports.shown import shown_labels
+from mtt_tui.reports.shown import Mark, expected_marks, found_marks, shown_labels
 from mtt_tui.reports.side_by_side import side_by_side, sign_of
 from mtt_tui.reports.transcript import first_wrong_facts
+from mtt_tui.runs.clips import heard_clip
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.roots.causes import probe_facts
+from mtt_tui.text.display import counted
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_MEGABYTE = 1_000_000
 
 
 class _Shared(dict[Hashable, int]):
@@ -99,3 +106,33 @@ def _origin(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
         yield "audio", case.audio
     if position in run.in_training:
         yield "note", "also a training sample"
+
+
+class PageClips(NamedTuple):
+    sounds: dict[int, str]
+    """By position: MP3, in base64."""
+    note: str = ""
+
+
+def page_clips(run: ScoredRun, megabytes: float | None) -> PageClips:
+    """As ASR heard them. New failures come before known ones, until the room is used up."""
+    if not (megabytes and run.rules.mode.uses_asr):
+        return PageClips({})
+    failures = sorted((at for at in range(len(run.cases)) if is_failure(run, at)), key=run.known.__contains__)
+    sounds, size = {}, 0
+    for position in failures:
+        try:
+            sound = base64.b64encode(mp3_bytes(heard_clip(run.record.spec, run.as_run_cases[position])))
+        except InputError:
+            continue
+        if size + len(sound) > megabytes * _MEGABYTE:
+            break
+        sounds[position], size = sound.decode(), size + len(sound)
+    note = (
+        f"This page carries the clips of {len(sounds):,} of {counted(len(failures), 'failure')}:"
+        f" {size / _MEGABYTE:.2f} MB, of at most {megabytes:g} MB."
+    )
+    return PageClips(
+        sounds,
+        note + (" Mind whose voices they are before you pass it on." if not run.record.spec.voice else ""),
+    )

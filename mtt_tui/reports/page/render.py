@@ -9,15 +9,14 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from mtt_tui.model.cases import Json
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.outcomes import Outcome
 from mtt_tui.model.summary import Overview
 from mtt_tui.reports import headline
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.overview import Findings
-from mtt_tui.reports.page.case_rows import page_data
+from mtt_tui.reports.page.case_rows import page_clips, page_data
 from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns, root_cause_bars
-from mtt_tui.reports.page.clips import page_clips
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, visible
 
@@ -62,7 +61,7 @@ def report_html(findings: Findings) -> Iterator[str]:
         has_clips=bool(clips.sounds),
         roots=root_cause_bars(findings),
         causes=cause_bars(findings),
-        cause_count=len(findings.causes),
+        cause_count=len(findings.symptoms),
         columns=columns,
         tallest=max((max(column.right, column.wrong) for column in columns), default=0),
         charts=bar_charts(run, lambda: findings.suspects),

@@ -7,12 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.answers import Entity, Prediction
-from mtt_tui.model.cases import Annotation, Json
 from mtt_tui.reports.rasa.folder import replace_files
-from mtt_tui.scoring.rasa_view.entities import PRETRAINED_EXTRACTORS, extractor_of
-from mtt_tui.scoring.rasa_view.report import Choice, EntityExample, Evaluation
-from mtt_tui.scoring.rasa_view.view import RasaView
+from mtt_tui.scoring.rasa_view import (
+    PRETRAINED_EXTRACTORS,
+    Choice,
+    EntityExample,
+    Evaluation,
+    RasaView,
+    extractor_of,
+)
 from mtt_tui.scoring.values import found_value
 
 _STEMS = ("intent", "response_selection")

@@ -8,7 +8,7 @@ from mtt_tui.reports.rasa.files import RasaFileOptions, write_rasa_files
 from mtt_tui.reports.rasa.folder import mark_baseline
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.store import RunStore, raw_entities
-from mtt_tui.scoring.rasa_view.view import RasaView, rasa_view
+from mtt_tui.scoring.rasa_view import RasaView, rasa_view
 
 _REQUEST = "rasa_files"
 

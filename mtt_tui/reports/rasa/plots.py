@@ -13,7 +13,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mtt_tui.scoring.rasa_view.report import LabelReport
+from mtt_tui.scoring.rasa_view import LabelReport
 from mtt_tui.text.display import visible
 
 MOST_LABELS = 80

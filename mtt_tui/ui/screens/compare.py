@@ -13,15 +13,15 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.widgets import Static
 
+from mtt_tui.diagnosis.intervals import intervals
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.case_text import answer_parts, outcome
+from mtt_tui.reports.diff import RunDiff, diff_runs
 from mtt_tui.reports.diff_groups import FIXED, REGRESSED, DiffGroup, Sides, grouped
 from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent
-from mtt_tui.triage.diff import RunDiff, diff_runs
-from mtt_tui.triage.intervals import intervals
 from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar

@@ -19,6 +19,9 @@ from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
+from mtt_tui.fixes.change_list import Batch
+from mtt_tui.fixes.run_workspace import RulePreview
+from mtt_tui.fixes.workspace import Applied, FileChange, SavePlan
 from mtt_tui.formats.files import write_atomically
 from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.model.cases import Case
@@ -26,11 +29,8 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.reports.shown import shown_change
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.text.display import counted, shown_path, visible
-from mtt_tui.triage.editing.editor import RulePreview
-from mtt_tui.triage.editing.edits import Batch
-from mtt_tui.triage.editing.workspace import Applied, FileChange, SavePlan
 from mtt_tui.ui import actions
-from mtt_tui.ui.desk import RunState
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.screens.dialogs import Dialog, MessageDialog, PromptDialog, lines
 
 MOST_PREVIEWED = 8
@@ -180,16 +180,18 @@ class SaveDialog(Dialog[bool | str]):
     def compose_body(self) -> ComposeResult:
         plan = self._plan
         rows: list[RenderableType] = [plain(f"! {loss}", WARN) for loss in plan.losses[:MOST_PREVIEWED]]
-        rows += [plain(f"  and {len(plan.losses) - MOST_PREVIEWED:,} more", WARN)] * (
-            len(plan.losses) > MOST_PREVIEWED
+        rows += (
+            [plain(f"  and {len(plan.losses) - MOST_PREVIEWED:,} more", WARN)]
+            if len(plan.losses) > MOST_PREVIEWED
+            else []
         )
         rows += [
             Text.assemble(plain(shown_path(each.path), "bold"), ": ", _gist(each)) for each in plan.files
         ]
-        rows += [plain(plan.note)] * bool(plan.note)
+        rows += [plain(plan.note)] if plan.note else []
         for change in plan.files:
             if lines := [_changed_rows(change.rows)] if change.rows else _other_lines(change):
-                rows += [Text(), *[plain(change.path.name, QUIET)] * (len(plan.files) > 1), *lines]
+                rows += [Text(), *([plain(change.path.name, QUIET)] if len(plan.files) > 1 else []), *lines]
         with VerticalScroll(classes="dialog-body"):
             yield Static(Group(*rows))
 
@@ -265,7 +267,7 @@ class CopiedDialog(MessageDialog):
             "Sent to your terminal's clipboard (OSC 52), which may not take it:"
             " tmux needs `set -g set-clipboard on`.\n"
         )
-        super().__init__("Copy", Group(*[plain(lead)] * bool(lead), lines(caution, QUIET), lines(text)))
+        super().__init__("Copy", Group(*([plain(lead)] if lead else []), lines(caution, QUIET), lines(text)))
         self._text, self._file_name = text, file_name
         self.offer(actions.SAVE_TEXT, self._save)
 

@@ -1,12 +1,17 @@
-"""Help: the keys of the screen it was opened from, then the signs and the filter language."""
+"""Help and the command palette. Both list the actions of the screen that they were opened from."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
+from textual.command import CommandList, CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.screen import Screen
 
 from mtt_tui.reports.styled import ACCENT
 from mtt_tui.ui.actions import available
+from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.page import PageScreen
 
 _EVERYWHERE = [
@@ -60,3 +65,27 @@ def _section(title: str, rows: list[tuple[str, str]]) -> RenderableType:
     for term, meaning in rows:
         table.add_row(Text(term), Text(meaning))
     return Group(Text(f"\n{title}", "bold"), table)
+
+
+class Palette(CommandPalette, OrderlyScreen[None]):
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        # Textual's own palette crashes on paging through a list that is empty or not laid out yet.
+        lists = self.query(CommandList) if action == "command_list" else ()
+        return all(commands.scrollable_content_region and commands._lines for commands in lists)
+
+
+class ScreenActions(Provider):
+    async def discover(self) -> Hits:
+        for name, run in self._commands():
+            yield DiscoveryHit(name, run)
+
+    async def search(self, query: str) -> Hits:
+        matcher = self.matcher(query)
+        for name, run in self._commands():
+            if score := matcher.match(name):
+                yield Hit(score, matcher.highlight(name), run)
+
+    def _commands(self) -> Iterator[tuple[str, Callable[[], object]]]:
+        for action, node, name in available(self.screen):
+            if action.help:
+                yield f"{action.help}  ({action.key_name})", partial(self.app.run_action, name, node)

@@ -9,12 +9,12 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from mtt_tui.experiments.experiment import Experiment, past_experiments
+from mtt_tui.fixes.run_workspace import unsaved_edits
 from mtt_tui.reports.headline import engine_names, moved_caveat, score_line, scored_count
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, trend
 from mtt_tui.runs.scored import by_earlier_rules, judged_anew
 from mtt_tui.text.display import percent, shown_path
-from mtt_tui.triage.editing.stranded import unsaved_edits
 from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar

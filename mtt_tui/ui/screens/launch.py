@@ -1,24 +1,30 @@
-"""Shown while a job reads, trains and downloads, until its run exists."""
+"""Starting a job: asking before a stranger's run starts an engine, and waiting until the run exists."""
 
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from rich.table import Table
 from rich.text import Text
 from textual import work
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
+from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from mtt_tui.model.errors import EngineChanged, Problem
+from mtt_tui.model.errors import EngineChanged, InputError, Problem
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.ui import actions
 from mtt_tui.ui.messages import JobStarted
-from mtt_tui.ui.screens.dialogs import Dialog, lines
+from mtt_tui.ui.screens.dialogs import Dialog, MessageDialog, lines
 from mtt_tui.ui.widgets.bars import progress_bar
 from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, Opened, Progressed
 from mtt_tui.workflows.job import Job
 from mtt_tui.workflows.resume import Resume
+from mtt_tui.workflows.trust import NOT_TRUSTED, SetUp
 
 Launched = tuple[BackgroundJob, Path]
+_RISK = f"This {NOT_TRUSTED}. Its engine may run code as you, and may be sent your keys."
 
 
 class LaunchDialog(Dialog[Launched | None]):
@@ -89,3 +95,35 @@ class LaunchDialog(Dialog[Launched | None]):
         if event.done is not None:
             rows.append(Text.assemble("  ", progress_bar(event.done, 50), f" {event.done:.0%}"))
         return Text("\n").join(rows)
+
+
+class TrustDialog(Dialog[bool]):
+    def __init__(self, set_up: SetUp) -> None:
+        super().__init__("Start this engine?")
+        self._set_up = set_up
+        self.offer(actions.TRUST, partial(self.dismiss, True))
+        self.offer(actions.DISTRUST, partial(self.dismiss, False))
+
+    def compose_body(self) -> ComposeResult:
+        table = Table.grid(padding=(0, 2, 0, 0))
+        table.add_column(no_wrap=True)
+        table.add_column(overflow="fold")
+        for label, value in self._set_up.facts():
+            table.add_row(plain(label, QUIET), lines(value.rstrip()))
+        with VerticalScroll(classes="dialog-body"):
+            yield Static(lines(f"{_RISK}\n"))
+            yield Static(table)
+
+
+async def may_start(app: App[Any], set_up: SetUp) -> bool:
+    """Call it in a worker."""
+    if not set_up.engines or set_up.is_trusted:
+        return True
+    if not await app.push_screen_wait(TrustDialog(set_up)):
+        return False
+    try:
+        set_up.trust()
+    except InputError as error:
+        app.push_screen(MessageDialog("Your answer cannot be kept", f"{error} MTT_STATE names the folder."))
+        return False
+    return True

@@ -12,6 +12,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from mtt_tui.formats.marking import MarkedRow
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Verdict
@@ -20,9 +21,8 @@ from mtt_tui.reports.shown import shown_annotation
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, plain, sign
 from mtt_tui.text.display import visible
 from mtt_tui.text.spans import Span, overlap
-from mtt_tui.triage.editing.marking import MarkedRow
 from mtt_tui.ui import actions
-from mtt_tui.ui.desk import RunState
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.screens.dialogs import Dialog, PromptDialog
 from mtt_tui.ui.screens.picker import Picker
 

@@ -42,7 +42,7 @@ class Picker(Dialog[str | None]):
         parts = typed.casefold().split()
         found = [name for name in self._names if all(part in name.casefold() for part in parts)]
         found.sort(key=lambda name: (name != typed, name.casefold() != typed.casefold()))
-        self._shown, self._asked_about = found + [typed] * bool(typed and typed not in found), ""
+        self._shown, self._asked_about = found + ([typed] if typed and typed not in found else []), ""
         self._rows.set_rows(len(self._shown))
         self._rows.move_to(0)
         self._note.update("")

@@ -1,35 +1,41 @@
-"""A draft's proposals, to confirm or correct one by one."""
+"""Drafting a truth file from the start screen, and confirming or correcting its proposals one by one."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from mtt_tui.config.options import RunOptions
+from mtt_tui.fixes.draft_workspace import confidence_of, state_of
+from mtt_tui.fixes.workspace import Applied
 from mtt_tui.formats.audio.flaws import WORDINGS, find_flaw
 from mtt_tui.formats.audio.folder import find_clip
 from mtt_tui.formats.audio.wav import read_clip
 from mtt_tui.formats.entity_offsets import with_offsets
+from mtt_tui.formats.marking import MarkedRow
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, REVIEW, Case
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.modes import Mode
 from mtt_tui.reports.shown import shown_annotation
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
-from mtt_tui.text.display import visible
+from mtt_tui.text.display import shown_path, visible
 from mtt_tui.text.names import fitted
-from mtt_tui.triage.editing.marking import MarkedRow
-from mtt_tui.triage.editing.workspace import Applied
-from mtt_tui.triage.review import confidence_of, state_of
 from mtt_tui.ui import actions
 from mtt_tui.ui.changes import Changes, may_leave
 from mtt_tui.ui.listening import listen
-from mtt_tui.ui.orderly import OrderlyScreen, app_of
-from mtt_tui.ui.screens.dialogs import MessageDialog, PromptDialog
+from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen, app_of
+from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog, PromptDialog
+from mtt_tui.ui.screens.fix_dialogs import NewFileDialog
+from mtt_tui.ui.screens.launch import LaunchDialog
 from mtt_tui.ui.screens.marking import MarkingDialog, RowToMark
 from mtt_tui.ui.screens.picker import Picker
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
@@ -37,9 +43,11 @@ from mtt_tui.ui.widgets.case_detail import LABEL_WIDTH, Fact, labelled
 from mtt_tui.ui.widgets.marked_text import sample_in_place
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
 from mtt_tui.ui.widgets.waveform import waveform
-from mtt_tui.workflows.review import OpenDraft
+from mtt_tui.ui.wording import in_app
+from mtt_tui.workflows.draft import DraftTruth, OpenDraft, open_draft
 
 _SIGNS = {PROPOSED: ("·", QUIET), CONFIRMED: ("✓", GOOD), CORRECTED: ("✓", ACCENT)}
+MOST_PROBLEMS = 20
 
 
 class ReviewScreen(OrderlyScreen[bool]):
@@ -222,3 +230,41 @@ class ReviewScreen(OrderlyScreen[bool]):
         about = plain(f"{clip.seconds:.1f} s · {row.audio}", QUIET)
         wave = waveform(clip, (), self._pane.content_size.width - LABEL_WIDTH, 2)
         return Text.assemble(wave, "\n", about, (f"  ! {WORDINGS[flaw].state}" if flaw else "", WARN))
+
+
+async def draft(app: OrderlyApp, options: RunOptions, near: Path) -> Path | None:
+    """Asks for a source and a name, and gives the file that was written."""
+    hint = "A folder of recordings, a list with one utterance a line, or a table without labels."
+    if not (
+        answer := await app.push_screen_wait(PathDialog("Draft a truth file from", hint, shown_path(near)))
+    ):
+        return None
+    source = Path(answer).expanduser().resolve()
+    hint = "The engines and the training data are those that the start screen shows."
+    dialog = NewFileDialog("Write the draft to", hint, shown_path(source.parent / "truth.tsv"))
+    if not (name := await app.push_screen_wait(dialog)):
+        return None
+    target = Path(name).expanduser().absolute()
+    launch = LaunchDialog(
+        "Drafting", DraftTruth(source, target, replace(options, mode=None)), to_the_end=True
+    )
+    if not await app.push_screen_wait(launch):
+        return None
+    if said := [in_app(str(replace(p, path=p.path and shown_path(Path(p.path))))) for p in launch.problems]:
+        more = [f"and {len(said) - MOST_PROBLEMS:,} more"] if len(said) > MOST_PROBLEMS else []
+        await app.push_screen_wait(MessageDialog("Drafted, but", "\n".join(said[:MOST_PROBLEMS] + more)))
+    return target
+
+
+async def review(app: OrderlyApp, options: RunOptions) -> tuple[bool, Mode | None]:
+    """Whether to run the file now, and the mode that its rows call for."""
+    try:
+        with app.keys_held():
+            opened = await asyncio.to_thread(open_draft, options)
+    except InputError as error:
+        await app.push_screen_wait(MessageDialog("Nothing to review", str(error)))
+        return False, None
+    wants_run, rows = await app.push_screen_wait(ReviewScreen(opened)), opened.review.rows
+    if not all(row.audio for row in rows):
+        return wants_run, None
+    return wants_run, Mode.ASR_NLU if any(row.intent for row in rows) else Mode.ASR

@@ -5,39 +5,47 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
+from rich.console import Group, RenderableType
+from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.model.errors import InputError
+from mtt_tui.reports.effort import effort_rows
+from mtt_tui.reports.headline import caveats, score_line
+from mtt_tui.reports.styled import BAD, WARN, plain
 from mtt_tui.reports.views import VIEWS
-from mtt_tui.triage.query import is_failure
+from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.text.display import percent
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Action
 from mtt_tui.ui.changes import Changes
-from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.fixing import Fixer
 from mtt_tui.ui.messages import RunChosen, RunClosed
 from mtt_tui.ui.orderly import OrderlyScreen, app_of
-from mtt_tui.ui.screens.about_run import about_run
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.screens.compare import CompareScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog
+from mtt_tui.ui.screens.explaining import Explainer, try_fix
 from mtt_tui.ui.screens.history import HistoryScreen
 from mtt_tui.ui.screens.page import PageScreen
-from mtt_tui.ui.screens.run_loop import Explainer, try_fix
 from mtt_tui.ui.screens.steering import RunFollower
 from mtt_tui.ui.views.cases import CasesView
 from mtt_tui.ui.views.causes import CausesView
 from mtt_tui.ui.views.groups import GroupsView
 from mtt_tui.ui.views.tables import tabs_for, tabulate
 from mtt_tui.ui.widgets.bars import KeyBar, TabLine
+from mtt_tui.ui.widgets.case_detail import Fact, labelled
 from mtt_tui.ui.widgets.run_header import RunHeader
 from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.background import BackgroundJob
 from mtt_tui.workflows.run import UNSAVED
 
 SECONDS_BEFORE_SUSPECTING = 0.3
+MOST_PROBLEMS = 200
 
 
 class RunScreen(OrderlyScreen[None]):
@@ -207,3 +215,34 @@ class RunScreen(OrderlyScreen[None]):
             await self._go_to(self._cases)
         else:
             self._follower.steering.leave()
+
+
+def about_run(run: ScoredRun) -> RenderableType:
+    record, summary = run.record, run.summary()
+    facts: list[Fact] = []
+    if summary["intent"]["count"] or summary["entities"]["f1"] is not None:
+        for label, figures in (("intents", summary["intent"]), ("entities", summary["entities"])):
+            rates = {k: v for k, v in figures.items() if v is None or isinstance(v, float)}
+            words = (
+                f"{key.replace('_', ' ').replace('f1', 'F1')} {percent(rate)}" for key, rate in rates.items()
+            )
+            facts.append((label, Text(" · ".join(words))))
+    facts += [("caveat", plain(f"! {note}", WARN)) for note in caveats(summary)]
+    facts.append(("", ""))
+    for role, info in record.engines.items():
+        facts.append((role, plain(" · ".join(filter(None, (info.label, info.version, info.model))))))
+    facts += [(label.lower(), Text(line)) for label, line in effort_rows(summary)]
+    facts.append(("rules", Text("\n").join(map(plain, summary["rules"]))))
+    particulars = {
+        "truth": record.spec.truth,
+        "audio": record.spec.audio,
+        "started": record.started[:19].replace("T", " "),
+        "command": record.command,
+        "commit": record.git_commit,
+        "folder": run.folder,
+    }
+    facts += [(label, plain(value)) for label, value in particulars.items() if value]
+    facts.append(("", ""))
+    for problem in sorted(record.problems, key=lambda problem: problem.level)[:MOST_PROBLEMS]:
+        facts.append((problem.level, plain(problem, BAD if problem.level == "error" else WARN)))
+    return Group("", score_line(summary), "", labelled(facts))

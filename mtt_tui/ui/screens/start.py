@@ -154,18 +154,18 @@ class StartScreen(OrderlyScreen[None]):
 
     @work(exclusive=True, group="run")
     async def _draft(self) -> None:
-        from mtt_tui.ui import drafting
+        from mtt_tui.ui.screens import review
 
         assert isinstance(self.app, OrderlyApp)
         await self._settled.wait()
         if not (self.preview and self.preview.dataset and self.preview.dataset.proposals):
             entry, chosen = self.files.entry, self.options
             near = self.files.folder if entry.label == "../" else entry.path
-            if not (written := await drafting.draft(self.app, chosen, near)):
+            if not (written := await review.draft(self.app, chosen, near)):
                 return
             self._flags = replace(self._flags, train=chosen.train, more_train=chosen.more_train)
             self._go_to(_absolute(written))
-        wants_run, mode = await drafting.review(self.app, self.options)
+        wants_run, mode = await review.review(self.app, self.options)
         self.options = replace(self.options, mode=self._flags.mode or mode)
         self._returned()
         if wants_run:

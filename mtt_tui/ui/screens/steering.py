@@ -14,11 +14,10 @@ from mtt_tui.runs.lock import stop_writer
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.ui import actions
-from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.orderly import OrderlyScreen
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.screens.dialogs import MenuDialog, MessageDialog
-from mtt_tui.ui.screens.launch import LaunchDialog
-from mtt_tui.ui.screens.trust import may_start
+from mtt_tui.ui.screens.launch import LaunchDialog, may_start
 from mtt_tui.workflows.background import BackgroundJob, Failed
 from mtt_tui.workflows.reopening import unstored_secrets
 from mtt_tui.workflows.resume import Resume, Selection

@@ -10,12 +10,12 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.widgets import Static
 
+from mtt_tui.diagnosis.query import Query
 from mtt_tui.reports.styled import ACCENT, plain
-from mtt_tui.triage.query import Query
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Acting, Action
-from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.fixing import Fixer
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.screens.detail import DetailScreen
 from mtt_tui.ui.widgets.case_detail import case_detail
 from mtt_tui.ui.widgets.case_list import CaseList
@@ -88,7 +88,7 @@ class CasesView(Acting, Vertical):
         detail = "" if position is None else case_detail(self.state, position, size.width or 78, brief=brief)
         self.pane.update(detail, layout=False)
         place = f"{min(self.cases.cursor + 1, self.cases.count):,} of {self.cases.count:,}"
-        place += " · failures only" * self.filter.failures_only
+        place += " · failures only" if self.filter.failures_only else ""
         if count := len(self.state.selected):
             place += f" · {count:,} selected: a accept, l relabel, m mark, D delete"
         self.pane.set_title(place)

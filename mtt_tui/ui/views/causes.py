@@ -6,14 +6,14 @@ from functools import partial
 from rich.table import Table as Grid
 from rich.text import Text
 
+from mtt_tui.fixes.workspace import Applied
 from mtt_tui.reports.root_causes import RootCauseRow, root_cause_table
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
-from mtt_tui.triage.editing.workspace import Applied
 from mtt_tui.ui import actions
 from mtt_tui.ui.changes import Changes
-from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.orderly import app_of
-from mtt_tui.ui.teaching import show_samples, teach
+from mtt_tui.ui.run_state import RunState
+from mtt_tui.ui.screens.teaching import show_samples, teach
 from mtt_tui.ui.views.groups import Group, GroupsView, TabColumn, TabTable
 from mtt_tui.ui.views.tables import tabulate
 

@@ -16,16 +16,16 @@ from textual.containers import Container, Vertical, VerticalGroup
 from textual.message import Message
 from textual.widgets import Static
 
+from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.runs.collector import long_lived_objects
 from mtt_tui.text.display import counted
 from mtt_tui.text.names import apart
 from mtt_tui.text.names import fitted as fitted_names
-from mtt_tui.triage.query import is_failure
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Acting, Action
-from mtt_tui.ui.desk import RunState
 from mtt_tui.ui.orderly import app_of
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.widgets.case_list import case_row
 from mtt_tui.ui.widgets.filter_input import FilterInput
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
@@ -207,7 +207,7 @@ class GroupsView(Acting, Vertical):
         headline.display = bool(self._table.headline)
         headline.update(plain(self._table.headline), layout=False)
         marks = [
-            ("↑" if c.ascending or not c.width else "↓") * (i == self._order)
+            "" if i != self._order else "↑" if c.ascending or not c.width else "↓"
             for i, c in enumerate(self._table.columns)
         ]
         headings = [

@@ -9,7 +9,7 @@ from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.reports.tables import ViewRow, cell_text, columns_of
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.ui.desk import RunState
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.views.groups import Group, TabColumn, TabTable
 from mtt_tui.ui.wording import in_app
 
@@ -54,7 +54,7 @@ def _column(key: str, heading: str, entries: Sequence[ViewRow]) -> TabColumn:
 def _group(entry: ViewRow, keys: Collection[str]) -> Group:
     cells = [plain(_cell(entry, key), "" if entry.values[key] else QUIET) for key in keys]
     titled = bool(entry.notes) or len(entry.title) > _SURE_TO_FIT
-    notes = [plain(entry.title, "bold")] * titled + [plain(in_app(note)) for note in entry.notes]
+    notes = ([plain(entry.title, "bold")] if titled else []) + [plain(in_app(note)) for note in entry.notes]
     return Group(entry.title, cells, entry.positions, notes, [entry.values[key] for key in keys])
 
 

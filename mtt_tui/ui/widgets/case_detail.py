@@ -7,6 +7,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from mtt_tui.diagnosis.query import is_failure
+from mtt_tui.diagnosis.recordings import flaw_of
+from mtt_tui.diagnosis.root_causes.explanation import probe_facts
 from mtt_tui.formats.audio.flaws import WORDINGS, find_flaw
 from mtt_tui.formats.audio.wav import probe
 from mtt_tui.model.answers import NoAnswer, Prediction, Transcript
@@ -21,14 +24,10 @@ from mtt_tui.runs.clips import as_heard, recorded_clip
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.align import AlignedWord, align
 from mtt_tui.text.display import counted, shown_path, visible
-from mtt_tui.triage.query import is_failure
-from mtt_tui.triage.recordings import flaw_of
-from mtt_tui.triage.roots.causes import probe_facts
-from mtt_tui.ui.desk import RunState
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.widgets.bars import progress_bar
-from mtt_tui.ui.widgets.comparison import compared_parts
+from mtt_tui.ui.widgets.comparison import compared_parts, transcript
 from mtt_tui.ui.widgets.marked_text import expected_in_place, found_in_place, sample_in_place
-from mtt_tui.ui.widgets.transcript import transcript
 from mtt_tui.ui.widgets.waveform import waveform
 
 LABEL_WIDTH = 9
@@ -56,7 +55,7 @@ def case_detail(state: RunState, position: int, width: int, *, brief: bool) -> R
     if isinstance(answers.nlu, Prediction) and not case.deleted:
         faults, rest = compared_parts(case, verdict, run.rules, brief=brief, width=width, apart=brief)
         leads = brief and verdict.status is Status.FAILED
-        parts = [faults, *parts, rest] if leads else [*parts, *[""] * (not brief), faults, rest]
+        parts = [faults, *parts, rest] if leads else [*parts, *([""] if not brief else []), faults, rest]
     if not brief:
         for fact in _background(state, position, width - LABEL_WIDTH):
             parts += ["", labelled([fact])]
@@ -77,7 +76,9 @@ def story_detail(
         facts.append(("error", plain(f"! {answer.reason}", WARN)))
     rest = [labelled(facts), *told.rest] if facts else told.rest
     if brief:
-        return [Text(f"  {counted(len(told.lead_up), 'step')} before this", QUIET)] * bool(told.lead_up), rest
+        return (
+            [Text(f"  {counted(len(told.lead_up), 'step')} before this", QUIET)] if told.lead_up else []
+        ), rest
     place = plain(f"{state.run.file_of(position)}, line {case.line}", QUIET)
     return [plain(case.text, "bold"), *told.lead_up], [*rest, "", place]
 
@@ -230,7 +231,7 @@ def _clip(run: ScoredRun, position: int, width: int) -> Text:
     flaw = None if spec.voice else flaw_of(run, position) or find_flaw(recorded, case.text)
     state = Text(f"! {WORDINGS[flaw].state}", f"bold {WARN}") if flaw else Text("level fine")
     source = f"synthetic, by {spec.voice}" if spec.voice else shown_path(recorded.path)
-    source += f", degraded by {spec.condition}" * bool(spec.condition)
+    source += f", degraded by {spec.condition}" if spec.condition else ""
     words = heard.words if isinstance(heard, Transcript) else ()
     wave = waveform(as_heard(spec, recorded), words, width, WAVE_ROWS)
     return Text.assemble(

@@ -7,13 +7,13 @@ from pathlib import PureWindowsPath
 
 from rich.text import Text
 
+from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.model.answers import Stage
 from mtt_tui.model.cases import Case
 from mtt_tui.reports.case_text import blamed, outcome
 from mtt_tui.reports.styled import ACCENT, OUTCOME_SIGNS, QUIET, WARN, plain, sign
 from mtt_tui.text.names import fitted
-from mtt_tui.triage.query import is_failure
-from mtt_tui.ui.desk import RunState
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.widgets.row_list import RowList, cell
 
 _DOING = {

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.answers import Entity, Prediction
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.cases import Case
 from mtt_tui.model.verdicts import Kind, Verdict
-from mtt_tui.reports.marks import Mark, expected_marks, found_marks
+from mtt_tui.reports.shown import Mark, expected_marks, found_marks
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 
 

@@ -10,7 +10,7 @@ from mtt_tui.reports.headline import Minor, caveats, engine_names, score_line
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, percent
-from mtt_tui.ui.desk import RunState
+from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.widgets.bars import TitleBar, progress_bar
 from mtt_tui.ui.wording import in_app
 
@@ -40,7 +40,9 @@ class RunHeader(VerticalGroup):
         edits, progress = _edits(state, summary), _progress(run, width)
         if unsaved := state.workspace.unsaved_edits:
             ended = not run.live and not run.unasked and width < _ROOMY
-            progress = Text("  ").join([Text(f"{unsaved:,} unsaved", ACCENT), *[progress] * (not ended)])
+            progress = Text("  ").join(
+                [Text(f"{unsaved:,} unsaved", ACCENT), *([progress] if not ended else [])]
+            )
         if rows := len(state.workspace.lesson.rows):
             progress = Text("  ").join([Text(f"{counted(rows, 'sample')} to try", ACCENT), progress])
         self._title.show(" · ".join([spec.truth.name, *edits, *about]), progress)

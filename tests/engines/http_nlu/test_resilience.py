@@ -1,6 +1,7 @@
 from tests.benchmarks.resilience import FAULTS, is_sound, measure
 
 
+@pytest.mark.slow
 def test_faults_and_kills_change_no_verdict_and_repeat_only_the_model_check(tmp_path):
     result = measure(tmp_path, rows=200, kills=3, seed=1)
     assert is_sound(result, kills=3), result

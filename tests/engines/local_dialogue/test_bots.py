@@ -5,15 +5,14 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.dialogue.replay import replay_all
 from mtt_tui.engines.base import EngineContext
 from mtt_tui.engines.local_dialogue.engine import LocalBot
 from mtt_tui.engines.local_dialogue.model import train_dialogue
 from mtt_tui.engines.local_dialogue.model_file import load_dialogue_model, save_dialogue_model
-from mtt_tui.engines.local_dialogue.settings import DialogueSettings
-from mtt_tui.engines.local_nlu.config import read_dialogue_config, read_local_config
+from mtt_tui.engines.local_nlu.config import DialogueSettings, read_dialogue_config, read_local_config
 from mtt_tui.formats.stories.load import load_stories
 from mtt_tui.model.errors import InputError
+from mtt_tui.runs.replay import replay_all
 from tests.benchmarks.local_dialogue import BOTS, bot_in, reproduction
 from tests.paths import REPO
 

@@ -1,8 +1,8 @@
 import pytest
 
 from mtt_tui.engines.local_dialogue.model import train_dialogue
-from mtt_tui.engines.local_dialogue.settings import DialogueSettings
-from mtt_tui.model.cases import Annotation
+from mtt_tui.engines.local_nlu.config import DialogueSettings
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.dataset import Bot, StorySet
 from mtt_tui.model.stories import LISTEN, BotAction, Domain, Rule, Slot, Story, StoryEvent, UserTurn
 from tests.benchmarks.local_dialogue import reproduction

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtt_tui.engines.local_nlu.dates import calendar_value, find_dates
-from mtt_tui.engines.local_nlu.predefined import boolean_value, number_value
+from mtt_tui.engines.local_nlu.values import boolean_value, number_value
 from mtt_tui.text.normalise import tokenize
 
 

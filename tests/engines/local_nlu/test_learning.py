@@ -2,12 +2,13 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.engines.local_nlu.edges import Edges
+from mtt_tui.engines.local_nlu.model import Edges
 from mtt_tui.engines.local_nlu.phrases import Candidate
 from mtt_tui.engines.local_nlu.tagger import Mention, TagType
 from mtt_tui.engines.local_nlu.training import train_model
 from mtt_tui.formats.load import load_dataset
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Lexicon
 from mtt_tui.model.errors import InputError
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.engines.local_nlu import intent_training
+from mtt_tui.engines.local_nlu.intents import SparseWeights
 from mtt_tui.engines.local_nlu.model_file import load_model, pack_model
 from mtt_tui.engines.local_nlu.training import train_model
-from mtt_tui.engines.local_nlu.weights import SparseWeights
 from mtt_tui.formats.load import load_dataset
 from tests.paths import REPO
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.engines.mix.interpretation import read_prediction
+from mtt_tui.engines.mix.nlu import read_prediction
 from mtt_tui.model.answers import Entity, Prediction, Reading
 from mtt_tui.model.errors import EngineError, TransientEngineError
 from tests.engines.mix.answers import mention, response

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mtt_tui.engines.rasa.answers import parse_answer
+from mtt_tui.engines.rasa.client import parse_answer
 from mtt_tui.model.answers import Entity, Reading
 from mtt_tui.model.errors import EngineError
 

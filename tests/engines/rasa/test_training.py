@@ -9,7 +9,7 @@ import yaml
 
 from mtt_tui.engines.pipelines import Pipeline, RasaAccess, load_pipeline
 from mtt_tui.engines.rasa.nlu_training import training_data
-from mtt_tui.engines.rasa.training_request import yaml_request
+from mtt_tui.engines.rasa.training_server import yaml_request
 from mtt_tui.engines.rasa.warm import release
 from mtt_tui.engines.training import train_and_ask, trainer_of
 from mtt_tui.formats.load import load_dataset

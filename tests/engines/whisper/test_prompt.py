@@ -1,7 +1,8 @@
 from pathlib import Path
 
-from mtt_tui.engines.whisper.prompt import MAX_TOKENS, build_prompt
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.engines.whisper.recogniser import MAX_TOKENS, build_prompt
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Lexicon
 
 

@@ -13,8 +13,9 @@ from mtt_tui.engines.base import EngineContext
 from mtt_tui.engines.whisper.engine import LocalWhisper
 from mtt_tui.formats.audio.wav import read_clip
 from mtt_tui.formats.load import load_dataset
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.audio import Clip
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError
 from tests.paths import SAMPLE

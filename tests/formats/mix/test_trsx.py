@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from mtt_tui.formats.load import only_excluded
-from mtt_tui.model.cases import Annotation
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.errors import InputError
 from tests.formats.samples import labels, load, mark, places, project
 

@@ -6,7 +6,7 @@ import pytest
 
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.syntax.yaml_nodes import compose_yaml, to_python
-from mtt_tui.model.cases import Annotation
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.errors import InputError
 from tests.formats.samples import labels, load, places, write
 

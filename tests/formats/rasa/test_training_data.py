@@ -3,7 +3,8 @@ from pathlib import Path
 
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.rasa.yaml_writer import rasa_training_data
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Lexicon
 
 

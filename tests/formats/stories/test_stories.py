@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from mtt_tui.formats.stories.finding import holds_stories
 from mtt_tui.formats.stories.load import count_blocks, load_stories, story_cases
 from mtt_tui.formats.stories.writer import format_stories, training_stories
-from mtt_tui.model.cases import Annotation
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import LISTEN, BotAction, Story, StoryEvent, UserTurn
 from tests.formats.samples import write

@@ -7,12 +7,12 @@ import pytest
 
 import mtt_tui
 from mtt_tui.config.options import RunOptions
+from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.rewriting import rewritten
 from mtt_tui.model.cases import Case
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import RunWorkspace
 from tests.formats.samples import HEADER, load, write
 from tests.formats.table.test_truth_table import workbook
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mtt_tui.model.cases import Annotation
+from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.errors import InputError
 from tests.formats.samples import load, places
 

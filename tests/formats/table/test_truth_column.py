@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mtt_tui.formats.load import load_dataset
-from tests.triage.editing.helpers import save, start
+from tests.fixes.helpers import save, start
 
 TEXTS = ("play some jazz", "turn it down", "wake me at six")
 TRUE = ("play", "volume", "alarm")

@@ -11,7 +11,8 @@ from mtt_tui.formats.decoding import decode, read_text
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
 from mtt_tui.formats.table.tsv import format_truth, read_truth
-from mtt_tui.model.cases import Annotation, Case
+from mtt_tui.model.annotations import Annotation
+from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from tests.formats.samples import HEADER, labels, load, places, write
 

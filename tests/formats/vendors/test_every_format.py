@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 import mtt_tui
+from mtt_tui.fixes.change_list import Lesson
+from mtt_tui.fixes.run_workspace import RunWorkspace
+from mtt_tui.fixes.training_files import plan_saving, training_with
+from mtt_tui.fixes.workspace import write_plan
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.triage.editing.editor import RunWorkspace
-from mtt_tui.triage.editing.workspace import write_plan
-from mtt_tui.triage.teaching.lessons import Lesson
-from mtt_tui.triage.teaching.training_files import plan_saving, training_with
 from mtt_tui.workflows.check import check_dataset
 from tests.formats.vendors.exports import (
     ES,

@@ -1,0 +1,1 @@
+"""What is wrong with a run: its symptoms, root causes, suspects and breakdowns."""

@@ -1,1 +1,0 @@
-"""Replaying stories against a bot."""

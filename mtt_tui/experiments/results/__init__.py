@@ -1,1 +1,0 @@
-"""What the cells' scores add up to."""

@@ -1,1 +1,0 @@
-"""Working through an experiment's cells: in a thread, in processes or on Dask."""

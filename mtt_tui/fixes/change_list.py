@@ -1,0 +1,194 @@
+"""What a run's journal adds up to: its one list of changes, and how much of them the files hold."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mtt_tui.fixes.workspace import Journal, JournalEntry
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.cases import Case
+from mtt_tui.runs import codec
+from mtt_tui.runs.marks import KnownMark
+from mtt_tui.runs.scored import ScoredRun
+
+SampleChange = tuple[Case, Case]
+"""A sample as it is and as it will be. A new one was `deleted`, and one that goes will be."""
+LESSONS_NAME = "lessons.jsonl"
+"""Where format 1 kept the changes to the training data. It is only read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    title: str
+    added: tuple[Case, ...] = ()
+    changed: tuple[SampleChange, ...] = ()
+
+    @property
+    def rows(self) -> list[SampleChange]:
+        return [*self.changed, *((replace(case, deleted=True), case) for case in self.added)]
+
+
+def merged(lessons: Iterable[Lesson]) -> Lesson:
+    """Of two changes to one sample, the later holds."""
+    each = list(lessons)
+    changed = {repr(old): (old, new) for lesson in each for old, new in lesson.changed}
+    added = {(case.text, case.intent): case for lesson in each for case in lesson.added}
+    rows = tuple((old, new) for old, new in changed.values() if old != new)
+    return Lesson("; ".join(lesson.title for lesson in each), tuple(added.values()), rows)
+
+
+@dataclass(slots=True)
+class Differences:
+    """Differences from the run as it was stored, by position."""
+
+    cases: dict[int, Case] = field(default_factory=dict)
+    rules: list[str] = field(default_factory=list)
+    marks: dict[int, KnownMark | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One step of the list, with what it replaced."""
+
+    kind: str
+    title: str
+    cases: dict[int, Case] = field(default_factory=dict)
+    marks: dict[int, KnownMark | None] = field(default_factory=dict)
+    positions: tuple[int, ...] = ()
+    lesson: Lesson | None = None
+
+
+class ChangeList:
+    def __init__(self, run: ScoredRun, truth: Path | None = None) -> None:
+        self._as_run, self._truth = run.as_run_cases, truth
+        self.steps: list[Change] = []
+        """What can be undone, oldest first."""
+        self.in_force = Differences()
+        self.saved = Differences()
+        self.copy: Path | None = None
+        """The TSV that an earlier save made of a truth in another format."""
+        self.saved_lessons: list[Lesson] = []
+        self.awaits_run = False
+        """Whether lessons were saved, and no later run has shown a change yet."""
+        self.touched: set[int] = set()
+        """The positions that entries named since the reader last emptied this."""
+        Journal(run.folder, run.record.started, self._take_format_1_lesson, LESSONS_NAME).catch_up()
+        self.journal = Journal(run.folder, run.record.started, self._take)
+        self.journal.catch_up()
+
+    @property
+    def lessons(self) -> list[Lesson]:
+        """The changes to the training data that are not saved."""
+        return [step.lesson for step in self.steps if step.lesson]
+
+    @property
+    def edits(self) -> list[Change]:
+        """The changes to rows, rules and marks."""
+        return [step for step in self.steps if not step.lesson]
+
+    def case(self, position: int) -> Case:
+        return self.in_force.cases.get(position, self._as_run[position])
+
+    def saved_case(self, position: int) -> Case:
+        return self.saved.cases.get(position, self._as_run[position])
+
+    def _take(self, entry: JournalEntry) -> None:
+        match entry["kind"]:
+            case "row":
+                self._row(entry)
+            case "rule":
+                self._rule(entry)
+            case "marks":
+                self._marks(entry)
+            case "lesson":
+                self._lesson(entry)
+            case "undo":
+                self._undo()
+            case "saved":
+                self._saved(entry)
+            case "lessons_saved":
+                self.saved_lessons += self.lessons
+                self.steps[:], self.awaits_run = self.edits, True
+            case "drop":
+                self.steps[:] = self.edits
+            case "compared":
+                self.awaits_run = False
+            case other:
+                raise codec.LaterField(other)
+
+    def _take_format_1_lesson(self, entry: JournalEntry) -> None:
+        """These count as made before every edit, since their order among the edits was not stored."""
+        self._take({"kind": "lessons_saved"} if entry["kind"] == "saved" else entry)
+
+    def _lesson(self, entry: JournalEntry) -> None:
+        changed = tuple((codec.case_from(old), codec.case_from(new)) for old, new in entry["changed"])
+        lesson = Lesson(entry["title"], tuple(map(codec.case_from, entry["added"])), changed)
+        self.steps.append(Change("lesson", lesson.title, lesson=lesson))
+
+    def _row(self, entry: JournalEntry) -> None:
+        cases = self._cases(entry)
+        self.steps.append(Change("row", entry["title"], cases={at: self.case(at) for at in cases}))
+        self._set_cases(cases)
+
+    def _rule(self, entry: JournalEntry) -> None:
+        self.steps.append(Change("rule", entry["title"]))
+        self.in_force.rules.append(entry["rule"].strip())
+
+    def _marks(self, entry: JournalEntry) -> None:
+        marks, in_force = self._read_marks(entry), self.in_force.marks
+        replaced = {at: in_force[at] for at in marks if at in in_force}
+        self.steps.append(Change("marks", entry["title"], marks=replaced, positions=tuple(marks)))
+        in_force.update(marks)
+        self.touched.update(marks)
+
+    def _undo(self) -> None:
+        step = self.steps.pop()
+        self._set_cases(step.cases)
+        if step.kind == "rule":
+            self.in_force.rules.pop()
+        for position in step.positions:
+            del self.in_force.marks[position]
+        self.in_force.marks.update(step.marks)
+        self.touched.update(step.positions)
+
+    def _saved(self, entry: JournalEntry) -> None:
+        if entry["truth"] != str(self._truth):
+            return
+        self.saved.cases.update(self._cases(entry))
+        self.saved.marks.update(self._read_marks(entry))
+        self.saved.rules = entry.get("rules", self.saved.rules)
+        self.copy = Path(entry["copy"]) if entry.get("copy") else self.copy
+
+    def _set_cases(self, cases: dict[int, Case]) -> None:
+        for position, case in cases.items():
+            self.in_force.cases[position] = case
+            if case == self._as_run[position]:
+                del self.in_force.cases[position]
+        self.touched.update(cases)
+
+    def _cases(self, entry: JournalEntry) -> dict[int, Case]:
+        cases = entry.get("cases", {})
+        return {self._position(at): codec.decode_case(json.dumps(case)) for at, case in cases.items()}
+
+    def _read_marks(self, entry: JournalEntry) -> dict[int, KnownMark | None]:
+        return {self._position(at): mark and KnownMark(*mark) for at, mark in entry.get("marks", {}).items()}
+
+    def _position(self, written: Json) -> int:
+        return range(len(self._as_run)).index(int(written))
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """One change to several rows, before it is made."""
+
+    what: str
+    cases: dict[int, Case]
+    outcomes: dict[str, int]
+    """How many of them would then have each outcome."""
+    left_out: dict[str, int]
+    """How many rows it passes over, by the reason."""
+
+    @property
+    def effect(self) -> str:
+        return "Result: " + ", ".join(f"{count:,} {word}" for word, count in self.outcomes.items()) + "."

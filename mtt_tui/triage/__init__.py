@@ -1,1 +1,0 @@
-"""From a list of failures to their causes and their fixes."""

@@ -1,1 +1,0 @@
-"""Correcting a run's truth, and saving that to the user's files."""

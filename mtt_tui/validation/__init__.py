@@ -1,0 +1,1 @@
+"""Checking a Rasa project, as `rasa data validate` does."""
