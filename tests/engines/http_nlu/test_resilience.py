@@ -1,3 +1,5 @@
+import pytest
+
 from tests.benchmarks.resilience import FAULTS, is_sound, measure
 
 
