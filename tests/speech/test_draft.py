@@ -128,7 +128,9 @@ async def test_a_review_takes_one_key_a_row_and_can_be_left_and_resumed(drafted,
         await user.sees("2 to go")
         await user.press("D", "u", "enter", "enter")
         await user.sees("2 confirmed · 1 corrected · all done")
-        await user.press("r", "enter")
+        await user.press("r")
+        await user.sees("confirmed as book")
+        await user.press("enter")
         await user.sees("finished", "✓ 2  ✗ 1")
 
 

@@ -58,7 +58,7 @@ class MenuDialog(Dialog[str | None]):
     def __init__(self, title: str, choices: dict[str, str]) -> None:
         super().__init__(title)
         self._choices = choices
-        self.offer(actions.LEAVE_MENU, self.dismiss)
+        self.offer(actions.CANCEL if "b" in choices else actions.LEAVE_MENU, self.dismiss)
 
     def compose_body(self) -> ComposeResult:
         rows = [
