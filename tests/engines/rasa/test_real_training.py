@@ -41,7 +41,7 @@ def test_one_private_server_trains_in_turn_and_is_replaced_if_it_dies(rasa_execu
     access = RasaAccess(str(rasa_executable))
     first = training.train_and_ask(LIGHT, DATA, ["good morning", "check ticket TK5555"], access)
     assert [answer.intent for answer in first.answers] == ["greet", "check_ticket"]
-    server = training._RASA._trainer._server
+    server = warm._SERVER._server._server
 
     broken = Pipeline("broken", "rasa", "language: en\npipeline:\n- name: NoSuchComponent\n")
     with pytest.raises(MttError, match="NoSuchComponent"):
@@ -53,12 +53,12 @@ def test_one_private_server_trains_in_turn_and_is_replaced_if_it_dies(rasa_execu
         LIGHT, Dataset(Path("odd.tsv"), "tsv", (*cases, more)), ["pay later"], access
     )
     assert odd.answers[0].intent == "unset"
-    assert training._RASA._trainer._server is server
+    assert warm._SERVER._server._server is server
 
     os.kill(server._supervisor.pid, signal.SIGTERM)
     server._supervisor.wait()
     assert training.train_and_ask(LIGHT, DATA, ["good morning", "check ticket TK5555"], access) == first
-    folder = training._RASA._trainer._server.folder
+    folder = warm._SERVER._server._server.folder
     assert (warm.release(), folder.exists()) == ([], False)
 
 
