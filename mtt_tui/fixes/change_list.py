@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mtt_tui.fixes.workspace import Journal, JournalEntry
+from mtt_tui.fixes.workspace import FILE_NAME, Journal, JournalEntry
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.cases import Case
 from mtt_tui.runs import codec
@@ -192,3 +193,17 @@ class Batch:
     @property
     def effect(self) -> str:
         return "Result: " + ", ".join(f"{count:,} {word}" for word, count in self.outcomes.items()) + "."
+
+
+def holds_lesson(journal: Path) -> bool:
+    """Tells without replaying it, which is slow for a large run, and fails on any damaged edit."""
+    with suppress(OSError):
+        return b'"kind":"lesson' in journal.read_bytes()
+    return False
+
+
+def saved_lessons(run: ScoredRun) -> list[Lesson]:
+    unread = (
+        Journal(run.folder, run.record.started, lambda _: None, name) for name in (FILE_NAME, LESSONS_NAME)
+    )
+    return ChangeList(run).saved_lessons if any(holds_lesson(each.path) for each in unread) else []

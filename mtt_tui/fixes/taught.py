@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 
-from mtt_tui.fixes.change_list import ChangeList, merged
+from mtt_tui.fixes.change_list import merged, saved_lessons
 from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.cases import Case
@@ -18,7 +18,7 @@ def taught_cases(before: ScoredRun, after: ScoredRun) -> set[int]:
         return set()
     old, now = before.training or Training(()), after.training if before.training else None
     # Where an engine is trained elsewhere, only the changes that were saved for it tell what it has learned.
-    saved = [] if now else merged(ChangeList(before).saved_lessons).rows
+    saved = [] if now else merged(saved_lessons(before)).rows
     had = set(map(identity, old.samples))
     samples = [
         each for each in (now.samples if now else [new for _, new in saved]) if identity(each) not in had

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
-from mtt_tui.fixes.change_list import LESSONS_NAME, ChangeList
+from mtt_tui.fixes.change_list import LESSONS_NAME, ChangeList, holds_lesson
 from mtt_tui.fixes.run_workspace import MOST_RUNS, RunWorkspace
 from mtt_tui.fixes.workspace import FILE_NAME
 from mtt_tui.formats.files import read_bytes, write_atomically
@@ -116,7 +116,7 @@ def write_reports(findings: Findings, folder: Path) -> None:
 def store_after_fix(run: ScoredRun) -> None:
     """Every run is compared until one differs, since the engine may not have been retrained yet."""
     journals = [*RUNS_FOLDER.glob(f"*/{FILE_NAME}"), *RUNS_FOLDER.glob(f"*/{LESSONS_NAME}")]
-    taught = sorted(filter(_has_lesson, journals), key=lambda path: -path.stat().st_mtime)
+    taught = sorted(filter(holds_lesson, journals), key=lambda path: -path.stat().st_mtime)
     for folder in [*dict.fromkeys(journal.parent.absolute() for journal in taught)][:MOST_RUNS]:
         with suppress(InputError):
             if folder == run.folder or RunStore(folder).record().spec.truth != run.record.spec.truth:
@@ -128,10 +128,3 @@ def store_after_fix(run: ScoredRun) -> None:
                     with changes.journal.writing() as append:
                         append({"kind": "compared"})
                 return
-
-
-def _has_lesson(journal: Path) -> bool:
-    """Quicker than reading its run."""
-    with suppress(OSError):
-        return b'"kind":"lesson' in journal.read_bytes()
-    return False

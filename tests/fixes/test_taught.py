@@ -93,3 +93,12 @@ def test_trying_is_refused_for_an_engine_that_mtt_cannot_train(mtt, bench):
     bench.asked()
     result = mtt("explain", "--try")
     assert (result.status, "cannot train this engine" in result.err, bench.asked()) == (2, True, [])
+
+
+def test_a_damaged_edit_stops_neither_a_diff_nor_a_baseline(mtt, bench):
+    run = ("run", bench.truth(*ROWS), "--nlu-engine", bench.nlu(RIGHT))
+    mtt(*run, "--out", "a")
+    Path("a/edits.jsonl").write_text("[\n")
+    assert mtt(*run, "--out", "b", "--baseline", "a").status == 0
+    diff = mtt("diff", "a", "b")
+    assert diff.status == 0 and "edit is damaged" in diff.err
