@@ -68,7 +68,6 @@ class ConfigTrainer(Trainer, ABC):
     """A trainer that takes config files, and whose models can be saved."""
 
     NLU_SUFFIX: ClassVar[str]
-    DIALOGUE_SUFFIX: ClassVar[str]
     loads_any_name = True
     """Whether an NLU model's file may have another suffix."""
     augments = False

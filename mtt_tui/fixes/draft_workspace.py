@@ -106,12 +106,11 @@ class DraftWorkspace(Workspace):
         return SavePlan([change], "", [SavePart(change, {"kind": "saved"})])
 
     def save(self, plan: SavePlan) -> Applied:
-        rows, applied = list(self.rows), super().save(plan)
+        # The journal's entry for a save resets the rows, as it must when it is replayed later.
+        rows = list(self.rows)
+        applied = super().save(plan)
         self.rows, self._saved, self._on_disk = rows, list(rows), plan.files[0].new
         return applied
-
-    def _show(self) -> tuple[int, ...]:
-        return ()
 
     def _unsaved_rows(self) -> list[tuple[Case, Case]]:
         return [(old, new) for old, new in zip(self._saved, self.rows, strict=True) if old is not new]

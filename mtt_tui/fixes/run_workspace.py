@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
@@ -14,7 +13,7 @@ from mtt_tui.fixes.rule_hints import suggest_rule
 from mtt_tui.fixes.training_files import plan_saving
 from mtt_tui.fixes.truth_file import local_truth
 from mtt_tui.fixes.truth_saving import Saver
-from mtt_tui.fixes.workspace import FILE_NAME, Applied, JournalEntry, SavePlan, Workspace
+from mtt_tui.fixes.workspace import Applied, JournalEntry, SavePlan, Workspace
 from mtt_tui.formats.adjmap import has_rule, parse_adjmap, with_rule
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
@@ -24,14 +23,11 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.model.outcomes import Status
 from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.database import holds_run
-from mtt_tui.runs.history import POOLED_NAME, RUNS_FOLDER
-from mtt_tui.runs.marks import KnownMark, load_marks
+from mtt_tui.runs.marks import KnownMark
 from mtt_tui.runs.revisable import Rescoring
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.runs.stages import heard_speech
 from mtt_tui.text.display import counted
-
-MOST_RUNS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +72,10 @@ class RunWorkspace(Workspace):
     @property
     def unsaved(self) -> int:
         return self.unsaved_edits + len(self._edits.lessons)
+
+    @property
+    def has_lessons(self) -> bool:
+        return bool(self._edits.lessons)
 
     @property
     def lesson(self) -> Lesson:
@@ -256,7 +256,7 @@ class RunWorkspace(Workspace):
     def plan_save(self, *, as_tsv: bool = False) -> SavePlan:
         """Where only the edits or only the lessons can be saved, the plan says why the others cannot."""
         with collector_paused(), read_as(self.run.record.options):
-            if not self._edits.lessons:
+            if not self.has_lessons:
                 return self._saver.plan(as_tsv=as_tsv)
             try:
                 edits = self._saver.plan(as_tsv=as_tsv)
@@ -274,6 +274,13 @@ class RunWorkspace(Workspace):
         """The file and line at which the case stands now."""
         with read_as(self.run.record.options):
             return self._saver.place(position)
+
+    def save(self, plan: SavePlan) -> Applied:
+        try:
+            applied = super().save(plan)
+        finally:
+            changed = self._show()
+        return replace(applied, changed=changed)
 
     def _change_row(self, position: int, case: Case, what: str) -> Applied:
         _require_confirmed([case])
@@ -316,6 +323,7 @@ class RunWorkspace(Workspace):
         return changed
 
     def _show(self, rescoring: Rescoring | None = None) -> tuple[int, ...]:
+        """Brings the run in line with the journal. Returns the positions that changed."""
         run, edits = self.run, self._edits
         changed, edits.touched = edits.touched, set()
         changed |= run.revise({p: edits.case(p) for p in changed if edits.case(p) is not run.cases[p]})
@@ -393,24 +401,3 @@ def _sentence(message: str) -> str:
 def _require_confirmed(cases: Iterable[Case]) -> None:
     if any(case.is_proposed for case in cases):
         raise InputError("A proposed row is settled in its review: press d on the start screen.")
-
-
-def unsaved_edits(folder: Path, truth: Path | None = None) -> int:
-    """In a run or in an experiment's pooled run; with `truth`, only if they are edits of that file."""
-    if any((each / FILE_NAME).exists() for each in (folder, folder / POOLED_NAME)):
-        with suppress(InputError, OSError):
-            # Its answers are not read: they decide nothing here.
-            run = ScoredRun(folder)
-            if truth is None or local_truth(run) == truth.absolute():
-                run.take_marks(load_marks(run.store))
-                return RunWorkspace(run).savable
-    return 0
-
-
-def stranded_edits(truth: Path) -> tuple[Path, int] | None:
-    """The last of the lately edited runs here that has unsaved edits of this file, and how many."""
-    journals = [*RUNS_FOLDER.glob(f"*/{FILE_NAME}"), *RUNS_FOLDER.glob(f"*/{POOLED_NAME}/{FILE_NAME}")]
-    for journal in sorted(journals, key=lambda path: -path.stat().st_mtime)[:MOST_RUNS]:
-        if count := unsaved_edits(journal.parent.absolute(), truth):
-            return journal.parent.absolute(), count
-    return None

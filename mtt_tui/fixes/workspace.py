@@ -262,12 +262,4 @@ class Workspace(ABC):
 
     def save(self, plan: SavePlan) -> Applied:
         with self.journal.writing() as append:
-            try:
-                message = write_plan(plan, append)
-            finally:
-                changed = self._show()
-        return Applied(message, changed)
-
-    @abstractmethod
-    def _show(self) -> tuple[int, ...]:
-        """Brings what is shown in line with the journal. Returns the positions that changed."""
+            return Applied(write_plan(plan, append))

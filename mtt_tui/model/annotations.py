@@ -1,11 +1,7 @@
 """An entity as a truth file expects it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    pass
-
+from typing import Any
 
 Json = Any
 """A string, number, boolean, list or dict as `json` reads it. `None` means "not stated"."""

@@ -82,11 +82,9 @@ def shown_change(old: Case, new: Case) -> list[tuple[str, str]]:
     if old.excluded != new.excluded and (before, old.intent) == (after, new.intent):
         return [(" ", before), ("→", "no longer excluded from training")]
     lines = [(" ", before)] if before == after else [("-", before), ("+", after)]
-    return lines + (
-        [("→", f"{old.intent or 'no intent'} → {new.intent or 'no intent'}")]
-        if old.intent != new.intent
-        else []
-    )
+    if old.intent != new.intent:
+        lines.append(("→", f"{old.intent or 'no intent'} → {new.intent or 'no intent'}"))
+    return lines
 
 
 def expected_marks(text: str, entities: Iterable[EntityVerdict], language: str = "en") -> Iterator[Mark]:

@@ -82,7 +82,6 @@ HISTORY = Action("h", "history", "List earlier runs")
 USE_ENGINE = Action("enter", "choose", "Use this engine")
 TRY_ENGINE = Action("t", "test and try", "Test the connection, and try a sentence or a clip")
 SET_UP_ENGINE = Action("s", "set up", "Set up a named engine in mtt.toml, or edit this one")
-STOP_TRYING = Action("escape,b", "back", place=2)
 OPEN_RUN = Action("enter", "open", "Open the run", place=-3)
 
 # A run or an experiment that is going

@@ -54,12 +54,8 @@ class Fixer:
         takes_selection: bool = False,
     ) -> None:
         """`node` offers the actions. They are on the case under the cursor, or at `position`."""
-        self._node, self._cases, self._state, self._takes_selection = (
-            node,
-            cases,
-            cases.state,
-            takes_selection,
-        )
+        self._node, self._cases, self._state = node, cases, cases.state
+        self._takes_selection = takes_selection
         self._redraw, self._position = redraw, position or (lambda: cases.position)
         self._run, self._workspace = cases.state.run, cases.state.workspace
         self._changes = Changes(node, self._workspace, self._show)
@@ -105,9 +101,11 @@ class Fixer:
             if (position := self._position()) is None:
                 return None
             self._redraw()
-            if (applied := await handler(position)) and uses_up_selection and self._takes_selection:
+            if not (applied := await handler(position)):
+                # A handler that was cancelled in its second dialog has made the change of its first.
+                self._redraw()
+            elif uses_up_selection and self._takes_selection:
                 self._state.selected.clear()
-            self._redraw()
             return applied
 
         self._node.offer(action, lambda: self._changes.start(on_the_case), lambda: unavailable)

@@ -8,7 +8,7 @@ from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import with_project_model
-from mtt_tui.fixes.run_workspace import stranded_edits
+from mtt_tui.fixes.stranded import stranded_edits
 from mtt_tui.formats.registry import format_of
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError

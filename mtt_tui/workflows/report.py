@@ -2,18 +2,15 @@
 
 import json
 import os
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
-from mtt_tui.fixes.change_list import LESSONS_NAME, ChangeList, holds_lesson
-from mtt_tui.fixes.run_workspace import MOST_RUNS, RunWorkspace
-from mtt_tui.fixes.workspace import FILE_NAME
+from mtt_tui.fixes.change_list import ChangeList
+from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.formats.files import read_bytes, write_atomically
 from mtt_tui.model.errors import InputError, Problem
-from mtt_tui.reports.diff import diff_runs
 from mtt_tui.reports.junit import junit_xml
 from mtt_tui.reports.out_json import out_json
 from mtt_tui.reports.overview import Findings, findings
@@ -24,9 +21,7 @@ from mtt_tui.reports.summary_md import FILE_NAME as SUMMARY_NAME
 from mtt_tui.reports.summary_md import MARK, summary_md
 from mtt_tui.runs.collector import collector_paused
 from mtt_tui.runs.database import holds_run
-from mtt_tui.runs.history import RUNS_FOLDER
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.workflows.gates import Gates
 
@@ -111,20 +106,3 @@ def write_reports(findings: Findings, folder: Path) -> None:
     refuse_inputs((folder / name for name in reports), [findings.run.record.spec.truth])
     for name, content in reports.items():
         write_atomically(folder / name, content)
-
-
-def store_after_fix(run: ScoredRun) -> None:
-    """Every run is compared until one differs, since the engine may not have been retrained yet."""
-    journals = [*RUNS_FOLDER.glob(f"*/{FILE_NAME}"), *RUNS_FOLDER.glob(f"*/{LESSONS_NAME}")]
-    taught = sorted(filter(holds_lesson, journals), key=lambda path: -path.stat().st_mtime)
-    for folder in [*dict.fromkeys(journal.parent.absolute() for journal in taught)][:MOST_RUNS]:
-        with suppress(InputError):
-            if folder == run.folder or RunStore(folder).record().spec.truth != run.record.spec.truth:
-                continue
-            if (changes := ChangeList(ScoredRun(folder))).awaits_run:
-                diff = diff_runs(ScoredRun.load(folder), run)
-                run.store.save("after_fix", diff.as_json())
-                if (diff.fixed or diff.regressed) and not run.record.spec.limit:
-                    with changes.journal.writing() as append:
-                        append({"kind": "compared"})
-                return

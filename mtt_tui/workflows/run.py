@@ -16,7 +16,7 @@ from mtt_tui.config.rasa_project import require_meant_model
 from mtt_tui.diagnosis.nearest import store_nearest
 from mtt_tui.engines.meter import Budget
 from mtt_tui.fixes.known import store_known
-from mtt_tui.fixes.run_workspace import stranded_edits
+from mtt_tui.fixes.stranded import stranded_edits
 from mtt_tui.formats.stories.lint import unknown_names
 from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.dataset import Dataset
@@ -35,13 +35,14 @@ from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.secrets import redact, register_url_secrets
 from mtt_tui.version import __version__
+from mtt_tui.workflows.after_fix import store_after_fix
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.not_run import TestFile, tests_in
 from mtt_tui.workflows.plan import RunPlan, plan_run, refuse_taken_folder
 from mtt_tui.workflows.probing import Probing, require_probeable
-from mtt_tui.workflows.report import store_after_fix, write_reports
+from mtt_tui.workflows.report import write_reports
 from mtt_tui.workflows.speaking import speak
 from mtt_tui.workflows.stories import store_names, write_requested_story_files
 from mtt_tui.workflows.trust import SetUp

@@ -100,10 +100,8 @@ class Search:
                     return finding, failure
             return Finding(None, passes_as=failure.least_changed), failure
 
-        examined, probed = (
-            await for_each(self._wrong_on_text, examine, prober, report),
-            {*self._wrong_on_text},
-        )
+        examined = await for_each(self._wrong_on_text, examine, prober, report)
+        probed = set(self._wrong_on_text)
         found = {p: self._of_speech(p) for p in self._failures if p not in probed} | _unless_noise(examined)
         cleared = {p: failure.cleared for p, (_, failure) in examined.items() if not found[p].kind}
         for position, finding in self._likely(cleared).items():

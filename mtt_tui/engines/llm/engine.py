@@ -16,10 +16,6 @@ from mtt_tui.text.language import language_code
 if TYPE_CHECKING:
     from mtt_tui.engines.llm.prompt import Prompt
 
-NO_TRAINING = (
-    "A chat model gets its intents, entities and examples from training data, and there is none."
-    " Name it with --train FILE; `mtt data split nlu` makes such a file from part of the truth."
-)
 _RECENT, _MOST_OFF_SCHEMA, _MOST_CUT_OFF = 10, 3, 5
 
 
@@ -31,6 +27,10 @@ class LlmNlu(TrainableNlu):
         reads_training=True,
         is_prompted=True,
         after_teaching="Later runs keep a sample out of the prompt if it is also a test case.",
+    )
+    NO_TRAINING = (
+        "A chat model gets its intents, entities and examples from training data, and there is none."
+        " Name it with --train FILE; `mtt data split nlu` makes such a file from part of the truth."
     )
     limits = Limits(concurrency=4, timeout=120)
     names_its_model = False
@@ -101,7 +101,7 @@ class LlmNlu(TrainableNlu):
         from mtt_tui.engines.llm.prompt import Prompt
 
         if self.context.training is None:
-            raise InputError(NO_TRAINING)
+            raise InputError(self.NO_TRAINING)
         self.context.progress("Writing the prompt", None)
         reject, with_entities = self.settings["reject_intent"], not self.settings["intents_only"]
         labels = read_labels(self.context.training, self._language, reject, with_entities=with_entities)

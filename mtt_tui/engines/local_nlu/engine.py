@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Self
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.base import Abilities, EngineInfo, Progress
 from mtt_tui.engines.local_nlu.config import SUFFIX, TrainingSettings
-from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES
 from mtt_tui.engines.settings import Setting
 from mtt_tui.engines.training import ConfigTrainer, TrainableNlu, Trained, TrainedModel
 from mtt_tui.formats.decoding import read_text
@@ -35,7 +34,6 @@ class BaselineTrainer(ConfigTrainer):
     """Its methods import NumPy and the rest themselves, so that naming the engine costs nothing."""
 
     NLU_SUFFIX = SUFFIX
-    DIALOGUE_SUFFIX = DIALOGUE_SUFFIXES["local"]
 
     def require_ready(self) -> None:
         if self.pipeline.local_settings().embeddings:

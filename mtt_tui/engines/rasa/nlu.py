@@ -23,7 +23,7 @@ from mtt_tui.model.errors import InputError
 class RasaTrainer(ConfigTrainer):
     """Its methods import the writers of Rasa's data themselves, so that a plain run need not load them."""
 
-    NLU_SUFFIX = DIALOGUE_SUFFIX = DIALOGUE_SUFFIXES["rasa"]
+    NLU_SUFFIX = DIALOGUE_SUFFIXES["rasa"]
     loads_any_name = trains_in_process = False
     augments = True
 

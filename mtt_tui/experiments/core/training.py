@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mtt_tui.engines import training
 from mtt_tui.engines.base import Progress
-from mtt_tui.engines.pipelines import Pipeline, RasaAccess
+from mtt_tui.engines.pipelines import DIALOGUE_SUFFIXES, Pipeline, RasaAccess
 from mtt_tui.engines.rasa import warm
 from mtt_tui.experiments import designs, sampling
 from mtt_tui.experiments.cell_runner import CellRunner, connect_cluster, default_jobs
@@ -86,7 +86,7 @@ class TrainingCells:
         return self._works[cell]
 
     def file(self, cell: Cell) -> str:
-        suffix = self._works[cell].trainer.DIALOGUE_SUFFIX
+        suffix = DIALOGUE_SUFFIXES[self._works[cell].pipeline.kind]
         return Place(cell.config, cell.round, cell.percentage).file(suffix)
 
     def keep(self, cell: Cell, outcome: bytes, folder: Path) -> None:
@@ -116,7 +116,7 @@ def read_bot(domain: Path, stories: Path) -> Bot:
 
 def train_one(request: CoreTraining, progress: Progress) -> tuple[Path, training.TrainedModel]:
     (pipeline,), bot = request.pipelines, request.bot
-    suffix = training.config_trainer(pipeline, request.access).DIALOGUE_SUFFIX
+    suffix = DIALOGUE_SUFFIXES[pipeline.kind]
     _require_stories(bot)
     # Asked before, to refuse without a wait, and after, as a file may have appeared meanwhile.
     if not (planned := request.destination.file(bot.stories.path, suffix, "core")).name.endswith(suffix):

@@ -164,7 +164,7 @@ class TrialScreen(OrderlyScreen[None]):
         suggester = PathSuggester() if role == "asr" else None
         self.field = Input(placeholder=hint, compact=True, suggester=suggester, id="trial-input")
         self.field.cursor_blink = self.field.display = False
-        self.offer(actions.STOP_TRYING, self.dismiss)
+        self.offer(actions.LEAVE_DIALOG, self.dismiss)
 
     def compose(self) -> ComposeResult:
         yield TitleBar(f"Try the {self._role.upper()} engine")

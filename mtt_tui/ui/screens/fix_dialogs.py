@@ -180,11 +180,8 @@ class SaveDialog(Dialog[bool | str]):
     def compose_body(self) -> ComposeResult:
         plan = self._plan
         rows: list[RenderableType] = [plain(f"! {loss}", WARN) for loss in plan.losses[:MOST_PREVIEWED]]
-        rows += (
-            [plain(f"  and {len(plan.losses) - MOST_PREVIEWED:,} more", WARN)]
-            if len(plan.losses) > MOST_PREVIEWED
-            else []
-        )
+        if len(plan.losses) > MOST_PREVIEWED:
+            rows.append(plain(f"  and {len(plan.losses) - MOST_PREVIEWED:,} more", WARN))
         rows += [
             Text.assemble(plain(shown_path(each.path), "bold"), ": ", _gist(each)) for each in plan.files
         ]

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from mtt_tui.experiments.experiment import Experiment, past_experiments
-from mtt_tui.fixes.run_workspace import unsaved_edits
+from mtt_tui.fixes.stranded import unsaved_edits
 from mtt_tui.reports.headline import engine_names, moved_caveat, score_line, scored_count
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.history import RUNS_FOLDER, PastRun, past_runs, trend

@@ -115,7 +115,7 @@ class RunScreen(OrderlyScreen[None]):
         self.changes = changes = Changes(self, state.workspace, lambda applied: self._edited(applied.changed))
         self._follower = RunFollower(self, state, flags, lambda: self._cases.cases.position)
         try_it = partial(changes.start, partial(try_fix, app_of(self), state, flags, changes))
-        self.offer(actions.TRY_FIX, try_it, lambda: not state.workspace.lesson.title)
+        self.offer(actions.TRY_FIX, try_it, lambda: not state.workspace.has_lessons)
         self._explainer = Explainer(self, state, flags, self._causes, show_causes)
         self.offer(actions.CAUSES, show_causes, lambda: self._view is self._causes)
         self.offer(actions.NEXT_VIEW, partial(self._step, 1))

@@ -23,7 +23,7 @@ from mtt_tui.model.modes import UTTERANCE_MODES, Mode
 from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.text.display import shown_path, visible
 from mtt_tui.ui import actions
-from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen
+from mtt_tui.ui.orderly import OrderlyScreen, app_of
 from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog
 from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
@@ -130,8 +130,7 @@ class StartScreen(OrderlyScreen[None]):
     async def _ask_columns(self, path: Path, *, if_unknown: bool = False) -> None:
         from mtt_tui.ui.screens.columns import ask_columns
 
-        assert isinstance(self.app, OrderlyApp)
-        if columns := await ask_columns(self.app, path, self.options, if_unknown=if_unknown):
+        if columns := await ask_columns(app_of(self), path, self.options, if_unknown=if_unknown):
             self.preview = None
             self._change(columns=columns)
             remember(self.options)
@@ -156,16 +155,15 @@ class StartScreen(OrderlyScreen[None]):
     async def _draft(self) -> None:
         from mtt_tui.ui.screens import review
 
-        assert isinstance(self.app, OrderlyApp)
         await self._settled.wait()
         if not (self.preview and self.preview.dataset and self.preview.dataset.proposals):
             entry, chosen = self.files.entry, self.options
             near = self.files.folder if entry.label == "../" else entry.path
-            if not (written := await review.draft(self.app, chosen, near)):
+            if not (written := await review.draft(app_of(self), chosen, near)):
                 return
             self._flags = replace(self._flags, train=chosen.train, more_train=chosen.more_train)
             self._go_to(_absolute(written))
-        wants_run, mode = await review.review(self.app, self.options)
+        wants_run, mode = await review.review(app_of(self), self.options)
         self.options = replace(self.options, mode=self._flags.mode or mode)
         self._returned()
         if wants_run:

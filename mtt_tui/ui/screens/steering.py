@@ -95,13 +95,8 @@ class RunFollower:
         position: Callable[[], int | None],
     ) -> None:
         """`position` gives the case under the cursor."""
-        self._screen, self._state, self._run, self._flags, self._position = (
-            screen,
-            state,
-            state.run,
-            flags,
-            position,
-        )
+        self._screen, self._state, self._run = screen, state, state.run
+        self._flags, self._position = flags, position
         self.steering = Steering(screen, state.run.folder, lambda: state.run.live)
         screen.offer(
             actions.ASK_AGAIN,

@@ -16,7 +16,6 @@ from textual.widgets import Static
 
 from mtt_tui.diagnosis.asked import with_places
 from mtt_tui.diagnosis.query import is_failure
-from mtt_tui.diagnosis.root_causes.copies import Copy
 from mtt_tui.diagnosis.root_causes.explanation import RootCause
 from mtt_tui.diagnosis.root_causes.kinds import Teaching
 from mtt_tui.fixes.change_list import Lesson
@@ -247,7 +246,7 @@ def _offers(state: RunState, positions: Sequence[int], cause: RootCause | None) 
     if cause and cause.kind.teaching is Teaching.VALUES:
         values = remedy_for(knowledge, cause)
     else:
-        values = teach_values(knowledge, {at: knowledge.new_values(Copy.at(run, at)) for at in failures})
+        values = teach_values(knowledge, {at: knowledge.new_values(knowledge.copy(at)) for at in failures})
     offers = {"v": values, "a": add_as_samples(run, failures)}
     return {key: lesson for key, lesson in offers.items() if lesson}
 
