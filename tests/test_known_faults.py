@@ -58,8 +58,8 @@ def test_precision_with_nothing_accepted_is_undefined_and_never_nan(mtt, bench):
         == 0
     )
 
-    bands = mtt("report", "run", "--by", "confidence").out
-    assert "n/a" in bands
+    bands = mtt("report", "run", "--by", "confidence", "--json").json["rows"]
+    assert (bands[-1]["coverage"], bands[-1]["precision"]) == (0, None)
     written = {
         path: json.loads(path.read_text(), parse_constant=pytest.fail) for path in Path().rglob("*.json")
     }

@@ -19,6 +19,7 @@ from mtt_tui.api.results import Check, Diff, Run
 from mtt_tui.config.options import OPTIONS, RunOptions, checked_options
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.function import Function
+from mtt_tui.experiments.nlu.explaining import explaining
 from mtt_tui.formats.reading import read_as
 from mtt_tui.model.errors import InputError, MttError, os_error_words
 from mtt_tui.reports.diff import diff_runs
@@ -65,7 +66,8 @@ def explain(run: Place = "latest", **options: Any) -> Run:
     """Find the root causes, as `mtt explain` does. A run whose engine was a function needs it again."""
     function, flags = _function_and_flags(options)
     with _as_guest():
-        job = _ExplainWith(find_run(os.fspath(run)), replace(flags, explain=True), function)
+        folder, flags = find_run(os.fspath(run)), replace(flags, explain=True)
+        job = _ExplainWith(folder, flags, function) if function else explaining(folder, flags)
         # In a thread, so that it needs no signal of the caller's, and works inside a running loop.
         with ThreadPoolExecutor(1) as pool:
             work = pool.submit(

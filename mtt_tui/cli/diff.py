@@ -14,10 +14,10 @@ from mtt_tui.cli.run_options import RUN_HELP
 from mtt_tui.formats.rasa.results import Listed, ResultPart, holds_results
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.case_text import answer_parts
-from mtt_tui.reports.diff import Pair, RunDiff, diff_runs
+from mtt_tui.reports.diff import Pair, RunDiff, diff_runs, scope_intervals
 from mtt_tui.reports.diff_groups import OF_RASA_FOLDERS, DiffGroup, Sides, grouped
 from mtt_tui.reports.effort import effort_rows
-from mtt_tui.reports.headline import engine_names, score_line
+from mtt_tui.reports.headline import engine_names, scope_line, score_line
 from mtt_tui.reports.rasa.diff import PartDiff, diff_results
 from mtt_tui.reports.styled import QUIET, plain, sign
 from mtt_tui.runs.database import holds_run
@@ -72,10 +72,14 @@ def print_diff(diff: RunDiff, *, everything: bool) -> None:
         if cases:
             print_group(console, group, len(cases), most, _cases_table(diff, cases[:most]))
             console.print()
+    with_scope = diff.has_scope
     for name, run in (("A", diff.before), ("B", diff.after)):
         summary = run.summary()
         console.print(plain(f"{name}  {shown_path(run.folder)} · {engine_names(summary)}"), soft_wrap=True)
         console.print(Text("   ") + score_line(summary), soft_wrap=True)
+        if with_scope:
+            console.print(Text("   ") + scope_line(summary, always=True), soft_wrap=True)
+            console.print(Text("   ") + plain(f"95% CI  {scope_intervals(run)}", QUIET), soft_wrap=True)
         for label, line in effort_rows(summary):
             console.print(Text("   ") + plain(f"{label:<8}{line}", QUIET), soft_wrap=True)
     console.print(plain(diff.verdict_sentence, "bold"), soft_wrap=True)

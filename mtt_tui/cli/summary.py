@@ -9,6 +9,7 @@ from rich.text import Text
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, result_console
 from mtt_tui.cli.output import print_json
 from mtt_tui.diagnosis.query import is_failure
+from mtt_tui.diagnosis.symptoms.wording import SYMPTOM
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import (
@@ -18,15 +19,15 @@ from mtt_tui.reports.headline import (
     interval_line,
     rasa_lines,
     robustness_rows,
+    scope_line,
     score_line,
     untested_lines,
 )
 from mtt_tui.reports.overview import Findings, findings, lines_of
-from mtt_tui.reports.root_causes import RootCauseTable, root_cause_table
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, sign
-from mtt_tui.runs.history import experiment_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, shown_path
+from mtt_tui.workflows.probing import can_be_probed
 
 MOST_CAUSES = 5
 MOST_FAILURES = 10
@@ -45,10 +46,7 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
         print_json(found.overview)
         return
     console = result_console()
-    if table := root_cause_table(found.run):
-        _print_root_causes(console, table)
-    else:
-        _print_causes(console, found)
+    _print_causes(console, found)
     _print_failures(console, found.run)
     spec = found.run.record.spec
     console.print(plain(f"{spec.truth.name} · {spec.mode.title_text}", "bold"))
@@ -56,6 +54,8 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
     # The widest gap is the one between the counts and the rates.
     for part in [scores] if scores.cell_len <= console.width else scores.split("    "):
         console.print(part, soft_wrap=True)
+    if scope := scope_line(found.overview):
+        console.print(scope, soft_wrap=True)
     print_caveats(console, caveats(found.overview))
     print_rows(console, [(Text(name.ljust(LABEL_WIDTH), QUIET), plain(fact)) for name, fact in _facts(found)])
     if found.rasa_folder:
@@ -115,32 +115,33 @@ def _print_folder(console: Console, label: str, folder: Path) -> None:
     )
 
 
-def _print_root_causes(console: Console, table: RootCauseTable) -> None:
-    if rows := table.rows:
-        console.print(Text("Root causes", "bold"))
-        cells = [(Text(r.cases, BAD), plain(r.sentence), Text(r.evidence, QUIET)) for r in rows]
-        print_rows(console, cells, counts=True)
-        print_caveats(console, table.caveats)
-        console.print(
-            Text("`mtt explain` has their remedies, and `mtt report --by cause` the symptoms", QUIET)
-        )
-        console.print()
-
-
 def _print_causes(console: Console, found: Findings) -> None:
-    # A cause of one case says no more than that case's own row.
-    causes = [cause for cause in found.symptoms if len(cause.positions) > 1][:MOST_CAUSES]
-    if causes:
-        console.print(Text("Top causes", "bold"))
-        mode = found.overview["mode"]
-        rows = [
-            (Text(count_cases(mode, len(cause.positions)), BAD), plain(cause.sentence)) for cause in causes
-        ]
-        print_rows(console, rows, counts=True)
-        print_more(console, len(found.symptoms) - len(causes), "see them with `mtt report --by cause`")
-        if found.run.rules.mode.uses_nlu and not experiment_of(found.run.folder):
-            console.print(Text("These are symptoms; `mtt explain` finds their root causes", QUIET))
-        console.print()
+    every, mode = found.diagnosis.causes, found.overview["mode"]
+    # A symptom of one case says no more than that case's own row.
+    causes = [cause for cause in every if len(cause.positions) > 1 or cause.evidence != SYMPTOM][:MOST_CAUSES]
+    if not causes:
+        return
+    console.print(Text("Top causes", "bold"))
+    rows = [
+        (
+            Text(count_cases(mode, len(cause.positions)), BAD),
+            plain(cause.sentence),
+            Text(cause.evidence, QUIET),
+        )
+        for cause in causes
+    ]
+    if causes[0].evidence != SYMPTOM:
+        rows[0][1].append("\n").append_text(plain(causes[0].advice, QUIET))
+    print_rows(console, rows, counts=True)
+    print_more(console, len(every) - len(causes), "see them with `mtt report --by cause`")
+    print_caveats(console, found.diagnosis.explanation.caveats)
+    if (
+        found.diagnosis.explanation.unexplained
+        and not found.overview["explanation"]
+        and can_be_probed(found.run)
+    ):
+        console.print(Text("`mtt explain` looks for the root causes behind the symptoms", QUIET))
+    console.print()
 
 
 def _print_failures(console: Console, run: ScoredRun) -> None:

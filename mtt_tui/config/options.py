@@ -119,10 +119,13 @@ class ScoringOptions:
     """The adjudication map's text, so that a run can be scored again without the file."""
     threshold: float | None = option(
         "scoring", "--threshold P", SHARE, "an intent less confident than this is rejected", remembered=True,
-        in_app=("An intent less confident than this, from 0 to 1, counts as no intent.", "none"))
-    reject_intent: str = option(
-        "scoring", "--reject-intent NAME", TEXT, "what a rejected intent counts as (default: NO_INTENT)",
-        default="NO_INTENT", setting_of="nlu.llm")
+        in_app=("An intent less confident than this, from 0 to 1, is rejected.", "none"))
+    confirm_threshold: float | None = option(
+        "scoring", "--confirm-threshold P", SHARE, "the bot asks back under this; it changes no verdict")
+    reject_intent: str | None = option(
+        "scoring", "--reject-intent NAME", TEXT,
+        "the label of out-of-scope rows (default: the data's own, such as out_of_scope)",
+        setting_of="nlu.llm", early=True)
     ignore_entities: tuple[str, ...] = option(
         "scoring", "--ignore-entity NAME", LIST, "leave it, or '*', unscored; repeatable", default=())
     n_best: int = option(

@@ -12,14 +12,12 @@ from mtt_tui.config.spec import EVERY_ENTITY, RunSpec
 from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.registry import format_of
-from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import UserTurn
 
 
 def resolve(layers: Layers, truth: Dataset) -> RunSpec:
-    layers = replace(layers, options=with_own_transcripts(layers.options, truth))
     options = layers.options
     mode = options.mode_in_force
     nlu = choose_engine("nlu", layers) if mode.uses_nlu else None
@@ -31,15 +29,6 @@ def resolve(layers: Layers, truth: Dataset) -> RunSpec:
         train=_absolute(options.train or default_training(truth, options.model)),
         audio=audio_folder(options, truth).absolute() if mode.uses_asr else None,
     )
-
-
-def with_own_transcripts(options: RunOptions, truth: Dataset) -> RunOptions:
-    """Transcripts that came with the truth are what is scored, unless the options call for hearing clips."""
-    wants_to_listen = options.asr_engine or options.speak or options.degrade
-    if wants_to_listen or not any(name == TRANSCRIBED for case in truth.cases for name, _ in case.columns):
-        return options
-    has_labels = any(case.intent or case.entities is not None for case in truth.cases)
-    return replace(options, asr_engine=TRANSCRIBED, mode=options.mode or (None if has_labels else Mode.ASR))
 
 
 def resolve_stories(layers: Layers, truth: StorySet) -> RunSpec:

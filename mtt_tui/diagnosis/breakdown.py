@@ -1,19 +1,16 @@
-"""A run's figures by intent, entity, action, speaker, slice and confidence, and what its stories reach."""
+"""A run's figures by intent, entity, action, speaker and slice, and what its stories reach."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from mtt_tui.diagnosis.asked import Positions, asked, rated
-from mtt_tui.model.answers import Prediction
-from mtt_tui.model.cases import REVIEW, Case, base_intent
+from mtt_tui.model.cases import ACCEPTABLE, REVIEW, Case, base_intent
 from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import LISTEN, BotAction, UserTurn
 from mtt_tui.model.verdicts import Kind, Verdict
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.readings import is_intent
 from mtt_tui.scoring.tally import pass_counts, rate, word_error_rate
 
 NO_INTENT = "(no intent)"
@@ -120,7 +117,7 @@ def slice_columns(run: ScoredRun) -> list[str]:
     return [
         column
         for column, counts in values.items()
-        if column != REVIEW
+        if column not in (REVIEW, ACCEPTABLE, *run.answer_columns)
         and (len(counts) > 1 or counts.total() < len(run.cases))
         and len(counts) <= max(_FEW_VALUES, min(_MOST_VALUES, counts.total() // 2))
     ]
@@ -252,36 +249,6 @@ def _row(name: str, marks: list[_Mark], verdicts: dict[int, Verdict]) -> Scores:
         intent_accuracy=rate(sum(intents), len(intents)),
         wrong_at=tuple(dict.fromkeys(wrong)),
     )
-
-
-@dataclass(frozen=True, slots=True)
-class Bin:
-    """From `low` to just under `high`. The outer bins also take whatever lies beyond them."""
-
-    low: float
-    high: float
-    right: Positions
-    wrong: Positions
-
-
-def confidence_bins(run: ScoredRun, bins: int = 10) -> list[Bin]:
-    """The engine's own top intents, before any threshold. One without a confidence is in no bin."""
-    edges = [index / bins for index in range(bins + 1)]
-    right: list[list[int]] = [[] for _ in range(bins)]
-    wrong: list[list[int]] = [[] for _ in range(bins)]
-    for position, confidence, is_right in _top_intents(run):
-        (right if is_right else wrong)[bisect_right(edges, confidence, 1, bins) - 1].append(position)
-    return [Bin(edges[i], edges[i + 1], tuple(right[i]), tuple(wrong[i])) for i in range(bins)]
-
-
-def _top_intents(run: ScoredRun) -> Iterator[tuple[int, float, bool]]:
-    for position, verdict in rated(run):
-        expected, answer = run.cases[position].intent, run.answers[position].nlu
-        if expected and isinstance(answer, Prediction) and answer.confidence is not None:
-            if verdict.rejection is None and verdict.rank == 1:
-                yield position, answer.confidence, bool(verdict.intent_right)
-            else:
-                yield position, answer.confidence, is_intent(expected, answer.intent, run.rules)
 
 
 @dataclass(frozen=True, slots=True)

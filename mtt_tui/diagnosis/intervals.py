@@ -12,7 +12,15 @@ Interval = tuple[float, float]
 Counts = Sequence[tuple[int, int]]
 """Each case's share of a pooled rate: its numerator, then its denominator."""
 
-INTERVAL_KEYS = ("pass_rate", "intent.accuracy", "entities.f1", "word_error_rate", "actions.accuracy")
+INTERVAL_KEYS = (
+    "pass_rate",
+    "intent.accuracy",
+    "entities.f1",
+    "word_error_rate",
+    "actions.accuracy",
+    "scope.in_scope_accuracy",
+    "scope.out_of_scope_recall",
+)
 
 _Z = 1.959964
 # What each kind adds to the two sides of F1 = 2 TP / (2 TP + FP + FN).
@@ -30,8 +38,14 @@ def intervals(run: ScoredRun) -> dict[str, Interval | None]:
         pooled_share([_f1_parts(verdict) for verdict in understood if verdict.entities or verdict.steps]),
         pooled_error_rate([(each.words.total, each.words.length) for each in judged if each.words]),
         pooled_share([_hits([step.right for step in each.actions]) for each in judged if each.steps], 1),
+        _intent_interval([verdict for verdict in understood if not verdict.is_out_of_scope], run.rules.mode),
+        wilson(*_hits([verdict.is_rejected for verdict in understood if verdict.is_out_of_scope])),
     )
     return dict(zip(INTERVAL_KEYS, found, strict=True))
+
+
+def intervals_json(run: ScoredRun) -> dict[str, dict[str, float] | None]:
+    return {key: {"low": ends[0], "high": ends[1]} if ends else None for key, ends in intervals(run).items()}
 
 
 def wilson(hits: float, count: float, z: float = _Z) -> Interval | None:

@@ -84,8 +84,12 @@ class Abilities:
     """Whether it is a chat model, which is shown samples with each request, and may vary its answers."""
     runs_here: bool = False
     """Whether it asks no server and runs no code that its settings name. Its requests then cost nothing."""
+    answers: bool = True
+    """False for answers that were recorded earlier, where nothing can be asked."""
     takes_trsx: bool = False
     """Whether new samples reach its model as a TRSX, and not as Rasa's YAML."""
+    thresholds: str = "mtt only scores with it: have the bot itself reject answers under {reject}."
+    """What to tell a person who has chosen them, with places for `{reject}` and `{confirm}`."""
     after_teaching: str = ""
     """What to tell a person who has saved changes to its training data."""
 

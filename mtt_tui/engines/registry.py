@@ -20,9 +20,9 @@ from mtt_tui.engines.base import (
     NluEngine,
 )
 from mtt_tui.engines.function import FunctionNlu
+from mtt_tui.engines.recorded import Recorded, Transcribed
 from mtt_tui.engines.settings import unknown_settings
-from mtt_tui.engines.transcribed import Transcribed
-from mtt_tui.model.cases import TRANSCRIBED
+from mtt_tui.model.cases import RECORDED, TRANSCRIBED
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import redact
 
@@ -51,6 +51,8 @@ def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Eng
         return FunctionNlu
     if role == "asr" and spec.kind == TRANSCRIBED:
         return Transcribed
+    if role == "nlu" and spec.kind == RECORDED:
+        return Recorded
     found = _entry_points(role, tuple(sys.path)).select(name=spec.kind)
     if not found:
         choices = ", ".join(installed_engines(role))

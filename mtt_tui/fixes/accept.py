@@ -31,11 +31,17 @@ class Acceptor:
         rules = self._run.rules
         # The engine's own spelling, since the adjudication map is applied to the truth as well.
         found = prediction.intent if verdict.rank == 1 else prediction.ranking[verdict.rank - 1].intent
-        found = rules.options.reject_intent if verdict.rejection else found
+        if verdict.rejection or (verdict.is_rejected and rules.has_out_of_scope and "/" not in (found or "")):
+            return replace(case, intent=rules.reject_label)
         if not found or not verdict.intent:
             raise InputError("The engine gave no intent, so there is none to accept.")
         whole = rules.intent_class(verdict.intent) == verdict.intent
         return replace(case, intent=found if whole else base_intent(found))
+
+    def both_intents(self, position: int, case: Case) -> Case:
+        other = self.intent(position, case).intent
+        assert other
+        return case.accepting((*case.also_right, other))
 
     def entity(self, position: int, case: Case, index: int) -> Case:
         verdict, prediction = self._judged(position, case)

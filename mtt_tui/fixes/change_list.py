@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from mtt_tui.config.options import OPTIONS
 from mtt_tui.fixes.workspace import FILE_NAME, Journal, JournalEntry
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.cases import Case
@@ -15,6 +16,8 @@ from mtt_tui.runs.scored import ScoredRun
 
 SampleChange = tuple[Case, Case]
 """A sample as it is and as it will be. A new one was `deleted`, and one that goes will be."""
+SETTINGS = ("reject_intent", "threshold", "confirm_threshold")
+"""The options that can be changed in an open run."""
 LESSONS_NAME = "lessons.jsonl"
 """Where format 1 kept the changes to the training data. It is only read."""
 
@@ -46,6 +49,8 @@ class Differences:
     cases: dict[int, Case] = field(default_factory=dict)
     rules: list[str] = field(default_factory=list)
     marks: dict[int, KnownMark | None] = field(default_factory=dict)
+    settings: dict[str, Json] = field(default_factory=dict)
+    """Scoring options, by name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +63,7 @@ class Change:
     marks: dict[int, KnownMark | None] = field(default_factory=dict)
     positions: tuple[int, ...] = ()
     lesson: Lesson | None = None
+    settings: dict[str, Json] = field(default_factory=dict)
 
 
 class ChangeList:
@@ -85,7 +91,7 @@ class ChangeList:
 
     @property
     def edits(self) -> list[Change]:
-        """The changes to rows, rules and marks."""
+        """The changes to rows, rules, marks and settings."""
         return [step for step in self.steps if not step.lesson]
 
     def case(self, position: int) -> Case:
@@ -102,6 +108,9 @@ class ChangeList:
                 self._rule(entry)
             case "marks":
                 self._marks(entry)
+            case "settings":
+                self.steps.append(Change("settings", entry["title"], settings=self.in_force.settings))
+                self.in_force.settings = self.in_force.settings | self._read_settings(entry)
             case "lesson":
                 self._lesson(entry)
             case "undo":
@@ -148,6 +157,8 @@ class ChangeList:
         self._set_cases(step.cases)
         if step.kind == "rule":
             self.in_force.rules.pop()
+        if step.kind == "settings":
+            self.in_force.settings = step.settings
         for position in step.positions:
             del self.in_force.marks[position]
         self.in_force.marks.update(step.marks)
@@ -159,6 +170,7 @@ class ChangeList:
         self.saved.cases.update(self._cases(entry))
         self.saved.marks.update(self._read_marks(entry))
         self.saved.rules = entry.get("rules", self.saved.rules)
+        self.saved.settings = self._read_settings(entry) if "settings" in entry else self.saved.settings
         self.copy = Path(entry["copy"]) if entry.get("copy") else self.copy
 
     def _set_cases(self, cases: dict[int, Case]) -> None:
@@ -174,6 +186,14 @@ class ChangeList:
 
     def _read_marks(self, entry: JournalEntry) -> dict[int, KnownMark | None]:
         return {self._position(at): mark and KnownMark(*mark) for at, mark in entry.get("marks", {}).items()}
+
+    def _read_settings(self, entry: JournalEntry) -> dict[str, Json]:
+        """They reach the user's `mtt.toml`, so a run from elsewhere must not bring any others."""
+        settings: dict[str, Json] = entry["settings"]
+        for name, value in settings.items():
+            if name not in SETTINGS or not (value is None or OPTIONS[name].kind.accepts(value)):
+                raise ValueError(name)
+        return settings
 
     def _position(self, written: Json) -> int:
         return range(len(self._as_run)).index(int(written))

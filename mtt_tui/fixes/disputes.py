@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from mtt_tui.diagnosis.markings import BARE, PART
-from mtt_tui.diagnosis.root_causes.finding import finding_of
 from mtt_tui.diagnosis.root_causes.kinds import TrainingConflict, TriggerWord
 from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
+from mtt_tui.diagnosis.root_causes.search import finding_of
 from mtt_tui.diagnosis.symptoms.wording import quoted
 from mtt_tui.formats.marking import MarkedRow
 from mtt_tui.model.cases import Case, covers

@@ -7,7 +7,8 @@ from dataclasses import replace
 from mtt_tui.diagnosis.asked import with_places
 from mtt_tui.diagnosis.root_causes.copies import Copy
 from mtt_tui.diagnosis.root_causes.explanation import RootCause
-from mtt_tui.diagnosis.root_causes.kinds import KINDS, Teaching
+from mtt_tui.diagnosis.root_causes.kind import Teaching
+from mtt_tui.diagnosis.root_causes.kinds import KINDS
 from mtt_tui.diagnosis.root_causes.knowledge import Knowledge, Value
 from mtt_tui.fixes.change_list import Lesson
 from mtt_tui.model.cases import Case

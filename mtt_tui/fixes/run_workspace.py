@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 
+from mtt_tui.config.options import ScoringOptions
 from mtt_tui.diagnosis.asked import require_utterances
 from mtt_tui.fixes.accept import Acceptor
 from mtt_tui.fixes.change_list import Batch, ChangeList, Lesson, merged
@@ -17,6 +18,7 @@ from mtt_tui.fixes.workspace import Applied, JournalEntry, SavePlan, Workspace
 from mtt_tui.formats.adjmap import has_rule, parse_adjmap, with_rule
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
@@ -52,9 +54,8 @@ class RunWorkspace(Workspace):
         self.journal = self._edits.journal
         self._acceptor = Acceptor(run)
         self._saver = Saver(run, self._edits, self.truth)
-        self._rules_shown: list[str] = []
-        self._ways_back: dict[str, Rescoring] = {}
-        """To each earlier adjudication map, so that undoing a rule need not judge every case again."""
+        self._ways_back: dict[ScoringOptions, Rescoring] = {}
+        """To each earlier set of options, so that undoing a rule need not judge every case again."""
         self._show()
         with read_as(run.record.options):
             self._saver.compare_with_files()
@@ -118,6 +119,11 @@ class RunWorkspace(Workspace):
         require_utterances(self.run)
         case = self._acceptor.intent(position, self.run.cases[position])
         return self._change_row(position, case, f"intent set to {case.intent}")
+
+    def accept_both_intents(self, position: int) -> Applied:
+        require_utterances(self.run)
+        case = self._acceptor.both_intents(position, self.run.cases[position])
+        return self._change_row(position, case, f"{case.also_right[-1]} is right too")
 
     def accept_entity(self, position: int, index: int) -> Applied:
         """`index` is into the verdict's entities."""
@@ -195,7 +201,7 @@ class RunWorkspace(Workspace):
         """The slow half of `add_rule`. It changes nothing, so it can run in a thread."""
         adjmap = self._adjmap_with(line.strip())
         try:
-            rescoring = self.run.rescore(adjmap)
+            rescoring = self.run.rescore(replace(self.run.rules.options, adjmap=adjmap))
         except InputError as error:
             raise InputError(_sentence(error.problem.message)) from None
         old, new = rescoring.old_verdicts, rescoring.changes
@@ -211,6 +217,28 @@ class RunWorkspace(Workspace):
         entry = {"kind": "rule", "title": f"the rule {rule}", "rule": rule}
         changed = self._commit(entry, lambda: self._edits.in_force.rules, preview.rescoring)
         return Applied(f"Rule added: {len(preview.fixed):,} fixed, {len(preview.broken):,} broken.", changed)
+
+    def rescored_with(self, settings: Mapping[str, Json]) -> Rescoring:
+        """The slow half of `set_options`. It changes nothing, so it can run in a thread."""
+        return self.run.rescore(replace(self.run.rules.options, **settings))
+
+    def set_options(
+        self, settings: Mapping[str, Json], title: str, rescoring: Rescoring | None = None
+    ) -> Applied:
+        entry = {"kind": "settings", "title": title, "settings": settings}
+        return Applied(f"{_sentence(title)}.", self._commit(entry, rescoring=rescoring))
+
+    def has_kept(self, settings: Mapping[str, Json]) -> bool:
+        return settings.items() <= self._edits.saved.settings.items() & self._edits.in_force.settings.items()
+
+    def keep_options(self) -> Applied:
+        """Saves the settings alone, and no other pending change."""
+        parts = list(filter(None, [self._saver.settings_part()]))
+        saved = self.save(SavePlan([part.change for part in parts if part.change], "", parts))
+        flags = self.run.record.options
+        if flags.config and flags.config.suffix != ".toml":
+            return replace(saved, message=f"{saved.message} A run with -c needs them as flags.")
+        return saved
 
     def mark_known(self, positions: Iterable[int], note: str) -> Applied:
         """Positions that did not fail are passed over."""
@@ -327,12 +355,12 @@ class RunWorkspace(Workspace):
         run, edits = self.run, self._edits
         changed, edits.touched = edits.touched, set()
         changed |= run.revise({p: edits.case(p) for p in changed if edits.case(p) is not run.cases[p]})
-        if edits.in_force.rules != self._rules_shown:
-            adjmap = reduce(with_rule, edits.in_force.rules, run.record.spec.scoring.adjmap)
-            if rescoring is None or rescoring.rules.options.adjmap != adjmap:
-                rescoring = self._ways_back.pop(adjmap, None) or run.rescore(adjmap)
+        as_run = run.record.spec.scoring
+        adjmap = reduce(with_rule, edits.in_force.rules, as_run.adjmap)
+        if (options := replace(as_run, adjmap=adjmap, **edits.in_force.settings)) != run.rules.options:
+            if rescoring is None or rescoring.rules.options != options:
+                rescoring = self._ways_back.pop(options, None) or run.rescore(options)
             changed |= self._adopt(rescoring)
-            self._rules_shown = list(edits.in_force.rules)
         run.edit_marks({p: edits.in_force.marks.get(p, run.stored_marks.marks.get(p)) for p in changed})
         return tuple(sorted(changed))
 
@@ -341,7 +369,7 @@ class RunWorkspace(Workspace):
         rules, verdicts = run.rules, list(run.verdicts)
         changed = run.adopt(rescoring)
         undone = {position: verdict for position in changed if (verdict := verdicts[position])}
-        self._ways_back[rules.options.adjmap] = Rescoring(run.rules, list(run.verdicts), rules, undone)
+        self._ways_back[rules.options] = Rescoring(run.rules, list(run.verdicts), rules, undone)
         return changed
 
     def _adjmap_with(self, rule: str) -> str:

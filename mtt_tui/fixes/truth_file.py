@@ -8,7 +8,7 @@ from pathlib import Path
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.rewriting import as_held, meaning_in
-from mtt_tui.model.cases import Case
+from mtt_tui.model.cases import ACCEPTABLE, Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.database import holds_run
 from mtt_tui.runs.scored import ScoredRun
@@ -113,7 +113,7 @@ def _utterance(case: Case) -> _Utterance:
 
 
 def _other_cells(case: Case) -> frozenset[object]:
-    return frozenset((*case.columns, case.excluded))
+    return frozenset((*(cell for cell in case.columns if cell[0] != ACCEPTABLE), case.excluded))
 
 
 def _by_utterance(cases: Sequence[Case], positions: Iterable[int]) -> dict[_Utterance, list[int]]:

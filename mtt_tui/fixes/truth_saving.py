@@ -1,4 +1,4 @@
-"""Works out what the truth file, the adjudication map and the known file should become."""
+"""Works out what the truth file, the adjudication map, the known file and `mtt.toml` should become."""
 
 import os
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
+from mtt_tui.config.project_file import FILE_NAME, find_project_file, read_project_file
 from mtt_tui.fixes.change_list import ChangeList
 from mtt_tui.fixes.known import known_keys
 from mtt_tui.fixes.truth_file import TruthFile
@@ -17,6 +18,7 @@ from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.load import language_notes
 from mtt_tui.formats.registry import TABLE, format_of
 from mtt_tui.formats.rewriting import as_held, rewritten
+from mtt_tui.formats.syntax.toml import with_value
 from mtt_tui.formats.table.known import KnownFile, format_known, known_path, read_known
 from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.model.annotations import Json
@@ -35,7 +37,12 @@ class Saver:
 
     def unsaved(self) -> int:
         rules = set(self._edits.in_force.rules) ^ set(self._edits.saved.rules)
-        return len(self._unsaved_rows()) + len(rules) + len(self._unsaved_marks())
+        return (
+            len(self._unsaved_rows())
+            + len(rules)
+            + len(self._unsaved_marks())
+            + bool(self._unsaved_settings())
+        )
 
     def plan(self, *, as_tsv: bool = False) -> SavePlan:
         """`as_tsv` leaves the truth as it is, and puts its rows with the edits in a TSV beside it."""
@@ -44,7 +51,7 @@ class Saver:
             remedy = "Link the run to your copy with: mtt open RUN --truth PATH"
             raise InputError(f"the truth file is not here. {remedy}", self._truth)
         truth = self._truth_plan(as_tsv)
-        parts = [*truth.parts, *filter(None, (self._adjmap_part(), self._known_part()))]
+        parts = [*truth.parts, *filter(None, (self._adjmap_part(), self._known_part(), self.settings_part()))]
         files = [part.change for part in parts if part.change]
         return replace(truth, files=files, note=truth.note if files else "Nothing to save.", parts=parts)
 
@@ -195,6 +202,31 @@ class Saver:
             os.path.normpath(self._truth.parent / os.path.relpath(spec.adjmap, spec.truth.parent))
         )
         return mirrored if mirrored.exists() else self._truth.parent / "mappings.adjmap"
+
+    def _unsaved_settings(self) -> dict[str, Json]:
+        """One that was saved and then undone goes back to the run's own value."""
+        now, saved = self._edits.in_force.settings, self._edits.saved.settings
+        undone = {name: getattr(self._run.record.spec.scoring, name) for name in saved.keys() - now}
+        return undone | {name: value for name, value in now.items() if (name, value) not in saved.items()}
+
+    def settings_part(self) -> SavePart | None:
+        if not (settings := self._unsaved_settings()):
+            return None
+        config = self._run.record.options.config
+        is_own = (
+            config
+            and config.suffix == ".toml"
+            and config.is_file()
+            and self._truth == self._run.record.spec.truth
+        )
+        path = (config if is_own else find_project_file(self._truth)) or self._truth.parent / FILE_NAME
+        file = read_text(path) if path.exists() else None
+        if file:
+            read_project_file(path)
+        raw = file.raw if file else ""
+        for name, value in settings.items():
+            raw = with_value(raw, ("run", name), value)
+        return self._part(file_change(path, file, raw), settings=self._edits.in_force.settings)
 
     def _known_part(self) -> SavePart | None:
         run, marks, path = self._run, self._unsaved_marks(), known_path(self._truth)

@@ -76,7 +76,7 @@ def _replace(path: Path, content: Iterable[bytes], like: Path | None) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".mtt-{os.urandom(6).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
+        with draft.open("xb", buffering=1 << 20) as file:
             file.writelines(content)
             file.flush()
             os.fsync(file.fileno())

@@ -35,7 +35,10 @@ def as_held(case: Case, dataset: Dataset) -> tuple[Case, list[str]]:
             case.entities == () and case.line == 0 and all(each.entities is None for each in dataset.cases)
         )
         return replace(case, entities=None) if unstated else case, []
-    return on_words(case, language_code(dataset.language), values=markup == "words and values")
+    held, lost = on_words(case, language_code(dataset.language), values=markup == "words and values")
+    if case.also_right:
+        return held.accepting(()), [*lost, f"a second right intent, {' or '.join(case.also_right)}"]
+    return held, lost
 
 
 class Revision(NamedTuple):
@@ -127,7 +130,7 @@ def meaning_in(case: Case, dataset: Dataset) -> Hashable:
         case.text,
         case.audio,
         case.speaker,
-        case.intent,
+        case.expected_intents,
         case.entities is None,
         *sorted(entities, key=repr),
     )

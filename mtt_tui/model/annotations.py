@@ -16,6 +16,11 @@ def entity_label(name: str, group: str | None, role: str | None) -> str:
     return name if group is None and role is None else ".".join(part for part in (name, group, role) if part)
 
 
+def entity_root(label: str) -> str:
+    """`city` for `city.origin` and for `city:name`."""
+    return label.partition(":")[0].partition(".")[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Annotation:
     """One expected entity mention: either a plain `value`, or any of the three facets."""

@@ -1,9 +1,11 @@
 """What a truth file expects."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from mtt_tui.model.annotations import Annotation
@@ -14,7 +16,10 @@ if TYPE_CHECKING:
 
 TRANSCRIBED = "pred_text"
 """The column that holds what a recogniser heard earlier, and the kind of ASR engine that stands for it."""
+RECORDED = "recorded"
+"""The kind of NLU engine that stands for the answers in the truth file."""
 REVIEW = "mtt_review"
+ACCEPTABLE = "acceptable_intents"
 PROPOSED, CONFIRMED, CORRECTED = "proposed", "confirmed", "corrected"
 
 
@@ -43,18 +48,39 @@ class Case:
     columns: tuple[tuple[str, str], ...] = ()
     """The other cells of its row that are filled, each behind its column's name."""
 
+    def cell(self, column: str) -> str:
+        for name, cell in self.columns:
+            if name == column:
+                return cell
+        return ""
+
     @property
     def review(self) -> str:
         """In a drafted file: `PROPOSED` with the engines' confidence, then `CONFIRMED` or `CORRECTED`."""
-        return next((cell for name, cell in self.columns if name == REVIEW), "") if self.columns else ""
+        return self.cell(REVIEW)
 
     @property
     def is_proposed(self) -> bool:
         """Whether its words and labels are an engine's, which no person has confirmed."""
-        return bool(self.columns) and self.review.lower().startswith(PROPOSED)
+        return bool(self.columns and (review := self.cell(REVIEW)) and review.lower().startswith(PROPOSED))
 
     def reviewed(self, state: str) -> "Case":
         return replace(self, columns=tuple((dict(self.columns) | {REVIEW: state}).items()))
+
+    @property
+    def also_right(self) -> tuple[str, ...]:
+        """The intents that it accepts besides its own."""
+        cell = self.cell(ACCEPTABLE) if self.columns else ""
+        return tuple(each for each in intents_in(cell) if each != self.intent) if cell else ()
+
+    @property
+    def expected_intents(self) -> str:
+        return " or ".join((self.intent, *self.also_right)) if self.intent else ""
+
+    def accepting(self, intents: Iterable[str]) -> "Case":
+        """With these as its other right intents."""
+        cells = dict(self.columns) | {ACCEPTABLE: "|".join(intents)}
+        return replace(self, columns=tuple(each for each in cells.items() if each != (ACCEPTABLE, "")))
 
     @property
     def short_place(self) -> str:
@@ -66,6 +92,13 @@ class Case:
         """Identifies the case across runs and edits, so it leaves out the labels and the line."""
         parts = "\0".join((self.text, self.audio, self.speaker, str(self.occurrence)))
         return hashlib.blake2b(parts.encode("utf-8", "surrogatepass"), digest_size=10).hexdigest()
+
+
+@lru_cache(maxsize=1 << 12)
+def intents_in(cell: str) -> tuple[str, ...]:
+    """The names in `a|b`, `a; b`, `a, b` or `["a", "b"]`."""
+    names = re.split("[|;]" if re.search("[|;]", cell) else ",", cell.strip().strip("[]"))
+    return tuple(dict.fromkeys(filter(None, (name.strip(" \t\n\"'“”") for name in names))))
 
 
 def base_intent(intent: str) -> str:

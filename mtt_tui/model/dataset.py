@@ -69,6 +69,8 @@ class Dataset:
     """Drafted rows that nobody has confirmed. They are not among `cases`, so nothing learns from them."""
     unlabelled: tuple[str, ...] = field(default=(), compare=False)
     """The entities that the project finds by rule, and so never labels."""
+    reject_intent: str | None = field(default=None, compare=False)
+    """What the project itself marks as its fallback, or its negative examples."""
 
     @property
     def rows(self) -> tuple[Case, ...]:
@@ -100,6 +102,7 @@ def combined(datasets: Sequence[Dataset]) -> Dataset:
         problems=tuple(problem for each in datasets for problem in each.problems),
         language=next((each.language for each in datasets if each.language), None),
         unlabelled=tuple(name for each in datasets for name in each.unlabelled),
+        reject_intent=next(filter(None, (each.reject_intent for each in datasets)), None),
         other_paths=tuple(each.path for each in others),
     )
 

@@ -1,24 +1,27 @@
 """The kinds of run. They stand apart from the answers, so that the first screen need not load those."""
 
 from enum import StrEnum
+from functools import cached_property
 
 
 class Mode(StrEnum):
+    """Its properties are read several times for each case, so they are cached."""
+
     NLU = "nlu"
     ASR_NLU = "asr+nlu"
     ASR = "asr"
     STORIES = "stories"
 
-    @property
+    @cached_property
     def uses_asr(self) -> bool:
         return self in (Mode.ASR_NLU, Mode.ASR)
 
-    @property
+    @cached_property
     def uses_nlu(self) -> bool:
         """Whether each case is an utterance for NLU. A story's turns are judged within the story."""
         return self in (Mode.NLU, Mode.ASR_NLU)
 
-    @property
+    @cached_property
     def uses_bot(self) -> bool:
         """Whether each case is a conversation, whose steps are put to a dialogue engine."""
         return self is Mode.STORIES

@@ -26,6 +26,7 @@ class Totals(TypedDict):
     asr_errors: int
     blame: Counts
     under_threshold: int
+    scope: dict[str, Json]
     any_value_entities: int
     unscored: Counts
     scored_pass_rate: Rate
@@ -41,6 +42,7 @@ class Summary(Totals):
     mode: str
     engines: dict[str, str | None]
     known: Counts
+    unlearned_label: dict[str, Json] | None
     error_rate_unit: str
     not_asked: int
     skipped_rows: int

@@ -1,8 +1,9 @@
 """What scoring makes of a case and its answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.answers import Entity
@@ -20,7 +21,7 @@ class Kind(StrEnum):
     UNSCORED = "unscored"
     """Found and shown, but counted nowhere."""
 
-    @property
+    @cached_property
     def is_error(self) -> bool:
         return self not in (Kind.MATCH, Kind.UNSCORED)
 
@@ -61,8 +62,7 @@ class WordErrors:
         return self.substitutions + self.deletions + self.insertions
 
 
-@dataclass(frozen=True, slots=True)
-class Rejection:
+class Rejection(NamedTuple):
     """The engine's own answer, where it was under the confidence threshold."""
 
     intent: str | None
@@ -70,8 +70,10 @@ class Rejection:
     threshold: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Verdict:
+    """Never changed once it is made. It is not frozen, since a frozen one takes much longer to make."""
+
     status: Status
     intent: str | None = None
     """The intent that was judged: the reject intent, if there is a `rejection`."""
@@ -100,6 +102,16 @@ class Verdict:
     """The row checks nothing, so no answer could be wrong."""
     invented_intent: bool = False
     """The intent is a name that neither the engine was offered nor the truth has, and so no class."""
+    is_rejected: bool = False
+    """The answer has no intent, is under the threshold, or is the engine's own fallback."""
+    is_out_of_scope: bool = False
+    """The row expects the reject intent."""
+    outcome: Outcome = field(init=False)
+    is_pass: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.outcome = self._outcome()
+        self.is_pass = self.outcome is Outcome.PASSED
 
     @property
     def counted_classes(self) -> tuple[str, str | None] | None:
@@ -107,8 +119,7 @@ class Verdict:
         classes = self.intent_classes
         return (classes[0], None) if classes and self.invented_intent else classes
 
-    @property
-    def outcome(self) -> Outcome:
+    def _outcome(self) -> Outcome:
         if self.unscored:
             return Outcome.UNSCORED
         if self.status is Status.SERVER_FAILED:
@@ -116,10 +127,6 @@ class Verdict:
         if self.asr_fallback:
             return Outcome.ASR_FALLBACK
         return Outcome.PASSED if self.status is Status.PASSED else Outcome.FAILED
-
-    @property
-    def is_pass(self) -> bool:
-        return self.outcome is Outcome.PASSED
 
     @property
     def is_answered(self) -> bool:
@@ -132,7 +139,7 @@ class Verdict:
 
     @property
     def first_wrong_step(self) -> "StepVerdict | None":
-        return next((step for step in self.steps if not step.right), None)
+        return next((step for step in self.steps if not step.right), None) if self.steps else None
 
     @property
     def utterances(self) -> "tuple[Verdict, ...]":
@@ -147,7 +154,7 @@ class Verdict:
 
     @property
     def passed_with_warnings(self) -> bool:
-        return self.status is Status.PASSED and any(step.warned for step in self.steps)
+        return bool(self.steps) and self.status is Status.PASSED and any(step.warned for step in self.steps)
 
     @property
     def passed_without_response(self) -> bool:

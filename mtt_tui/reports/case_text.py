@@ -27,15 +27,17 @@ def case_as_text(run: ScoredRun, position: int) -> str:
     """It holds no control character but its own line ends, so it is safe to paste into a terminal."""
     case, verdict = run.cases[position], run.verdicts[position]
     label = "story" if case.story else "said" if run.record.spec.mode.uses_asr else "text"
-    facts = [(label, case.text), *hearing(run, position), *first_wrong_facts(run, position)]
+    facts = [(label, case.text), *heard_and_decided(run, position)]
     if verdict and verdict.confidence is not None and not verdict.rejection:
         facts.append(("confidence", f"{verdict.confidence:.3f}"))
-    facts += [*repeat_facts(run, position), *_background(run, position)]
+    if position in run.repeats.others:
+        facts += repeat_facts(run, position)
+    facts += _background(run, position)
     lines = [f"{run.place(position)}: {outcome(run, position)}"]
     lines += [f"{label:<11}{content}" for label, content in facts]
     if verdict and (compared := side_by_side(case, verdict, run.rules)):
         lines += ["", *map(_compared, compared)]
-    return "".join(f"{visible(line)}\n" for line in lines)
+    return "\n".join(map(visible, lines)) + "\n"
 
 
 def outcome(run: ScoredRun, position: int) -> str:
@@ -57,6 +59,14 @@ def outcome_of(case: Case, verdict: Verdict) -> str:
         f"ASR failed: {' '.join((verdict.error or '').split())}" if verdict.asr_error else "ASR heard nothing"
     )
     return f"{fault.rstrip('.')}; on the transcription, {mismatch or 'NLU is right'}"
+
+
+def heard_and_decided(run: ScoredRun, position: int) -> list[tuple[str, str]]:
+    """What ASR heard, or what a story's bot went on."""
+    mode = run.rules.mode
+    return list(
+        first_wrong_facts(run, position) if mode.uses_bot else hearing(run, position) if mode.uses_asr else ()
+    )
 
 
 def hearing(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
@@ -90,8 +100,7 @@ def _background(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
         yield "audio", f"{case.audio}, speaker {case.speaker}" if case.speaker else case.audio
     if position in run.known:
         yield "known", run.known[position] or "yes"
-    yield from ((role, info.label) for role, info in reversed(record.engines.items()))
-    yield "run", f"{run.folder.name}, {record.started}"
+    yield from run.origin
 
 
 def _compared(line: Line) -> str:

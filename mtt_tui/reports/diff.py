@@ -7,12 +7,14 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mtt_tui.diagnosis.intervals import intervals, intervals_json
 from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.fixes.taught import taught_cases
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.stories import BotAction, Step, UserTurn
+from mtt_tui.reports.headline import SCOPE_RATES, has_scope, span
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 
@@ -72,13 +74,13 @@ def _labels(case: Case | UserTurn) -> Hashable:
         )
         for each in case.entities or ()
     )
-    return case.intent, case.entities is None, *sorted(mentions)
+    others = frozenset(case.also_right if isinstance(case, Case) else ())
+    return case.intent, others, case.entities is None, *sorted(mentions)
 
 
 def same_truth(old: Case, new: Case) -> bool:
-    return (old.intent, old.entities, old.story) == (new.intent, new.entities, new.story) or _truth(
-        old
-    ) == _truth(new)
+    written = [(case.expected_intents, case.entities, case.story) for case in (old, new)]
+    return written[0] == written[1] or _truth(old) == _truth(new)
 
 
 class Flips(NamedTuple):
@@ -198,6 +200,10 @@ class RunDiff:
         flips = others.sentence if others.fixed or others.regressed else "nothing fixed or regressed."
         return f"{taught}. Of the {others.cases:,} untouched, {flips}"
 
+    @property
+    def has_scope(self) -> bool:
+        return has_scope(self.before.summary()) or has_scope(self.after.summary())
+
     def side_of(self, old: int | None, new: int | None) -> tuple[ScoredRun, int]:
         """Where to read a case: in the later run, if it is there."""
         if new is not None:
@@ -233,6 +239,7 @@ class RunDiff:
                 "p_value": self.untouched.p_value,
             },
             **{key: {"before": before[key], "after": after[key]} for key in _EFFORT},
+            "scope": {"before": _scope_json(self.before), "after": _scope_json(self.after)},
             "verdict": self.verdict_sentence,
             "caveats": self.caveats,
             "lines": {
@@ -242,6 +249,16 @@ class RunDiff:
                 "removed": [self.before.cases[position].line for position in self.removed],
             },
         }
+
+
+def _scope_json(run: ScoredRun) -> dict[str, Json]:
+    found = intervals_json(run)
+    return run.summary()["scope"] | {"intervals": {key.partition(".")[2]: found[key] for key in SCOPE_RATES}}
+
+
+def scope_intervals(run: ScoredRun) -> str:
+    found = intervals(run)
+    return "  ".join(f"{name} {span(*ends)}" for key, name in SCOPE_RATES.items() if (ends := found[key]))
 
 
 def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:

@@ -1,5 +1,6 @@
 """A run's summary in words, the same on the screen, in the terminal and in the reports."""
 
+import shlex
 from collections.abc import Iterator, Mapping
 from functools import partial
 
@@ -15,6 +16,7 @@ from mtt_tui.reports.styled import OUTCOME_SIGNS, QUIET
 from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, percent
 
+SCOPE_RATES = {"scope.in_scope_accuracy": "in scope", "scope.out_of_scope_recall": "out of scope"}
 _SLIGHT = 0.01
 _MOST_FILES = 5
 _SHOWN_AT_NOUGHT = (Outcome.PASSED, Outcome.FAILED, Outcome.UNANSWERED)
@@ -35,7 +37,33 @@ def engine_roles(summary: Summary) -> list[tuple[str, str]]:
 
 
 def rate_names(summary: Summary) -> dict[str, str]:
-    """The names of the headline rates that apply to the run's mode, by their dotted keys."""
+    """The names of the headline rates that apply to the run, by their dotted keys."""
+    return _main_rate_names(summary) | (SCOPE_RATES if has_scope(summary) else {})
+
+
+def has_scope(summary: Summary) -> bool:
+    """Whether one accuracy would mislead: rejecting everything can score well, and so can rejecting none."""
+    scope = summary.get("scope")
+    return bool(scope and (scope["out_of_scope"] or scope["wrongly_rejected"]))
+
+
+def scope_line(summary: Summary, *, always: bool = False) -> Text:
+    """Unless `always`, it is empty where nothing is out of scope or rejected."""
+    if not (always or has_scope(summary)):
+        return Text()
+    scope = summary["scope"]
+    line = Text.assemble(
+        ("in scope ", QUIET),
+        (percent(scope["in_scope_accuracy"]), "bold"),
+        (f" of {scope['in_scope']:,} right   out of scope ", QUIET),
+        (percent(scope["out_of_scope_recall"]), "bold"),
+    )
+    if scope["out_of_scope"]:
+        return line.append(f" of {scope['out_of_scope']:,} rejected", QUIET)
+    return line.append(f", {scope['wrongly_rejected']:,} wrongly rejected", QUIET)
+
+
+def _main_rate_names(summary: Summary) -> dict[str, str]:
     mode, names = Mode(summary["mode"]), {"pass_rate": "pass"}
     if mode.uses_bot:
         names["actions.accuracy"] = "actions"
@@ -63,10 +91,13 @@ def shown_intervals(overview: Overview) -> dict[str, dict[str, float] | None]:
 
 
 def interval_line(overview: Overview) -> str:
-    found = ((name, shown_intervals(overview)[key]) for key, name in rate_names(overview).items())
-    return "  ".join(
-        f"{name} {percent(ends['low']).rstrip('%')}-{percent(ends['high'])}" for name, ends in found if ends
-    )
+    shown = shown_intervals(overview)
+    found = ((name, shown[key]) for key, name in rate_names(overview).items())
+    return "  ".join(f"{name} {span(ends['low'], ends['high'])}" for name, ends in found if ends)
+
+
+def span(low: float, high: float) -> str:
+    return f"{percent(low).rstrip('%')}-{percent(high)}"
 
 
 def outcome_counts(summary: Summary) -> dict[Outcome, int]:
@@ -129,6 +160,8 @@ def count_cases(mode: str, count: int) -> str:
 def caveats(summary: Summary) -> list[str]:
     """Whatever would make the headline rates mislead if it went unsaid, the weightiest first."""
     notes = list(summary.get("model_changes", ()))
+    if label := summary.get("unlearned_label"):
+        notes.append(unlearned_caveat(label))
     cases = partial(count_cases, summary["mode"])
     if (edits := summary.get("edits")) and edits["count"]:
         notes.append(
@@ -177,6 +210,12 @@ def caveats(summary: Summary) -> list[str]:
         notes.append(note if any(words in note for words in WEIGHTY_NOTES) else Minor(note))
     notes += [Minor(f"{warning} ({cases(count)})") for warning, count in summary["warnings"].items()]
     return notes
+
+
+def unlearned_caveat(label: Mapping[str, Json]) -> str:
+    name, fault = label["name"], "has no sample" if label["training_is_known"] else "is never answered"
+    flag = f"--reject-intent {shlex.quote(name)}"
+    return f"{name} ({label['count']:,} cases) {fault}. If it means out of scope, give {flag}"
 
 
 def _not_run_caveats(summary: Summary) -> Iterator[str]:
@@ -229,8 +268,9 @@ def score_line(summary: Summary, *, worded: bool = False) -> Text:
         if count or outcome in _SHOWN_AT_NOUGHT:
             style = f"bold {OUTCOME_SIGNS[outcome][1]}" if count else QUIET
             line.append(f"{outcome_label(outcome, count, worded=worded)}  ", style)
-    for name, rate in rates(summary):
-        line.append(f"  {name} ", QUIET).append(rate, "bold")
+    figures = flattened(summary)
+    for key, name in _main_rate_names(summary).items():
+        line.append(f"  {name} ", QUIET).append(percent(figures[key]), "bold")
     return line
 
 

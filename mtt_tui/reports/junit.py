@@ -41,10 +41,10 @@ def _element(run: ScoredRun, position: int) -> str | None:
     verdict = run.verdicts[position]
     if verdict and verdict.unscored:
         return "skipped"
+    if verdict and verdict.is_pass:
+        return None
     if verdict is None or not verdict.is_answered:
         return "error"
-    if verdict.is_pass:
-        return None
     return "skipped" if position in run.known else "failure"
 
 
@@ -76,4 +76,5 @@ def _xml(text: str) -> str:
 
 def _escaped(shown: str) -> str:
     """XML forbids these two even as references; `visible` has replaced the others that it forbids."""
-    return escape(shown).replace("\ufffe", "�").replace("\uffff", "�")
+    escaped = escape(shown)
+    return escaped if escaped.isascii() else escaped.replace("\ufffe", "�").replace("\uffff", "�")

@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
 
-from mtt_tui.diagnosis.root_causes.finding import finding_of
+from mtt_tui.diagnosis.root_causes.explanation import root_cause_of
 from mtt_tui.formats.table.annotation import annotation_value
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import StepAnswer, Transcript
@@ -13,7 +12,6 @@ from mtt_tui.model.verdicts import EntityVerdict, StepVerdict
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.transcript import scored_steps
 from mtt_tui.runs.clips import made_speech
-from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.explain import mismatch_summary
 from mtt_tui.scoring.values import found_value
 
@@ -22,7 +20,7 @@ FORMAT = 1
 
 def out_json(findings: Findings) -> Iterator[str]:
     """One case to a line, which `grep` and `diff` can work with."""
-    encode = json.JSONEncoder(allow_nan=False).encode
+    encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
     judged = (position for position, verdict in enumerate(findings.run.verdicts) if verdict)
     yield f'{{"format": {FORMAT}, "cases": ['
     for index, position in enumerate(judged):
@@ -34,7 +32,7 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
     run = findings.run
     case, verdict, heard = run.cases[position], run.verdicts[position], run.answers[position].asr
     assert verdict
-    return {
+    entry: dict[str, Json] = {
         "file": run.file_of(position),
         "line": case.line,
         "transcription": case.text,
@@ -47,7 +45,7 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
         "entities": [_entity_json(entity) for entity in verdict.entities],
         "mismatch": mismatch_summary(case, verdict),
         "error": verdict.error,
-        "rejected": verdict.rejection and asdict(verdict.rejection),
+        "rejected": verdict.rejection and verdict.rejection._asdict(),
         "rank": verdict.rank,
         "words": verdict.words and {"count": verdict.words.length, "errors": verdict.words.total},
         "in_training": None if run.record.in_training is None else position in run.in_training,
@@ -55,21 +53,30 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
         "suspect": [
             {"kind": each.kind, "reason": each.reason} for each in findings.suspects.get(position, ())
         ],
-        "root_cause": _root_cause_json(run, position),
+        "root_cause": None if verdict.is_pass else _root_cause_json(findings, position),
         "speaker": case.speaker,
         "audio": case.audio,
         "key": case.key,
-        **({"unsteady": position in run.repeats.others} if position in run.repeats.done else {}),
-        **({"columns": dict(case.columns)} if case.columns else {}),
-        **({"speech": made} if (made := made_speech(run.record.spec)) else {}),
-        **({"edited": True} if case is not run.as_run_cases[position] else {}),
-        **({"fold": run.parts[position]} if run.parts[position] else {}),
-        **({"steps": [_step_json(*each) for each in scored_steps(run, position)]} if case.story else {}),
     }
+    if case.also_right:
+        entry["acceptable_intents"] = [case.intent, *case.also_right]
+    if position in run.repeats.done:
+        entry["unsteady"] = position in run.repeats.others
+    if case.columns:
+        entry["columns"] = dict(case.columns)
+    if verdict.mode.uses_asr and (made := made_speech(run.record.spec)):
+        entry["speech"] = made
+    if case is not run.as_run_cases[position]:
+        entry["edited"] = True
+    if fold := run.parts[position]:
+        entry["fold"] = fold
+    if case.story:
+        entry["steps"] = [_step_json(*each) for each in scored_steps(run, position)]
+    return entry
 
 
-def _root_cause_json(run: ScoredRun, position: int) -> dict[str, Json] | None:
-    if not (found := finding_of(run, position)):
+def _root_cause_json(findings: Findings, position: int) -> dict[str, Json] | None:
+    if not (found := root_cause_of(findings.run, position, findings.suspects)):
         return None
     known = {"kind": found.kind, "evidence": found.kind and found.evidence, "reason": found.reason or None}
     return known | {"passes_as": found.passes_as or None}

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtt_tui.diagnosis.breakdown import coverage
-from mtt_tui.diagnosis.intervals import intervals
-from mtt_tui.diagnosis.root_causes.explanation import explanation_of
+from mtt_tui.diagnosis.causes import Diagnosis, diagnose
+from mtt_tui.diagnosis.intervals import intervals_json
+from mtt_tui.diagnosis.root_causes.explanation import Explanation
 from mtt_tui.diagnosis.root_causes.finding import stored
 from mtt_tui.diagnosis.root_causes.robustness import robustness_json
 from mtt_tui.diagnosis.speech import on_perfect_text
 from mtt_tui.diagnosis.suspects.find import find_suspects
 from mtt_tui.diagnosis.suspects.suspicion import Suspicion
-from mtt_tui.diagnosis.symptoms.ranking import find_symptoms
-from mtt_tui.diagnosis.symptoms.wording import Symptom
+from mtt_tui.diagnosis.symptoms.wording import Cause
 from mtt_tui.diagnosis.unseen import value_overlap
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.summary import Overview
@@ -33,7 +33,7 @@ class Findings:
 
     run: ScoredRun
     overview: Overview
-    symptoms: Sequence[Symptom]
+    diagnosis: Diagnosis
     suspects: Mapping[int, Sequence[Suspicion]]
     rasa: RasaView | None = None
     rasa_folder: Path | None = None
@@ -44,19 +44,19 @@ class Findings:
 
 def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = True) -> Findings:
     """Without `analyse`, the slow search for causes and suspects is left out, and their keys are `null`."""
-    causes, suspects = (find_symptoms(run), find_suspects(run)) if analyse else ([], {})
+    suspects = find_suspects(run) if analyse else {}
+    diagnosis = diagnose(run, suspects) if analyse else Diagnosis(Explanation([], (), (), 0), [], {})
+    is_explained = analyse and stored(run, "explanation")
     rasa = view_of_run(run) if run.record.options.rasa_view and run.rules.mode.uses_nlu else None
     overview: Overview = {
         **run.summary(),  # type: ignore[typeddict-item]  # mypy asks for the optional key too.
-        "intervals": {
-            key: {"low": ends[0], "high": ends[1]} if ends else None for key, ends in intervals(run).items()
-        },
+        "intervals": intervals_json(run),
         "perfect_text": on_perfect_text(run),
         "value_overlap": value_overlap(run),
         "coverage": _coverage_json(run),
-        "causes": [symptom_json(run, cause) for cause in causes[:MOST_CAUSES]] if analyse else None,
+        "causes": [cause_json(run, cause) for cause in diagnosis.causes[:MOST_CAUSES]] if analyse else None,
         "suspects": {"count": len(suspects), "lines": lines_of(run, sorted(suspects))} if analyse else None,
-        "explanation": explanation.as_json(run) if (explanation := explanation_of(run)) else None,
+        "explanation": diagnosis.explanation.as_json(run) if is_explained else None,
         "robustness": robustness_json(data) if (data := stored(run, "robustness")) else None,
         "after_fix": run.store.load("after_fix"),
         "gates": [],
@@ -65,7 +65,7 @@ def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = 
         overview["rasa"] = rasa.summary()
     if gates:
         overview["gates"] = gates(run, overview)
-    return Findings(run, overview, causes, suspects, rasa)
+    return Findings(run, overview, diagnosis, suspects, rasa)
 
 
 def _coverage_json(run: ScoredRun) -> dict[str, Json] | None:
@@ -82,10 +82,11 @@ def _coverage_json(run: ScoredRun) -> dict[str, Json] | None:
     }
 
 
-def symptom_json(run: ScoredRun, cause: Symptom) -> dict[str, Json]:
+def cause_json(run: ScoredRun, cause: Cause) -> dict[str, Json]:
     return {
         "kind": cause.kind,
         "sentence": cause.sentence,
+        "evidence": cause.evidence,
         "count": len(cause.positions),
         "fixes": cause.fixes,
         "advice": cause.advice,
@@ -95,4 +96,5 @@ def symptom_json(run: ScoredRun, cause: Symptom) -> dict[str, Json]:
 
 
 def lines_of(run: ScoredRun, positions: Sequence[int]) -> list[int]:
-    return [run.cases[position].line for position in positions]
+    cases = run.cases
+    return [cases[position].line for position in positions]

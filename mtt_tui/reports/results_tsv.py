@@ -1,13 +1,14 @@
 """`results.tsv`, the answers as given, and `results.nuanscored.tsv`, the same with their verdicts."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from mtt_tui.formats.table.annotation import by_label, format_annotation
 from mtt_tui.formats.table.delimited import SPLITS_INTO_FORMULA, guarded, quote
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Entity, NoAnswer, Prediction, StepAnswer, Transcript
+from mtt_tui.model.cases import ACCEPTABLE, Case
 from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import StepVerdict, Verdict
 from mtt_tui.reports.overview import Findings
@@ -37,10 +38,12 @@ def results_tsv(run: ScoredRun) -> Iterator[str]:
     if run.record.spec.mode.uses_bot:
         yield from _story_rows(run, _STEP_COLUMNS.split())
         return
-    yield _BYTE_ORDER_MARK + _row(_ANSWER_COLUMNS.split() + _last_columns(run))
-    for position, verdict in enumerate(run.verdicts):
+    last = _last_columns(run)
+    yield _BYTE_ORDER_MARK + _row([*_ANSWER_COLUMNS.split(), *last, "intent", "annotation"])
+    for position, (case, verdict) in enumerate(zip(run.cases, run.verdicts, strict=True)):
         if verdict:
-            yield _row(_answer_cells(run, position) + _last_cells(run, position))
+            truth = (case.intent, format_annotation(case.entities))
+            yield _row([*_answer_cells(run, position), *_last_cells(run, position, last), *truth])
 
 
 def scored_tsv(findings: Findings) -> Iterator[str]:
@@ -48,12 +51,13 @@ def scored_tsv(findings: Findings) -> Iterator[str]:
     if run.record.spec.mode.uses_bot:
         yield from _story_rows(run, [*_STEP_COLUMNS.split(), *_STEP_VERDICT_COLUMNS.split()])
         return
-    columns = [*_ANSWER_COLUMNS.split(), *_VERDICT_COLUMNS.split(), *_last_columns(run)]
+    last = _last_columns(run)
+    columns = [*_ANSWER_COLUMNS.split(), *_VERDICT_COLUMNS.split(), *last]
     yield _BYTE_ORDER_MARK + _row(columns)
     for position, verdict in enumerate(run.verdicts):
         if verdict:
             cells = _answer_cells(run, position) + _verdict_cells(findings, position, verdict)
-            yield _row(cells + _last_cells(run, position))
+            yield _row(cells + _last_cells(run, position, last))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -65,8 +69,7 @@ def text_cell(text: str) -> str:
 
 def _row(cells: Iterable[Json]) -> str:
     written = [
-        "" if cell is None else cell and text_cell(cell) if isinstance(cell, str) else str(cell).lower()
-        for cell in cells
+        text_cell(cell) if type(cell) is str else "" if cell is None else str(cell).lower() for cell in cells
     ]
     return "\t".join(written) + "\n"
 
@@ -109,29 +112,53 @@ def _last_columns(run: ScoredRun) -> list[str]:
     places = ["fold"] if any(run.parts) else []
     if any(case.source for case in run.cases):
         places.append("file")
-    return places + (["speech"] if made_speech(run.record.spec) else [])
+    if made_speech(run.record.spec):
+        places.append("speech")
+    return places + ([ACCEPTABLE] if any(case.also_right for case in run.cases) else [])
 
 
-def _last_cells(run: ScoredRun, position: int) -> list[Json]:
-    cells = (run.parts[position], run.cases[position].source, made_speech(run.record.spec))
-    return [cell for cell in cells if cell]
+def _last_cells(run: ScoredRun, position: int, columns: list[str]) -> list[Json]:
+    if not columns:
+        return []
+    case, speech = run.cases[position], made_speech(run.record.spec)
+    cells = {"fold": run.parts[position], "file": case.source, "speech": speech}
+    return ["|".join(case.also_right) if name == ACCEPTABLE else cells[name] for name in columns]
 
 
 def _answer_cells(run: ScoredRun, position: int) -> list[Json]:
     case, asr, nlu = run.cases[position], run.answers[position].asr, run.answers[position].nlu
     heard = (asr.text, asr.confidence) if isinstance(asr, Transcript) else (None,) * 2
     understood = (
-        (nlu.intent, nlu.confidence, _entities(nlu.entities)) if isinstance(nlu, Prediction) else (None,) * 3
+        (nlu.intent, nlu.confidence, _entities(nlu.entities, case))
+        if isinstance(nlu, Prediction)
+        else (None,) * 3
     )
-    error = "; ".join([answer.reason for answer in (asr, nlu) if isinstance(answer, NoAnswer)])
+    is_missing = isinstance(asr, NoAnswer) or isinstance(nlu, NoAnswer)
+    error = (
+        "; ".join([each.reason for each in (asr, nlu) if isinstance(each, NoAnswer)]) if is_missing else ""
+    )
     if not error and run.is_unasked(position):
         error = "not asked"
     return [case.line, case.speaker, case.audio, case.text, *heard, *understood, error]
 
 
-def _entities(entities: Iterable[Entity]) -> str:
-    """In the form of a truth file's annotation."""
-    return _encode(by_label((entity.label, found_value(entity)) for entity in entities))
+def _entities(entities: Sequence[Entity], case: Case | None = None) -> str:
+    """In the form of a truth file's annotation. Words that the row compares are kept beside the value."""
+    if not entities:
+        return "{}"
+    has_words = case and any(each.literal or each.formatted_literal for each in case.entities or ())
+    return _encode(by_label((e.label, _with_words(e) if has_words else found_value(e)) for e in entities))
+
+
+def _with_words(entity: Entity) -> Json:
+    if found_value(entity) == entity.literal and not (entity.value or entity.formatted_literal):
+        return {"literal": entity.literal}
+    facets = {
+        "literal": entity.literal,
+        "canonical": entity.value,
+        "formattedLiteral": entity.formatted_literal,
+    }
+    return {name: value for name, value in facets.items() if value not in (None, "")} or ""
 
 
 def _verdict_cells(findings: Findings, position: int, verdict: Verdict) -> list[Json]:
@@ -139,16 +166,16 @@ def _verdict_cells(findings: Findings, position: int, verdict: Verdict) -> list[
     return [
         case.intent,
         format_annotation(case.entities),
-        verdict.status.value,
+        verdict.status,
         mismatch_summary(case, verdict),
         verdict.intent,
         verdict.intent_right,
-        sum(entity.kind.is_error for entity in verdict.entities),
+        sum([entity.kind.is_error for entity in verdict.entities]),
         verdict.words and verdict.words.length,
         verdict.words and verdict.words.total,
         verdict.asr_fallback,
         verdict.blame,
         (known[position] or "yes") if position in known else None,
         "; ".join([suspicion.reason for suspicion in findings.suspects.get(position, ())]),
-        verdict.outcome.value,
+        verdict.outcome,
     ]

@@ -82,8 +82,8 @@ def shown_change(old: Case, new: Case) -> list[tuple[str, str]]:
     if old.excluded != new.excluded and (before, old.intent) == (after, new.intent):
         return [(" ", before), ("→", "no longer excluded from training")]
     lines = [(" ", before)] if before == after else [("-", before), ("+", after)]
-    if old.intent != new.intent:
-        lines.append(("→", f"{old.intent or 'no intent'} → {new.intent or 'no intent'}"))
+    if (was := old.expected_intents) != (now := new.expected_intents):
+        lines.append(("→", f"{was or 'no intent'} → {now or 'no intent'}"))
     return lines
 
 

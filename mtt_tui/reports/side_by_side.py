@@ -20,6 +20,7 @@ from mtt_tui.scoring.values import field_diffs
 
 SAME_FIELD = " "
 """The sign of a field that is right."""
+_OF_INTENTS = {True: ("✓", ""), False: ("✗", "wrong intent"), None: ("·", "unscored")}
 
 
 class Line(NamedTuple):
@@ -36,13 +37,15 @@ def side_by_side(case: Case, verdict: Verdict, rules: Rules) -> list[Line]:
         return []
     if case.story:
         return [line for step in shown_steps(case.story, verdict) for line in _step_lines(step, rules)]
-    return utterance_lines(case.intent, verdict, rules)
+    return utterance_lines(case.expected_intents, verdict, rules)
 
 
 def utterance_lines(
     intent: str | None, verdict: Verdict, rules: Rules, spelt_out: Container[Kind] = ()
 ) -> list[Line]:
     """Mistakes first. A structure of a kind that is `spelt_out` gets a line for every field."""
+    if not verdict.entities:
+        return [_intent_line(intent, verdict)]
     entities = sorted(verdict.entities, key=lambda entity: not entity.kind.is_error)
     lines = (line for each in entities for line in _entity_lines(each, rules, each.kind in spelt_out))
     return [_intent_line(intent, verdict), *lines]
@@ -114,8 +117,9 @@ def sign_of(kind: Kind) -> str:
 
 
 def _intent_line(expected: str | None, verdict: Verdict) -> Line:
-    sign, note = {True: ("✓", ""), False: ("✗", "wrong intent"), None: ("·", "unscored")}[
-        verdict.intent_right
-    ]
-    note = ", ".join(filter(None, (note, reading_note(verdict))))
+    sign, note = _OF_INTENTS[verdict.intent_right]
+    if verdict.is_rejected and verdict.intent_right and verdict.intent != expected:
+        note = "rightly rejected"
+    if reading := reading_note(verdict):
+        note = f"{note}, {reading}" if note else reading
     return Line(sign, "intent", expected or ABSENT, verdict.intent or ABSENT, note)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from mtt_tui.diagnosis.symptoms.wording import SYMPTOM
 from mtt_tui.model.annotations import Json
 from mtt_tui.reports import headline
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.overview import Findings
-from mtt_tui.reports.root_causes import root_cause_table
 from mtt_tui.text.display import counted, shown_path, visible
 
 FILE_NAME = "summary.md"
@@ -62,17 +62,11 @@ def _change(found: Findings) -> Iterator[str]:
 
 
 def _causes(found: Findings) -> list[list[str]]:
-    if table := root_cause_table(found.run):
-        rows = [
-            f"- {row.cases}: {row.sentence}" + (f" ({row.evidence}). {row.remedy}" if row.cause else "")
-            for row in table.rows
-        ]
-        return [*_section("Root causes", rows), table.caveats]
-    nouns = found.run.rules.mode.nouns
-    causes = found.symptoms[:MOST_CAUSES]
-    return _section(
-        "Top causes", [f"- {counted(len(c.positions), *nouns)}: {_text(c.sentence)}" for c in causes]
-    )
+    nouns, lines = found.run.rules.mode.nouns, []
+    for cause in found.diagnosis.causes[:MOST_CAUSES]:
+        more = f" ({cause.evidence}). {_text(cause.advice)}" if cause.evidence != SYMPTOM else ""
+        lines.append(f"- {counted(len(cause.positions), *nouns)}: {_text(cause.sentence)}{more}")
+    return [*_section("Top causes", lines), found.diagnosis.explanation.caveats]
 
 
 def _regressions(found: Findings) -> list[str]:

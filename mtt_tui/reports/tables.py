@@ -1,13 +1,13 @@
 """What a view is: a table whose every row stands for some cases, for any surface to draw."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
+from mtt_tui.diagnosis.causes import Diagnosis, diagnose
 from mtt_tui.diagnosis.suspects.find import find_suspects
 from mtt_tui.diagnosis.suspects.suspicion import Suspicion
-from mtt_tui.diagnosis.symptoms.ranking import find_symptoms
-from mtt_tui.diagnosis.symptoms.wording import Symptom
 from mtt_tui.model.annotations import Json
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.overview import Findings, lines_of
@@ -18,6 +18,7 @@ Values = dict[str, Json]
 """A float is a rate. There may be more keys than columns."""
 Suspects = Callable[[], Mapping[int, Sequence[Suspicion]]]
 _OF_ASR = ("word_error_rate",)
+_OF_SCOPE = ("in_scope_accuracy", "out_of_scope_recall")
 _OF_NLU = ("intent_accuracy", "precision", "recall", "f1", "support", "mattered")
 
 
@@ -53,7 +54,7 @@ class Source(NamedTuple):
     """The slow searches are made only for the views that need them."""
 
     run: ScoredRun
-    symptoms: Callable[[], Sequence[Symptom]]
+    diagnosis: Callable[[], Diagnosis]
     suspects: Suspects
 
 
@@ -66,32 +67,29 @@ class ViewSpec:
     """Keys of the entries' values, as `key` or `key=heading`, with commas between."""
     entries: Callable[[Source], Iterable[ViewRow]]
     if_empty: str
-    headline: Callable[[ScoredRun], str] = lambda run: ""
+    headline: Callable[[Source], str] = lambda source: ""
     in_tab: str = ""
     """The columns of the app's tab, where its room calls for others."""
 
     def __call__(self, found: Findings) -> Table:
-        return self._table(Source(found.run, lambda: found.symptoms, lambda: found.suspects))
+        return self.table(Source(found.run, lambda: found.diagnosis, lambda: found.suspects))
 
-    def of(
-        self, run: ScoredRun, suspects: Suspects | None = None, among: Container[int] | None = None
-    ) -> Table:
-        """`among` narrows the symptoms to those failures."""
-        return self._table(
-            Source(run, lambda: find_symptoms(run, among), suspects or (lambda: find_suspects(run)))
-        )
+    def of(self, run: ScoredRun, suspects: Suspects | None = None) -> Table:
+        find = cache(suspects or (lambda: find_suspects(run)))
+        return self.table(Source(run, cache(lambda: diagnose(run, find())), find))
 
-    def _table(self, source: Source) -> Table:
+    def table(self, source: Source) -> Table:
         run, entries = source.run, list(self.entries(source))
         rows = [{**entry.values, "lines": lines_of(run, entry.positions)} for entry in entries]
         empty = self.if_empty if self.applies(run) else f"The view {self.title} does not apply to this run."
-        return Table(rows, columns_of(self.columns, run), empty, entries, self.headline(run))
+        return Table(rows, columns_of(self.columns, run), empty, entries, self.headline(source))
 
 
 def columns_of(written: str, run: ScoredRun) -> list[Column]:
-    """Less those of an engine that the run did not use, and the file where there is only one."""
+    """Less those that say nothing of this run, such as the file where there is only one."""
     mode, rate = run.rules.mode, "CER" if run.rules.options.cer else "WER"
     unused = (*(() if mode.uses_asr else _OF_ASR), *(() if mode.uses_nlu or mode.uses_bot else _OF_NLU))
+    unused += () if run.rules.has_out_of_scope else _OF_SCOPE
     unused += () if any(case.source for case in run.cases) else ("file",)
     named = (each.strip().partition("=") for each in written.split(","))
     return [

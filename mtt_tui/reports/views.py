@@ -6,16 +6,16 @@ from itertools import islice
 from typing import Any
 
 from mtt_tui.diagnosis import breakdown
-from mtt_tui.diagnosis.breakdown import confidence_bins, coverage
+from mtt_tui.diagnosis.breakdown import coverage
 from mtt_tui.diagnosis.root_causes.finding import stored
 from mtt_tui.diagnosis.root_causes.robustness import CHANGES, broken_by, robustness_json
 from mtt_tui.diagnosis.speech import on_perfect_text, word_errors_by_frequency
+from mtt_tui.diagnosis.thresholds import Curve
+from mtt_tui.reports.confidence import bands, curve_words
 from mtt_tui.reports.headline import changed_cases
-from mtt_tui.reports.overview import symptom_json
-from mtt_tui.reports.root_causes import root_cause_table
+from mtt_tui.reports.overview import cause_json
 from mtt_tui.reports.tables import Source, Values, ViewRow, ViewSpec
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.scoring.tally import rate
 from mtt_tui.text.display import counted, percent
 
 MOST_EXAMPLES = 3
@@ -28,23 +28,25 @@ def _values(record: Any) -> Values:
 
 
 def _causes(source: Source) -> Iterator[ViewRow]:
-    for cause in sorted(source.symptoms(), key=lambda cause: source.run.known.keys() >= set(cause.positions)):
-        known = sum(position in source.run.known for position in cause.positions)
-        values, notes = symptom_json(source.run, cause), (*cause.details, cause.advice)
-        in_tab = {"sentence": f"{cause.sentence}  ({known:,} known)"} if known else {}
-        yield ViewRow(cause.sentence, values, cause.positions, notes, in_tab)
+    for cause in source.diagnosis().causes:
+        values, notes = cause_json(source.run, cause), (*cause.details, cause.advice)
+        yield ViewRow(cause.sentence, values, cause.positions, notes)
 
 
 def _root_causes(source: Source) -> Iterator[ViewRow]:
-    table = root_cause_table(source.run)
-    for row in table.rows if table else ():
-        values = {"count": len(row.positions), "sentence": row.sentence, "evidence": row.evidence}
-        values |= {"kind": row.cause and row.cause.kind.key, "remedy": row.remedy or None}
-        yield ViewRow(row.sentence, values, row.positions, (*row.details, row.remedy) if row.cause else ())
+    explanation = source.diagnosis().explanation
+    for root in explanation.root_causes:
+        values = {"count": len(root.findings), "sentence": root.sentence, "evidence": root.evidence}
+        values |= {"kind": root.kind.key, "remedy": root.remedy}
+        yield ViewRow(root.sentence, values, root.positions, (*root.details, root.remedy))
+    for title, cases in (("Not explained", explanation.unexplained), ("Not probed", explanation.not_probed)):
+        if cases:
+            values = {"count": len(cases), "sentence": title, "evidence": "", "kind": None, "remedy": None}
+            yield ViewRow(title, values, cases)
 
 
-def _sample_line(run: ScoredRun) -> str:
-    return " ".join(table.caveats) if (table := root_cause_table(run)) else ""
+def _cause_caveats(source: Source) -> str:
+    return " ".join(source.diagnosis().explanation.caveats)
 
 
 def _robustness(source: Source) -> Iterator[ViewRow]:
@@ -57,8 +59,8 @@ def _robustness(source: Source) -> Iterator[ViewRow]:
             yield ViewRow(f"What broke with {change.title}", values, tuple(broken), examples)
 
 
-def _changed_line(run: ScoredRun) -> str:
-    return changed_cases(robustness_json(data)) if (data := stored(run, "robustness")) else ""
+def _changed_line(source: Source) -> str:
+    return changed_cases(robustness_json(data)) if (data := stored(source.run, "robustness")) else ""
 
 
 def _suspects(source: Source) -> Iterator[ViewRow]:
@@ -138,33 +140,16 @@ def _coverage(source: Source) -> list[ViewRow]:
     return sorted(entries, key=lambda entry: len(entry.positions))
 
 
-def _untested_line(run: ScoredRun) -> str:
+def _untested_line(source: Source) -> str:
     missed = [
         f"{sum(not stories for stories in names.values()):,} of {counted(len(names), kind)}"
-        for kind, names in _reached(run).items()
+        for kind, names in _reached(source.run).items()
     ]
     return f"No test reaches {' and '.join(missed)}." if missed else ""
 
 
-def _confidence(source: Source) -> Iterator[ViewRow]:
-    bins = confidence_bins(source.run)
-    right, wrong = sum(len(band.right) for band in bins), sum(len(band.wrong) for band in bins)
-    rejected_right = rejected_wrong = 0
-    for band in bins if right or wrong else ():
-        accepted = right - rejected_right, wrong - rejected_wrong
-        share, precision = rate(sum(accepted), right + wrong), rate(accepted[0], sum(accepted))
-        values = {"band": f"{band.low:.1f}-{band.high:.1f}", "threshold": band.low, "high": band.high}
-        values |= {"right": len(band.right), "wrong": len(band.wrong)}
-        values |= {"coverage": share, "precision": precision}
-        notes = (
-            f"A threshold of {band.low:.1f} would",
-            f"  accept {accepted[0]:,} right and {accepted[1]:,} wrong:"
-            f" {percent(share)} of all, {percent(precision)} right",
-            f"  reject {rejected_right:,} right and {rejected_wrong:,} wrong",
-        )
-        rejected_right, rejected_wrong = rejected_right + len(band.right), rejected_wrong + len(band.wrong)
-        name = f"{band.low:.1f} to {band.high:.1f}"
-        yield ViewRow(f"confidence {name}", values, sorted(band.right + band.wrong), notes, {"band": name})
+def _curve_line(source: Source) -> str:
+    return f"Rates are for a threshold at the band's low end. {curve_words(source.run, Curve.of(source.run))}"
 
 
 def _words(source: Source) -> Iterator[ViewRow]:
@@ -173,8 +158,8 @@ def _words(source: Source) -> Iterator[ViewRow]:
         yield ViewRow(slip, _values(error), error.positions)
 
 
-def _perfect_text_line(run: ScoredRun) -> str:
-    if not (rates := on_perfect_text(run)):
+def _perfect_text_line(source: Source) -> str:
+    if not (rates := on_perfect_text(source.run)):
         return ""
     return (
         f"pass {percent(rates['end_to_end_pass_rate'])} as heard,"
@@ -190,19 +175,19 @@ def _scores_nlu(run: ScoredRun) -> bool:
 VIEWS = {
     "root": ViewSpec(
         "Root causes",
-        lambda run: run.rules.mode.uses_nlu,
+        _scores_nlu,
         "count=cases, sentence=root cause, evidence",
         _root_causes,
-        "There is no root cause to show. `mtt explain` looks for them.",
-        _sample_line,
+        "No case has a wrong answer.",
+        _cause_caveats,
     ),
     "cause": ViewSpec(
         "Causes",
         lambda run: True,
-        "count=cases, fixes=would pass, sentence=cause",
+        "count=cases, fixes=would pass, evidence, sentence=cause",
         _causes,
         "No case failed.",
-        in_tab="fixes=would pass, count=cases, sentence=cause",
+        _cause_caveats,
     ),
     "suspect": ViewSpec(
         "Suspects",
@@ -235,10 +220,11 @@ VIEWS = {
     "confidence": ViewSpec(
         "Confidence",
         lambda run: run.rules.mode.uses_nlu,
-        "band=confidence, right, wrong, coverage=accepted from here up, precision=right of those",
-        _confidence,
+        "band=confidence, right, wrong, coverage=accepted, wrongly_accepted=wrongly, accuracy,"
+        " in_scope_accuracy=in scope, out_of_scope_recall=out of scope",
+        lambda source: bands(Curve.of(source.run)),
         "No scored intent has a confidence.",
-        in_tab="band=confidence, right, wrong",
+        _curve_line,
     ),
     "robustness": ViewSpec(
         "Robustness",

@@ -32,6 +32,7 @@ from mtt_tui.model.answers import (
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.modes import Mode
+from mtt_tui.model.rejecting import DEFAULT_REJECT_INTENT
 from mtt_tui.model.stories import BotAction, Step, Story, StoryEvent, UserTurn
 from mtt_tui.runs.record import Activity, RunRecord, Training
 from mtt_tui.text.secrets import redact
@@ -240,7 +241,7 @@ _spec = reader(
     **dict.fromkeys(("nlu", "asr"), reader(EngineSpec)),
     **dict.fromkeys(PATH_OPTIONS, Path),
 )
-record_from = reader(
+_record = reader(
     RunRecord,
     spec=_spec,
     options=stored_options,
@@ -248,6 +249,14 @@ record_from = reader(
     in_training=tuple,
     **dict.fromkeys(("nlu", "asr"), reader(EngineInfo, notes=tuple)),
 )
+
+
+def record_from(data: dict[str, Any]) -> RunRecord:
+    # Format 1 was first written with the default reject intent in place of "the data's own".
+    scoring, options = data["spec"].get("scoring") or {}, data.get("options") or {}
+    if scoring.get("reject_intent") == DEFAULT_REJECT_INTENT and not options.get("reject_intent"):
+        scoring["reject_intent"] = None
+    return _record(data)
 
 
 def decode_case(text: str) -> Case:

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from mtt_tui.model.answers import Answers, Transcript
 from mtt_tui.model.modes import Mode
+from mtt_tui.model.rejecting import DEFAULT_REJECT_INTENT
 from mtt_tui.model.verdicts import EntityVerdict, Kind, StepVerdict, Verdict
 from mtt_tui.runs.store import RunStore
 from mtt_tui.scoring.rules import Rules
@@ -45,6 +46,9 @@ def wrong_answer(verdict: Verdict, answers: Answers, rules: Rules) -> str:
         return f"heard {' '.join(rules.text(answers.asr.text).split()) or 'nothing'}"
     if verdict.steps:
         return "; ".join(f"turn {step.turn} {_wrong_step(step)}" for step in verdict.steps if not step.right)
+    if verdict.rejection and not rules.options.reject_intent:
+        # So that a mark outlives a change in which of the data's labels is taken for the reject intent.
+        verdict = replace(verdict, intent=rules.intent_name(DEFAULT_REJECT_INTENT))
     return _wrong_labels(verdict)
 
 

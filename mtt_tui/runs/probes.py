@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import Protocol, Self
 
-from mtt_tui.engines.base import NluEngine
+from mtt_tui.engines.base import DialogueEngine, NluEngine
 from mtt_tui.engines.gate import Gate
 from mtt_tui.engines.meter import BudgetSpent
 from mtt_tui.model.answers import NoAnswer, Prediction, Stage
@@ -54,7 +54,9 @@ class Watch(Protocol):
 class Prober:
     """Asks about no text twice, so a search that is made again goes on where it stopped."""
 
-    def __init__(self, store: RunStore, gate: Gate[NluEngine], watch: Watch | None) -> None:
+    def __init__(
+        self, store: RunStore, gate: Gate[NluEngine] | Gate[DialogueEngine], watch: Watch | None
+    ) -> None:
         self.answers = stored_probes(store)
         self.concurrency = gate.concurrency
         self.error: str | None = None

@@ -251,6 +251,10 @@ class StoryRunner(Runner):
     def concurrency(self) -> int:
         return self._gate.concurrency
 
+    @property
+    def nlu_gate(self) -> Gate[DialogueEngine]:
+        return self._gate
+
     async def ask(self, stage: Stage, task: Task, answers: Answers) -> Answer:
         assert task.case.story
         return await replay(task.case.story, self._bot, self._spec.e2e, self._gate.ask)

@@ -1,14 +1,16 @@
 """Verdicts and their totals, kept right while rows, rules and marks are edited."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from mtt_tui.config.options import ScoringOptions
+from mtt_tui.model.annotations import entity_root
 from mtt_tui.model.answers import Answers, Prediction, Replay, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.model.outcomes import Status
+from mtt_tui.model.rejecting import is_reject_name
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.effort import Effort
 from mtt_tui.runs.marks import KnownMark, StoredMarks, wrong_answer
@@ -17,8 +19,6 @@ from mtt_tui.scoring.judge import judge
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.tally import Tally
 
-_ROOT_END = re.compile(r"[:.]")
-
 
 @dataclass(frozen=True, slots=True)
 class Shift:
@@ -26,13 +26,15 @@ class Shift:
 
     intents: bool
     entity_roots: set[str]
+    of_rejecting: bool
+    """Whether one of the intents may be what counts as out of scope."""
 
     def touches(self, answers: Answers, verdict: Verdict) -> bool:
         """Whether the case may be judged otherwise."""
-        if self.intents and "/" in (verdict.intent or ""):
+        if self.of_rejecting or (self.intents and "/" in (verdict.intent or "")):
             return True
         return bool(self.entity_roots) and any(
-            _root(entity.name) in self.entity_roots
+            entity_root(entity.name) in self.entity_roots
             for answer in (answers.nlu, answers.nlu_on_text)
             if isinstance(answer, Prediction)
             for entities in (answer.entities, *(reading.entities for reading in answer.ranking))
@@ -44,7 +46,7 @@ class Vocabulary:
     def __init__(self, cases: Iterable[Case]) -> None:
         self._uses = _uses(cases)
 
-    def swap(self, old: Iterable[Case], new: Iterable[Case]) -> Shift | None:
+    def swap(self, old: Iterable[Case], new: Iterable[Case], rules: Rules) -> Shift | None:
         """`None` if the same names are in use afterwards."""
         steps, shifted = _uses(new), []
         steps.subtract(_uses(old))
@@ -52,13 +54,15 @@ class Vocabulary:
             if step and 0 in (self._uses[name], self._uses[name] + step):
                 shifted.append(name)
             self._uses[name] += step
-        roots = {_root(name) for kind, name in shifted if kind == "entity"}
-        return Shift(any(kind == "intent" for kind, _ in shifted), roots) if shifted else None
+        roots = {entity_root(name) for kind, name in shifted if kind == "entity"}
+        intents = [rules.intent_name(name) for kind, name in shifted if kind == "intent"]
+        of_rejecting = any(is_reject_name(name) or rules.is_out_of_scope(name) for name in intents)
+        return Shift(bool(intents), roots, of_rejecting) if shifted else None
 
 
 @dataclass(frozen=True, slots=True)
 class Rescoring:
-    """The verdicts that another adjudication map would change."""
+    """The verdicts that other scoring options would change."""
 
     old_rules: Rules
     old_verdicts: list[Verdict | None]
@@ -74,7 +78,7 @@ class RevisableRun:
         self.cases = cases
         self.as_run_cases = tuple(self.cases)
         """What the engines were asked, whatever edits make of `cases`."""
-        self.rules = self._as_run_rules = self._compile(self.record.spec.scoring.adjmap)
+        self.rules = self._as_run_rules = self._compile(self.record.spec.scoring)
         self.answers = [Answers()] * len(self.cases)
         self.verdicts: list[Verdict | None] = [None] * len(self.cases)
         self.in_training = frozenset(self.record.in_training or ())
@@ -97,19 +101,21 @@ class RevisableRun:
 
     def prepare_for_edits(self) -> None:
         """Do now, in a thread, what the first edit would otherwise wait for."""
-        self._vocabulary.swap((), ())
+        self._vocabulary.swap((), (), self.rules)
 
     def revise(self, cases: Mapping[int, Case]) -> set[int]:
         """Replace rows, in memory only. Returns them, with any others whose verdicts changed."""
         if not cases:
             return set()
-        shift = self._vocabulary.swap([self.cases[position] for position in cases], cases.values())
+        shift = self._vocabulary.swap(
+            [self.cases[position] for position in cases], cases.values(), self.rules
+        )
         for position, case in cases.items():
             self._rejudge(position, case)
         changed = set(cases)
         # Which names the truth uses decides how found ones are read, in every row.
         if shift:
-            self.rules = self._compile(self.rules.options.adjmap)
+            self.rules = self._compile(self.rules.options)
             for position, verdict in enumerate(self.verdicts):
                 if verdict and (position in cases or shift.touches(self.answers[position], verdict)):
                     self._rejudge(position, self.cases[position])
@@ -118,19 +124,19 @@ class RevisableRun:
         self.version += 1
         return changed
 
-    def rescore(self, adjmap: str) -> Rescoring:
-        """The slow half of changing the adjudication map. It changes nothing, so it can run in a thread."""
+    def rescore(self, options: ScoringOptions) -> Rescoring:
+        """The slow half of changing the options. It changes nothing, so it can run in a thread."""
         old_rules, old_verdicts = self.rules, list(self.verdicts)
-        rules, changes = self._compile(adjmap), {}
+        rules, changes = self._compile(options), {}
         for position, old in enumerate(old_verdicts):
             if old and (verdict := self.judge_as(position, self.cases[position], rules)) != old:
                 changes[position] = verdict
         return Rescoring(old_rules, old_verdicts, rules, changes)
 
     def adopt(self, rescoring: Rescoring) -> set[int]:
-        """Put the new map in force, also for what changed since `rescore`. Returns the changed positions."""
+        """Put the rules in force, also for what changed since `rescore`. Returns the changed positions."""
         if rescoring.old_rules is not self.rules:
-            rescoring = self.rescore(rescoring.rules.options.adjmap)
+            rescoring = self.rescore(rescoring.rules.options)
         self.rules, changed = rescoring.rules, set()
         for position, verdict in enumerate(self.verdicts):
             if verdict is not rescoring.old_verdicts[position]:
@@ -174,9 +180,8 @@ class RevisableRun:
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self.cases)
 
-    def _compile(self, adjmap: str) -> Rules:
+    def _compile(self, options: ScoringOptions) -> Rules:
         spec = self.record.spec
-        options = replace(spec.scoring, adjmap=adjmap)
         return Rules(options, spec.mode, self.cases, use_asr_results=spec.use_asr_results)
 
     def _is_edited(self, position: int, case: Case, rules: Rules) -> bool:
@@ -230,7 +235,3 @@ def _uses(cases: Iterable[Case]) -> Counter[tuple[str, str]]:
         for annotation in case.entities or ():
             uses["entity", annotation.name] += 1
     return uses
-
-
-def _root(name: str) -> str:
-    return _ROOT_END.split(name, maxsplit=1)[0]

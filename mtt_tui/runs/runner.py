@@ -9,10 +9,10 @@ from itertools import islice
 from pathlib import Path
 
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.engines.base import AsrEngine, NluEngine
+from mtt_tui.engines.base import AsrEngine, DialogueEngine, NluEngine
 from mtt_tui.engines.gate import Gate
-from mtt_tui.engines.transcribed import Transcribed
 from mtt_tui.formats.audio.flaws import Flaw, find_flaw, stops_short
+from mtt_tui.formats.table.recorded import heard_in
 from mtt_tui.model.answers import Answer, Answers, NoAnswer, Prediction, Stage, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import TRANSCRIBED, Case
@@ -71,7 +71,8 @@ class Runner:
         return max(gate.concurrency for gate in (self._nlu, self._asr) if gate)
 
     @property
-    def nlu_gate(self) -> Gate[NluEngine] | None:
+    def nlu_gate(self) -> Gate[NluEngine] | Gate[DialogueEngine] | None:
+        """Of whatever interprets a text."""
         return self._nlu
 
     def pause(self, paused: bool) -> None:
@@ -170,7 +171,7 @@ class Runner:
     async def _recognise(self, case: Case) -> Transcript | NoAnswer:
         assert self._asr and self._spec.asr
         if self._spec.asr.kind == TRANSCRIBED:
-            return Transcribed.of(case)
+            return heard_in(case, self._spec.asr.target or TRANSCRIBED)
         try:
             clip, flaw = await asyncio.to_thread(self._examined_clip, case)
         except InputError as error:

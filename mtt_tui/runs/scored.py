@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from mtt_tui.config.spec import EVERY_ENTITY
+from mtt_tui.formats.table.recorded import answer_columns
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Answers, Prediction
-from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, Case
+from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, RECORDED, TRANSCRIBED, Case, base_intent
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview, Rate, Summary
 from mtt_tui.model.verdicts import Verdict
@@ -19,7 +20,7 @@ from mtt_tui.runs.history import PastRun, run_within
 from mtt_tui.runs.lock import is_live
 from mtt_tui.runs.marks import StoredMarks, load_marks
 from mtt_tui.runs.probes import PROBED
-from mtt_tui.runs.record import Activity, Training
+from mtt_tui.runs.record import Activity, RunRecord, Training
 from mtt_tui.runs.repeats import REPEATS, Repeats
 from mtt_tui.runs.revisable import RevisableRun
 from mtt_tui.runs.stages import next_stage
@@ -31,8 +32,10 @@ from mtt_tui.scoring.tally import pass_counts, rate, word_error_rate
 SUMMARY_FORMAT = 1
 NOT_RUN = "not_run"
 MAIN_TOTALS = ("pass_rate", "outcomes", "transactions", "intent", "entities")
-RULES_VERSION = "2"
+RULES_VERSION = "3"
 """Raise it when a correction can move a stored run's pass rate or WER."""
+_LARGE_SHARE = 0.1
+_FEWEST_UNTRAINED, _FEWEST_UNANSWERED = 5, 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +60,7 @@ class InMemory(NamedTuple):
 
     cases: Sequence[Case] = ()
     answers: dict[int, Prediction] = {}  # noqa: RUF012
+    record: RunRecord | None = None
 
 
 class ScoredRun(RevisableRun):
@@ -65,7 +69,8 @@ class ScoredRun(RevisableRun):
     def __init__(self, folder: Path, in_memory: InMemory = InMemory()) -> None:  # noqa: B008
         self.folder = run_within(folder)
         self.store = RunStore(self.folder, in_memory.answers)
-        super().__init__(self.store.record(), list(in_memory.cases) or self.store.cases())
+        super().__init__(in_memory.record or self.store.record(), list(in_memory.cases) or self.store.cases())
+        self._truth_name = self.record.spec.truth.name
         self.live = True
         self.activity = Activity()
         self._unasked = set(range(len(self.cases)))
@@ -77,6 +82,8 @@ class ScoredRun(RevisableRun):
         self.probed: dict[str, Json] = dict.fromkeys((*PROBED, SPENT))
         """What its probes showed and cost, as it is stored. `diagnosis.root_causes` reads it."""
         self.repeats = Repeats()
+        self.derived: dict[type, object] = {}
+        """By its type, what others have worked out from all the answers. New answers empty it."""
 
     @classmethod
     def load(cls, folder: Path, *, ended: bool = False, in_memory: InMemory = InMemory()) -> "ScoredRun":  # noqa: B008
@@ -96,6 +103,21 @@ class ScoredRun(RevisableRun):
     def parts(self) -> list[str]:
         """For each case, the fold that tested it, such as `fold 2`; `""` outside a cross-validation."""
         return self.store.parts()
+
+    @cached_property
+    def answer_columns(self) -> frozenset[str]:
+        """The truth file's columns that are shown as the run's answers, and so not as other facts."""
+        spec = self.record.spec
+        if spec.nlu and spec.nlu.kind == RECORDED:
+            return frozenset({spec.nlu.target or "", *answer_columns(self.as_run_cases).values()})
+        is_heard = spec.asr and spec.asr.kind == TRANSCRIBED
+        return frozenset({spec.asr.target or TRANSCRIBED} if spec.asr and is_heard else ())
+
+    @cached_property
+    def origin(self) -> list[tuple[str, str]]:
+        """What any of its cases says of where it comes from, each behind its label."""
+        engines = [(role, info.label) for role, info in reversed(self.record.engines.items())]
+        return [*engines, ("run", f"{self.folder.name}, {self.record.started}")]
 
     def take_probed(self, probed: Mapping[str, Json]) -> None:
         self.probed = {**self.probed, **probed}
@@ -125,7 +147,7 @@ class ScoredRun(RevisableRun):
         return rate(*pass_counts(self._as_run.values()))
 
     def file_of(self, position: int) -> str:
-        return self.cases[position].source or self.record.spec.truth.name
+        return self.cases[position].source or self._truth_name
 
     def place(self, position: int) -> str:
         return f"{self.file_of(position)}:{self.cases[position].line}"
@@ -173,6 +195,8 @@ class ScoredRun(RevisableRun):
         return {name: self.store.load(name) for name in (*PROBED, SPENT)}
 
     def apply(self, news: NewAnswers) -> None:
+        if news.changes or news.live != self.live:
+            self.derived = {}
         self.live, self.activity, self._last_id = news.live, news.activity, news.last_id
         self._model_changes = news.model_changes or self._model_changes
         self.version += bool(news.changes)
@@ -206,6 +230,8 @@ class ScoredRun(RevisableRun):
             "mode": record.spec.mode.value,
             "engines": {role: info.label if info else None for role, info in engines.items()},
             **totals,
+            "scope": totals["scope"] | {"reject_intent": self.rules.reject_label},
+            "unlearned_label": self.unlearned_label(),
             "known": {
                 "failures": len(self.known),
                 "new_failures": totals["transactions"]["failed"] - len(self.known),
@@ -247,6 +273,21 @@ class ScoredRun(RevisableRun):
         if self._experiment:
             summary["experiment"] = self._experiment
         return summary
+
+    def unlearned_label(self) -> dict[str, Json] | None:
+        """A large label that the engine never gives, and has no sample of. It may well mean out of scope."""
+        if self.live or self.rules.has_out_of_scope or not self.rules.mode.uses_nlu:
+            return None
+        for name, count in self._tally.never_answered().most_common(1):
+            least = _FEWEST_UNTRAINED if self.training else _FEWEST_UNANSWERED
+            if count >= max(least, _LARGE_SHARE * len(self.cases)) and base_intent(name) not in self._trained:
+                return {"name": name, "count": count, "training_is_known": bool(self.training)}
+        return None
+
+    @cached_property
+    def _trained(self) -> set[str]:
+        intents = {sample.intent for sample in self.training.samples} if self.training else ()
+        return {base_intent(self.rules.intent_name(intent)) for intent in intents if intent}
 
     @cached_property
     def _drafted(self) -> dict[str, int]:

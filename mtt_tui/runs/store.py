@@ -38,6 +38,13 @@ def answer_row(position: int, stage: Stage, answer: Answer) -> AnswerRow:
     return position, stage.value, codec.encode(answer), raw
 
 
+def answer_rows(by_position: Iterable[Answers]) -> Iterator[AnswerRow]:
+    for position, answers in enumerate(by_position):
+        for stage, answer in ((Stage.ASR, answers.asr), (Stage.NLU, answers.nlu)):
+            if answer:
+                yield answer_row(position, stage, answer)
+
+
 @dataclass(frozen=True, slots=True)
 class StoredAnswer:
     id: int

@@ -26,7 +26,7 @@ def mismatch_summary(case: Case, verdict: Verdict) -> str:
     if first := verdict.first_wrong_step:
         others = sum(not step.right for step in verdict.steps) - 1
         return f"turn {first.turn}: {step_summary(first)}" + (f" (+{others} more)" if others else "")
-    return _utterance_summary(case.intent, verdict)
+    return _utterance_summary(case.expected_intents, verdict)
 
 
 def step_summary(step: StepVerdict) -> str:
@@ -52,6 +52,8 @@ def _utterance_summary(intent: str | None, verdict: Verdict, *, in_story: bool =
     if verdict.intent_right is False:
         phrase = f"{intent} taken for {verdict.intent or 'no intent'}"
         phrases.append(f"{phrase} ({reading_note(verdict)})" if verdict.rejection else phrase)
+    if not verdict.entities and verdict.rank == 1:
+        return "".join(phrases)
     errors = [entity for entity in verdict.entities if entity.kind.is_error]
     confused = {(each.name, each.got_name) for each in errors if each.kind is Kind.WRONG_ENTITY}
     for entity in errors:

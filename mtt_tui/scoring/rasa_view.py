@@ -333,14 +333,14 @@ def _intents(answered: Answered) -> list[Choice]:
     choices = []
     for case, answer in answered:
         if case.intent:
-            top = _without_fallback(answer)
+            top = beneath_fallback(answer)
             choices.append(
                 Choice(answer.text, base_intent(case.intent), base_intent(top.intent), top.confidence)
             )
     return choices
 
 
-def _without_fallback(answer: Prediction) -> Reading:
+def beneath_fallback(answer: Prediction) -> Reading:
     if answer.intent == FALLBACK and len(answer.ranking) > 1:
         return answer.ranking[1]
     return Reading(answer.intent or "", answer.confidence)

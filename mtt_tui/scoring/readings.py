@@ -6,6 +6,7 @@ from typing import Any
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case, base_intent
 from mtt_tui.model.outcomes import Status
+from mtt_tui.model.rejecting import DEFAULT_REJECT_INTENT
 from mtt_tui.model.verdicts import EntityVerdict, Rejection, Verdict
 from mtt_tui.scoring.entities import pair_entities
 from mtt_tui.scoring.rules import Rules
@@ -21,6 +22,8 @@ class JudgedReading:
     """The expected and the found intent, equal if the found one is right."""
     entities: tuple[EntityVerdict, ...]
     invented_intent: bool
+    is_rejected: bool
+    is_out_of_scope: bool
 
     @property
     def intent_right(self) -> bool | None:
@@ -28,7 +31,8 @@ class JudgedReading:
 
     @property
     def passed(self) -> bool:
-        return self.intent_right is not False and not any(each.kind.is_error for each in self.entities)
+        has_wrong_entity = bool(self.entities) and any(each.kind.is_error for each in self.entities)
+        return self.intent_right is not False and not has_wrong_entity
 
     def verdict(self, **of_speech: Any) -> Verdict:
         return Verdict(
@@ -41,6 +45,8 @@ class JudgedReading:
             rejection=self.rejection,
             rank=self.rank,
             invented_intent=self.invented_intent,
+            is_rejected=self.is_rejected,
+            is_out_of_scope=self.is_out_of_scope,
             **of_speech,
         )
 
@@ -69,7 +75,7 @@ def chosen_reading(case: Case, prediction: Prediction, rules: Rules) -> JudgedRe
 
 def _judged(case: Case, prediction: Prediction, rank: int, rules: Rules) -> JudgedReading:
     rejection = _rejection(prediction.intent, prediction.confidence, rules)
-    intent = rules.options.reject_intent if rejection else prediction.intent
+    intent = rules.reject_label if rejection else prediction.intent
     classes = _intent_classes(case, intent, rules)
     is_invented = prediction.invented_intent and not rejection and classes and classes[1] not in rules.intents
     return JudgedReading(
@@ -80,7 +86,14 @@ def _judged(case: Case, prediction: Prediction, rank: int, rules: Rules) -> Judg
         classes,
         pair_entities(case, prediction, rules),
         bool(is_invented),
+        rules.is_rejection(intent),
+        bool(classes and rules.is_out_of_scope(classes[0]) and not _is_fragment(case)),
     )
+
+
+def _is_fragment(case: Case) -> bool:
+    """Mix gives NO_INTENT to an answer such as "to Oslo" too, which the bot must still understand."""
+    return bool(case.entities) and case.intent == DEFAULT_REJECT_INTENT
 
 
 def _rejection(intent: str | None, confidence: float | None, rules: Rules) -> Rejection | None:
@@ -94,9 +107,23 @@ def _intent_classes(case: Case, intent: str | None, rules: Rules) -> tuple[str, 
     if not case.intent:
         return None
     expected = rules.intent_name(case.intent)
-    if is_intent(case.intent, intent, rules):
+    if accepts(case, intent, rules):
         return expected, expected
+    if rules.has_out_of_scope and rules.is_rejection(intent) and "/" not in (intent or ""):
+        return expected, rules.reject_intent
     return expected, rules.intent_class(rules.intent_name(intent)) if intent else None
+
+
+def accepts(case: Case, got: str | None, rules: Rules) -> bool:
+    """Whether the row takes that intent as right."""
+    for expected in (case.intent, *case.also_right) if case.intent else ():
+        if expected == got or is_intent(expected, got, rules):
+            return True
+        # `out_of_scope/other` for `out_of_scope/rude` is a rejection, but with the wrong response.
+        is_plain = "/" not in (got or "") or "/" not in expected
+        if is_plain and rules.is_rejection(got) and rules.is_out_of_scope(rules.intent_name(expected)):
+            return True
+    return False
 
 
 def is_intent(expected: str, got: str | None, rules: Rules) -> bool:

@@ -9,8 +9,9 @@ from mtt_tui.config.spec import EVERY_ENTITY
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.model.annotations import OPERATORS, Annotation, entity_label
 from mtt_tui.model.answers import Entity
-from mtt_tui.model.cases import Case, base_intent
+from mtt_tui.model.cases import Case, base_intent, covers
 from mtt_tui.model.modes import Mode
+from mtt_tui.model.rejecting import DEFAULT_REJECT_INTENT, is_reject_name, reject_intent_among
 from mtt_tui.model.stories import UserTurn
 from mtt_tui.text.display import counted
 from mtt_tui.text.language import language_code
@@ -64,6 +65,12 @@ class Rules:
             for annotation in case.entities or ():
                 names.add(annotation.name)
         self.intents = {self.intent_name(intent) for intent in intents if intent}
+        own = None if mode.uses_bot else reject_intent_among(self.intents)
+        self.reject_label = options.reject_intent or own or DEFAULT_REJECT_INTENT
+        """As a truth file would write it."""
+        self.reject_intent = self.intent_name(self.reject_label)
+        self.is_rejection = lru_cache(maxsize=1 << 14)(self._is_rejection)
+        self.has_out_of_scope = any(map(self.is_out_of_scope, self.intents))
         # A TSV may hold the role in the name: `city.origin` annotates the type `city`.
         self._entity_names = names | {name.partition(".")[0] for name in names}
         # Where the truth writes a chain by its leading part, ignoring the chain must cover that part too.
@@ -88,6 +95,18 @@ class Rules:
     def _intent_name(self, intent: str) -> str:
         name = self.adjmap.apply(intent).strip()
         return name if self.options.strict else unicodedata.normalize("NFC", name)
+
+    def is_out_of_scope(self, name: str) -> bool:
+        """Whether a row with this intent expects a rejection. Stories are scored as Rasa scores them."""
+        return covers(self.reject_intent, name) and not self.mode.uses_bot
+
+    def _is_rejection(self, intent: str | None) -> bool:
+        """A usual name of rejecting keeps its own meaning where the truth has it beside the reject intent."""
+        if not intent or self.is_out_of_scope(name := self.intent_name(intent)):
+            return not self.mode.uses_bot
+        if self.mode.uses_bot or not is_reject_name(name):
+            return False
+        return not any(covers(base_intent(name), each) for each in self.intents)
 
     def intent_class(self, name: str) -> str:
         """A found intent at the depth at which the truth labels it: `faq` or `faq/pets`."""
@@ -158,9 +177,11 @@ class Rules:
 
     def _describe_options(self) -> list[str]:
         options, lines = self.options, []
+        if self.has_out_of_scope:
+            lines.append(f"{self.reject_label} is out of scope: a fallback, or no intent, is right for it")
         if options.threshold is not None:
             lines.append(
-                f"Threshold {options.threshold:g}: a less confident intent counts as {options.reject_intent}"
+                f"Threshold {options.threshold:g}: a less confident intent counts as {self.reject_label}"
             )
         if options.n_best != 1:
             readings = f"the first {options.n_best} readings" if options.n_best else "the readings"

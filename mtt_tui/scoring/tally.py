@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from mtt_tui.model.annotations import Json
-from mtt_tui.model.cases import Case
+from mtt_tui.model.cases import Case, base_intent
 from mtt_tui.model.outcomes import Outcome, Status
 from mtt_tui.model.summary import Totals
 from mtt_tui.model.verdicts import Kind, Verdict
@@ -52,6 +52,13 @@ class Tally:
             "asr_errors": counts["asr_errors"],
             "blame": {"asr": counts["asr"], "nlu": counts["nlu"]},
             "under_threshold": counts["under_threshold"],
+            "scope": {
+                "in_scope": counts["in_scope"],
+                "out_of_scope": counts["out_of_scope"],
+                "wrongly_rejected": counts["wrongly_rejected"],
+                "in_scope_accuracy": rate(counts["in_scope_right"], counts["in_scope"]),
+                "out_of_scope_recall": rate(counts["out_of_scope_rejected"], counts["out_of_scope"]),
+            },
             "any_value_entities": counts["any_value"],
             "unscored": {
                 "cases": count - scored,
@@ -72,12 +79,22 @@ class Tally:
             }
         )
 
+    def never_answered(self) -> Counter[str]:
+        """How often each intent was expected, of those that the engine never gave."""
+        expected, given = Counter[str](), set()
+        for (wanted, got), count in self._confusion.items():
+            if count:
+                expected[wanted] += count
+                given.add(got and base_intent(got))
+        return Counter({name: count for name, count in expected.items() if base_intent(name) not in given})
+
     def _count(self, case: Case, verdict: Verdict, step: int) -> None:
         counts = self._counts
         self._statuses[verdict.status] += step
         outcome = verdict.outcome
         self._outcomes[outcome] += step
-        if outcome is Outcome.PASSED and any(each.rank > 1 for each in verdict.utterances):
+        utterances = verdict.utterances
+        if verdict.is_pass and (verdict.rank > 1 or (verdict.steps and any(u.rank > 1 for u in utterances))):
             counts["runner_up_passes"] += step
         if verdict.words:
             counts["words"] += step * verdict.words.length
@@ -92,7 +109,7 @@ class Tally:
             self._count_story(verdict, step)
         if verdict.asr_fallback:
             counts["asr_fallbacks"] += step
-        for utterance in verdict.utterances:
+        for utterance in utterances:
             self._count_utterance(utterance, step)
 
     def _count_story(self, verdict: Verdict, step: int) -> None:
@@ -109,6 +126,13 @@ class Tally:
             return
         if classes := verdict.counted_classes:
             self._confusion[classes] += step
+            if verdict.is_out_of_scope:
+                self._counts["out_of_scope"] += step
+                self._counts["out_of_scope_rejected"] += step * verdict.is_rejected
+            else:
+                self._counts["in_scope"] += step
+                self._counts["in_scope_right"] += step * (classes[0] == classes[1])
+                self._counts["wrongly_rejected"] += step * (verdict.is_rejected and classes[0] != classes[1])
         for entity in verdict.entities:
             self._kinds[entity.kind] += step
 

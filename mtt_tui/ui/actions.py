@@ -102,6 +102,8 @@ TRY_FIX = Action("R", "try the fix", "Retrain on the changed samples, run again 
 EXPLAIN = Action("X", "root causes", "Probe the engine for the root causes of the failures")
 CAUSES = Action("t", "causes", "Group the failures by cause",
                 "These are the causes. b goes back to the cases.", place=-2)
+THRESHOLD = Action("O", "threshold", "Choose a threshold for what is out of scope",
+                   "Thresholds are for NLU on utterances.")
 NEXT_VIEW = Action("right,tab", "view", "Go to the next view", place=-1, shown_as="←→", priority=True)
 PREVIOUS_VIEW = Action("left,shift+tab", "", "Go to the previous view", priority=True)
 COMPARE = Action("v", "compare", "Compare with another run")
@@ -139,12 +141,21 @@ ON_A_CASE = (ACCEPT, EDIT, RELABEL, MARK, MARK_ALL, RULE, COPY, EXPORT, NEXT_FAI
 
 # A run's other tabs
 OPEN_GROUP = Action("enter", "its cases", "List the cases of this row", place=-3)
-OPEN_CAUSE = Action("enter", "open", "List this root cause's symptoms, or this symptom's cases", place=-3)
 SELECT_FAILURES = Action("asterisk", "select its failures", "Select this row's failures, to edit them")
 ORDER = Action("o", "order", "Order by the next column")
 FIND = Action("slash", "find", "Show only the rows that hold some text")
 TAKE_PROPOSAL = Action("a", "take the proposal", "Change the row as proposed", place=-3)
 KEEP_LABEL = Action("m", "label is right", "Keep the label, as a known failure", place=-3)
+
+# The Confidence tab
+RAISE = Action("right", "move", "Raise the threshold", place=-5, shown_as="←→", priority=True)
+LOWER = Action("left", "", "Lower the threshold", priority=True)
+TAB_TO_VIEW = Action("tab", "view", "Go to the next view", place=-1, priority=True)
+RAISE_FAR = Action("shift+right", "", "Raise the threshold by 0.1")
+LOWER_FAR = Action("shift+left", "", "Lower the threshold by 0.1")
+CHOOSE_AIM = Action("enter", "aim", "Choose an aim, and take the thresholds that meet it", place=-3)
+OPEN_MISTAKES = Action("enter", "its mistakes", "List the cases that this threshold gets wrong", place=-3)
+KEEP_THRESHOLDS = Action("s", "keep in mtt.toml", "Score with these thresholds, and keep them", place=-4)
 
 # The training samples behind a failure
 SETTLE = Action("a", "all like this", "Label the other samples as this one is", place=-3)

@@ -139,12 +139,17 @@ class Fixer:
                 f"{entity.got_name} = {entity.got.literal or found_value(entity.got)}" if entity.got else None
             )
             choices[digit] = found or f"no {entity.name}"
+        choices = choices | {"a": "all of these"} if len(choices) > 1 else {"a": "".join(choices.values())}
+        if verdict.intent_right is False and (verdict.intent or self._run.rules.has_out_of_scope):
+            expected = self._run.cases[position].expected_intents
+            choices["o"] = f"both are right: {expected} or {verdict.intent or 'no intent'}"
         key: str | None = "a"
         if len(choices) > 1:
-            menu = MenuDialog("Accept as the truth", choices | {"a": "all of these"})
-            key = await self._app.push_screen_wait(menu)
+            key = await self._app.push_screen_wait(MenuDialog("Accept as the truth", choices))
         if key is None:
             return None
+        if key == "o":
+            return workspace.accept_both_intents(position)
         if key in wrong:
             return workspace.accept_entity(position, wrong[key])
         return workspace.accept_intent(position) if key == "i" else workspace.accept_all(position)

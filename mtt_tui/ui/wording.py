@@ -15,6 +15,9 @@ _KEYS = {
     r"(?:with )?--(language|channel|threshold)(?: [A-Z]+\b)?": r"the \1 (s on the start screen)",
     r"For names, give --columns .+": "For names, press c.",
     r"Review(?: them)? with: mtt draft .+": "Press d to review them.",
+    r"If it means out of scope, give --reject-intent .+": "Out of scope? Press O.",
+    r"choose a threshold with mtt report --by confidence": "press O to choose a threshold",
+    r"`mtt explain` tests": "X tests",
     r"with --force": "with the key f",
     r"To save, press s in: mtt open \S+": "To save them, open that run with h and press s.",
 }

@@ -40,21 +40,25 @@ class Explain(Job):
         if objection := why_not_explained(run):
             raise InputError(objection, run.folder)
         wanted = replace(self.flags, explain=self.flags.explain or not self.flags.perturb)
+        require_probeable(run.rules.mode, wanted)
+        await self.probe(run, wanted, listener)
+        run.take_probed({SPENT: run.store.load(SPENT)})
+        self.result = findings_as_run(run)
+        if os.access(run.folder, os.W_OK):
+            listener.progressed("Writing the reports", None)
+            write_reports(self.result, run.folder)
+
+    async def probe(self, run: ScoredRun, wanted: RunOptions, listener: Listener) -> None:
         probing = Probing(run, wanted, self.budget)
         spec = self.adapted(respecified(run.record, self.flags, speech=False)[0])
         remedies = min(MOST_REMEDIES, len(wrong_answers(run))) if self._tries else 0
         probing.announce(listener, then=remedies * requests_of_a_try(run))
         with self.budget.in_force(), spending_recorded(run.store, run.spent):
             async with reopened(run.record, spec, self.flags, listener, run.as_run_cases) as engines:
-                assert engines.nlu
-                require_same("NLU", run.record.nlu, engines.nlu, RUN_AGAIN)
+                assert engines.nlu_or_bot
+                require_same("NLU", run.record.nlu, engines.nlu_or_bot, RUN_AGAIN)
                 answered = await probing.perform(engines, engines.runner(spec), listener, is_fresh=False)
         self.unanswered = not answered
-        run.take_probed({SPENT: run.store.load(SPENT)})
-        self.result = findings_as_run(run)
-        if os.access(run.folder, os.W_OK):
-            listener.progressed("Writing the reports", None)
-            write_reports(self.result, run.folder)
 
     def adapted(self, spec: RunSpec) -> RunSpec:
         """The spec that the engine is started from."""
@@ -64,10 +68,10 @@ class Explain(Job):
 def why_not_explained(run: ScoredRun) -> str | None:
     if run.live:
         return "The run is still going. Explain it once it has ended."
-    if experiment_of(run.folder):
-        return "A fold's model is gone. Split the data, and explain a run of its test half."
+    if experiment_of(run.folder) and run.rules.mode.uses_bot:
+        return "This bot is gone. Train its config, and explain a run of that."
     try:
-        require_probeable(run.rules.mode)
+        require_probeable(run.rules.mode, RunOptions())
     except InputError as error:
         return str(error)
     return None

@@ -24,16 +24,18 @@ from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.stories.finding import holds_stories
 from mtt_tui.formats.stories.load import load_stories, story_cases
 from mtt_tui.formats.vendors.collector import MIXED_LANGUAGES
-from mtt_tui.model.cases import TRANSCRIBED, Case
+from mtt_tui.model.answers import Answers
+from mtt_tui.model.cases import TRANSCRIBED, Case, covers
 from mtt_tui.model.dataset import Bot, Dataset, StorySet, combined
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.modes import Mode
 from mtt_tui.reports.own_files import require_room_for_a_run
 from mtt_tui.runs.database import holds_run
-from mtt_tui.text.display import counted, shown_path
+from mtt_tui.text.display import counted, did_you_mean, shown_path
 from mtt_tui.text.language import language_code
 from mtt_tui.text.normalise import text_identity
 from mtt_tui.workflows.prompting import prompt_caveats, without_cases
+from mtt_tui.workflows.recorded import read_recording, unused_answers, with_own_answers
 from mtt_tui.workflows.stories import load_training_bot, training_caveats
 
 
@@ -49,6 +51,8 @@ class RunPlan:
     """The truth, where it is stories."""
     bot: Bot | None = None
     """What the built-in baseline learns from, to be tested on them."""
+    recorded: tuple[Answers, ...] = ()
+    """Each case's answers, where the truth file holds them."""
 
     @property
     def inputs(self) -> list[Path]:
@@ -74,6 +78,8 @@ def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> Ru
         refuse_taken_folder(options.out)
     with read_as(with_early_defaults(options)):
         truth = truth or load_truth(options.truth, options.mode)
+        if isinstance(truth, Dataset):
+            options = with_own_answers(options, truth)
         options = with_project_model(options, Mode.STORIES if isinstance(truth, StorySet) else None)
         plan = _plan_stories(options, truth) if isinstance(truth, StorySet) else _plan_cases(options, truth)
     if options.out:
@@ -92,7 +98,11 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
         raise InputError("--degrade changes the clips, and this run has none. Give --mode asr+nlu or asr.")
     if spec.asr and not spec.voice and spec.asr.kind != TRANSCRIBED:
         _require_audio(spec, truth, cases)
-    abilities = nlu_abilities(spec)
+    abilities, recorded = nlu_abilities(spec), tuple[Answers, ...]()
+    if not abilities.answers:
+        spec, cases, recorded, unread = read_recording(spec, layers.options, cases)
+        problems += unread
+    problems += unused_answers(spec, truth)
     try:
         training = load_training(spec, truth)
     except InputError as error:
@@ -113,17 +123,20 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
         problems += (Problem("warning", doubt, shown_path(training.path)),)
     if training and training.language and not spec.scoring.language:
         spec = replace(spec, scoring=replace(spec.scoring, language=training.language))
-    spec = without_unlabelled(spec, truth, training)
+    spec = as_the_project_says(spec, truth, training)
+    problems += _unused_reject_intent(spec, truth)
     if training and abilities.is_prompted:
         whole, training = training, without_cases(spec, training, cases)
         problems += tuple(prompt_caveats(spec, whole, training, cases))
-    return RunPlan(
-        spec, cases, training, truth.digest, problems, replace(options, project=layers.options.project)
-    )
+    options = replace(options, project=layers.options.project)
+    return RunPlan(spec, cases, training, truth.digest, problems, options, recorded=recorded)
 
 
-def without_unlabelled(spec: RunSpec, truth: Dataset, training: Dataset | None = None) -> RunSpec:
-    """An engine that finds what the project never labels is not wrong, unless the truth does label it."""
+def as_the_project_says(spec: RunSpec, truth: Dataset, training: Dataset | None = None) -> RunSpec:
+    """With an export's own fallback intent, and without the entities that it never labels.
+
+    An engine that finds one of those is not wrong, unless the truth does label it.
+    """
     names = (
         *truth.unlabelled,
         *(training.unlabelled if training and truth.format == training.format else ()),
@@ -132,7 +145,20 @@ def without_unlabelled(spec: RunSpec, truth: Dataset, training: Dataset | None =
     ignored = dict.fromkeys(
         (*spec.scoring.ignore_entities, *(name for name in names if name not in labelled))
     )
-    return replace(spec, scoring=replace(spec.scoring, ignore_entities=tuple(ignored)))
+    own = truth.reject_intent or (training and training.reject_intent)
+    reject = spec.scoring.reject_intent or (
+        own if own and any(c.intent == own for c in truth.cases) else None
+    )
+    return replace(spec, scoring=replace(spec.scoring, ignore_entities=tuple(ignored), reject_intent=reject))
+
+
+def _unused_reject_intent(spec: RunSpec, truth: Dataset) -> tuple[Problem, ...]:
+    """A slip in its name would leave every out-of-scope row scored as an intent."""
+    name, labels = spec.scoring.reject_intent, {case.intent for case in truth.cases if case.intent}
+    if not name or spec.scoring.adjmap or any(covers(name, label) for label in labels):
+        return ()
+    message = f"no row has the reject intent {name}, so none is out of scope.{did_you_mean(name, labels)}"
+    return (Problem("warning", message, shown_path(truth.path)),)
 
 
 def load_truth(path: Path, mode: Mode | None) -> Dataset | StorySet:

@@ -2,14 +2,17 @@
 
 import asyncio
 import os
+from collections.abc import Mapping
 from functools import partial
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
 from mtt_tui.diagnosis.root_causes.robustness import Perturbation
 from mtt_tui.diagnosis.root_causes.search import Search
+from mtt_tui.diagnosis.root_causes.turns import Turns
 from mtt_tui.engines.meter import Budget, BudgetSpent
 from mtt_tui.engines.registry import nlu_abilities
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Prediction, Stage
 from mtt_tui.model.errors import EngineChanged, InputError, Problem
 from mtt_tui.model.modes import Mode
@@ -27,9 +30,14 @@ _CHECK_SHARE = 5
 RUN_AGAIN = "Run again, and explain that run."
 
 
-def require_probeable(mode: Mode) -> None:
-    if not mode.uses_nlu:
+def require_probeable(mode: Mode, options: RunOptions) -> None:
+    if not (mode.uses_nlu or (mode.uses_bot and not options.perturb)):
         raise InputError(f"Probes are for NLU on utterances, and this run is of the kind {mode.title_text}.")
+
+
+def can_be_probed(run: ScoredRun) -> bool:
+    mode, spec = run.rules.mode, run.record.spec
+    return (mode.uses_nlu or (mode.uses_bot and spec.e2e)) and nlu_abilities(spec).answers
 
 
 def runs_here(run: ScoredRun) -> bool:
@@ -39,11 +47,13 @@ def runs_here(run: ScoredRun) -> bool:
 
 class Probing:
     def __init__(self, run: ScoredRun, options: RunOptions, budget: Budget) -> None:
-        self._run, self._budget, knowledge = run, budget, Knowledge(run)
+        self._run, self._budget = run, budget
+        self._turns = Turns(run) if run.rules.mode.uses_bot else None
+        knowledge = Knowledge(self._turns.run if self._turns else run)
         self._searches: dict[str, Search | Perturbation] = {}
         if options.explain:
             self._searches["explanation"] = Search(knowledge, options.budget)
-        if options.perturb:
+        if options.perturb and not self._turns and can_be_probed(run):
             self._searches["robustness"] = Perturbation(knowledge, options.budget)
 
     def notice(self, then: int = 0) -> str:
@@ -60,9 +70,12 @@ class Probing:
 
     async def perform(self, engines: Engines, runner: Runner, listener: Listener, *, is_fresh: bool) -> bool:
         """Whether every probe was answered. `is_fresh` says that this engine has just answered the run."""
-        assert engines.nlu and runner.nlu_gate
+        assert engines.nlu_or_bot and runner.nlu_gate
         run, found = self._run, {}
-        watch = _Watch(run, runner, self._budget, is_fresh) if needs_check(run, engines.nlu) else None
+        if not nlu_abilities(run.record.spec).answers:
+            self.conclude_without_probes()
+            return True
+        watch = _Watch(run, runner, self._budget, is_fresh) if needs_check(run, engines.nlu_or_bot) else None
         with Prober(run.store, runner.nlu_gate, watch) as prober:
             async with engines.watched() as changes:
                 for turn, (name, search) in enumerate(self._searches.items()):
@@ -74,17 +87,29 @@ class Probing:
         if prober.error:
             message = f"Some probes got no answer, and `mtt explain` asks for them again: {prober.error}"
             listener.found_problems([Problem("warning", message)])
-        for name, result in found.items() if os.access(run.folder, os.W_OK) else ():
-            run.store.save(name, result)
-        run.take_probed(found)
+        if self._turns and found:
+            found["explanation"] = self._turns.of_stories(found["explanation"])
+        keep_probed(run, found)
         return not prober.error
+
+    def conclude_without_probes(self) -> None:
+        """For a model that cannot be asked again."""
+        if isinstance(search := self._searches.get("explanation"), Search):
+            keep_probed(self._run, {"explanation": search.without_probes()})
+
+
+def keep_probed(run: ScoredRun, found: Mapping[str, Json]) -> None:
+    for name, result in found.items() if os.access(run.folder, os.W_OK) else ():
+        run.store.save(name, result)
+    run.take_probed(found)
 
 
 class _Watch:
     """Keeps the probes to the model that answered the run."""
 
     def __init__(self, run: ScoredRun, runner: Runner, budget: Budget, is_fresh: bool) -> None:
-        self._check, self._budget = ModelCheck(run, runner, Stage.NLU, self._refuse), budget
+        stage = Stage.ACTION if run.rules.mode.uses_bot else Stage.NLU
+        self._check, self._budget = ModelCheck(run, runner, stage, self._refuse), budget
         self._has_looked, self._looking = is_fresh, asyncio.Lock()
 
     async def before_asking(self) -> None:

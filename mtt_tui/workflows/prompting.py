@@ -10,6 +10,7 @@ from mtt_tui.model.annotations import Json
 from mtt_tui.model.cases import Case, base_intent
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.rejecting import reject_intent_among
 from mtt_tui.runs.database import connect
 from mtt_tui.runs.store import RunStore
 from mtt_tui.text.display import counted, shown_path
@@ -41,8 +42,9 @@ def prompt_caveats(spec: RunSpec, data: Dataset, kept: Dataset, cases: Sequence[
         message = f"Kept out of the prompt, as test cases have the same words: {counted(count, 'sample')}."
         yield Problem("warning", message, shown_path(data.path))
     known = {name for case in kept.cases if case.intent for name in (case.intent, base_intent(case.intent))}
-    known.add(spec.nlu.settings.get("reject_intent") or spec.scoring.reject_intent)
-    if unknown := sorted({case.intent for case in cases if case.intent} - known):
+    expected = {case.intent for case in cases if case.intent}
+    reject = spec.nlu.settings.get("reject_intent") or spec.scoring.reject_intent
+    if unknown := sorted(expected - known - {reject or reject_intent_among(expected)}):
         names = ", ".join(unknown[:_MOST_NAMED]) + (", …" if len(unknown) > _MOST_NAMED else "")
         message = (
             f"The model cannot answer {counted(len(unknown), 'intent')} of the truth, for want of samples:"

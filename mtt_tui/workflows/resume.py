@@ -8,6 +8,8 @@ from typing import Any, Literal
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import require_meant_model
 from mtt_tui.engines.base import Engine, EngineInfo
+from mtt_tui.engines.recorded import NOT_ASKABLE
+from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import EngineChanged, InputError
 from mtt_tui.model.outcomes import Status
@@ -56,6 +58,8 @@ class Resume(AskingJob):
                 listener.progressed("There is nothing to ask for", None)
                 self.report(folder, listener)
                 return
+            if not nlu_abilities(record.spec).answers:
+                raise InputError(f"{NOT_ASKABLE} Correct the file, and run it again.", folder)
             spec, options = respecified(record, self.flags)
             await speak(spec, options, (task.case for task in tasks), listener)
             async with reopened(record, spec, self.flags, listener, run.as_run_cases) as engines:

@@ -18,7 +18,7 @@ from mtt_tui.engines.meter import Budget
 from mtt_tui.fixes.known import store_known
 from mtt_tui.fixes.stranded import stranded_edits
 from mtt_tui.formats.stories.lint import unknown_names
-from mtt_tui.model.cases import TRANSCRIBED
+from mtt_tui.model.answers import Prediction
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.reports.overview import Findings, findings
@@ -31,7 +31,7 @@ from mtt_tui.runs.record import RunRecord, Training
 from mtt_tui.runs.repeats import REPEATS
 from mtt_tui.runs.runner import Runner, Task
 from mtt_tui.runs.scored import NOT_RUN, InMemory, ScoredRun
-from mtt_tui.runs.store import RunStore
+from mtt_tui.runs.store import RunStore, answer_rows
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.secrets import redact, register_url_secrets
 from mtt_tui.version import __version__
@@ -144,8 +144,7 @@ def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = Non
     """Plans the run, raising any error that can be found before an engine starts."""
     listener.progressed("Reading the truth file", None)
     # Probes that only a file asks for are passed over where they do not apply.
-    must_probe = options.explain or options.perturb
-    options = with_early_defaults(options)
+    flags, options = options, with_early_defaults(options)
     gates = Gates.read(options)
     options = replace(
         options, baseline=gates.baseline_folders, fail_if_worse=gates.folders_of("fail_if_worse")
@@ -157,8 +156,8 @@ def prepare(options: RunOptions, listener: Listener, truth: Dataset | None = Non
     if any(gate.metric.startswith("repeats.") for gate in gates.thresholds) and (options.repeat or 1) == 1:
         raise InputError("A gate on repeats needs them. Add --repeat 3.")
     plan = plan_run(options, truth)
-    if must_probe:
-        require_probeable(plan.spec.mode)
+    if flags.explain or flags.perturb:
+        require_probeable(plan.spec.mode, flags)
     if options.has_gates:
         require_meant_model(plan.options)
     if stranded := stranded_edits(plan.spec.truth):
@@ -202,7 +201,9 @@ class NewRun(AskingJob):
         with writing_lock(folder):
             refuse_taken_folder(folder)
             store, training = RunStore(folder), _training(plan, engines)
-            store.create(self._record(plan, engines, training), plan.cases)
+            store.create(
+                self._record(plan, engines, training), plan.cases, answers=answer_rows(plan.recorded)
+            )
             record = store.record()
             # A read-only home must not stop a run. Its engine then has to be named again to resume it.
             with suppress(InputError):
@@ -216,7 +217,12 @@ class NewRun(AskingJob):
             self.created(store, plan)
             runner = engines.runner(plan.spec)
             self.in_memory = InMemory(plan.cases, runner.batched)
-            tasks = [Task(position, case) for position, case in enumerate(plan.cases)]
+            for position, answers in enumerate(plan.recorded):
+                if isinstance(answers.nlu, Prediction) and not answers.asr:
+                    runner.batched[position] = answers.nlu
+            tasks = (
+                [] if plan.recorded else [Task(position, case) for position, case in enumerate(plan.cases)]
+            )
             await self.ask_and_report(runner, tasks, folder, listener, engines, plan.problems, plan.options)
 
     def adapted(self, plan: RunPlan) -> RunPlan:
@@ -231,15 +237,11 @@ class NewRun(AskingJob):
         """The run exists, and nothing has been asked yet."""
 
     def _record(self, plan: RunPlan, engines: Engines, training: Training | None) -> RunRecord:
-        options = plan.options.for_storing()
-        if plan.spec.asr and plan.spec.asr.kind == TRANSCRIBED:
-            # The truth chose it, and a resumed run has only the options to go by.
-            options = replace(options, asr_engine=TRANSCRIBED)
         return RunRecord(
             spec=plan.spec,
             started=datetime.now().astimezone().isoformat(),
             command=redact(self.command),
-            options=options,
+            options=plan.options.for_storing(),
             mtt_version=__version__,
             git_commit=git_commit(plan.spec.truth.parent),
             truth_digest=plan.truth_digest,

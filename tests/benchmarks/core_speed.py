@@ -1,8 +1,10 @@
 """The speed of all but the app, beside its baselines: python -m tests.benchmarks.core_speed [PART...]"""
 
+import csv
 import os
 import random
 import statistics
+import string
 import subprocess
 import sys
 import time
@@ -37,6 +39,11 @@ import resource, subprocess, sys
 status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(status, used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+_WITH_PANDAS = """
+import sys, pandas, sklearn.metrics
+table = pandas.read_csv(sys.argv[1])
+print(sklearn.metrics.classification_report(table.label, table.predicted_node, zero_division=0))
 """
 
 
@@ -96,6 +103,32 @@ def whole_run():
     (medium, _), (large, megabytes) = cost_of(MEDIUM), cost_of(LARGE)
     yield Figure("local NLU run, 100,000 rows, CPU", large, medium, "10,000 rows", most=12)
     yield Figure("local NLU run, 100,000 rows, memory", megabytes, unit="MB", most=600)
+
+
+def recorded_answers():
+    """Curekart's answers from Rasa, of which three in five are wrong; then HWU64's, with their entities."""
+    with (SHARED_DATA / "benchmarks/curekart/recorded/rasa.csv").open(newline="") as file:
+        header, *rows = csv.reader(file)
+    chance = random.Random(0)
+    with Path("answers.csv").open("w", newline="") as file:
+        csv.writer(file).writerow(header)
+        for text, label, got, score in islice(cycle(rows), LARGE):
+            # No two rows are alike, so that no cache makes repeats cheap.
+            word = "".join(chance.choices(string.ascii_lowercase, k=6))
+            csv.writer(file).writerow([f"{word} {text}", label, got, float(score) - chance.random() / 1e4])
+    theirs = cost(sys.executable, "-c", _WITH_PANDAS, "answers.csv")
+    ours = cost(MTT, "run", "answers.csv", "--reject-intent", "NO_NODES_DETECTED", "--out", "recorded")
+    yield Figure("100,000 recorded answers, CPU", ours[0], most=20)
+    yield Figure("100,000 recorded answers, memory", ours[1], unit="MB", most=400)
+    yield Figure("the same beside a plain report, CPU", ours[0], theirs[0], "pandas and scikit-learn")
+    yield Figure(
+        "the same beside a plain report, memory", ours[1], theirs[1], "pandas and scikit-learn", "MB"
+    )
+    yield Figure("mtt report on that run, CPU", cost(MTT, "report", "recorded")[0])
+    cost(MTT, "run", write_large_truth(Path("hwu64.tsv"), LARGE), "--train", TRAINING, "--out", "hwu64")
+    seconds, megabytes = cost(MTT, "run", "hwu64/results.tsv")
+    yield Figure("the same with entities, CPU", seconds, most=20)
+    yield Figure("the same with entities, memory", megabytes, unit="MB", most=400)
 
 
 def beside_release(rounds=2):
@@ -162,7 +195,14 @@ def _bare_whisper_seconds(cases):
     return time.perf_counter() - began
 
 
-PARTS = {"help": usage, "alignment": alignment, "run": whole_run, "release": beside_release, "asr": asr}
+PARTS = {
+    "help": usage,
+    "alignment": alignment,
+    "run": whole_run,
+    "recorded": recorded_answers,
+    "release": beside_release,
+    "asr": asr,
+}
 
 
 def figures(names=PARTS):

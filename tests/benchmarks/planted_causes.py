@@ -32,6 +32,16 @@ def mechanisms():
             yield Figure(f"{about}: recall", 100 * right[kind] / there[kind], unit="%", least=80)
 
 
+def question_mark():
+    right = named = there = 0
+    for seed, bot in product(SEEDS, (planted.tripped_by_questions, planted.tripped_by_plain_questions)):
+        lines = planted.write_questions(CASES, seed)
+        found = planted.lines_by_kind(explained(bot, True)).get("surface_form", set())
+        right, named, there = right + len(lines & found), named + len(found), there + len(lines)
+    yield Figure("a final ?: precision", 100 * right / (named or 1), unit="%", least=90)
+    yield Figure("a final ?: recall", 100 * right / there, unit="%", least=80)
+
+
 def at_random():
     for share, trained in product((0.1, 0.3, 0.5), (True, False)):
         invented = failures = 0
@@ -45,4 +55,4 @@ def at_random():
 
 
 if __name__ == "__main__":
-    sys.exit(report(in_scratch_folder([mechanisms, at_random])))
+    sys.exit(report(in_scratch_folder([mechanisms, question_mark, at_random])))

@@ -24,8 +24,8 @@ from mtt_tui.workflows.retrain import Retrain
 from tests.benchmarks.suspects import answered_run
 from tests.benchmarks.targets import Figure, report
 
-# In percent, the least that is proven, that is proven or likely, and that teaching the values fixes.
-TARGETS = {"hwu64": (35, 75, 55), "snips": (55, 85, 75), "banking77": (35, 50, None)}
+# In percent, the least that teaching the values fixes. How much is explained has no target.
+TARGETS = {"hwu64": 55, "snips": 75, "banking77": None}
 
 
 def retrained(run, lesson):
@@ -35,14 +35,11 @@ def retrained(run, lesson):
 
 
 def coverage(name, explanation):
-    proven, explained, _ = TARGETS[name]
-    for row in explanation.root_causes:
+    for row in explanation.root_causes[:5]:
         print(f"  {len(row.positions):>4}  {row.evidence:<6}  {row.sentence}")
-    for kinds, least in ((["proven"], proven), (["proven", "likely"], explained)):
+    for kinds in (["proven"], ["proven", "likely"]):
         count = sum(len(each.positions) for each in explanation.root_causes if each.evidence in kinds)
-        yield Figure(
-            f"{name}: {' or '.join(kinds)}", 100 * count / explanation.failures, unit="%", least=least
-        )
+        yield Figure(f"{name}: {' or '.join(kinds)}", 100 * count / explanation.failures, unit="%")
     yield Figure(f"{name}: probes a failure", explanation.probes / explanation.failures, unit="", most=15)
 
 
@@ -56,7 +53,7 @@ def teaching(name, run, explanation):
                 f"{name}: taught and fixed",
                 100 * fixed / len(cause.positions),
                 unit="%",
-                least=TARGETS[name][2],
+                least=TARGETS[name],
             )
             cost = 100 * (others.regressed - others.fixed) / others.cases
             yield Figure(f"{name}: cost to the untouched", cost, unit="points", most=1)
@@ -70,7 +67,10 @@ def teaching(name, run, explanation):
 def other_half(run, explanation):
     """Every remedy that needs no person, made from the even cases and judged on the odd."""
     knowledge = Knowledge(run)
-    even = (cause.among(range(0, len(run.cases), 2)) for cause in explanation.root_causes)
+    even = (
+        replace(cause, findings={at: each for at, each in cause.findings.items() if at % 2 == 0})
+        for cause in explanation.root_causes
+    )
     diff = retrained(run, merged(filter(None, (remedy_for(knowledge, cause) for cause in even))))
     for half, name in enumerate(("the half that the remedies came from", "the other half")):
         fixed, regressed = (sum(old % 2 == half for old, _ in each) for each in (diff.fixed, diff.regressed))

@@ -110,7 +110,7 @@ def test_a_threshold_is_the_cause_only_where_the_intent_under_it_was_right():
     assert {each[0] for each in told(rows, threshold=0.5)} == {
         "The right intent is under the threshold of 0.5",
         "a is taken for b",
-        "NLU falls back to nlu_fallback",
+        "Messages in scope are rejected as nlu_fallback",
     }
 
 
@@ -167,11 +167,6 @@ def test_a_speaker_is_a_cause_only_if_significantly_worse_and_fixes_only_the_exc
 
 def test_a_speaker_does_not_repeat_the_cause_that_explains_their_failures():
     assert told(speakers({"ann": 25, "bob": 0}, lambda n: ("a", "b"))) == [("a is taken for b", 25, 25)]
-
-
-def test_an_intent_that_training_lacks_is_named():
-    training = [case("hi", "book")]
-    assert told([intent_row("bok", "book")], training=training) == [("bok is not in the training data", 1, 1)]
 
 
 def test_the_causes_of_the_sample_cover_exactly_its_failures(mtt):

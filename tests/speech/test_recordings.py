@@ -45,7 +45,7 @@ def test_a_flaw_is_a_warning_a_suspect_and_the_root_cause(mtt, misheard, flaw):
     assert "2.wav" not in checked.out + checked.err
     assert "the clip may be wrong on line 2" in mtt("run", *misheard).out
     explained = mtt("explain", "run").out
-    assert "The recording is at fault" in explained
+    assert f"The clip is {flaw}  proven" in explained
     assert "ASR mishears" not in explained
 
 

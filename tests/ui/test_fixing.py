@@ -113,7 +113,7 @@ async def test_selected_rows_are_deleted(run):
 async def test_quitting_with_unsaved_edits_asks_and_the_start_screen_points_to_them(run):
     async with using(run_folder=run) as user:
         await user.sees("finished")
-        await user.press("n", "a", "q")
+        await user.press("n", "a", "a", "q")
         await user.sees("1 edit not saved")
         await user.press("q")
         assert user.app.return_code == 0
@@ -173,7 +173,7 @@ async def test_a_key_that_does_not_apply_says_why(run, keys, reason):
 async def test_a_run_whose_folder_is_gone_says_so_and_still_saves(run):
     async with using(run_folder=run) as user:
         await user.sees("finished")
-        await user.press("n", "a")
+        await user.press("n", "a", "a")
         shutil.rmtree(run)
         await user.press("s")
         await user.sees("folder is gone")

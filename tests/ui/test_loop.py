@@ -34,12 +34,10 @@ async def test_from_the_top_root_cause_to_a_saved_fix(local_run, mtt):
     async with using(run_folder=local_run) as user:
         await user.sees("finished")
         await user.press("t")
-        await user.sees("Entity values that training never saw", "proven")
-        await user.press("enter")
-        await user.sees("city is missed")
+        await user.sees("Values that no sample marks as such: city ×2", "proven")
         await user.press("enter")
         await user.sees('known values in place of "bergen"')
-        await user.press("b", "b", "plus")
+        await user.press("b", "plus")
         await user.sees("2 values taught in 4 samples")
         await user.press("enter", "R")
         await user.sees("2 taught cases 2 0", "2 untouched cases 0 0 no change")
@@ -143,11 +141,11 @@ async def test_another_engine_is_probed_only_when_asked_and_its_fix_is_saved_to_
     async with using(run_folder=Path(folder)) as user:
         await user.sees("finished")
         await user.press("t")
-        await user.sees("These are symptoms. X probes")
+        await user.sees("X probes the engine")
         await user.press("X")
         await user.sees("This makes up to", "requests")
         await user.press(*"100", "enter")
-        await user.sees("rest on a sample", "Not probed")
+        await user.sees("rest on a sample")
         await user.press("X", "enter")
         await user.until(
             lambda: "proven" in user.screen and "probed" not in user.screen and "Looking" not in user.screen
@@ -186,7 +184,7 @@ async def test_a_doubt_that_is_also_the_root_cause_is_said_once(bench, mtt):
     async with using(run_folder=Path("run")) as user:
         await user.sees("finished")
         await user.press("right")
-        await user.sees("The truth is probably wrong")
-        await user.press("enter", "enter", "enter")
+        await user.sees("The truth may be wrong: cancel_fligth → cancel_flight")
+        await user.press("enter", "enter")
         await user.sees("suspect ?")
         assert user.screen.count(doubt[:30]) == 1

@@ -46,12 +46,12 @@ async def test_the_top_cause_opens_its_cases_and_back_returns(run):
         await user.sees("finished")
         await user.press("t")
         await user.until(lambda: "▸" in user.screen)
-        assert user.cursor_line.split()[1:3] == ["3", "3"] and "cancel" in user.cursor_line
+        assert user.cursor_line.split()[1:3] == ["3", "cancel"]
         await user.press("enter")
         await user.sees("1 of 3")
         assert "hello" not in user.screen
         await user.press("b")
-        await user.sees("would pass")
+        await user.sees("symptom")
         await user.press("b")
         await user.sees("hello", "of 6")
 
@@ -62,7 +62,6 @@ async def test_the_top_cause_opens_its_cases_and_back_returns(run):
         ("Intents", "greet", "greet 1 1 0 100.0% 100.0% 100.0%", 1),
         ("Entities", "cabin", "cabin 1 1 1 0.0% 0.0% 0.0%", 1),
         ("Confusions", "cancel", "cancel book intent 3 100.0%", 3),
-        ("Confidence", "0.3 to", "0.3 to 0.4 0 3 ✗", 3),
         ("Speakers", "bob", "bob 3 0.0%", 3),
     ],
 )
@@ -165,7 +164,7 @@ async def test_edits_of_a_downloaded_run_go_to_the_linked_file(run):
     local = Path("truth.tsv").rename("local.tsv")
     async with using(run_folder=run, truth=local) as user:
         await user.sees("finished")
-        await user.press("a", "s")
+        await user.press("a", "a", "s")
         await user.sees("local.tsv")
         await user.press("enter")
         await user.until(lambda: load_dataset(local).cases[1].intent == "book")
@@ -239,7 +238,7 @@ def test_copying_sends_osc_52_promises_nothing_and_offers_a_file(tmux, run):
 
 async def test_a_view_can_be_drawn_while_it_is_worked_out(run, monkeypatch):
     go_on = threading.Event()
-    monkeypatch.setattr("mtt_tui.reports.tables.find_symptoms", lambda run, among: go_on.wait(30) and [])
+    monkeypatch.setattr("mtt_tui.diagnosis.causes.find_symptoms", lambda run, roots: go_on.wait(30) and [])
     async with using(run_folder=run) as user:
         await user.sees("finished")
         await user.press("t")
@@ -255,7 +254,7 @@ async def test_a_run_is_freed_when_its_screen_closes(run, monkeypatch):
         await user.sees("finished")
         opened = weakref.ref(user.app.screen.state.run)
         await user.press("t")
-        await user.sees("would pass")
+        await user.sees("symptom")
         await user.press("b", "b")
         await user.until(lambda: opened() is None, "the run freed", seconds=20)
 

@@ -115,9 +115,6 @@ class Copy:
         places = ((token.start, token.end) for token in self.free_words if token.text == word)
         return self.edited(self._with_its_space(*place) for place in places)
 
-    def after(self, words: str) -> "Copy":
-        return self.edited([(0, 0, f"{words} ")])
-
     def with_fillers(self) -> list["Copy"]:
         """Each in the sentence's own case, so that nothing but the filler differs."""
         before, after = (each.split("|") for each in _FILLERS.get(self.language, _HESITATIONS))

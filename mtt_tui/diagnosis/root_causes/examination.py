@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from random import Random
 
 from mtt_tui.diagnosis.root_causes.copies import Copy
-from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
+from mtt_tui.diagnosis.root_causes.knowledge import SIGNIFICANCE, Knowledge
 from mtt_tui.diagnosis.symptoms.ranking import chance_of_excess
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.verdicts import Verdict
@@ -14,7 +14,6 @@ Ask = Callable[[str], Awaitable[Prediction]]
 
 CONTROLS = 4
 """How many harmless changes are tried. A word or a value is blamed only where those do not help."""
-SIGNIFICANCE = 0.01
 LEAST_RATIO = 1.5
 MOST_COMPARED = 4000
 
@@ -28,8 +27,8 @@ class Examination:
         self.passing: list[str] = []
         """The changed texts that passed."""
         self.controls_passed = 0
-        self.cleared: frozenset[int] = frozenset()
-        """The indexes of the entities with new values that are just as wrong with known ones."""
+        self.mended: tuple[int, ...] = ()
+        """The indexes of the wrong entities that come right with known values in place of their new ones."""
 
     @property
     def is_steady(self) -> bool:
@@ -52,35 +51,28 @@ class Examination:
     async def count_passes(self, copies: Iterable[Copy]) -> int:
         return sum([await self.passes(copy) for copy in copies])
 
-    async def gets_same_wrong_intent(self, copy: Copy) -> bool:
-        reading = chosen_reading(copy.case, await self.ask(copy.text), self._rules)
-        return reading.intent_right is False and reading.intent == self.verdict.intent
-
 
 class Unproven:
     """The failures with no proven root cause, beside a sample of the passes to compare them with."""
 
-    def __init__(self, knowledge: Knowledge, cleared: Mapping[int, Collection[int]]) -> None:
-        self.cleared, self._has_training = cleared, bool(knowledge.run.training)
-        """By position, `Examination.cleared` of each."""
-        verdicts = knowledge.verdicts
-        share = min(1, MOST_COMPARED / (len(verdicts) or 1))
-        failures = [position for position, verdict in verdicts.items() if not verdict.is_pass]
-        self.passes = Random(0).sample(knowledge.passes, round(len(knowledge.passes) * share))
-        self.all_failures = Random(0).sample(failures, round(len(failures) * share))
-        """A sample that includes those with a proven root cause."""
-        self.failures = list(cleared)[: len(self.all_failures)]
+    def __init__(self, knowledge: Knowledge, mended: Mapping[int, Collection[int]]) -> None:
+        self._has_training, self.mended = bool(knowledge.run.training), mended
+        """By position, `Examination.mended` of each."""
+        share = min(1, MOST_COMPARED / (len(knowledge.verdicts) or 1))
+        failures = len(knowledge.verdicts) - len(knowledge.passes)
+        self._passes = Random(0).sample(knowledge.passes, round(len(knowledge.passes) * share))
+        self._failures = list(mended)[: round(failures * share)]
 
-    def fail_more_with(self, trait: Callable[[int], object], failed: Collection[int] | None = None) -> bool:
+    def fail_more_with(self, trait: Callable[[int], object]) -> bool:
         """Whether cases with a trait fail clearly more often. The trait must not depend on the answer.
 
-        By default only the unproven failures count: the others would lend weight to any trait that goes with
-        their own root cause.
+        Only the unproven failures count: the others would lend weight to any trait that goes with their own
+        root cause.
         """
         if not self._has_training:
             return False
-        failed = self.failures if failed is None else failed
-        failed_with, passed_with = (sum(bool(trait(at)) for at in cases) for cases in (failed, self.passes))
-        having, total = failed_with + passed_with, len(failed) + len(self.passes)
+        failed, passed = self._failures, self._passes
+        failed_with, passed_with = (sum(bool(trait(at)) for at in cases) for cases in (failed, passed))
+        having, total = failed_with + passed_with, len(failed) + len(passed)
         clearly = failed_with * (total - having) >= LEAST_RATIO * (len(failed) - failed_with) * having
         return clearly and chance_of_excess(failed_with, having, len(failed), total) < SIGNIFICANCE

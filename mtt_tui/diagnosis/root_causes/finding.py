@@ -1,5 +1,7 @@
 """What is known of one failure's root cause, and how a run stores it."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +12,8 @@ from mtt_tui.runs.database import FILE_NAME
 from mtt_tui.runs.scored import ScoredRun
 
 FORMAT = 1
+EDITION = 2
+"""Of the kinds' tests. Raise it when one was found to pass false causes."""
 
 Evidence = Literal["proven", "likely"]
 
@@ -29,6 +33,10 @@ class Finding:
     """The indexes of the entities that are new to the engine."""
     answer: str | None = None
     """The wrong answer that it is about."""
+    headline: str = ""
+    """Names the thing that is wrong. Findings that share one are a root cause of their own."""
+    remedy: str = ""
+    """In place of its kind's."""
 
 
 def stored(run: ScoredRun, name: str) -> Json:
@@ -37,7 +45,18 @@ def stored(run: ScoredRun, name: str) -> Json:
     return found if found and found.get("format") == FORMAT else None
 
 
-def finding_of(run: ScoredRun, position: int) -> Finding | None:
+def as_stored(findings: Mapping[int, Finding | Json], probes: int) -> Json:
+    return json.loads(
+        codec.encode({"format": FORMAT, "edition": EDITION, "probes": probes, "cases": findings})
+    )
+
+
+def is_outdated(run: ScoredRun) -> bool:
+    """Whether its root causes were found by tests that have since been made stricter."""
+    return bool((explanation := stored(run, "explanation")) and explanation.get("edition", 1) < EDITION)
+
+
+def probed_finding(run: ScoredRun, position: int) -> Finding | None:
     """`None` unless the case was probed, and still fails as it did then."""
     explanation = stored(run, "explanation")
     data = explanation and explanation["cases"].get(str(position))

@@ -1,108 +1,74 @@
-"""The kinds of root cause. Each is one class, with its test, its words and its remedy."""
+"""The kinds of root cause that probes and the training data show, and the list of all kinds."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from enum import Enum, auto
 from functools import cache, cached_property, partial
 from itertools import groupby, islice
-from typing import ClassVar, NamedTuple
 
 from mtt_tui.diagnosis.markings import BARE, Markings, Use, mark_at, tally, words_in
-from mtt_tui.diagnosis.nearest import Neighbour
 from mtt_tui.diagnosis.recordings import flaw_of
 from mtt_tui.diagnosis.root_causes.copies import Copy, different
 from mtt_tui.diagnosis.root_causes.examination import CONTROLS, Examination, Unproven
 from mtt_tui.diagnosis.root_causes.finding import Evidence, Finding
-from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
-from mtt_tui.diagnosis.suspects.find import find_suspects
-from mtt_tui.diagnosis.symptoms.wording import quoted
+from mtt_tui.diagnosis.root_causes.kind import RootCauseKind, Suggestion, Teaching
+from mtt_tui.diagnosis.root_causes.set_up_kinds import (
+    EdgeConflict,
+    MissingComponent,
+    OutOfScope,
+    TooFewSamples,
+    UnreadValue,
+)
+from mtt_tui.diagnosis.speech import responsible, slips_in
+from mtt_tui.diagnosis.suspects.suspicion import Suspicion
+from mtt_tui.diagnosis.symptoms.wording import instead, quoted
 from mtt_tui.formats.audio.flaws import WORDINGS, Flaw, flaw_sentence
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.cases import covers
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.text.words import Words
-
-
-class Teaching(Enum):
-    """The changes to the training data that mtt can make with no person."""
-
-    VALUES = auto()
-    CASES = auto()
-
-
-class Suggestion(NamedTuple):
-    rank: int
-    """Where several fit a failure, the lowest is taken."""
-    explain: Callable[[int], Finding | None]
-
-
-class RootCauseKind:
-    """A subclass overrides any of the three tests, and is listed in `KINDS`."""
-
-    key: ClassVar[str]
-    """Stored with runs, and shown in JSON."""
-    sentence: ClassVar[str]
-    remedy: ClassVar[str]
-    heading: ClassVar[str]
-    """Of the list of its findings' subjects."""
-    teaching: ClassVar[Teaching | None] = None
-    """The remedy as mtt tries it."""
-
-    def __init__(self, knowledge: Knowledge) -> None:
-        self.knowledge, self.run = knowledge, knowledge.run
-
-    async def prove(self, failure: Examination) -> Finding | None:
-        """The test by probes, for a case that fails on its text."""
-        return None
-
-    def most_probes(self, position: int) -> int:
-        """That `prove` may ask."""
-        return 0
-
-    def of_speech(self, position: int, heard: Transcript, verdict: Verdict) -> Finding | None:
-        """The test for a case that passes on its transcription, and fails on what ASR heard."""
-        return None
-
-    def suggest(self, unproven: Unproven) -> Iterator[Suggestion]:
-        """The test without probes, which can only make a root cause likely."""
-        yield from ()
-
-    @classmethod
-    def sentence_for(cls, run: ScoredRun, evidence: Evidence) -> str:
-        return cls.sentence
-
-    @classmethod
-    def shown(cls, subject: str) -> str:
-        return subject
+from mtt_tui.text.normalise import tokenize
+from mtt_tui.text.words import Words, plain_words
 
 
 class Fragile(RootCauseKind):
     key = "fragile"
-    sentence = "Near a boundary: most harmless changes put it right"
+    sentence = "Close calls, which a filler word puts right"
     remedy = "Add samples like these, or reject weak answers with a threshold."
     heading = "Of"
     teaching = Teaching.CASES
 
     def most_probes(self, position: int) -> int:
-        return 2 + CONTROLS
+        return 3 + CONTROLS
 
     async def prove(self, failure: Examination) -> Finding | None:
         """Its probes are also the controls of the kinds after it."""
         if await failure.passes(failure.copy):
             failure.controls_passed = CONTROLS
             reason = "It passes when it is asked again, unchanged."
-            return Finding(self.key, "proven", reason, ("asked again",), failure.copy.text)
+            headline = "The engine answers otherwise when it is asked again"
+            remedy = "Make the engine repeatable, and measure it with --repeat 3."
+            return Finding(
+                self.key, "proven", reason, (), failure.copy.text, headline=headline, remedy=remedy
+            )
         fillers = failure.copy.with_fillers()
         passed = failure.controls_passed = await failure.count_passes(fillers[:CONTROLS])
         tried = CONTROLS + 1 if 2 * passed == CONTROLS else CONTROLS
         if 2 * (passed + await failure.count_passes(fillers[CONTROLS:tried])) > tried:
-            return self.found(failure, f"{len(failure.passing)} of {tried} filler words put it right")
+            # Fillers can also upset whatever makes much of a final "?", which the other cases then show.
+            if self.knowledge.fails_by_its_ending(failure.copy) and await failure.passes(
+                failure.copy.unpunctuated()
+            ):
+                failure.controls_passed = 0
+                return None
+            reason = f"{len(failure.passing)} of {tried} filler words put it right, so no word is to blame."
+            return Finding(self.key, "proven", reason, self._at_stake(failure.verdict), failure.least_changed)
         return None
 
-    @classmethod
-    def found(cls, failure: Examination, evidence: str) -> Finding:
-        reason = f"{evidence}, so no word is to blame."
-        return Finding(cls.key, "proven", reason, (failure.copy.case.intent or "",), failure.least_changed)
+    @staticmethod
+    def _at_stake(verdict: Verdict) -> tuple[str, ...]:
+        if verdict.intent_right is False and verdict.intent_classes:
+            return (verdict.intent_classes[0],)
+        return tuple(each.name for each in verdict.entities if each.kind.is_error)
 
 
 class BadRecording(RootCauseKind):
@@ -116,7 +82,8 @@ class BadRecording(RootCauseKind):
             return None
         evidence: Evidence = "likely" if flaw is Flaw.OTHER_WORDS else "proven"
         reason = f"It passes on the transcription. {flaw_sentence(flaw)}"
-        return Finding(self.key, evidence, reason, (WORDINGS[flaw].state,), self.run.cases[position].text)
+        text, headline = self.run.cases[position].text, flaw_sentence(flaw).rstrip(".")
+        return Finding(self.key, evidence, reason, (WORDINGS[flaw].state,), text, headline=headline)
 
 
 def _capitalised(copy: Copy) -> Copy:
@@ -164,7 +131,10 @@ class SurfaceForm(RootCauseKind):
                     break
             # The change must also put right the controls, or the pass may be luck.
             if await failure.count_passes(copy.with_fillers()[: self.CONFIRMATIONS]) == self.CONFIRMATIONS:
-                return Finding(self.key, "proven", f"It passes {name}.", (name,), copy.text)
+                headline = f"The writing trips it: these pass {name}"
+                return Finding(
+                    self.key, "proven", f"It passes {name}.", (name,), copy.text, headline=headline
+                )
             return None
         return None
 
@@ -173,7 +143,10 @@ class SurfaceForm(RootCauseKind):
             return None
         reason = f"ASR heard the right words, and NLU trips on how it wrote them: {quoted(heard.text)}."
         text = self.run.cases[position].text
-        return Finding(self.key, "proven", reason, ("as the transcription is written",), text)
+        headline = "NLU trips on how ASR writes the right words"
+        return Finding(
+            self.key, "proven", reason, ("as the transcription is written",), text, headline=headline
+        )
 
     @staticmethod
     def _rewritten(copy: Copy) -> list[tuple[str, Copy]]:
@@ -184,17 +157,23 @@ class Misheard(RootCauseKind):
     key = "misheard"
     sentence = "ASR mishears words that matter"
     remedy = "Add the words to the recogniser's vocabulary."
-    heading = "Speakers"
+    heading = "Heard"
 
     def of_speech(self, position: int, heard: Transcript, verdict: Verdict) -> Finding | None:
         case, words = self.run.cases[position], quoted(heard.text) if heard.text else "nothing"
         reason = f"It passes on the transcription. ASR heard {words}."
-        return Finding(self.key, "proven", reason, (case.speaker,), case.text)
+        slips = responsible(
+            slips_in(self.run, position), verdict.entities, verdict.intent_right, self.run.rules
+        )
+        (said, _), *others = slips or [("", "")]
+        subjects = tuple(instead(heard or None, said or None) for said, heard in slips)
+        headline = f"ASR mishears {quoted(said)}" if said and not others else ""
+        return Finding(self.key, "proven", reason, subjects, case.text, headline=headline)
 
 
 class UnseenValue(RootCauseKind):
     key = "unseen_value"
-    sentence = "Entity values that training never saw"
+    sentence = "Values that no sample marks as such"
     remedy = "Teach the values in training sentences."
     heading = "Entities"
     teaching = Teaching.VALUES
@@ -203,8 +182,8 @@ class UnseenValue(RootCauseKind):
     @classmethod
     def sentence_for(cls, run: ScoredRun, evidence: Evidence) -> str:
         if evidence == "likely":
-            return "Unseen entity values, beside another fault"
-        return cls.sentence if run.training else "Entity values that the engine does not know"
+            return "Unseen values, beside another fault"
+        return cls.sentence if run.training else "Values that the engine does not know"
 
     def most_probes(self, position: int) -> int:
         return self.SWAPS + 1 if self._new_values(position) else 0
@@ -226,31 +205,24 @@ class UnseenValue(RootCauseKind):
             reason = f"It passes with {len(passing)} of {len(copies)} known values in place of {listed}."
             names = tuple(name for name, _ in values)
             return Finding(self.key, "proven", reason, names, passing[0].text, tuple(swapped))
-        failure.cleared = frozenset(
+        failure.mended = tuple(
             index
             for index in at_fault
-            if 2 * sum(self._is_wrong(*each, index) for each in judged) > len(copies)
+            if 2 * sum(self._is_wrong(*each, index) for each in judged) < len(copies)
         )
         return None
 
     def suggest(self, unproven: Unproven) -> Iterator[Suggestion]:
-        # The proven failures count here, since new values are what most of them have proven.
-        if unproven.fail_more_with(self._new_values, unproven.all_failures):
-            yield Suggestion(2, partial(self._beside_another_fault, unproven))
+        yield Suggestion(2, partial(self._beside_another_fault, unproven))
 
     def _beside_another_fault(self, unproven: Unproven, position: int) -> Finding | None:
-        wrong = [each.expected for each in self.knowledge.verdicts[position].entities if each.kind.is_error]
-        new = set(self._new_values(position)) - set(unproven.cleared[position])
-        values = [
-            value for value in self.knowledge.copy(position).values if value[0] in new and value[1] in wrong
-        ]
-        if not values:
+        mended = unproven.mended[position]
+        if not (values := [value for value in self.knowledge.copy(position).values if value[0] in mended]):
             return None
         indexes, entities, words = zip(*values, strict=True)
-        reason = (
-            f"Training never has {' or '.join(map(quoted, words))}, but known values alone do not mend it."
-        )
-        return Finding(self.key, "likely", reason, tuple(e.name for e in entities), values=indexes)
+        names, listed = tuple(entity.name for entity in entities), " and ".join(map(quoted, words))
+        reason = f"Known values in place of {listed} are found rightly, but the case has another fault too."
+        return Finding(self.key, "likely", reason, names, values=indexes)
 
     def _new_values(self, position: int) -> list[int]:
         return self.knowledge.new_values(self.knowledge.copy(position))
@@ -274,63 +246,53 @@ class UnseenValue(RootCauseKind):
 class TriggerWord(RootCauseKind):
     key = "trigger_word"
     sentence = "One word pulls to another intent"
-    remedy = "Check the samples that tie it to that intent, and add samples that have it under the right one."
+    remedy = "Add samples that have the word under the right intent."
     heading = "Words"
     teaching = Teaching.CASES
-    FEWEST_DROPS, MOST_DROPS = 3, 6
     MOST_ACCUSED = 2
-    HOSTS = 5
+    CONTROL_WORDS = 2
 
     @classmethod
     def shown(cls, subject: str) -> str:
         return quoted(subject)
 
     def most_probes(self, position: int) -> int:
-        words = self._words_to_drop(position)
-        return len(words) + 2 * self.HOSTS * self.MOST_ACCUSED if words else 0
+        return len(self._accused(position)) * 2 + self.CONTROL_WORDS if self._accused(position) else 0
 
     async def prove(self, failure: Examination) -> Finding | None:
-        words, helping, cleared = self._words_to_drop(failure.position), list[str](), 0
-        for tried, word in enumerate(words, 1):
-            if await failure.passes(failure.copy.without(word)):
-                helping.append(word)
-            # It needs control words, whose removal does not help, to compare a suspect word with.
-            stands_out = tried >= min(self.FEWEST_DROPS, len(words)) and 2 * len(helping) <= max(tried, 2)
-            for suspect in helping[cleared : self.MOST_ACCUSED] if stands_out and failure.is_steady else ():
-                if found := await self._breaks_other_cases(failure, suspect):
-                    return found
-                cleared += 1
-        if len(words) >= self.FEWEST_DROPS and 2 * len(helping) > len(words):
-            return Fragile.found(
-                failure, f"It passes without any one of {len(helping)} of the {len(words)} words tried"
-            )
+        """Only a word that the data ties to the wrong intent is dropped. Its other words are the controls."""
+        copy, accused = failure.copy, self._accused(failure.position)
+        for word, tie in accused.items() if failure.is_steady else ():
+            without = copy.without(word)
+            if not (await failure.passes(without) and await failure.passes(without.with_fillers()[0])):
+                continue
+            others = dict.fromkeys(token.text for token in copy.free_words if token.text not in accused)
+            sayable = (each for each in map(copy.without, others) if self.knowledge.is_sayable(each, copy))
+            controls = list(islice(sayable, self.CONTROL_WORDS))
+            if await failure.count_passes(controls) == self.CONTROL_WORDS:
+                return None
+            reason = f"It passes without {quoted(word)}. {tie}"
+            headline = f"{quoted(word)} pulls to {failure.verdict.intent}"
+            return Finding(self.key, "proven", reason, (word,), without.text, headline=headline)
         return None
 
-    def _words_to_drop(self, position: int) -> list[str]:
-        """Those that go most with the wrong intent come first."""
+    def _accused(self, position: int) -> dict[str, str]:
+        """The words that go most with the wrong intent, each with a sentence that shows it."""
         copy, verdict = self.knowledge.copy(position), self.knowledge.verdicts[position]
-        if verdict.intent_right is not False or len({token.text for token in copy.tokens}) < 2:
-            return []
-        words = dict.fromkeys(token.text for token in copy.free_words)
-        ranked = sorted(words, key=lambda word: -self.knowledge.pull(word, verdict.intent, copy.case.intent))
-        return ranked[: self.MOST_DROPS]
+        got, words = verdict.intent, dict.fromkeys(token.text for token in copy.free_words)
+        if verdict.intent_right is not False or verdict.is_rejected or not got:
+            return {}
+        if len({token.text for token in copy.tokens}) < 2:
+            return {}
+        ranked = sorted(words, key=lambda word: -self.knowledge.pull(word, got, copy.case.intent))
+        ties = ((word, self._tie(copy, word, got)) for word in ranked)
+        return dict(islice(((word, tie) for word, tie in ties if tie), self.MOST_ACCUSED))
 
-    async def _breaks_other_cases(self, failure: Examination, word: str) -> Finding | None:
-        """Puts the word and its neighbours before cases that pass. The neighbours alone are the control."""
-        copy, got, is_misread = failure.copy, failure.verdict.intent, failure.gets_same_wrong_intent
-        at = next(index for index, token in enumerate(copy.tokens) if token.text == word)
-        written = {i: copy.text[t.start : t.end] for i, t in enumerate(copy.tokens) if abs(i - at) <= 1}
-        phrase, neighbours = " ".join(written.values()), " ".join(written[i] for i in written if i != at)
-        hosts = map(self.knowledge.copy, self.knowledge.hosts(copy.case.intent, got))
-        without_it = (host for host in hosts if all(token.text != word for token in host.tokens))
-        for host in islice(without_it, self.HOSTS):
-            if await is_misread(host.after(phrase)) and not await is_misread(host.after(neighbours)):
-                reason = (
-                    f"It passes without {quoted(word)}. {quoted(phrase)} also pulls {quoted(host.text)}"
-                    f" to {got or 'no intent'}, and {quoted(neighbours)} does not."
-                )
-                return Finding(self.key, "proven", reason, (word,), copy.without(word).text)
-        return None
+    def _tie(self, copy: Copy, word: str, got: str) -> str | None:
+        """A word that marks an intent often carries the sentence, which is nonsense without it."""
+        if in_samples := self.knowledge.tie_in_samples(word, got, copy.case.intent or ""):
+            return in_samples if self.knowledge.is_sayable(copy.without(word), copy) else None
+        return self.knowledge.tie_in_cases(word, got)
 
 
 class TrainingConflict(RootCauseKind):
@@ -338,8 +300,7 @@ class TrainingConflict(RootCauseKind):
     sentence = "Training labels the same words another way"
     remedy = "Look at the samples on both sides, and settle on one way."
     heading = "In dispute"
-    LEAST_DISSENT = 0.25
-    LEAST_SIMILARITY = 0.35
+    LEAST_DISSENT, FEWEST_DISSENTING = 0.25, 2
 
     @classmethod
     def shown(cls, subject: str) -> str:
@@ -349,11 +310,8 @@ class TrainingConflict(RootCauseKind):
     def suggest(self, unproven: Unproven) -> Iterator[Suggestion]:
         if unproven.fail_more_with(self._has_disputed_words):
             yield Suggestion(1, self._marked_otherwise)
-        wrong_intents = [at for at in unproven.failures if self.knowledge.verdicts[at].intent_right is False]
         if self.run.training:
-            self.knowledge.nearest.prepare([*unproven.passes, *unproven.cleared])
-        if unproven.fail_more_with(self._rivals, wrong_intents):
-            yield Suggestion(3, self._shared_sentences)
+            yield Suggestion(0, self._same_sentence)
 
     def disputes(self, position: int) -> Iterator[tuple[Words, tuple[str, str], list[Use]]]:
         """Words that the engine marked otherwise than the truth, as training often does too."""
@@ -396,78 +354,75 @@ class TrainingConflict(RootCauseKind):
         return bool(uses) and sum(use.mark == mark for use in uses) >= self.LEAST_DISSENT * len(uses)
 
     def _marked_otherwise(self, position: int) -> Finding | None:
-        for phrase, _, uses in self.disputes(position) if self._has_disputed_words(position) else ():
-            words = " ".join(phrase)
-            return Finding(self.key, "likely", f"Training marks {quoted(words)} {tally(uses)}.", (words,))
+        """Only for a case's one fault, and by samples in which the words are a whole value, or in none."""
+        verdict, samples = self.knowledge.verdicts[position], self.knowledge.samples
+        wrong = [each for each in verdict.entities if each.kind.is_error]
+        if verdict.intent_right is False or len(wrong) > 1 or not self._has_disputed_words(position):
+            return None
+        values = (each.expected.words if each.expected else each.got and each.got.literal for each in wrong)
+        at_fault = {
+            tuple(token.text for token in tokenize(value, self.run.rules.language))
+            for value in values
+            if value
+        }
+        for phrase, (truths, engines), uses in self.disputes(position):
+            whole = [use for use in uses if not use.mark or use.span in samples[use.sample].spans]
+            with_engine = sum(use.mark == engines for use in whole)
+            if (
+                phrase in at_fault
+                and with_engine >= self.FEWEST_DISSENTING
+                and self._dissents(whole, engines)
+            ):
+                words = " ".join(phrase)
+                headline = f"Training marks {quoted(words)} {tally(whole)}"
+                reason = f"{headline}, and the truth here as {truths or 'no entity'}."
+                return Finding(self.key, "likely", reason, (words,), headline=headline)
         return None
 
-    def _rivals(self, position: int) -> list[Neighbour]:
-        """The samples that are much like a case, and have another intent."""
-        intent = self.run.cases[position].intent or ""
-        return [
-            each
-            for each in (self.knowledge.nearest.of(position) if intent else ())
-            if each.similarity >= self.LEAST_SIMILARITY and not covers(intent, each.sample.intent or intent)
-        ]
-
-    def _shared_sentences(self, position: int) -> Finding | None:
-        verdict, intent = self.knowledge.verdicts[position], self.run.cases[position].intent
-        got = verdict.intent or ""
-        for each in self._rivals(position) if verdict.intent_right is False else ():
-            if covers(got, each.sample.intent or "") and not covers(got, intent or ""):
-                reason = f"Training has {quoted(each.sample.text)}, which is much like it, as {got}."
-                return Finding(self.key, "likely", reason, (f"{intent} / {got}",))
+    def _same_sentence(self, position: int) -> Finding | None:
+        """A sample that is only like the case may rightly have another intent."""
+        verdict, case = self.knowledge.verdicts[position], self.run.cases[position]
+        twins = self._intents_by_words[plain_words(case.text)] if verdict.intent_right is False else ()
+        got, intent = verdict.intent or "", case.intent or ""
+        if any(covers(got, each) for each in twins) and not covers(got, intent):
+            headline = f"Training has the same sentence as {got}, and the truth as {intent}"
+            return Finding(self.key, "likely", f"{headline}.", (f"{intent} / {got}",), headline=headline)
         return None
 
-
-class MissingWording(RootCauseKind):
-    key = "missing_wording"
-    sentence = "Wording that the intent's samples lack"
-    remedy = "Add samples in these words."
-    heading = "Intents"
-    teaching = Teaching.CASES
-    MOST_NAMED = 3
-
-    def suggest(self, unproven: Unproven) -> Iterator[Suggestion]:
-        if unproven.fail_more_with(self._lacking_words):
-            yield Suggestion(4, self._explain)
-
-    def _lacking_words(self, position: int) -> list[str]:
-        copy = self.knowledge.copy(position)
-        words = dict.fromkeys(token.text for token in copy.free_words) if copy.case.intent else ()
-        return [word for word in words if not self.knowledge.share(word, copy.case.intent)]
-
-    def _explain(self, position: int) -> Finding | None:
-        """For a wrong entity, the word must be in the wrong answer or next to it."""
-        copy, lacking = self.knowledge.copy(position), self._lacking_words(position)
-        if lacking and self.knowledge.verdicts[position].intent_right is not False:
-            found, tokens = self.knowledge.as_answered(position), copy.tokens
-            wrong = [mark_at(copy, (t.start, t.end)) != mark_at(found, (t.start, t.end)) for t in tokens]
-            near = {token.text for at, token in enumerate(tokens) if any(wrong[max(at - 1, 0) : at + 2])}
-            lacking = [word for word in lacking if word in near]
-        reason = (
-            f"No sample of {copy.case.intent} has {' or '.join(map(quoted, lacking[: self.MOST_NAMED]))}."
-        )
-        return Finding(self.key, "likely", reason, (copy.case.intent or "",)) if lacking else None
+    @cached_property
+    def _intents_by_words(self) -> defaultdict[Words, set[str]]:
+        intents = defaultdict(set)
+        for sample in self.knowledge.samples:
+            intents[plain_words(sample.text)].add(sample.case.intent or "")
+        return intents
 
 
 class SuspectTruth(RootCauseKind):
     key = "suspect_truth"
-    sentence = "The truth is probably wrong"
-    remedy = "Review the rows."
-    heading = "Rules"
+    sentence = "The truth may be wrong"
+    remedy = "Review the rows: they pass with the change that is proposed."
+    heading = "Proposed"
 
-    def suggest(self, unproven: Unproven) -> Iterator[Suggestion]:
-        findings = {
-            position: Finding(self.key, "likely", first.reason, (first.kind.value,))
-            for position, (first, *_) in find_suspects(self.run, self.knowledge.nearest).items()
-        }
-        yield Suggestion(0, findings.get)
+    @classmethod
+    def among(cls, run: ScoredRun, position: int, suspicions: Sequence[Suspicion]) -> Finding | None:
+        """A doubt about a row explains its failure only if the row would pass with it settled."""
+        for each in suspicions:
+            if each.fix and run.judge_as(position, each.fix).is_pass:
+                change = f"{each.label} → {each.proposed}"
+                return Finding(
+                    cls.key, "likely", each.reason, (change,), headline=f"{cls.sentence}: {change}"
+                )
+        return None
 
 
 KINDS: dict[str, type[RootCauseKind]] = {
     kind.key: kind
     for kind in (
+        OutOfScope,
+        MissingComponent,
+        TooFewSamples,
+        UnreadValue,
+        EdgeConflict,
         Fragile,
         BadRecording,
         SurfaceForm,
@@ -475,7 +430,6 @@ KINDS: dict[str, type[RootCauseKind]] = {
         UnseenValue,
         TriggerWord,
         TrainingConflict,
-        MissingWording,
         SuspectTruth,
     )
 }

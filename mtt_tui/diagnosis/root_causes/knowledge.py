@@ -2,14 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, islice, pairwise
 from random import Random
 
 from mtt_tui.diagnosis.asked import asked
+from mtt_tui.diagnosis.markings import mark_at
 from mtt_tui.diagnosis.nearest import Nearest
 from mtt_tui.diagnosis.root_causes.copies import Copy
+from mtt_tui.diagnosis.symptoms.ranking import chance_of_excess
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.cases import Case, base_intent
@@ -20,7 +21,11 @@ from mtt_tui.text.spans import Locator
 from mtt_tui.text.words import plain_words
 
 MOST_PASSES_READ = 20_000
+SIGNIFICANCE = 0.01
 _COMMONEST = 8
+_FEWEST_TIES = 2
+_TELLING_RATIO = 2
+_ENDING_RATIO = 5
 
 Value = tuple[Annotation, str]
 """An annotation, and the words that it is on."""
@@ -34,7 +39,7 @@ class Knowledge:
         self.verdicts = {
             position: on_text
             for position, verdict in asked(run)
-            if not verdict.unscored and (on_text := _on_text(run, position, verdict))
+            if not verdict.unscored and (on_text := verdict_on_text(run, position, verdict))
         }
         """By position, what NLU made of the text as it is written."""
         self.passes = [position for position, verdict in self.verdicts.items() if verdict.is_pass]
@@ -60,9 +65,9 @@ class Knowledge:
         return Copy(Case(text, entities=entities), spans_of, language)
 
     def is_new(self, entity: Annotation, words: str) -> bool:
-        """Whether no sample marks the words as that entity, and no list has them."""
+        """Whether no sample has the words in a value of that entity, and no list has them."""
         compared = self.run.rules.value_text(words)
-        return compared not in self._values[entity.name] and compared not in self._listed
+        return f" {compared} " not in self._all_values[entity.name] and compared not in self._listed
 
     def new_values(self, copy: Copy) -> list[int]:
         """The indexes of its entities that are new, and for which a known value could stand."""
@@ -91,25 +96,53 @@ class Knowledge:
         counts = self._words[intent or ""]
         return counts[word] / (counts[""] or 1)
 
-    def hosts(self, expected: str | None, got: str | None) -> Iterator[int]:
-        """Cases that pass, which a word that pulls towards `got` could break: the likeliest first."""
-        runners_up = (position for _, position in self._runners_up[got])
-        others = (position for position in self.passes if self.run.cases[position].intent == expected)
-        hosts = dict.fromkeys(chain(runners_up, others, self.passes[: _COMMONEST * 10]))
-        return (p for p in hosts if self.run.cases[p].intent and self.verdicts[p].intent != got)
+    def tie_in_samples(self, word: str, got: str, expected: str) -> str | None:
+        """A sentence on how training ties the word to the wrong intent, if it does so beyond chance."""
+        wrong, right = self._words[got], self._words[expected]
+        chance = chance_of_excess(wrong[word], wrong[""], wrong[word] + right[word], wrong[""] + right[""])
+        is_telling = self.share(word, got) >= _TELLING_RATIO * self.share(word, expected)
+        if not (self.run.training and is_telling and chance < SIGNIFICANCE):
+            return None
+        return (
+            f"{wrong[word]:,} of the {wrong['']:,} samples of {got} have that word,"
+            f" and {right[word]:,} of the {right['']:,} of {expected}."
+        )
+
+    def tie_in_cases(self, word: str, got: str) -> str | None:
+        """The same, among the other cases that should not get that intent."""
+        misread, having = self._misread[word, got] - 1, self._uses[word] - self._rightly[word, got] - 1
+        all_misread, total = self._misread["", got] - 1, self._uses[""] - self._rightly["", got] - 1
+        is_usual = misread >= max(_FEWEST_TIES, having / 2)
+        if not is_usual or chance_of_excess(misread, having, all_misread, total) >= SIGNIFICANCE:
+            return None
+        return f"{misread:,} of the {having:,} other cases with that word are also wrongly taken for {got}."
+
+    def fails_by_its_ending(self, copy: Copy) -> bool:
+        """Whether the other cases that end in its punctuation mark fail far more often than the rest."""
+        mark, counts = copy.text.rstrip()[-1:], self._by_ending
+        failed, having = counts[mark, False] - 1, counts[mark, False] + counts[mark, True] - 1
+        all_failed, total = len(self.verdicts) - len(self.passes) - 1, len(self.verdicts) - 1
+        is_clear = failed * (total - having) >= _ENDING_RATIO * (all_failed - failed) * having
+        return (
+            not mark.isalnum()
+            and is_clear
+            and chance_of_excess(failed, having, all_failed, total) < SIGNIFICANCE
+        )
 
     @cached_property
-    def _runners_up(self) -> defaultdict[str | None, list[tuple[float, int]]]:
-        """By intent, the passing cases for which the engine ranked it, the closest calls first."""
-        close: defaultdict[str | None, list[tuple[float, int]]] = defaultdict(list)
-        for position in self.passes[:MOST_PASSES_READ]:
-            answers, won = self.run.answers[position], self.verdicts[position].confidence
-            answer = answers.nlu_on_text or answers.nlu
-            for reading in answer.ranking[1:] if isinstance(answer, Prediction) and won else ():
-                close[reading.intent].append((-(reading.confidence or 0) / (won or 1), position))
-        for each in close.values():
-            each.sort()
-        return close
+    def _by_ending(self) -> Counter[tuple[str, bool]]:
+        return Counter(
+            (self.run.cases[at].text.rstrip()[-1:], each.is_pass) for at, each in self.verdicts.items()
+        )
+
+    def is_sayable(self, changed: Copy, original: Copy) -> bool:
+        """Whether any words that a change brings together stand together in some real sentence."""
+        return _neighbours(changed) - _neighbours(original) <= self._real_neighbours
+
+    @cached_property
+    def _real_neighbours(self) -> set[tuple[str, str]]:
+        cases = map(self.copy, islice(self.verdicts, MOST_PASSES_READ))
+        return {pair for sentence in chain(self.samples, cases) for pair in _neighbours(sentence)}
 
     @cached_property
     def _values(self) -> defaultdict[str, dict[str, Value]]:
@@ -118,6 +151,11 @@ class Knowledge:
             for _, entity, words in sample.values:
                 values[entity.name].setdefault(self.run.rules.value_text(words), (entity, words))
         return values
+
+    @cached_property
+    def _all_values(self) -> defaultdict[str, str]:
+        """Each entity's values as one text, in which whole words can be looked for."""
+        return defaultdict(str, {name: f" {' | '.join(values)} " for name, values in self._values.items()})
 
     @cached_property
     def _counts(self) -> defaultdict[tuple[str, str | None], Counter[str]]:
@@ -147,19 +185,33 @@ class Knowledge:
 
     @cached_property
     def _uses(self) -> Counter[str]:
-        return Counter(word for at in self.verdicts for word in {*plain_words(self.run.cases[at].text)})
+        """How many cases have each word; under `""`, how many there are."""
+        return Counter(word for at in self.verdicts for word in {"", *plain_words(self.run.cases[at].text)})
 
     @cached_property
     def _misread(self) -> Counter[tuple[str, str | None]]:
+        return self._by_word_and_answer(right=False)
+
+    @cached_property
+    def _rightly(self) -> Counter[tuple[str, str | None]]:
+        return self._by_word_and_answer(right=True)
+
+    def _by_word_and_answer(self, *, right: bool) -> Counter[tuple[str, str | None]]:
         return Counter(
             (word, verdict.intent)
             for position, verdict in self.verdicts.items()
-            if verdict.intent_right is False
-            for word in {*plain_words(self.run.cases[position].text)}
+            if verdict.intent_right is right
+            for word in {"", *plain_words(self.run.cases[position].text)}
         )
 
 
-def _on_text(run: ScoredRun, position: int, verdict: Verdict) -> Verdict | None:
+def _neighbours(sentence: Copy) -> set[tuple[str, str]]:
+    """Its pairs of words, with its two ends as words, and any value as its entity."""
+    words = (mark_at(sentence, (token.start, token.end)) or token.text for token in sentence.tokens)
+    return set(pairwise(("", *words, "")))
+
+
+def verdict_on_text(run: ScoredRun, position: int, verdict: Verdict) -> Verdict | None:
     case, answers = run.cases[position], run.answers[position]
     if not run.rules.mode.uses_asr:
         return verdict if verdict.is_answered else None

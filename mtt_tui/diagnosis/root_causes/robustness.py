@@ -104,7 +104,8 @@ def robustness_json(data: Json) -> dict[str, Json]:
 
 
 def robustness_facts(run: ScoredRun, position: int) -> list[tuple[str, str]]:
-    data = stored(run, "robustness")
-    tried: _Tried = data["cases"].get(str(position), {}) if data else {}
+    if not (data := stored(run, "robustness")):
+        return []
+    tried: _Tried = data["cases"].get(str(position), {})
     broken = dict.fromkeys(": ".join(result) for result in tried.values() if result)
     return [("fails", text) for text in broken]

@@ -1,8 +1,7 @@
 """Looking for the root cause of each failure of a run."""
 
 import asyncio
-import json
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -10,19 +9,21 @@ from typing import TypeVar
 
 from mtt_tui.diagnosis.asked import asked
 from mtt_tui.diagnosis.root_causes.examination import CONTROLS, Examination, Unproven
-from mtt_tui.diagnosis.root_causes.finding import FORMAT, Finding
+from mtt_tui.diagnosis.root_causes.finding import Finding, as_stored, probed_finding
 from mtt_tui.diagnosis.root_causes.kinds import KINDS, Fragile
-from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
+from mtt_tui.diagnosis.root_causes.knowledge import Knowledge, verdict_on_text
+from mtt_tui.diagnosis.root_causes.survey import Survey
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Prediction, Transcript
-from mtt_tui.model.outcomes import Outcome
-from mtt_tui.runs import codec
+from mtt_tui.model.outcomes import Outcome, Status
 from mtt_tui.runs.probes import Prober, Unanswered
 from mtt_tui.runs.runner import run_workers
 from mtt_tui.runs.scored import ScoredRun
 
 T = TypeVar("T")
 Report = Callable[[float], None]
+_Mended = Mapping[int, tuple[int, ...]]
+_OF_SET_UP = [kind for kind in KINDS.values() if vars(kind).keys() & {"of_intent", "of_entities"}]
 
 MOST_CASES = 2000
 """Without a budget, a sample of so many stands for more."""
@@ -37,6 +38,30 @@ def wrong_answers(run: ScoredRun) -> list[int]:
         for position, verdict in asked(run)
         if verdict.is_answered and verdict.outcome in (Outcome.FAILED, Outcome.ASR_FALLBACK)
     ]
+
+
+def plain_finding(run: ScoredRun, position: int) -> Finding | None:
+    """What is wrong with the set-up, if that is why the case, or a story's first wrong turn, fails."""
+    whole = run.verdicts[position]
+    if run.live or whole is None or whole.status is not Status.FAILED:
+        return None
+    step = whole.first_wrong_step if whole.steps else None
+    verdict = step.nlu if step else verdict_on_text(run, position, whole)
+    if verdict is None or (verdict is not whole and verdict.is_pass):
+        return None
+    survey, fold = Survey.of(run), run.parts[position]
+    if verdict.intent_right is not False:
+        return next(filter(None, (kind.of_entities(survey, verdict, fold) for kind in _OF_SET_UP)), None)
+    # The wrong intents of a large run come to a few pairs.
+    if (key := (fold, verdict.intent_classes, verdict.intent)) not in survey.by_intents:
+        found = (kind.of_intent(survey, verdict, fold) for kind in _OF_SET_UP)
+        survey.by_intents[key] = next(filter(None, found), None)
+    return survey.by_intents[key]
+
+
+def finding_of(run: ScoredRun, position: int) -> Finding | None:
+    """`None` for a case that has no plain root cause, and was not probed."""
+    return plain_finding(run, position) or probed_finding(run, position)
 
 
 def sampled(positions: Iterable[int], budget: int | None) -> list[int]:
@@ -70,7 +95,9 @@ class Search:
     def __init__(self, knowledge: Knowledge, budget: int | None = None) -> None:
         self._knowledge, self._run = knowledge, knowledge.run
         self._kinds = [kind(knowledge) for kind in KINDS.values()]
-        self._failures = sampled(wrong_answers(self._run), budget)
+        self._failures = sampled(
+            (p for p in wrong_answers(self._run) if not plain_finding(self._run, p)), budget
+        )
         on_text = knowledge.verdicts
         self._wrong_on_text = [
             position
@@ -86,7 +113,7 @@ class Search:
 
     async def perform(self, prober: Prober, report: Report) -> Json:
         """The explanation, as a run stores it."""
-        run, probes = self._run, set[str]()
+        probes = set[str]()
 
         async def ask(text: str) -> Prediction:
             answer = await prober.ask(text)
@@ -101,23 +128,31 @@ class Search:
             return Finding(None, passes_as=failure.least_changed), failure
 
         examined = await for_each(self._wrong_on_text, examine, prober, report)
-        probed = set(self._wrong_on_text)
-        found = {p: self._of_speech(p) for p in self._failures if p not in probed} | _unless_noise(examined)
-        cleared = {p: failure.cleared for p, (_, failure) in examined.items() if not found[p].kind}
-        for position, finding in self._likely(cleared).items():
+        mended = {position: failure.mended for position, (_, failure) in examined.items()}
+        return self._concluded(_unless_noise(examined), mended, len(probes))
+
+    def without_probes(self) -> Json:
+        """As `perform`, where there is no engine to ask."""
+        positions = self._wrong_on_text
+        return self._concluded(dict.fromkeys(positions, Finding(None)), dict.fromkeys(positions, ()), 0)
+
+    def _concluded(self, probed: dict[int, Finding], mended: _Mended, probes: int) -> Json:
+        run, on_text = self._run, set(self._wrong_on_text)
+        found = {p: self._of_speech(p) for p in self._failures if p not in on_text} | probed
+        for position, finding in self._likely({p: mended[p] for p in probed if not found[p].kind}).items():
             found[position] = replace(finding, passes_as=found[position].passes_as)
         cases = {
             position: replace(each, answer=run.wrong_answer(position)) for position, each in found.items()
         }
-        return json.loads(codec.encode({"format": FORMAT, "probes": len(probes), "cases": cases}))
+        return as_stored(cases, probes)
 
-    def _likely(self, cleared: dict[int, frozenset[int]]) -> dict[int, Finding]:
-        if not cleared:
+    def _likely(self, mended: _Mended) -> dict[int, Finding]:
+        if not mended:
             return {}
-        unproven, found = Unproven(self._knowledge, cleared), dict[int, Finding]()
+        unproven, found = Unproven(self._knowledge, mended), dict[int, Finding]()
         suggestions = [each for kind in self._kinds for each in kind.suggest(unproven)]
         for _, explain in sorted(suggestions, key=lambda each: each.rank):
-            found |= {at: finding for at in cleared if at not in found and (finding := explain(at))}
+            found |= {at: finding for at in mended if at not in found and (finding := explain(at))}
         return found
 
     def _of_speech(self, position: int) -> Finding:

@@ -1,5 +1,6 @@
 """Applies the rules, to a run or to a file alone."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -19,6 +20,8 @@ from mtt_tui.model.verdicts import Verdict
 if TYPE_CHECKING:
     from mtt_tui.runs.scored import ScoredRun
 
+_FEWEST_OF_A_REAL_LABEL = 3
+
 
 def find_suspects(run: "ScoredRun", nearest: Nearest | None = None) -> dict[int, list[Suspicion]]:
     """By position. It changes nothing, so it can run in a thread; pass the same `nearest` each time."""
@@ -26,7 +29,7 @@ def find_suspects(run: "ScoredRun", nearest: Nearest | None = None) -> dict[int,
     if not run.record.spec.mode.uses_nlu:
         return _by_position(recordings)
     samples, listed = (run.training.samples, run.training.listed) if run.training else ((), ())
-    evidence = Evidence(tuple(run.cases), samples, listed, dict(_verdicts_on_text(run)))
+    evidence = Evidence(tuple(run.cases), samples, listed, dict(_verdicts_on_text(run)), _unanswered(run))
     confident = confident_answers(evidence, nearest or Nearest(run))
     return _by_position(
         chain(typos(evidence), unannotated(evidence), conflicts(evidence), confident, recordings)
@@ -37,6 +40,19 @@ def suspects_in_file(dataset: Dataset) -> dict[int, list[Suspicion]]:
     """By position, what can be told without an engine."""
     evidence = Evidence(dataset.cases, listed=dataset.lexicon.listed())
     return _by_position(chain(typos(evidence), unannotated(evidence)))
+
+
+def _unanswered(run: "ScoredRun") -> set[str]:
+    """The labels that the engine cannot give. One that only a row or two have may itself be the slip."""
+    from mtt_tui.diagnosis.root_causes.survey import Survey
+
+    survey = Survey.of(run)
+    uses = Counter(case.intent for case in run.cases)
+    expected = {name for name in run.rules.intents if name not in survey.answered_intents}
+    is_lacking = (name for name in expected if survey.has_training and not survey.samples_of(name, ""))
+    lacking = {name for name in is_lacking if uses[name] >= _FEWEST_OF_A_REAL_LABEL}
+    responses = {name for name in expected if "/" in name and not survey.selects_responses}
+    return lacking | responses | ({survey.unlearned} if survey.unlearned else set())
 
 
 def _recordings(run: "ScoredRun") -> Iterator[Finding]:

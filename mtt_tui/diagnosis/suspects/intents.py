@@ -36,7 +36,9 @@ def confident_answers(evidence: Evidence, nearest: Nearest) -> Iterator[Finding]
     disputed = [
         position
         for position, verdict in evidence.verdicts.items()
-        if verdict.intent_right is False and (verdict.confidence is None or verdict.confidence >= least)
+        if verdict.intent_right is False
+        and (verdict.confidence is None or verdict.confidence >= least)
+        and evidence.engine_can_judge(verdict)
     ]
     if weakness and disputed:
         # The file's own rows are a second opinion, which a small training set cannot give.
@@ -138,6 +140,8 @@ def _culprits(evidence: Evidence, rows: list[int]) -> Iterator[Finding]:
         if row >= len(evidence.cases) or strength[rival] < strength[intent] or _nested(intent, rival):
             continue
         twin = first_row[rival]
+        if rival in evidence.rows[row].also_right or intent in evidence.rows[twin].also_right:
+            continue
         if twin >= len(evidence.cases) and row in verdicts and verdicts[row].intent_right:
             continue  # Training uses another name, which the adjudication map equates, or is itself wrong.
         reason = (

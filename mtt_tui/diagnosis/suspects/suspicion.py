@@ -53,6 +53,13 @@ class Evidence:
     """The literals and values of the project's dictionaries."""
     verdicts: Mapping[int, Verdict] = field(default_factory=dict)
     """By position, what NLU made of the text as written, wherever it has been asked."""
+    unanswered_labels: Collection[str] = ()
+    """The expected intents that the engine never gives."""
+
+    def engine_can_judge(self, verdict: Verdict) -> bool:
+        """An engine is sure of much that is out of scope, and cannot agree with a label that it lacks."""
+        expected = verdict.intent_classes[0] if verdict.intent_classes else None
+        return not (verdict.is_out_of_scope or verdict.is_rejected or expected in self.unanswered_labels)
 
     @cached_property
     def rows(self) -> list[Case]:
@@ -66,8 +73,9 @@ class Evidence:
 
     @cached_property
     def error_rate(self) -> float | None:
-        scored = [each.intent_right for each in self.verdicts.values() if each.intent_right is not None]
-        return 1 - sum(scored) / len(scored) if len(scored) >= FEWEST_RIGHT_ANSWERS else None
+        judged = (each for each in self.verdicts.values() if each.intent_right is not None)
+        scored = [each.intent_right for each in judged if each.intent_right or self.engine_can_judge(each)]
+        return 1 - sum(map(bool, scored)) / len(scored) if len(scored) >= FEWEST_RIGHT_ANSWERS else None
 
     @property
     def errs_often(self) -> bool:

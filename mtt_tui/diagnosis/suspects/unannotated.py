@@ -46,6 +46,8 @@ class _Counts:
 
 
 def unannotated(evidence: Evidence) -> Iterator[Finding]:
+    if all(case.entities is None for case in evidence.cases):
+        return
     usage = _Usage(evidence)
     bare = [found for row in range(len(evidence.rows)) for found in usage.bare_phrases(row)]
     omitted = _Counts()

@@ -11,18 +11,20 @@ from mtt_tui.diagnosis.symptoms.wording import FOLLOWING, LATER, NEVER_SEEN, Fau
 from mtt_tui.diagnosis.unseen import never_seen
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.answers import Answers, Entity, Prediction, Replay, StepAnswer, Transcript
-from mtt_tui.model.cases import Case, base_intent
+from mtt_tui.model.cases import Case
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Status
+from mtt_tui.model.rejecting import is_reject_name
 from mtt_tui.model.stories import LISTEN, BotAction, Story, UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, Kind, StepVerdict, Verdict
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.explain import step_summary
 from mtt_tui.scoring.judge import judge
+from mtt_tui.scoring.rasa_view import FALLBACK, beneath_fallback
 from mtt_tui.scoring.readings import is_intent
 from mtt_tui.scoring.rules import Rules, utterances_of
 from mtt_tui.scoring.values import field_diffs, found_value, found_words, same_value, values_agree
 
-FALLBACK_INTENTS = frozenset({"nlu_fallback", "NO_MATCH", "NO_INTENT", "None"})
 # An engine that gets this share of entities right under an intent that never has them ignores the intent.
 INDEPENDENT_SHARE = 0.1
 
@@ -120,13 +122,18 @@ class FaultFinder:
     def _intent_fault(self, position: int, said: Case | UserTurn, verdict: Verdict) -> Fault:
         assert verdict.intent_classes
         (expected, got), rules = verdict.intent_classes, self._run.rules
-        if rejection := verdict.rejection:
+        if (rejection := verdict.rejection) and not rules.is_rejection(rejection.intent):
             if is_intent(said.intent or "", rejection.intent, rules):
                 return Fault(position, Pattern("under_threshold", (f"{rejection.threshold:g}",)), expected)
             got = rejection.intent and rules.intent_class(rules.intent_name(rejection.intent))
-        if self._trained and expected not in self._trained and expected not in self._fallbacks:
-            return Fault(position, Pattern("intent_untrained", (expected,)), got or "no intent")
-        if not got or got in self._fallbacks:
+        answer = self._run.answers[position].nlu
+        if (
+            isinstance(answer, Prediction)
+            and is_intent(said.intent or "", beneath_fallback(answer).intent, rules)
+            and answer.intent == FALLBACK
+        ):
+            return Fault(position, Pattern("under_fallback"), expected)
+        if not got or rules.is_rejection(got) or (rules.mode.uses_bot and is_reject_name(got)):
             return Fault(position, Pattern("nlu_fallback", (got or "no intent",)), expected)
         return Fault(position, Pattern("intent_confused", (expected, got)), quoted(said.text))
 
@@ -139,20 +146,6 @@ class FaultFinder:
         if entity.expected and entity.name not in wrong:
             return entity.kind in (Kind.MISSING, Kind.WRONG_ENTITY)
         return entity.got_name in wrong and entity.got_name not in right
-
-    @cached_property
-    def _fallbacks(self) -> frozenset[str]:
-        return FALLBACK_INTENTS | {self._run.rules.options.reject_intent}
-
-    @cached_property
-    def _trained(self) -> set[str]:
-        """The intents that the model can give; empty if its training data is unknown."""
-        if self._run.training is None:
-            return set()
-        intents = {sample.intent for sample in self._run.training.samples}
-        intents |= {each.intent for verdict in self._verdicts.values() for each in verdict.utterances}
-        names = {self._run.rules.intent_name(intent) for intent in intents if intent}
-        return names | set(map(base_intent, names))
 
     @cached_property
     def _entities_of(self) -> dict[str | None, set[str]]:
@@ -281,7 +274,8 @@ def story_faults(
         if step.nlu and isinstance(written, UserTurn):
             if step.nlu.intent_right is False:
                 wrong_responses.add((step.turn, f"utter_{step.got}"))
-            yield from turn_faults(written, step.nlu)
+            sentence = Pattern("misread_turn", (quoted(written.text), step_summary(step)))
+            yield from (fault._replace(narrower=sentence) for fault in turn_faults(written, step.nlu))
         elif step.kind == "response":
             if (step.turn, step.got) not in wrong_responses:
                 symptom = Pattern("wrong_response", (step.expected or "", step.got or ""))

@@ -1,17 +1,16 @@
 """From a run to its ranked symptoms. Each fault belongs to one, so that none is counted twice."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import exp, lgamma
 
 from mtt_tui.diagnosis.asked import asked
-from mtt_tui.diagnosis.symptoms.faults import FALLBACK_INTENTS, FaultFinder
+from mtt_tui.diagnosis.symptoms.faults import FaultFinder
 from mtt_tui.diagnosis.symptoms.wording import (
-    CATCH_ALL_ADVICE,
     WORDINGS,
+    Cause,
     Fault,
     Pattern,
-    Symptom,
     details,
     sentence,
 )
@@ -36,16 +35,11 @@ HUB_EXCESS = 2
 PAIR_EXCESS = 4
 
 
-def find_symptoms(run: ScoredRun, among: Container[int] | None = None) -> list[Symptom]:
-    """Every failure has at least one. Fixing just one of a case's two would not make it pass.
-
-    `among` narrows it to those failures.
-    """
+def find_symptoms(run: ScoredRun, root_causes: Sequence[Cause] = ()) -> list[Cause]:
+    """Every failure with no root cause has one or more, all of which must be fixed for it to pass."""
     verdicts = {position: verdict for position, verdict in asked(run) if not verdict.unscored}
-    failures = [position for position, verdict in verdicts.items() if not verdict.is_pass]
-    failures = failures if among is None else [position for position in failures if position in among]
-    if not failures:
-        return []
+    explained = {position for cause in root_causes for position in cause.positions}
+    failures = [at for at, verdict in verdicts.items() if not verdict.is_pass and at not in explained]
     finder = FaultFinder(run, verdicts)
     faults = [fault for position in failures for fault in finder.faults(position)]
     groups = group_faults(faults, len({case.intent for case in utterances_of(run.cases)}))
@@ -53,30 +47,23 @@ def find_symptoms(run: ScoredRun, among: Container[int] | None = None) -> list[S
     causes_of_case = Counter(position for own in positions.values() for position in own)
     narrowed = {f.symptom for symptom, own in groups.items() for f in own if f.narrower == symptom}
     causes = [
-        Symptom(
+        Cause(
             symptom.kind,
             sentence(symptom, remainder=symptom in narrowed),
-            _advice(run, symptom),
+            WORDINGS[symptom.kind].advice,
             tuple(own),
             sum(causes_of_case[position] == 1 for position in own),
             details(symptom, groups[symptom]),
         )
         for symptom, own in positions.items()
     ]
-    ranked = [*causes, *(speaker_symptoms(run, verdicts, causes) if among is None else ())]
+    ranked = [*causes, *speaker_symptoms(run, verdicts, [*root_causes, *causes])]
     return sorted(ranked, key=lambda cause: (-cause.fixes, -len(cause.positions), cause.sentence))
 
 
-def _advice(run: ScoredRun, symptom: Pattern) -> str:
-    name = symptom.subjects[0] if symptom.subjects else ""
-    if symptom.kind in CATCH_ALL_ADVICE and name in {*FALLBACK_INTENTS, run.rules.options.reject_intent}:
-        return CATCH_ALL_ADVICE[symptom.kind]
-    return WORDINGS[symptom.kind].advice
-
-
 def speaker_symptoms(
-    run: ScoredRun, verdicts: Mapping[int, Verdict], others: Sequence[Symptom]
-) -> Iterator[Symptom]:
+    run: ScoredRun, verdicts: Mapping[int, Verdict], others: Sequence[Cause]
+) -> Iterator[Cause]:
     """A speaker is named only if still worse without the one symptom that has most of their failures."""
     spoken = Counter(run.cases[position].speaker for position in verdicts)
     if len(spoken) < 2:
@@ -98,14 +85,14 @@ def speaker_symptoms(
             yield _cause(speaker, positions, cases, (all_failed - failed) / (len(verdicts) - cases))
 
 
-def _cause(speaker: str, positions: list[int], cases: int, usual_rate: float) -> Symptom:
+def _cause(speaker: str, positions: list[int], cases: int, usual_rate: float) -> Cause:
     details = (
         f"{percent(len(positions) / cases)} of their cases fail, and {percent(usual_rate)} of the rest",
         "The gain is the failures beyond that rate; these cases are also in other causes",
     )
     excess = round(len(positions) - usual_rate * cases)
     text = sentence(Pattern("speaker", (speaker,)))
-    return Symptom("speaker", text, WORDINGS["speaker"].advice, tuple(positions), excess, details)
+    return Cause("speaker", text, WORDINGS["speaker"].advice, tuple(positions), excess, details)
 
 
 def chance_of_excess(failed: int, cases: int, all_failed: int, all_cases: int) -> float:
@@ -146,8 +133,8 @@ def _narrowed(faults: list[Fault]) -> Groups:
 
 
 def _recurs(symptom: Pattern, count: int, parent_count: int) -> bool:
-    # A word is misheard wherever it stands, so its share of one entity's faults says nothing.
-    if symptom.kind == "misheard":
+    # A word or a sentence goes wrong wherever it stands, so its share of the wider symptom says nothing.
+    if symptom.kind in ("misheard", "misread_turn"):
         return count > 1
     return count > 1 and count >= parent_count * (0.5 if count == 2 else RECURRING_SHARE)
 

@@ -10,6 +10,8 @@ from mtt_tui.diagnosis.asked import Positions
 from mtt_tui.formats.audio import flaws
 from mtt_tui.model.annotations import Json
 
+SYMPTOM = "symptom"
+THRESHOLD_ADVICE = "choose a threshold with mtt report --by confidence"
 EXAMPLES_LISTED = 6
 LONGEST_QUOTE = 40
 NEVER_SEEN = "Never seen in training"
@@ -18,8 +20,8 @@ LATER = "Later errors in the same turn, assumed to go with it"
 
 
 @dataclass(frozen=True, slots=True)
-class Symptom:
-    """Its texts hold the user's words, and are not yet safe to display."""
+class Cause:
+    """A symptom or a root cause, as a row of the one list. Its texts are not yet safe to display."""
 
     kind: str
     sentence: str
@@ -28,6 +30,8 @@ class Symptom:
     fixes: int
     """How many cases would pass if this alone were fixed."""
     details: tuple[str, ...] = ()
+    evidence: str = SYMPTOM
+    """Else, for a root cause, `proven` or `likely`."""
 
 
 class Pattern(NamedTuple):
@@ -69,19 +73,19 @@ WORDINGS = {
         "Give it more varied samples, or split it if it covers several things.",
         "Taken for",
     ),
-    "intent_untrained": SymptomWording(
-        "{0} is not in the training data",
-        "Add samples of it, or correct its name in the truth file.",
-        "Taken for",
-    ),
     "nlu_fallback": SymptomWording(
-        "NLU falls back to {0}",
+        "Messages in scope are rejected as {0}",
         "Add samples like these, or lower the engine's fallback threshold.",
         "Expected",
     ),
     "under_threshold": SymptomWording(
         "The right intent is under the threshold of {0}",
-        "Add samples like these, or see what a lower threshold would accept.",
+        f"Add samples like these, or {THRESHOLD_ADVICE}.",
+        "Expected",
+    ),
+    "under_fallback": SymptomWording(
+        "The right intent is under FallbackClassifier's threshold",
+        f"Add samples like these, or {THRESHOLD_ADVICE}.",
         "Expected",
     ),
     "entities_swapped": SymptomWording(
@@ -164,18 +168,14 @@ WORDINGS = {
     "wrong_response": SymptomWording(
         "The response {0} is taken for {1}", "Add samples that tell the two questions apart.", "After"
     ),
+    "misread_turn": SymptomWording(
+        "{0}: {1}", "Add samples like this sentence, or correct its labels in the stories."
+    ),
     "speaker": SymptomWording(
         "Speaker {0} fails more often than the rest",
         "Look at this speaker's cases for noise, an accent or a way of phrasing.",
     ),
 }
-
-CATCH_ALL_ADVICE = {
-    "intent_scatters": "Add out-of-scope samples like these to it, or reject weak answers with a threshold.",
-    "intent_confused": "Add out-of-scope samples like these to it, or reject weak answers with a threshold.",
-    "intent_untrained": "Add out-of-scope samples to it, or reject weak answers with a threshold.",
-}
-"""For an expected intent that stands for all that a bot does not handle."""
 
 # The sentence for what is left of a kind once a narrower cause has been taken out of it.
 _REMAINDERS = {
@@ -211,7 +211,7 @@ def quoted(value: Json) -> str:
     return f'"{text}"' if isinstance(value, str) else "nothing" if value is None else text
 
 
-def commonest(examples: Counter[str]) -> str:
-    top = examples.most_common(EXAMPLES_LISTED)
+def commonest(examples: Counter[str], most: int = EXAMPLES_LISTED) -> str:
+    top = examples.most_common(most)
     text = ", ".join(example if count == 1 else f"{example} ×{count:,}" for example, count in top)
     return f"{text} and {len(examples) - len(top):,} more" if len(examples) > len(top) else text

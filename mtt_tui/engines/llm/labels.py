@@ -6,27 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mtt_tui.config.options import ScoringOptions
 from mtt_tui.engines.local_nlu.training import located_samples, usable_samples
 from mtt_tui.engines.local_nlu.values import Values
 from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.rejecting import DEFAULT_REJECT_INTENT, reject_intent_among
 
-# What Mix, Rasa, CLINC, Azure, Lex and Dialogflow call it.
-_OUT_OF_SCOPE = (
-    "nointent",
-    "outofscope",
-    "oos",
-    "outofdomain",
-    "none",
-    "nomatch",
-    "nlufallback",
-    "fallback",
-    "fallbackintent",
-    "amazonfallbackintent",
-    "defaultfallbackintent",
-)
 _WORDS_SHOWN = 3
 
 
@@ -60,16 +46,11 @@ class Labels:
         )
 
 
-def out_of_scope_intent(intents: Sequence[str]) -> str | None:
-    by_letters = {"".join(filter(str.isalnum, name.lower())): name for name in intents}
-    return next((by_letters[name] for name in _OUT_OF_SCOPE if name in by_letters), None)
-
-
 def read_labels(dataset: Dataset, language: str, reject: str | None, *, with_entities: bool) -> Labels:
     samples = usable_samples(dataset)
     intents = sorted({sample.intent for sample in samples if sample.intent})
     if intents:
-        reject = reject or out_of_scope_intent(intents) or ScoringOptions().reject_intent
+        reject = reject or dataset.reject_intent or reject_intent_among(intents) or DEFAULT_REJECT_INTENT
         intents = [*(name for name in intents if name != reject), reject]
     mentions = (each for sample in samples for each in sample.entities or ())
     entities = {each.label: each for each in mentions} if with_entities or not intents else {}

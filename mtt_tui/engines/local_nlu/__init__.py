@@ -1,1 +1,1 @@
-"""The built-in NLU baseline: a linear classifier for intents, a CRF for entities, a grammar for dates."""
+"""The built-in NLU baseline: a linear classifier for intents, a CRF for entities, grammars for values."""

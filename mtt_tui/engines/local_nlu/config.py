@@ -17,7 +17,7 @@ _KEYS = ("engine", "format", "language", "intents", "dialogue")
 _INTENT_KEYS = ("embeddings", "cost")
 _DIALOGUE_KEYS = ("max_history", "classifier")
 _LEAST_COST, _MOST_COST = 0.001, 1000
-ALGORITHM_VERSION = 6
+ALGORITHM_VERSION = 7
 """Raise it whenever the same data would give another model, so that cached models are not reused."""
 MINILM = "all-MiniLM-L6-v2"
 SUFFIX = ".mtt-model"

@@ -98,6 +98,13 @@ def _counted(parts: dict[str, str]) -> Fields:
     return {"nuance_STEP": parts["step"], "nuance_INCREMENT": -count if parts.get("ago") else count}
 
 
+def _from_near_day(parts: dict[str, str]) -> Fields:
+    """As in "two days after tomorrow", which is three days on."""
+    days = (int(parts["count"]) if parts["count"].isdecimal() else 1) * (7 if parts["step"] == "week" else 1)
+    increment = _NEAR_DAYS[parts["name"]] + (-days if parts["way"] == "before" else days)
+    return {"nuance_STEP": "day", "nuance_INCREMENT": increment}
+
+
 def _clock(parts: dict[str, str]) -> Fields | None:
     fields: Fields = {"nuance_HOUR": int(parts["hour"])}
     if minute := parts.get("minute"):
@@ -162,6 +169,12 @@ RULES = (
     _rule(DATE, "ABS", f"(?:{_WEEKDAY} )?the {_DAY_NUMBER}{_ORDINAL}", _absolute_date),
     _rule(DATE, "ABS", _one_of("name", _NAMED_DAYS), _named_day),
     _rule(DATE, "REL", f"(?:the (?=day))?{_one_of('name', _NEAR_DAYS)}", _near_day),
+    _rule(
+        DATE,
+        "REL",
+        f"{_COUNT} (?P<step>day|week)s? (?P<way>after|before|from(?! today)) {_one_of('name', _NEAR_DAYS)}",
+        _from_near_day,
+    ),
     _rule(DATE, "REL", f"(?:{_SHIFT} )?{_WEEKDAY}", _weekday),
     _rule(DATE, "REL", f"{_SHIFT} (?P<step>week|month|year)", _shifted),
     *_distances(DATE, "day|week|month|year"),

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.engines.base import Abilities, EngineInfo, Progress
+from mtt_tui.engines.base import Abilities, EngineContext, EngineInfo, NluEngine, Progress
 from mtt_tui.engines.local_nlu.config import SUFFIX, TrainingSettings
+from mtt_tui.engines.pipelines import Pipeline
 from mtt_tui.engines.settings import Setting
 from mtt_tui.engines.training import ConfigTrainer, TrainableNlu, Trained, TrainedModel
 from mtt_tui.formats.decoding import read_text
@@ -40,6 +41,9 @@ class BaselineTrainer(ConfigTrainer):
             from mtt_tui.engines.local_nlu.embeddings import check_installed
 
             check_installed()
+
+    def engine(self, context: EngineContext) -> NluEngine:
+        return super().engine(context) if self.pipeline.engine else _OfConfig(self.pipeline, context)
 
     def train_and_ask(self, training: Dataset, texts: Sequence[str], progress: Progress) -> Trained:
         from mtt_tui.engines.local_nlu.model_file import model_digest
@@ -92,7 +96,10 @@ class LocalNlu(TrainableNlu):
 
     @classmethod
     def abilities(cls, spec: EngineSpec) -> Abilities:
-        return Abilities(reads_training=not spec.target, learns=not spec.target, runs_here=True)
+        advice = "These are the baseline's confidences. Your own engine needs thresholds of its own."
+        return Abilities(
+            reads_training=not spec.target, learns=not spec.target, runs_here=True, thresholds=advice
+        )
 
     @classmethod
     def can_be_trained(cls, spec: EngineSpec) -> bool:
@@ -152,3 +159,18 @@ class LocalNlu(TrainableNlu):
         if self._abandoned.is_set():
             raise _Abandoned
         self.context.progress(activity, done)
+
+
+class _OfConfig(LocalNlu):
+    """Trains as a fold of an experiment does."""
+
+    def __init__(self, pipeline: Pipeline, context: EngineContext) -> None:
+        super().__init__(EngineSpec(pipeline.kind), context)
+        self._pipeline = pipeline
+
+    def _train(self, dataset: Dataset) -> None:
+        from mtt_tui.engines.local_nlu.model_file import model_digest
+        from mtt_tui.engines.local_nlu.training import train_model
+
+        self._model = train_model(dataset, self._pipeline.local_settings(), self._report)
+        self._describe(f"config {self._pipeline.name}", model_digest(self._model))

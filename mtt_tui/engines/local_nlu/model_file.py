@@ -31,7 +31,7 @@ from mtt_tui.model.errors import InputError
 
 PART_NAMES = ("model.json", "samples.json", "intents.float32", "entities.crfsuite")
 FORMAT_VERSION = 2
-"""Format 2 adds `fine` and `sparse`, so a model of format 1 reads as one with neither."""
+"""Format 2 adds `fine`, `sparse` and `amounts`, each left out where it does not apply."""
 
 _MANIFEST = "mtt-nlu-model.json"
 _REMEDY = "Make one with `mtt train nlu`."
@@ -69,6 +69,8 @@ def to_parts(model: NluModel) -> dict[str, bytes]:
     if embeddings := intents.featuriser.embeddings:
         description["embeddings"] = {"name": embeddings.name, "sha256": embeddings.digest}
     # Stated only where they apply, so that any other model keeps the hash that names it.
+    if reader.amounts:
+        description["amounts"] = True
     if reader.fine:
         description["fine"] = True
     if isinstance(intents.weights, SparseWeights):
@@ -97,6 +99,7 @@ def from_parts(parts: dict[str, bytes], progress: Progress) -> NluModel:
         model["patterns"],
         model["dates"],
         model.get("fine", False),
+        model.get("amounts", False),
     )
     inside = {chain: frozenset(words) for chain, words in model["inside"].items()}
     return NluModel(

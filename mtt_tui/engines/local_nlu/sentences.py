@@ -1,4 +1,4 @@
-"""Turns text into words, and marks those that the project's lexicon or the date grammar knows."""
+"""Turns text into words, and marks those that the project's lexicon or a grammar knows."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from mtt_tui.engines.local_nlu.amounts import find_amounts
 from mtt_tui.engines.local_nlu.dates import find_dates
 from mtt_tui.engines.local_nlu.phrases import Candidate, Gazetteer, covering, fine_tokens
 from mtt_tui.text.normalise import tokenize
@@ -36,13 +37,14 @@ class Reader:
         patterns: Mapping[str, Sequence[str]],
         dates: bool,
         fine: bool = False,
+        amounts: bool = False,
     ) -> None:
         """`fine` is for a model that learned from `fine_tokens` where those differ from plain ones."""
         self.fine = fine
         self.language = language
         self.listed = listed
         self.patterns = patterns
-        self.dates = dates
+        self.dates, self.amounts = dates, amounts
         self._compiled = [
             (name, regex.compile(source)) for name in sorted(patterns) for source in patterns[name]
         ]
@@ -53,6 +55,8 @@ class Reader:
         marks = [*self.listed.find(words), *self._pattern_marks(text, tokens, words)]
         if self.dates:
             marks += find_dates(words)
+        if self.amounts:
+            marks += find_amounts(words)
         return Sentence(text, tokens, words, tuple(dict.fromkeys(marks)))
 
     def read_words(self, words: Sequence[str]) -> Sentence:

@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 
 from mtt_tui.engines.local_nlu import crf_process
+from mtt_tui.engines.local_nlu.amounts import AMOUNT
 from mtt_tui.engines.local_nlu.dates import DATE, TIME
 from mtt_tui.engines.local_nlu.phrases import Gazetteer
 from mtt_tui.engines.local_nlu.sentences import Reader
@@ -28,13 +29,14 @@ from mtt_tui.model.errors import EngineUnusable
 
 _ENOUGH_EXAMPLES = 1500
 _MOST_VARIANTS = 8
-_CALENDAR_PHRASES = {
+_GRAMMAR_PHRASES = {
     DATE: (
         "today", "tomorrow", "the day after tomorrow", "sunday", "next tuesday", "this saturday", "next week",
         "in 3 days", "2 weeks from now", "march 3rd", "june 12", "the 9th of april", "17 october",
         "november 22nd 2030", "the 15th", "wednesday february 6th",
     ),
     TIME: ("7 am", "4 pm", "6:45 pm", "11 15 am", "9 o'clock", "noon", "half past 8", "in 20 minutes"),
+    AMOUNT: ("$20", "$1500", "$7.25", "40 dollars", "300 bucks", "9 dollars and 50 cents", "75 cents"),
 }  # fmt: skip
 Report = Callable[[float], None]
 
@@ -54,9 +56,7 @@ class Variants:
         self._anchors = anchors
         self._count = min(_MOST_VARIANTS, _ENOUGH_EXAMPLES // max(examples, 1))
         self._random = Random(0)
-        self._phrases = defaultdict(
-            list, {name: list(phrases) for name, phrases in _CALENDAR_PHRASES.items()}
-        )
+        self._phrases = defaultdict(list, {name: list(phrases) for name, phrases in _GRAMMAR_PHRASES.items()})
         for name, phrase in reader.listed.entries:
             self._phrases[name].append(phrase)
 

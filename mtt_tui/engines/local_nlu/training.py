@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from mtt_tui.engines.base import Progress, no_progress
+from mtt_tui.engines.local_nlu.amounts import AMOUNT
 from mtt_tui.engines.local_nlu.config import TrainingSettings
 from mtt_tui.engines.local_nlu.dates import DATE, TIME
 from mtt_tui.engines.local_nlu.embeddings import Embeddings, load_embeddings
@@ -13,7 +14,7 @@ from mtt_tui.engines.local_nlu.phrases import Gazetteer, fine_tokens, has_joined
 from mtt_tui.engines.local_nlu.sentences import Reader, Sentence, is_pattern
 from mtt_tui.engines.local_nlu.tagger import Mention, TaggedSample, TagType
 from mtt_tui.engines.local_nlu.tagger_training import Variants, tagger_in_training
-from mtt_tui.engines.local_nlu.values import Values, learn_values, lineage, stated_value
+from mtt_tui.engines.local_nlu.values import AMOUNT_GRAMMARS, Values, learn_values, lineage, stated_value
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Dataset, Lexicon
@@ -60,7 +61,8 @@ def train_model(
     chains = sorted({a.chain or a.name for case in samples for a in case.entities or ()})
     dates = any(values.grammar_of(chain) == "calendar" for chain in chains)
     fine = any(map(has_joined_words, (*(case.text for case in samples), *dataset.lexicon.listed())))
-    reader = _reader(dataset.lexicon, language, dates, fine)
+    amounts = any(values.grammar_of(chain) in AMOUNT_GRAMMARS for chain in chains)
+    reader = _reader(dataset.lexicon, language, dates, fine, amounts)
     sentences = [reader.read(case.text, tokens) for case, tokens, _ in located]
 
     # A sample with an entity that was not found is left out whole: its words are not known to be outside.
@@ -150,17 +152,19 @@ def _mentions(annotations: Sequence[Annotation], spans: Sequence[Range | None]) 
     ]
 
 
-def _reader(lexicon: Lexicon, language: str, dates: bool, fine: bool) -> Reader:
+def _reader(lexicon: Lexicon, language: str, dates: bool, fine: bool, amounts: bool) -> Reader:
     lists = (*lexicon.dictionaries.items(), *lexicon.lookups.items())
     listed = Gazetteer(
         (name, phrase_of(literal, language)) for name, literals in lists for literal in literals
     )
     patterns = {name: list(filter(is_pattern, sources)) for name, sources in lexicon.regexes.items()}
-    return Reader(language, listed, patterns, dates, fine)
+    return Reader(language, listed, patterns, dates, fine, amounts)
 
 
 def _anchors(chain: str, values: Values) -> list[str]:
-    return lineage(chain, values.is_a) + ([DATE, TIME] if values.grammar_of(chain) == "calendar" else [])
+    grammar = values.grammar_of(chain)
+    marks = [DATE, TIME] if grammar == "calendar" else [AMOUNT] if grammar in AMOUNT_GRAMMARS else []
+    return list(dict.fromkeys(lineage(chain, values.is_a) + marks))
 
 
 def _notes(lexicon: Lexicon, located: Sequence[_Located]) -> Iterator[str]:

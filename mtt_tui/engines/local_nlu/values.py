@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 
+from mtt_tui.engines.local_nlu.amounts import AMOUNT, NUMBER, UNIT, amount_value, nested_amount_value
 from mtt_tui.engines.local_nlu.dates import calendar_value
 from mtt_tui.engines.local_nlu.phrases import Words, phrase_of
 from mtt_tui.model.annotations import Annotation, Json
@@ -36,9 +37,12 @@ def boolean_value(words: Words) -> Json:
 
 GRAMMARS: dict[str, Callable[[Words], Json]] = {
     "calendar": calendar_value,
+    "amount": amount_value,
+    "nested amount": nested_amount_value,
     "number": number_value,
     "boolean": boolean_value,
 }
+AMOUNT_GRAMMARS = ("amount", "nested amount")
 
 GRAMMAR_OF_ENTITY = {
     "nuance_CALENDARX": "calendar",
@@ -54,6 +58,8 @@ GRAMMAR_OF_ENTITY = {
 
 def grammar_of_value(value: Json) -> str | None:
     """The grammar that gives values like this one, which a training sample states."""
+    if isinstance(value, dict) and value.keys() == {NUMBER, UNIT}:
+        return "nested amount" if isinstance(value[NUMBER], dict) else "amount"
     if isinstance(value, dict):
         return "calendar" if any(key.startswith("nuance_CALENDAR") for key in value) else None
     if isinstance(value, bool):
@@ -131,6 +137,7 @@ def learn_values(dataset: Dataset, mentions: Iterable[tuple[Annotation, str]], l
     """Gather the lexicon's values, and those stated for `mentions`, each an annotation with its phrase."""
     lexicon = dataset.lexicon
     stated, grammars = _stated_values(mentions)
+    names = {each.chain or each.name for case in dataset.cases for each in case.entities or ()}
     by_phrase: dict[str, dict[str, Json]] = {}
     by_spelling: dict[str, dict[str, str]] = {}
     for name, entries in lexicon.dictionaries.items():
@@ -140,6 +147,9 @@ def learn_values(dataset: Dataset, mentions: Iterable[tuple[Annotation, str]], l
                 by_spelling.setdefault(name, {})[literal] = value
     for (name, phrase), value in stated.items():
         by_phrase.setdefault(name, {}).setdefault(phrase, value)
+    # Only where it is used, so that any other model keeps the hash that names it.
+    if AMOUNT in {*lexicon.is_a.values(), *(link for each in names for link in each.split(":"))}:
+        grammars.setdefault(AMOUNT, "amount")
     is_rasa = dataset.format.startswith("rasa")
     return Values(
         is_a=dict(lexicon.is_a),

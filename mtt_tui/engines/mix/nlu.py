@@ -167,7 +167,10 @@ class MixNlu(NluEngine):
         Setting("wordset_uri", "URNs of compiled wordsets", object, advanced=True),
         Setting("max_interpretations", "the length of the n-best list", int, advanced=True),
     )
-    ABILITIES = Abilities(takes_trsx=True)
+    ABILITIES = Abilities(
+        thresholds="In Mix.dialog, set the confidence thresholds: low to {reject}, and high to {confirm}.",
+        takes_trsx=True,
+    )
     limits = MIX_LIMITS
     names_its_model = False
 

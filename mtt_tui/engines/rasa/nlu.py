@@ -89,7 +89,10 @@ class RasaTrainer(ConfigTrainer):
 
 
 class RasaNlu(RasaEngine, TrainableNlu):
-    ABILITIES = Abilities(after_teaching="Then train your own model: rasa train")
+    ABILITIES = Abilities(
+        thresholds="In config.yml, give FallbackClassifier threshold: {reject} and ambiguity_threshold: 0.",
+        after_teaching="Then train your own model: rasa train",
+    )
     TRAINER = RasaTrainer
 
     async def examine(self, seconds_to_answer: float) -> None:

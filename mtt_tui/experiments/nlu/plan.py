@@ -26,7 +26,7 @@ from mtt_tui.text.display import counted
 from mtt_tui.text.language import language_code
 from mtt_tui.text.secrets import MASK
 from mtt_tui.version import __version__
-from mtt_tui.workflows.plan import adjmap_warnings, listed_errors, without_unlabelled
+from mtt_tui.workflows.plan import adjmap_warnings, as_the_project_says, listed_errors
 from mtt_tui.workflows.run import git_commit
 
 
@@ -136,7 +136,7 @@ def _pipelines(kind: Kind, request: ExperimentRequest, engine: EngineSpec | None
 def shared_record(data: Dataset | StorySet, options: RunOptions, command: str) -> RunRecord:
     layers = _layers(options)
     spec = (
-        without_unlabelled(resolve(layers, data), data)
+        as_the_project_says(resolve(layers, data), data)
         if isinstance(data, Dataset)
         else resolve_stories(layers, data)
     )

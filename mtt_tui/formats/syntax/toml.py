@@ -33,13 +33,18 @@ def read_toml(path: Path) -> dict[str, Json]:
 
 def update_toml(path: Path, keys: Sequence[str], value: Json) -> None:
     """Set one value, or remove it with `None`, making the file and its tables if need be."""
-    import tomlkit
-
     exists = path.is_file()
     if exists:
         require_writable(path)
         read_toml(path)
-    document = tomlkit.parse(read_text(path).text if exists else "")
+    write_atomically(path, with_value(read_text(path).text if exists else "", keys, value))
+
+
+def with_value(text: str, keys: Sequence[str], value: Json) -> str:
+    """As `update_toml`, for text that is valid TOML."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
     table: Any = document
     for depth, key in enumerate(keys[:-1], 2):
         if key not in table:
@@ -49,4 +54,4 @@ def update_toml(path: Path, keys: Sequence[str], value: Json) -> None:
         table.pop(keys[-1], None)
     else:
         table[keys[-1]] = value
-    write_atomically(path, tomlkit.dumps(document))
+    return tomlkit.dumps(document)

@@ -10,6 +10,7 @@ from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.errors import InputError
 
 _EXAMPLE = 'Write it like {"city": "Oslo", "seats": 2}, or {} for none.'
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 _FACETS = ("literal", "canonical", "formattedliteral")
 _NAME_KEYS = ("entity", "label", "type", "category", "name")
 _WORD_KEYS = ("text", "literal", "word")
@@ -43,8 +44,7 @@ def parse_annotation(cell: str) -> tuple[Annotation, ...] | None:
 def format_annotation(entities: Iterable[Annotation] | None) -> str:
     if entities is None:
         return ""
-    cell = by_label((entity.label, annotation_value(entity)) for entity in entities)
-    return json.dumps(cell, ensure_ascii=False, allow_nan=False)
+    return _encode(by_label((entity.label, annotation_value(entity)) for entity in entities))
 
 
 def annotation_value(annotation: Annotation) -> Json:

@@ -20,6 +20,7 @@ from mtt_tui.formats.table.guess import (
     values_of,
 )
 from mtt_tui.formats.table.names import (
+    ANSWER_NAMES,
     CLIP_NAMES,
     SURE_NAMES,
     as_flag,
@@ -35,7 +36,7 @@ from mtt_tui.formats.table.names import (
     sure_columns,
 )
 from mtt_tui.formats.vendors.unread import WHAT_IS_READ
-from mtt_tui.model.cases import REVIEW, TRANSCRIBED
+from mtt_tui.model.cases import ACCEPTABLE, REVIEW, TRANSCRIBED
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.words import plain_words
 
@@ -43,7 +44,7 @@ COLUMNS = ("speaker", "codedWvnm", "transcription", "annotation", "intent")
 HEADER_SEARCH_ROWS = 50
 """How far down a header may sit, below titles and empty rows."""
 
-_KEPT_NAMES = {simple(name): name for name in (REVIEW, TRANSCRIBED)}
+_KEPT_NAMES = {simple(name): name for name in (REVIEW, TRANSCRIBED, ACCEPTABLE)}
 _MOST_SHOWN = 12
 _FENCE = re.compile(r"```\w*\s*")
 _CLIP_NAME = re.compile(r".*\.wav", re.IGNORECASE)
@@ -74,13 +75,17 @@ def named_in(cells: Sequence[str]) -> dict[str, int]:
     found, own = chosen_positions(cells, choice), _with_likely(cells, sure_columns(cells), True)
     if is_by_number(choice):
         is_header = "transcription" in own and own["transcription"] == found.get("transcription")
-        return found if is_header and not is_whole(cells, own) else {}
+        adds_answers = not found.keys().isdisjoint(ANSWER_NAMES)
+        return found if is_header and (adds_answers or not is_whole(cells, own)) else {}
     if not any(isinstance(choice[column], str) for column in found):
         return {}
     return found if len(found) == len(choice) or not is_whole(cells, own) else {}
 
 
 def _with_likely(cells: Sequence[str], columns: dict[str, int], labelled: bool) -> dict[str, int]:
+    bare = [at for at, cell in enumerate(cells) if is_bare_truth(cell, "transcription")]
+    if len(cells) == 2 and len(bare) == 1 and _is_speech(cells, {}):
+        columns.setdefault("transcription", bare[0])
     # Beside clips and their words, a category is a slice.
     wants_intent = labelled and (not _is_speech(cells, columns) or "annotation" in columns)
     for column in ("transcription", "intent")[: 1 + wants_intent]:
@@ -136,7 +141,8 @@ def _contests(header: Cells, rows: Sequence[Cells], columns: Mapping[str, int]) 
 
 
 def _is_speech(cells: Sequence[str], columns: Mapping[str, int]) -> bool:
-    return "codedWvnm" in columns or simple(TRANSCRIBED) in map(simple, cells)
+    has_heard = TRANSCRIBED in columns or any(simple(cell) in ANSWER_NAMES[TRANSCRIBED] for cell in cells)
+    return "codedWvnm" in columns or has_heard
 
 
 def is_whole(cells: Sequence[str], columns: Mapping[str, int]) -> bool:
@@ -157,12 +163,12 @@ def header_rank(cells: Sequence[str]) -> tuple[int, int]:
 
 def other_columns(cells: Sequence[str], columns: dict[str, int]) -> dict[str, int]:
     """The position of each column that mtt only keeps. A name that is missing or taken gets its number."""
-    others: dict[str, int] = {}
+    others = {role: at for role, at in columns.items() if role in ANSWER_NAMES}
     for index, cell in enumerate(cells):
         if index not in columns.values():
             name = _KEPT_NAMES.get(simple(cell), cell.strip())
             # Under such a name, it would be taken for the truth in a TSV that is made of these cases.
-            is_taken = simple(name) in map(simple, COLUMNS) or any(
+            is_taken = simple(name) in map(simple, (*COLUMNS, *columns)) or any(
                 says_it_is_true(name, column) for column in ("transcription", "intent", "annotation")
             )
             is_free = name and name not in others and not is_taken
@@ -267,6 +273,8 @@ def _incomplete(header: Sequence[str], rows: Sequence[Cells], columns: dict[str,
     if flag := _flag(header, rows, columns):
         usual = "intent or label" if column == "intent" else "text or utterance"
         remedy = f"Call it {usual}, or say which it is, as in: {flag}"
+    if "asr_confidence" in header and "predicted_intent" in header:
+        remedy = "If this is an earlier mtt's results.tsv, take the results.nuanscored.tsv beside it."
     return f"{_absent(header)}{cause} {_found('headers are', header)} {remedy}"
 
 

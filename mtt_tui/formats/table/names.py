@@ -6,8 +6,11 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from mtt_tui.formats.reading import named_columns
+from mtt_tui.model.cases import TRANSCRIBED
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import did_you_mean
+
+PREDICTED, CONFIDENCE, PREDICTED_ENTITIES = "predicted_intent", "nlu_confidence", "predicted_entities"
 
 ROLES = {
     "text": "transcription",
@@ -15,6 +18,10 @@ ROLES = {
     "entities": "annotation",
     "audio": "codedWvnm",
     "speaker": "speaker",
+    "predicted": PREDICTED,
+    "confidence": CONFIDENCE,
+    "predicted_entities": PREDICTED_ENTITIES,
+    "heard": TRANSCRIBED,
 }
 """From the words of `--columns` to the truth table's columns."""
 
@@ -26,6 +33,24 @@ SURE_NAMES = {
     "annotation": ("annotation", "annotations", "entities"),
     "intent": ("intent", "expectedintent", "intentname", "label", "goldintent", "goldenintent", "trueintent"),
 }
+# Those of an engine's answers, which a case keeps among its other columns. Here too the first wins.
+ANSWER_NAMES = {
+    PREDICTED: (
+        "predictedintent", "predicted", "prediction", "predictedlabel", "predictednode", "predictedclass",
+        "predintent", "predlabel", "pred", "ypred", "intentprediction", "intentpredicted", "detectedintent",
+        "matchedintent", "topintent", "topscoringintent",
+    ),
+    CONFIDENCE: (
+        "nluconfidence", "confidence", "intentconfidence", "predictedconfidence", "predictionconfidence",
+        "topconfidence", "confidencescore", "predictednodescore", "predictedscore", "predscore",
+        "intentscore", "probability", "conf", "score",
+    ),
+    PREDICTED_ENTITIES: ("predictedentities", "predentities", "detectedentities", "detectedentity"),
+    TRANSCRIBED: (
+        "predtext", "heard", "hypothesis", "asrtext", "asroutput", "asrtranscript", "recognizedtext",
+        "recognisedtext",
+    ),
+}  # fmt: skip
 CLIP_NAMES = ("filename", "wavfilename")
 """Hugging Face's and DeepSpeech's. They count only where they hold audio files."""
 _NOUNS = {

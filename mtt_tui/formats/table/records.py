@@ -13,10 +13,10 @@ from mtt_tui.formats.table.annotation import listed_entities, parse_annotation
 from mtt_tui.formats.table.delimited import Row
 from mtt_tui.formats.table.guess import SAMPLE_ROWS
 from mtt_tui.formats.table.header import checked_columns, listed, other_columns
-from mtt_tui.formats.table.names import as_flag
+from mtt_tui.formats.table.names import ANSWER_NAMES, PREDICTED_ENTITIES, as_flag, chosen, simple
 from mtt_tui.formats.table.rows import case_in, check_shape, column_warnings, table_dataset, unmarked_entities
 from mtt_tui.model.annotations import Annotation, Json
-from mtt_tui.model.cases import TRANSCRIBED, Case
+from mtt_tui.model.cases import ACCEPTABLE, TRANSCRIBED, Case
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 
@@ -78,7 +78,8 @@ def records_in(file: TextFile) -> tuple[list[tuple[int, Record]], list[Problem]]
 def as_table(records: Sequence[tuple[int, Record]]) -> tuple[Row, list[Row]]:
     """The fields' names, and each record's plain values under them."""
     names = list(dict.fromkeys(name for _, record in records for name in record))
-    rows = [Row(line, [_text(record.get(name)) for name in names]) for line, record in records]
+    as_text = {name: _json_text if _may_be_nested(name) else _text for name in names}
+    rows = [Row(line, [as_text[name](record.get(name)) for name in names]) for line, record in records]
     return Row(records[0][0], names), rows
 
 
@@ -135,6 +136,16 @@ def _text(value: Json) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
+def _may_be_nested(name: str) -> bool:
+    """Whether its lists and objects are kept as JSON in the case's other columns."""
+    named = chosen().get(PREDICTED_ENTITIES)
+    return name == named or simple(name) in (simple(ACCEPTABLE), *ANSWER_NAMES[PREDICTED_ENTITIES])
+
+
+def _json_text(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else _text(value)
+
+
 def _is_nested(value: Json) -> bool:
     return isinstance(value, list | dict) and bool(value) and _text(value)[:2] in ("", "[{")
 
@@ -143,7 +154,7 @@ def _case(values: list[Json], row: Row, columns: dict[str, int], others: dict[st
     check_shape(row, len(values))
     plain_columns = {column: at for column, at in columns.items() if column != "annotation"}
     for column, at in plain_columns.items():
-        if _is_nested(values[at]):
+        if _is_nested(values[at]) and column != PREDICTED_ENTITIES:
             raise InputError(f"the {column} is a list or an object. Give one plain value.")
     if not any(
         row.cells[columns[column]].strip() for column in columns.keys() & {"transcription", "codedWvnm"}
@@ -170,7 +181,8 @@ def _entities(written: Json, text: str) -> tuple[Annotation, ...] | None:
 def _unread(
     records: Sequence[tuple[int, Record]], names: Sequence[str], texts: Sequence[str], has_entities: bool
 ) -> Iterator[str]:
-    if nested := [name for name in names if any(_is_nested(record.get(name)) for _, record in records)]:
+    plain_names = (name for name in names if not _may_be_nested(name))
+    if nested := [name for name in plain_names if any(_is_nested(record.get(name)) for _, record in records)]:
         fitting = (name for name in nested if not has_entities and _reads_as_entities(records, name, texts))
         flag = next((as_flag({"annotation": name}) for name in fitting), None)
         remedy = f" If they are entities, say so: {flag}" if flag else ""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from mtt_tui.formats.table.annotation import format_annotation, parse_annotation
 from mtt_tui.formats.table.delimited import SPLITS_INTO_FORMULA, Row, guarded, quote
 from mtt_tui.formats.table.header import columns_of, other_columns
 from mtt_tui.formats.table.tsv import format_truth, split_table
-from mtt_tui.model.cases import REVIEW, Case
+from mtt_tui.model.cases import ACCEPTABLE, REVIEW, Case
 from mtt_tui.model.dataset import Dataset, Halves
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.display import counted
@@ -24,7 +24,13 @@ _MEMBER_NAME = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*+")\s*:\s*')
 def editable_cells(case: Case) -> dict[str, str]:
     """By column. Two cases that agree in these are the same to a truth TSV."""
     annotation = format_annotation(case.entities)
-    return {"transcription": case.text, "annotation": annotation, "intent": case.intent or ""}
+    others = case.cell(ACCEPTABLE)
+    return {
+        "transcription": case.text,
+        "annotation": annotation,
+        "intent": case.intent or "",
+        ACCEPTABLE: others,
+    }
 
 
 def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> str:
@@ -33,6 +39,10 @@ def rewrite_rows(file: TextFile, changes: Mapping[int, tuple[Case, Case]]) -> st
     rows = list(below)
     columns, splices = columns_of(header.cells, [row.cells for row in rows]), []
     review_at = other_columns(header.cells, columns).get(REVIEW)
+    columns, new_names = with_acceptable(header, columns, changes.values())
+    if new_names:
+        end = header.offset + len(delimiter.join(header.written))
+        splices.append((header.offset, end, _rewritten(header, new_names, delimiter)))
     for row in rows:
         if row.line in changes:
             old, new = changes[row.line]
@@ -67,6 +77,17 @@ def without_rows(file: TextFile, lines: Container[int]) -> str:
         file.raw[row.offset : end] for row, end in zip(rows, edges[1:], strict=True) if row.line not in lines
     )
     return file.raw[: edges[0]] + "".join(kept)
+
+
+def with_acceptable(
+    header: Row, columns: dict[str, int], changes: Iterable[tuple[Case, Case]]
+) -> tuple[dict[str, int], dict[int, str]]:
+    """The columns with that of the acceptable intents, and the header's new cell if the changes need one."""
+    if (at := other_columns(header.cells, columns).get(ACCEPTABLE)) is not None:
+        return columns | {ACCEPTABLE: at}, {}
+    if header.line and any(new.also_right for _, new in changes):
+        return columns | {ACCEPTABLE: len(header.cells)}, {len(header.cells): ACCEPTABLE}
+    return columns, {}
 
 
 def changed_cells(row: Row, columns: dict[str, int], old: Case, new: Case, path: Path) -> dict[int, str]:

@@ -26,9 +26,17 @@ from mtt_tui.formats.table.header import (
     recognise,
     spare_columns,
 )
-from mtt_tui.formats.table.names import as_flag, choice_of, chosen, likely_positions, simple
+from mtt_tui.formats.table.names import (
+    ANSWER_NAMES,
+    PREDICTED_ENTITIES,
+    as_flag,
+    choice_of,
+    chosen,
+    likely_positions,
+    simple,
+)
 from mtt_tui.model.annotations import Annotation
-from mtt_tui.model.cases import TRANSCRIBED, Case, numbered
+from mtt_tui.model.cases import ACCEPTABLE, TRANSCRIBED, Case, intents_in, numbered
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.text.display import counted, shown_path
@@ -166,7 +174,8 @@ def _layout_warnings(header: Row, columns: dict[str, int], rows: list[Row], path
 
 def _refuse_unnamed_annotations(header: Row, columns: dict[str, int], rows: list[Row], path: Path) -> None:
     for index, name in enumerate(header.cells):
-        if index not in columns.values() and any(_cell(row, index).lstrip().startswith("{") for row in rows):
+        is_spare = index not in columns.values() and simple(name) not in ANSWER_NAMES[PREDICTED_ENTITIES]
+        if is_spare and any(_cell(row, index).lstrip().startswith("{") for row in rows):
             message = f"there is no annotation column, but column {index + 1} ({name!r}) holds JSON."
             flag = as_flag(choice_of(header.cells, {"transcription": columns["transcription"]}))
             remedy = f"Name it annotation, or leave entities unscored with {flag}"
@@ -189,7 +198,7 @@ def case_in(row: Row, columns: dict[str, int], others: dict[str, int]) -> Case:
         raise InputError("the row has several intents. Choose one.")
     return Case(
         text,
-        intent or None,
+        intern(intent) or next(iter(intents_in(_cell(row, others.get(ACCEPTABLE)))), None),
         _entities(row, columns["annotation"], text) if "annotation" in columns else None,
         speaker=_cell(row, columns.get("speaker")).strip(),
         audio=audio,

@@ -14,7 +14,7 @@ from openpyxl.worksheet.cell_range import CellRange
 from mtt_tui.formats.archives import with_member
 from mtt_tui.formats.changes import Changes
 from mtt_tui.formats.table.header import columns_of
-from mtt_tui.formats.table.rewrite import changed_cells
+from mtt_tui.formats.table.rewrite import changed_cells, with_acceptable
 from mtt_tui.formats.table.xlsx import truth_table
 from mtt_tui.model.errors import InputError
 
@@ -26,7 +26,9 @@ _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 def rewrite_workbook(data: bytes, path: Path, changes: Changes) -> tuple[bytes, list[str]]:
     """The new file, and what it loses. A deleted row is emptied, since formulas may count on the next."""
     title, header, rows = truth_table(data, path)
-    columns, cells = columns_of(header.cells, [row.cells for row in rows[header.line :]]), _Cells()
+    columns = columns_of(header.cells, [row.cells for row in rows[header.line :]])
+    columns, new_names = with_acceptable(header, columns, changes.values())
+    cells: _Cells = {(header.line, index + 1): name for index, name in new_names.items()}
     for old, new in changes.values():
         row = rows[old.line - 1]
         emptied = dict.fromkeys(range(len(row.cells)), "")

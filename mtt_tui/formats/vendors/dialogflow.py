@@ -6,6 +6,7 @@ comes from its file's name.
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.packages import Package
@@ -23,6 +24,7 @@ class Agent(Collector):
     def __init__(self, package: Package) -> None:
         super().__init__(package.path)
         self._package = package
+        self.fallback_intent: str | None = None
         self._types: dict[str, set[str]] = {}
 
     @contextmanager
@@ -59,7 +61,7 @@ class Agent(Collector):
         for parameter, (kind, *others) in self._types.items():
             if kind not in ("", parameter) and not others and not kind.startswith("sys."):
                 self.is_a[parameter] = kind
-        return self.dataset(data_format, self._package.digest)
+        return replace(self.dataset(data_format, self._package.digest), reject_intent=self.fallback_intent)
 
 
 def no_owner(name: str) -> InputError:

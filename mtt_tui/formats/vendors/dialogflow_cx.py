@@ -15,6 +15,8 @@ def read_agent(package: Package) -> Dataset:
     agent = Agent(package)
 
     def add_phrases(intent: Record, phrases: list[Record], language: str) -> None:
+        if intent.flag("isFallback"):
+            agent.fallback_intent = intent.name("displayName")
         agent.each(phrases, partial(_add_phrase, agent, intent, language))
 
     def add_entries(entity: Record, entries: list[Record], language: str) -> None:

@@ -17,6 +17,8 @@ def read_agent(package: Package) -> Dataset:
     agent, templates = Agent(package), list[Record]()
 
     def add_phrases(intent: Record, phrases: list[Record], language: str) -> None:
+        if intent.flag("fallbackIntent") and not intent.texts("contexts"):
+            agent.fallback_intent = intent.name("name")
         agent.each(phrases, partial(_add_phrase, agent, templates, intent, language))
 
     def add_entries(entity: Record, entries: list[Record], language: str) -> None:

@@ -13,16 +13,16 @@ from mtt_tui.model.answers import Prediction
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.outcomes import Outcome
 from mtt_tui.model.verdicts import Verdict
-from mtt_tui.reports.case_text import hearing, outcome
+from mtt_tui.reports.case_text import heard_and_decided, outcome
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.shown import Mark, expected_marks, found_marks, shown_labels
 from mtt_tui.reports.side_by_side import side_by_side, sign_of
-from mtt_tui.reports.transcript import first_wrong_facts
 from mtt_tui.runs.clips import heard_clip
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+_ROWS_AT_ONCE = 1000
 _MEGABYTE = 1_000_000
 
 
@@ -40,8 +40,10 @@ def page_data(
     """`groups` are the titled sets of cases that the page's links open."""
     shared = _Shared()
     yield '{"rows":['
-    for position in range(len(findings.run.cases)):
-        yield ("," if position else "") + _script_safe(_row(findings, position, shared))
+    positions = range(len(findings.run.cases))
+    for start in positions[::_ROWS_AT_ONCE]:
+        rows = [_row(findings, position, shared) for position in positions[start : start + _ROWS_AT_ONCE]]
+        yield ("," if start else "") + _script_safe(rows)[1:-1]
     yield f'],"shared":{_script_safe(list(shared))}'
     yield f',"sounds":{_script_safe(sounds or {})}'
     yield f',"groups":{_script_safe([(title, list(dict.fromkeys(cases))) for title, cases in groups])}}}'
@@ -65,8 +67,8 @@ def _row(findings: Findings, position: int, shared: _Shared) -> list[Json]:
         _confidence(verdict),
         [shared[line] for line in side_by_side(case, verdict, run.rules)] if verdict else [],
         [shared[fact] for fact in _facts(findings, position)],
-        _marks(expected_marks(case.text, entities, run.rules.language), shared),
-        _marks(found_marks(entities), shared),
+        _marks(expected_marks(case.text, entities, run.rules.language), shared) if entities else (),
+        _marks(found_marks(entities), shared) if entities else (),
         answer.text if isinstance(answer, Prediction) and answer.text != case.text else 0,
     ]
 
@@ -81,31 +83,25 @@ def _marks(marks: Iterable[Mark], shared: _Shared) -> list[tuple[int, int, int]]
     return [(start, end, shared[name, sign_of(kind)]) for start, end, name, kind in sorted(marks)]
 
 
-def _facts(findings: Findings, position: int) -> Iterator[tuple[str, str]]:
+def _facts(findings: Findings, position: int) -> list[tuple[str, str]]:
     run = findings.run
-    yield from hearing(run, position)
-    yield from first_wrong_facts(run, position)
+    case, facts = run.cases[position], heard_and_decided(run, position)
     doubts = [suspicion.reason for suspicion in findings.suspects.get(position, ())]
-    yield from probe_facts(run, position, said=doubts)
+    facts += probe_facts(run, position, said=doubts)
     if position in run.known:
-        yield "known", run.known[position] or "yes"
-    for doubt in doubts:
-        yield "suspect", doubt
-    if (old := run.as_run_cases[position]) != run.cases[position]:
-        yield "edited", f"was {old.intent or 'no intent'}: {shown_labels(old)}"
-    yield from _origin(run, position)
-
-
-def _origin(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
-    case = run.cases[position]
-    yield "file", run.file_of(position)
+        facts.append(("known", run.known[position] or "yes"))
+    facts += [("suspect", doubt) for doubt in doubts]
+    if (old := run.as_run_cases[position]) is not case and old != case:
+        facts.append(("edited", f"was {old.intent or 'no intent'}: {shown_labels(old)}"))
+    facts.append(("file", run.file_of(position)))
     if case.speaker:
-        yield "speaker", case.speaker
-    yield from case.columns
+        facts.append(("speaker", case.speaker))
+    facts += [cell for cell in case.columns if cell[0] not in run.answer_columns]
     if case.audio and run.record.spec.mode.uses_asr and not run.record.spec.voice:
-        yield "audio", case.audio
+        facts.append(("audio", case.audio))
     if position in run.in_training:
-        yield "note", "also a training sample"
+        facts.append(("note", "also a training sample"))
+    return facts
 
 
 class PageClips(NamedTuple):

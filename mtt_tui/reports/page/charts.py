@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mtt_tui.reports.overview import Findings
-from mtt_tui.reports.tables import Suspects, Table, ViewRow, cell_text
+from mtt_tui.reports.tables import Suspects, Table, Values, ViewRow, cell_text
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent
@@ -41,6 +41,8 @@ class ConfidenceBand:
     right: int
     wrong: int
     positions: Sequence[int]
+    rates: Values
+    """With a threshold at `low`."""
 
     @property
     def title(self) -> str:
@@ -48,37 +50,25 @@ class ConfidenceBand:
 
 
 def cause_bars(findings: Findings) -> list[Bar]:
-    causes = VIEWS["cause"](findings).entries[:MOST_CAUSES]
-    most, nouns = (
-        max((each.values["fixes"] for each in causes), default=0) or 1,
-        findings.run.rules.mode.nouns,
-    )
+    causes, nouns = findings.diagnosis.causes[:MOST_CAUSES], findings.run.rules.mode.nouns
+    most = max((len(cause.positions) for cause in causes), default=1)
     return [
         Bar(
-            title,
-            values["fixes"] / most,
-            f"fixes {values['fixes']:,}",
-            cases,
-            title,
-            notes,
-            f"of {counted(len(cases), *nouns)}",
+            cause.sentence,
+            len(cause.positions) / most,
+            counted(len(cause.positions), *nouns),
+            cause.positions,
+            cause.sentence,
+            (*cause.details, cause.advice),
+            cause.evidence,
         )
-        for title, values, cases, notes, _ in causes
-    ]
-
-
-def root_cause_bars(findings: Findings) -> list[Bar]:
-    entries = VIEWS["root"](findings).entries
-    most = max((len(each.positions) for each in entries), default=1)
-    return [
-        Bar(title, len(cases) / most, counted(len(cases), "case"), cases, title, notes, values["evidence"])
-        for title, values, cases, notes, _ in entries
+        for cause in causes
     ]
 
 
 def confidence_columns(run: ScoredRun) -> list[ConfidenceBand]:
     return [
-        ConfidenceBand(values["threshold"], values["high"], values["right"], values["wrong"], cases)
+        ConfidenceBand(values["threshold"], values["high"], values["right"], values["wrong"], cases, values)
         for _, values, cases, _, _ in VIEWS["confidence"].of(run).entries
     ]
 

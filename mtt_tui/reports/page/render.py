@@ -9,14 +9,18 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from mtt_tui.diagnosis.thresholds import Curve
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.outcomes import Outcome
 from mtt_tui.model.summary import Overview
 from mtt_tui.reports import headline
+from mtt_tui.reports.confidence import curve_words
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.page.case_rows import page_clips, page_data
-from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns, root_cause_bars
+from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns
+from mtt_tui.reports.tables import columns_of
+from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, visible
 
@@ -25,10 +29,19 @@ _RATES = {
     "pass": ("Pass rate", "pass_rate"),
     "actions": ("Action accuracy", "actions.accuracy"),
     "intent": ("Intent accuracy", "intent.accuracy"),
+    "in scope": ("In-scope accuracy", "scope.in_scope_accuracy"),
+    "out of scope": ("Out of scope rejected", "scope.out_of_scope_recall"),
     "entity F1": ("Entity F1", "entities.f1"),
     "WER": ("Word error rate", "word_error_rate"),
     "CER": ("Character error rate", "word_error_rate"),
 }
+# A key of the bands' rates, its title, and its colour.
+_CURVES = (
+    ("accuracy", "intent accuracy", "accent"),
+    ("in_scope_accuracy", "in scope right", "good"),
+    ("out_of_scope_recall", "out of scope rejected", "warn"),
+    ("wrongly_accepted", "wrongly accepted", "bad"),
+)
 _TONES = {Outcome.PASSED: "good", Outcome.FAILED: "bad", Outcome.UNSCORED: "quiet"}
 
 
@@ -59,10 +72,12 @@ def report_html(findings: Findings) -> Iterator[str]:
         gates=[(gate["passed"], f"Gate: {gate['sentence']}") for gate in overview["gates"]],
         caveats=[*headline.caveats(overview), *filter(None, [clips.note])],
         has_clips=bool(clips.sounds),
-        roots=root_cause_bars(findings),
+        cause_caveats=findings.diagnosis.explanation.caveats,
         causes=cause_bars(findings),
-        cause_count=len(findings.symptoms),
+        cause_count=len(findings.diagnosis.causes),
         columns=columns,
+        curves=[line for line in _CURVES if line[0] in dict(columns_of(VIEWS["confidence"].columns, run))],
+        curve_words=curve_words(run, Curve.of(run)) if columns else "",
         tallest=max((max(column.right, column.wrong) for column in columns), default=0),
         charts=bar_charts(run, lambda: findings.suspects),
         provenance=[*effort_rows(overview), *_provenance(run)],

@@ -118,7 +118,9 @@ class ColumnsDialog(Dialog[str | None]):
             pad=True,
         )
         values.stylize(QUIET)
-        return Text.assemble((role.ljust(_ROLE_WIDTH), f"bold {ACCENT}"), name, "  ", values)
+        return Text.assemble(
+            (role[: _ROLE_WIDTH - 1].ljust(_ROLE_WIDTH), f"bold {ACCENT}"), name, "  ", values
+        )
 
 
 def _columns(glance: Glance, has_header: bool) -> list[tuple[str, str]]:

@@ -18,9 +18,10 @@ from mtt_tui.model.errors import InputError
 from mtt_tui.reports.case_text import answer_parts, outcome
 from mtt_tui.reports.diff import RunDiff, diff_runs
 from mtt_tui.reports.diff_groups import FIXED, REGRESSED, DiffGroup, Sides, grouped
-from mtt_tui.reports.headline import engine_names
+from mtt_tui.reports.headline import SCOPE_RATES, engine_names
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain, sign
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.values import flattened
 from mtt_tui.text.display import counted, percent
 from mtt_tui.ui import actions
 from mtt_tui.ui.orderly import OrderlyScreen
@@ -104,8 +105,8 @@ class CompareScreen(OrderlyScreen[str | None]):
         )
         caveats = (plain(f"! {caveat}", WARN) for caveat in diff.caveats)
         return Group(
-            _run_line("before", diff.before),
-            _run_line("after", diff.after),
+            *_run_lines("before", diff.before, diff.has_scope),
+            *_run_lines("after", diff.after, diff.has_scope),
             *((_taught_apart(diff),) if diff.taught else (counts, plain(diff.verdict_sentence))),
             *caveats,
         )
@@ -143,17 +144,22 @@ def _taught_apart(diff: RunDiff) -> Table:
     return table
 
 
-def _run_line(label: str, run: ScoredRun) -> Text:
-    summary, interval = run.summary(), intervals(run)["pass_rate"]
-    spread = f" ({interval[0]:.0%} to {interval[1]:.0%})" if interval else ""
-    when = run.record.started[5:16].replace("T", " ")
-    line = Text.assemble(
-        (f"{label:<7}", QUIET),
-        (percent(summary["pass_rate"]), "bold"),
-        plain(f"{spread}  {when}  {engine_names(summary)}", QUIET),
-    )
-    line.no_wrap, line.overflow = True, "ellipsis"
-    return line
+def _run_lines(label: str, run: ScoredRun, with_scope: bool) -> list[Text]:
+    summary, ends = run.summary(), intervals(run)
+    figures, when = flattened(summary), run.record.started[5:16].replace("T", " ")
+
+    def rate(key: str) -> Text:
+        spread = f" ({each[0]:.0%} to {each[1]:.0%})" if (each := ends[key]) else ""
+        return Text.assemble((percent(figures[key]), "bold"), (spread, QUIET))
+
+    about = plain(f"  {when}  {engine_names(summary)}", QUIET)
+    lines = [Text.assemble((f"{label:<7}", QUIET), rate("pass_rate"), about)]
+    if with_scope:
+        rates = (Text.assemble((f"{name} ", QUIET), rate(key)) for key, name in SCOPE_RATES.items())
+        lines.append(Text(" " * 7) + Text("  ").join(rates))
+    for line in lines:
+        line.no_wrap, line.overflow = True, "ellipsis"
+    return lines
 
 
 def _answer(run: ScoredRun, position: int | None, shared: Collection[object]) -> RenderableType:

@@ -6,12 +6,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from mtt_tui.config.options import RunOptions
-from mtt_tui.diagnosis.root_causes.finding import stored
+from mtt_tui.diagnosis.root_causes.finding import is_outdated, stored
 from mtt_tui.diagnosis.root_causes.search import wrong_answers
 from mtt_tui.engines.meter import Budget
 from mtt_tui.engines.registry import nlu_abilities
+from mtt_tui.experiments.nlu.explaining import explaining
 from mtt_tui.fixes.workspace import Applied
 from mtt_tui.model.errors import InputError
+from mtt_tui.runs.history import experiment_of
 from mtt_tui.ui import actions
 from mtt_tui.ui.changes import Changes
 from mtt_tui.ui.messages import JobStarted
@@ -23,8 +25,8 @@ from mtt_tui.ui.screens.launch import LaunchDialog, may_start
 from mtt_tui.ui.views.causes import CausesView
 from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, Progressed
-from mtt_tui.workflows.explain import Explain, why_not_explained
-from mtt_tui.workflows.probing import Probing, runs_here
+from mtt_tui.workflows.explain import why_not_explained
+from mtt_tui.workflows.probing import Probing, can_be_probed, runs_here
 from mtt_tui.workflows.reopening import unstored_secrets
 from mtt_tui.workflows.retrain import Retrain, set_up_again, why_not_trained
 from mtt_tui.workflows.trust import SetUp
@@ -64,7 +66,8 @@ class Explainer:
         run = self._state.run
         if not self._has_started_unasked and runs_here(run) and not self._why_not():
             self._has_started_unasked = True
-            if not stored(run, "explanation") and not run.unasked and wrong_answers(run):
+            is_due = not stored(run, "explanation") or is_outdated(run)
+            if is_due and can_be_probed(run) and not run.unasked and wrong_answers(run):
                 self._start(None)
 
     def stop(self) -> None:
@@ -81,7 +84,7 @@ class Explainer:
     async def _ask(self) -> None:
         app, run = app_of(self._screen), self._state.run
         budget: str | None = ""
-        if not runs_here(run):
+        if not (runs_here(run) or experiment_of(run.folder)):
             if not await may_start(app, SetUp.of_run(run.record.spec, run.record.options)):
                 return
             with app.keys_held():
@@ -95,7 +98,7 @@ class Explainer:
     def _start(self, budget: int | None) -> None:
         run = self._state.run
         flags = replace(unstored_secrets(run.record, self._flags), explain=True, budget=budget)
-        self._job = BackgroundJob(Explain(run.folder, flags))
+        self._job = BackgroundJob(explaining(run.folder, flags))
         self._screen.app.post_message(JobStarted(self._job))
         self._screen.run_worker(self._follow(self._job), group="explain")
 

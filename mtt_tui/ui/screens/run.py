@@ -13,9 +13,10 @@ from textual.widgets import Input, Static
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.diagnosis.query import is_failure
+from mtt_tui.fixes.workspace import Applied
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.effort import effort_rows
-from mtt_tui.reports.headline import caveats, score_line
+from mtt_tui.reports.headline import caveats, scope_line, score_line
 from mtt_tui.reports.styled import BAD, WARN, plain
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
@@ -37,6 +38,7 @@ from mtt_tui.ui.views.cases import CasesView
 from mtt_tui.ui.views.causes import CausesView
 from mtt_tui.ui.views.groups import GroupsView
 from mtt_tui.ui.views.tables import tabs_for, tabulate
+from mtt_tui.ui.views.thresholds import ThresholdsView
 from mtt_tui.ui.widgets.bars import KeyBar, TabLine
 from mtt_tui.ui.widgets.case_detail import Fact, labelled
 from mtt_tui.ui.widgets.run_header import RunHeader
@@ -46,6 +48,8 @@ from mtt_tui.workflows.run import UNSAVED
 
 SECONDS_BEFORE_SUSPECTING = 0.3
 MOST_PROBLEMS = 200
+
+View = CasesView | GroupsView | ThresholdsView
 
 
 class RunScreen(OrderlyScreen[None]):
@@ -64,8 +68,9 @@ class RunScreen(OrderlyScreen[None]):
         self.folder, self._job, self._flags, self._truth = folder, job, flags or RunOptions(), truth
         self._header = RunHeader()
         self._is_open = False
-        self._views: dict[str, CasesView | GroupsView] = {}
-        self._opened_from: CasesView | GroupsView | None = None
+        self._thresholds: ThresholdsView | None = None
+        self._views: dict[str, View] = {}
+        self._opened_from: View | None = None
         """The tab whose row narrowed the list of cases."""
         self.offer(actions.CLEAR_OR_BACK, self._go_back)
 
@@ -103,6 +108,8 @@ class RunScreen(OrderlyScreen[None]):
             title = VIEWS[key].title
             if key == "cause":
                 self._views[title] = self._causes = CausesView(state, title)
+            elif key == "confidence":
+                self._views[title] = self._thresholds = ThresholdsView(state, title)
             else:
                 self._views[title] = view = GroupsView(state, partial(tabulate, key), title)
                 if key == "suspect":
@@ -120,6 +127,14 @@ class RunScreen(OrderlyScreen[None]):
         self.offer(actions.CAUSES, show_causes, lambda: self._view is self._causes)
         self.offer(actions.NEXT_VIEW, partial(self._step, 1))
         self.offer(actions.PREVIOUS_VIEW, partial(self._step, -1))
+        self.offer(
+            actions.THRESHOLD, partial(changes.start, self._choose_threshold), lambda: not self._thresholds
+        )
+        if thresholds := self._thresholds:
+            # Here, since the screen's own arrows would take the keys before its tab.
+            self.offer(actions.TAB_TO_VIEW, partial(self._step, 1), lambda: not thresholds.is_on_a_threshold)
+            self.offer(actions.RAISE, partial(thresholds.move, 1), lambda: not thresholds.is_on_a_threshold)
+            self.offer(actions.LOWER, partial(thresholds.move, -1), lambda: not thresholds.is_on_a_threshold)
         changes.offer_undo_and_save()
         self.offer(actions.COMPARE, self._compare)
         self.offer(actions.ABOUT_RUN, self._show_about)
@@ -134,13 +149,13 @@ class RunScreen(OrderlyScreen[None]):
         self.app.post_message(RunClosed())
 
     @property
-    def _view(self) -> CasesView | GroupsView:
+    def _view(self) -> View:
         return self._views[self.tabs.current]
 
     def _run_changed(self, positions: Collection[int]) -> None:
         self._header.show(self.state)
         self._cases.take_changes(positions)
-        if isinstance(self._view, GroupsView):
+        if not isinstance(self._view, CasesView):
             self._view.catch_up()
         if not self.state.run.live:
             self._update_suspects()
@@ -174,13 +189,13 @@ class RunScreen(OrderlyScreen[None]):
         views = list(self._views.values())
         await self._go_to(views[(views.index(self._view) + step) % len(views)])
 
-    async def _go_to(self, view: CasesView | GroupsView) -> None:
+    async def _go_to(self, view: View) -> None:
         if self._opened_from is not None:
             self._opened_from = None
             self._cases.show_group("", None)
         await self._show(view)
 
-    async def _show(self, view: CasesView | GroupsView) -> None:
+    async def _show(self, view: View) -> None:
         self._view.display = False
         self.tabs.current = next(title for title, each in self._views.items() if each is view)
         self.tabs.refresh()
@@ -189,6 +204,21 @@ class RunScreen(OrderlyScreen[None]):
             await self.mount(view)
         view.enter()
         self.refresh_bindings()
+
+    async def _choose_threshold(self) -> Applied | None:
+        """A label that the header takes for out of scope becomes the reject intent first."""
+        workspace, applied = self.state.workspace, None
+        assert self._thresholds
+        with app_of(self).keys_held():
+            if label := self.state.run.unlearned_label():
+                settings = {"reject_intent": label["name"]}
+                rescoring = await asyncio.to_thread(workspace.rescored_with, settings)
+                applied = workspace.set_options(
+                    settings, f"the label {label['name']} is out of scope", rescoring
+                )
+            await self._go_to(self._thresholds)
+            await self._thresholds.go_to_threshold()
+        return applied
 
     def _show_about(self) -> None:
         self.app.push_screen(PageScreen("About this run", about_run(self.state.run)))
@@ -207,7 +237,7 @@ class RunScreen(OrderlyScreen[None]):
     async def _go_back(self) -> None:
         if not self._is_open:
             self.dismiss()
-        elif self._view.clear_filter() or (self._view is self._causes and await self._causes.go_up()):
+        elif self._view.clear_filter():
             pass
         elif self._opened_from is not None:
             await self._go_to(self._opened_from)
@@ -245,4 +275,4 @@ def about_run(run: ScoredRun) -> RenderableType:
     facts.append(("", ""))
     for problem in sorted(record.problems, key=lambda problem: problem.level)[:MOST_PROBLEMS]:
         facts.append((problem.level, plain(problem, BAD if problem.level == "error" else WARN)))
-    return Group("", score_line(summary), "", labelled(facts))
+    return Group("", score_line(summary), scope_line(summary), labelled(facts))

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mtt_tui.config.options import RunOptions
+from mtt_tui.engines.recorded import NOT_ASKABLE
+from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.outcomes import Status
 from mtt_tui.runs.database import holds_run
@@ -101,8 +103,13 @@ class RunFollower:
         screen.offer(
             actions.ASK_AGAIN,
             lambda: screen.run_worker(self._ask_again(), group="ask again", exclusive=True),
-            lambda: "The run is still going." if state.run.live else experiment_of(state.run.folder),
+            self._why_not_asked,
         )
+
+    def _why_not_asked(self) -> object:
+        if not nlu_abilities(self._run.record.spec).answers:
+            return NOT_ASKABLE
+        return "The run is still going." if self._run.live else experiment_of(self._run.folder)
 
     def follow(self, job: BackgroundJob | None) -> None:
         self.steering.take(job)

@@ -17,7 +17,7 @@ from textual.widgets import Static
 from mtt_tui.diagnosis.asked import with_places
 from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.diagnosis.root_causes.explanation import RootCause
-from mtt_tui.diagnosis.root_causes.kinds import Teaching
+from mtt_tui.diagnosis.root_causes.kind import Teaching
 from mtt_tui.fixes.change_list import Lesson
 from mtt_tui.fixes.disputes import DisputedSample, Topic, marked_as, topics_of
 from mtt_tui.fixes.remedies import add_as_samples, remedy_for, teach_values

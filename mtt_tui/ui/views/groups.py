@@ -24,7 +24,6 @@ from mtt_tui.text.names import apart
 from mtt_tui.text.names import fitted as fitted_names
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Acting, Action
-from mtt_tui.ui.orderly import app_of
 from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.widgets.case_list import case_row
 from mtt_tui.ui.widgets.filter_input import FilterInput
@@ -123,14 +122,6 @@ class GroupsView(Acting, Vertical):
         if self._version != self.state.run.version and not self._updating:
             self._updating = True
             self._update()
-
-    async def show_anew(self, cursor_on: str | None = None) -> None:
-        """For another table than the last. Keys wait for it."""
-        with app_of(self).keys_held(), self.field.prevent(FilterInput.Changed):
-            self.field.value, self._order = "", None
-            self._table = await asyncio.to_thread(self._work_out)
-        self._arrange(keep_cursor=False)
-        self.rows.move_to(next((at for at, group in enumerate(self._groups) if group.name == cursor_on), 0))
 
     def show_headline(self, text: str) -> None:
         self._table = replace(self._table, headline=text)

@@ -1,11 +1,8 @@
 """Lays a view out as a tab."""
 
-from collections.abc import Collection, Container, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 
-from rich.text import Text
-
-from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
+from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.reports.tables import ViewRow, cell_text, columns_of
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
@@ -13,32 +10,24 @@ from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.views.groups import Group, TabColumn, TabTable
 from mtt_tui.ui.wording import in_app
 
-BAR_WIDTH = 44
 _SURE_TO_FIT = 24
-_SHORT_TEXTS = ("kind", "band")
+_SHORT_TEXTS = ("kind",)
 _HIGH_IS_BAD = ("word_error_rate", "share")
 
 
 def tabs_for(run: ScoredRun) -> list[str]:
-    """The views that have something to say about this run. Root causes lead the tab of the causes."""
+    """The views that have something to say about this run. Root causes are in the tab of the causes."""
     return [key for key, view in VIEWS.items() if key != "root" and view.applies(run)]
 
 
-def tabulate(name: str, state: RunState, among: Container[int] | None = None) -> TabTable:
+def tabulate(name: str, state: RunState) -> TabTable:
     view = VIEWS[name]
-    table, headings = (
-        view.of(state.run, state.update_suspects, among),
-        dict(columns_of(view.in_tab or view.columns, state.run)),
-    )
+    table = view.of(state.run, state.update_suspects)
+    headings = dict(columns_of(view.in_tab or view.columns, state.run))
     columns = [_column(key, heading, table.entries) for key, heading in headings.items()]
-    groups = [_group(entry, headings) for entry in table.entries]
-    if {"right", "wrong"} <= headings.keys():
-        # A histogram, with its high end on top.
-        columns.append(TabColumn(""))
-        tallest = max((len(group.positions) for group in groups), default=0)
-        bars = (_bar(entry, tallest) for entry in table.entries)
-        groups = [replace(g, cells=[*g.cells, bar]) for g, bar in zip(groups, bars, strict=True)][::-1]
-    return TabTable(columns, groups, table.if_empty, table.headline)
+    return TabTable(
+        columns, [_group(entry, headings) for entry in table.entries], table.if_empty, table.headline
+    )
 
 
 def _column(key: str, heading: str, entries: Sequence[ViewRow]) -> TabColumn:
@@ -60,11 +49,3 @@ def _group(entry: ViewRow, keys: Collection[str]) -> Group:
 
 def _cell(entry: ViewRow, key: str) -> str:
     return entry.in_tab.get(key) or cell_text(entry.values, key)
-
-
-def _bar(entry: ViewRow, tallest: int) -> Text:
-    """Never empty for a count above nought."""
-    parts = (("✗", "wrong", BAD), ("█", "right", GOOD))
-    return Text.assemble(
-        *((mark * -(-entry.values[key] * BAR_WIDTH // tallest), tone) for mark, key, tone in parts)
-    )

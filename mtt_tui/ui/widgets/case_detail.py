@@ -164,7 +164,7 @@ def _background(state: RunState, position: int, width: int) -> Iterator[Fact]:
         yield "took", Text(took, QUIET)
     place = [f"{run.file_of(position)}, line {case.line}"]
     place += [f"speaker {case.speaker}"] if case.speaker else []
-    place += [f"{name} {cell}" for name, cell in case.columns if name != TRANSCRIBED]
+    place += [f"{name} {cell}" for name, cell in case.columns if name not in run.answer_columns]
     place += [run.parts[position]] if run.parts and run.parts[position] else []
     place += ["also a training sample"] if position in run.in_training else []
     yield "row", plain(" · ".join(place))

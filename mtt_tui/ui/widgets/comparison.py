@@ -40,7 +40,7 @@ def compared_parts(
     wrong: list[_Row] = []
     rest: list[_Row] = []
     rows = rest
-    for number, line in enumerate(utterance_lines(case.intent, verdict, rules, spelt_out)):
+    for number, line in enumerate(utterance_lines(case.expected_intents, verdict, rules, spelt_out)):
         # A field stays with its entity.
         rows = rows if not line.sign.strip() else wrong if line.sign == "✗" else rest
         sure = verdict.confidence if not number and not verdict.rejection else None

@@ -1,4 +1,4 @@
-"""The top of the run screen: two lines, and a third for a caveat that changes how to read them."""
+"""The top of the run screen: its name and scores, and a caveat that changes how to read them."""
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -6,7 +6,7 @@ from textual.containers import VerticalGroup
 from textual.widgets import Static
 
 from mtt_tui.model.summary import Summary
-from mtt_tui.reports.headline import Minor, caveats, engine_names, score_line
+from mtt_tui.reports.headline import Minor, caveats, engine_names, scope_line, score_line
 from mtt_tui.reports.styled import ACCENT, QUIET, WARN, plain
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import clock, counted, percent
@@ -15,6 +15,7 @@ from mtt_tui.ui.widgets.bars import TitleBar, progress_bar
 from mtt_tui.ui.wording import in_app
 
 _ROOMY = 130
+_NOTE_ROOM = 10
 
 
 class RunHeader(VerticalGroup):
@@ -23,7 +24,8 @@ class RunHeader(VerticalGroup):
     def compose(self) -> ComposeResult:
         self._title, self._scores = TitleBar(), Static(id="scores", classes="line")
         self._caveat = Static(id="caveat", classes="line")
-        yield from (self._title, self._scores, self._caveat)
+        self._scope = Static(id="scope", classes="line")
+        yield from (self._title, self._scores, self._scope, self._caveat)
 
     def on_resize(self) -> None:
         if self._state:
@@ -49,7 +51,11 @@ class RunHeader(VerticalGroup):
 
         notes = caveats(summary | {"not_asked": 0} if run.live else summary)
         weighty = next((note for note in notes if not isinstance(note, Minor)), None)
-        scores = score_line(summary)
+        scores, scope = score_line(summary), scope_line(summary)
+        if scope and scores.cell_len + scope.cell_len + _NOTE_ROOM <= width:
+            scores, scope = scores + "   " + scope, Text()
+        self._scope.display = bool(scope)
+        self._scope.update(scope, layout=False)
         if folded := len(notes) - bool(weighty):
             mark = Text.assemble(
                 (f"{counted(folded, 'more note' if weighty else 'note')}: ", WARN), ("i", f"bold {ACCENT}")

@@ -51,6 +51,7 @@ class StartText:
 def look_at(options: RunOptions, known: Preview | None) -> StartText:
     """Reads the truth file unless it is `known`, so it belongs in a thread."""
     body: RenderableType = lines(WELCOME, QUIET)
+    planned = None
     if options.truth:
         try:
             with read_as(in_force(options)[0]):
@@ -61,8 +62,11 @@ def look_at(options: RunOptions, known: Preview | None) -> StartText:
             )
         else:
             options = fitted(options, known)
-            body = _describe_truth(known, try_planning(options, known.truth))
-    settled, engines = in_force(options)
+            plan = try_planning(options, known.truth)
+            body = _describe_truth(known, plan)
+            # The file itself may have chosen the engine, and the mode.
+            planned = plan.options if isinstance(plan, RunPlan) and plan.recorded else None
+    settled, engines = in_force(planned or options)
     return StartText(
         options,
         settled.mode_in_force,

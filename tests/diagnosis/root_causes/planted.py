@@ -48,6 +48,27 @@ def flawed(text):
     return mtt.Prediction(text, intent, 0.9, answer.entities)
 
 
+def tripped_by_questions(text):
+    answer = right_answer(text)
+    return mtt.Prediction(text, "other" if text.endswith("?") else answer.intent, 0.9, answer.entities)
+
+
+def tripped_by_plain_questions(text):
+    """A filler in front hides a question from it, so most fillers put its failures right."""
+    is_plain = any(text.startswith(each[:5]) for sentences in SENTENCES.values() for each in sentences)
+    return tripped_by_questions(text) if is_plain else right_answer(text)
+
+
+def write_questions(count, seed=0, path="truth.tsv"):
+    """Gives the lines that end in a question mark."""
+    write_truth(count, seed, path)
+    header, *rows = Path(path).read_text().lower().replace(f"{TRIGGER} ", "").splitlines()
+    asked = set(random.Random(seed).sample(range(len(rows)), count // 10))
+    rows = [row.replace("\t", "?\t", at in asked) for at, row in enumerate(rows)]
+    Path(path).write_text("\n".join([header, *rows]) + "\n")
+    return {at + 2 for at in asked}
+
+
 def erring(share, seed=0):
     def interpret(text):
         chance, answer = random.Random(zlib.crc32(f"{seed} {text}".encode())), right_answer(text)

@@ -35,7 +35,6 @@ def test_every_change_leaves_each_entity_on_its_own_words(pieces):
     keeping = [*copy.with_fillers(), copy.unpunctuated(), copy.punctuated(), copy.without_possessives()]
     keeping += [
         copy.with_typo(Random(0)),
-        copy.after("well"),
         *(copy.without(t.text) for t in copy.free_words),
     ]
     respelt = [copy.in_lower_case(), copy.capitalised(), copy.with_digits(), copy.with_number_words()]

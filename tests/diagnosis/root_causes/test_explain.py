@@ -66,7 +66,8 @@ def test_probes_are_kept_and_enter_no_score(mtt, run):
     assert ASKED == []
     after = json.loads(Path(before["run"], "overview.json").read_text())
     assert lines_by_kind(after.pop("explanation")) == lines
-    assert after == {key: value for key, value in before.items() if key != "explanation"}
+    assert lines_by_kind({"root_causes": after.pop("causes")}) == lines
+    assert after == {key: value for key, value in before.items() if key not in ("explanation", "causes")}
 
 
 def test_a_budget_bounds_the_requests_and_the_next_call_goes_on(mtt, run):
@@ -106,12 +107,12 @@ def test_a_probe_without_an_answer_proves_nothing_and_is_asked_again(mtt, run, m
 
 def test_root_causes_lead_every_report(mtt, run, bench):
     told = mtt("explain").out
-    assert "One word pulls to another intent  proven" in told
+    assert f'"{planted.TRIGGER}" pulls to cancel  proven' in told
     assert f'It passes without "{planted.TRIGGER}"' in told
-    assert mtt("report").out.startswith("Root causes")
+    assert mtt("report").out.splitlines()[1].endswith("proven")
     folder = Path(run[0]["run"])
     for name in ("report.html", "summary.md"):
-        assert "Entity values that training never saw" in (folder / name).read_text()
+        assert "Values that no sample marks as such" in (folder / name).read_text()
     case = next(each for each in bench.cases(folder) if each["line"] in run[1]["surface_form"])
     assert case["root_cause"]["passes_as"] == case["transcription"].lower()
     rows = mtt("report", "--by", "root", "--json").json["rows"]

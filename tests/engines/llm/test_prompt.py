@@ -102,9 +102,16 @@ def test_the_reject_intent_is_the_one_that_is_scored(chat, bench, more, flags, r
 
 
 def test_an_intent_that_only_the_truth_has_is_named_and_not_sent(chat, bench):
+    bench.truth(("what is two plus two", "trivia"))
+    assert "trivia. If one means out of scope, name it with --reject-intent" in chat.run().err
+    assert "trivia" not in schema(chat.asked()[0])["intent"]["enum"]
+
+
+def test_the_models_rejection_is_right_for_the_truths_own_name_for_it(chat, bench):
     bench.truth(("what is two plus two", "oos"))
-    assert "oos. If one means out of scope, name it with --reject-intent" in chat.run().err
-    assert "oos" not in schema(chat.asked()[0])["intent"]["enum"]
+    chat.reply = completion({"intent": "NO_INTENT", "entities": []})
+    result = chat.run()
+    assert (result.json["scope"]["out_of_scope_recall"], "cannot answer" in result.err) == (1, False)
 
 
 def test_intents_alone_are_asked_for_where_only_they_are_scored(chat):

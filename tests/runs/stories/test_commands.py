@@ -175,3 +175,20 @@ def test_the_model_just_trained_is_the_one_tested_unless_nlu_is_needed(mtt):
 @pytest.mark.usefixtures("bikeshop")
 def test_only_the_stories_carry_the_note_about_policies(mtt):
     assert mtt("test", "--no-plot").out.count("not your Rasa policies") == 1
+
+
+def test_stories_that_fail_on_one_sentence_are_one_cause_that_quotes_it(mtt, bot, story):
+    def parse(body):
+        text = json.loads(body)["text"]
+        return parsed(text, "greet" if text.endswith("!") else "inform")
+
+    bot.routes["/model/parse"] = parse
+    turns = [
+        [{"user": text, "intent": "inform"}, {"action": "utter_ok"}] for text in ("fine", "check earnings!")
+    ]
+    path = story(turns[1], [*turns[0], *turns[1]], turns[0])
+    (cause,) = mtt("run", path, "--nlu-engine", f"rasa={bot.url}", "--json").json["causes"]
+    assert (cause["sentence"], cause["count"]) == ('"check earnings!": inform taken for greet', 2)
+    (root,) = mtt("explain", "--json").json["root_causes"]
+    assert (root["kind"], root["count"]) == ("surface_form", 2)
+    assert root["sentence"].startswith('"check earnings!": ')
