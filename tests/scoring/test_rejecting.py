@@ -61,7 +61,7 @@ def test_both_sides_stand_beside_the_pass_rate_everywhere(mtt, traffic):
     told = mtt(*traffic, "--threshold", 0.5, "--out", "b").out
     assert "in scope 50.0% of 2 right   out of scope 66.7% of 3 rejected" in told
     assert "out of scope 20.8-93.9%" in told
-    assert "Out of scope rejected" in Path("b/report.html").read_text()
+    assert "Out-of-scope recall" in Path("b/report.html").read_text()
     assert "in scope | out of scope" in Path("b/summary.md").read_text()
     assert "out of scope 0.0% of 3 rejected" in mtt("diff", "a", "b").out
     scope = mtt("diff", "a", "b", "--json").json["scope"]

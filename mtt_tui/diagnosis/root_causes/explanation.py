@@ -10,7 +10,7 @@ from mtt_tui.diagnosis.root_causes.kind import RootCauseKind
 from mtt_tui.diagnosis.root_causes.kinds import KINDS, SuspectTruth
 from mtt_tui.diagnosis.root_causes.robustness import robustness_facts
 from mtt_tui.diagnosis.root_causes.search import finding_of, wrong_answers
-from mtt_tui.diagnosis.suspects.suspicion import Suspicion
+from mtt_tui.diagnosis.suspects.suspicion import Suspicion, SuspicionKind
 from mtt_tui.diagnosis.symptoms.wording import commonest
 from mtt_tui.model.annotations import Json
 from mtt_tui.runs.scored import ScoredRun
@@ -94,13 +94,15 @@ def explanation_of(run: ScoredRun, suspects: Suspects | None = None) -> Explanat
 
 
 def root_cause_of(run: ScoredRun, position: int, suspects: Suspects) -> Finding | None:
-    """A doubt about the row counts where nothing is proven."""
+    """A doubt about the row counts where nothing is proven. A typo also explains a label with no sample."""
     finding = finding_of(run, position)
     if finding and finding.kind and finding.kind not in KINDS:
         finding = Finding(None, passes_as=finding.passes_as)
-    is_proven = finding and finding.kind and finding.evidence == "proven"
-    if position in suspects and not is_proven and run.wrong_answer(position):
-        return SuspectTruth.among(run, position, suspects[position]) or finding
+    doubts = suspects.get(position, ())
+    if doubts and finding and finding.kind and finding.evidence == "proven":
+        doubts = [doubt for doubt in doubts if doubt.kind is SuspicionKind.TYPO]
+    if doubts and run.wrong_answer(position):
+        return SuspectTruth.among(run, position, doubts) or finding
     return finding
 
 

@@ -46,9 +46,8 @@ class Turns:
                 found = explanation["cases"].get(str(index)) or {"kind": None}
                 if found["kind"] and index is not None:
                     said = quoted(self.run.cases[index].text)
-                    found = found | {
-                        "headline": f"{said}: {found['headline'] or found['reason'].rstrip('.')}"
-                    }
+                    why = found["headline"] or found["reason"].rstrip(".")
+                    found = found | {"headline": f"{said} is misread. {why}"}
                 findings[position] = found | {"answer": answer, "values": []}
         return as_stored(findings, explanation["probes"])
 

@@ -30,7 +30,7 @@ _RATES = {
     "actions": ("Action accuracy", "actions.accuracy"),
     "intent": ("Intent accuracy", "intent.accuracy"),
     "in scope": ("In-scope accuracy", "scope.in_scope_accuracy"),
-    "out of scope": ("Out of scope rejected", "scope.out_of_scope_recall"),
+    "out of scope": ("Out-of-scope recall", "scope.out_of_scope_recall"),
     "entity F1": ("Entity F1", "entities.f1"),
     "WER": ("Word error rate", "word_error_rate"),
     "CER": ("Character error rate", "word_error_rate"),

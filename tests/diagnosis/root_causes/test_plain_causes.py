@@ -40,6 +40,13 @@ def test_a_label_with_no_sample_is_named_unless_the_engine_knows_it():
     assert kinds([*rows, intent_row("bok", "bok")], training=TRAINING) == ["intent_confused"]
 
 
+def test_a_mistyped_label_is_put_down_to_the_truth(mtt, bench):
+    bench.truth(*((each.text, each.intent) for each in TRAINING), name="train.tsv")
+    bench.truth(("cancel it", "cancle"), *((f"cancel {n} times", "cancel") for n in range(6)))
+    (cause,) = mtt("run", "truth.tsv", "--train", "train.tsv", "--json").json["causes"]
+    assert cause["sentence"] == "The truth may be wrong: cancle → cancel"
+
+
 def test_a_large_one_is_said_first_and_is_no_suspect(mtt, bench):
     bench.truth(*((each.text, each.intent) for each in TRAINING), name="train.tsv")
     bench.truth(*((f"book {n} times", "JUNK") for n in range(6)), ("book 99", "book"))

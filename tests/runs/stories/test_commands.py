@@ -191,4 +191,4 @@ def test_stories_that_fail_on_one_sentence_are_one_cause_that_quotes_it(mtt, bot
     assert (cause["sentence"], cause["count"]) == ('"check earnings!": inform taken for greet', 2)
     (root,) = mtt("explain", "--json").json["root_causes"]
     assert (root["kind"], root["count"]) == ("surface_form", 2)
-    assert root["sentence"].startswith('"check earnings!": ')
+    assert root["sentence"].startswith('"check earnings!" is misread. ')
