@@ -194,9 +194,9 @@ class UnseenValue(RootCauseKind):
             return None
         original, swapped = failure.copy, self._new_values(failure.position)
         at_fault = [index for index in swapped if self._is_wrong(failure.verdict, original, index)]
-        if at_fault and at_fault != swapped and await failure.passes(self._swapped(original, at_fault)[0]):
+        if at_fault and at_fault != swapped and await failure.passes(self._swapped(failure, at_fault)[0]):
             swapped = at_fault
-        copies = self._swapped(original, swapped) if swapped else []
+        copies = self._swapped(failure, swapped) if swapped else []
         judged = [(await failure.judged(copy), copy) for copy in copies]
         passing = [copy for verdict, copy in judged if verdict.is_pass]
         if 2 * len(passing) > len(copies):
@@ -227,10 +227,13 @@ class UnseenValue(RootCauseKind):
     def _new_values(self, position: int) -> list[int]:
         return self.knowledge.new_values(self.knowledge.copy(position))
 
-    def _swapped(self, original: Copy, indexes: Sequence[int]) -> list[Copy]:
+    def _swapped(self, failure: Examination, indexes: Sequence[int]) -> list[Copy]:
+        original, verdict = failure.copy, failure.verdict
         copies = [original] * self.SWAPS
         for turn, index in enumerate(indexes):
-            if values := self.knowledge.known_values(original, index, self.SWAPS):
+            # A value that was found rightly is accused of the wrong intent alone.
+            neutral = verdict.intent_right is False and not self._is_wrong(verdict, original, index)
+            if values := self.knowledge.known_values(original, index, self.SWAPS, neutral=neutral):
                 # Two entities of one name get different values.
                 copies = [
                     c.with_value(index, *values[(n + turn) % len(values)]) for n, c in enumerate(copies)

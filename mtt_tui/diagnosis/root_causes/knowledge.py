@@ -77,11 +77,19 @@ class Knowledge:
             if self._values[entity.name] and self.is_new(entity, words) and copy.can_swap(index)
         ]
 
-    def known_values(self, copy: Copy, index: int, count: int) -> list[Value]:
-        """Common values that could replace one entity's, from samples of its intent if there are enough."""
+    def known_values(self, copy: Copy, index: int, count: int, *, neutral: bool = False) -> list[Value]:
+        """Common values that could replace one entity's, from samples of its intent if there are enough.
+
+        Those may give the intent away. `neutral` ones are in none of its samples, if there are any such.
+        """
         entities, compared = copy.case.entities or (), self.run.rules.value_text
         name, own = entities[index].name, {compared(words) for _, _, words in copy.values}
-        ranked = [text for text in self._commonest(name, copy.case.intent) if text not in own][: count + 2]
+        texts = self._commonest(name, copy.case.intent)
+        if neutral:
+            of_intent = self._counts[name, copy.case.intent]
+            others = (text for text, _ in self._counts[name, None].most_common() if text not in of_intent)
+            texts = list(islice(others, _COMMONEST)) or texts
+        ranked = [text for text in texts if text not in own][: count + 2]
         chosen = Random(ascii(copy.text)).sample(ranked, min(count, len(ranked)))
         return [self._values[name][text] for text in chosen]
 

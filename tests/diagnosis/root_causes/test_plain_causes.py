@@ -123,6 +123,23 @@ def test_a_value_inside_a_longer_one_of_training_is_not_unseen():
     assert explained(rows, training[:-1], planted.flawed) == {"unseen_value"}
 
 
+def test_a_value_is_not_blamed_because_others_give_the_intent_away():
+    booked, cancelled = planted.KNOWN[:5], planted.KNOWN[5:]
+    training = [(f"book a flight to {city}", "book", city) for city in booked]
+    training += [(f"cancel my trip to {city}", "cancel", city) for city in cancelled]
+    rows = [(f"book a seat to {planted.NEW[0]}", "book", planted.NEW[0])]
+
+    def booking_only(cities):
+        def engine(text):
+            intent = "book" if any(city in text for city in cities) else "cancel"
+            return replace(planted.right_answer(text), intent=intent)
+
+        return engine
+
+    assert explained(rows, training, booking_only(booked)) == set()
+    assert explained(rows, training, booking_only(planted.KNOWN)) == {"unseen_value"}
+
+
 def test_a_word_that_nothing_ties_to_the_wrong_intent_is_not_blamed():
     training = [
         (s.format("oslo") + end, intent, "oslo")
