@@ -43,7 +43,7 @@ async def take(folder: Path) -> None:
         await user.press("t")
         await user.sees("proven", seconds=120)
         save(user, folder / "causes.png")
-        await user.press("slash", *"never saw", "enter", "plus", "enter", "R")
+        await user.press("slash", *"no sample marks", "enter", "plus", "enter", "R")
         await user.sees("untouched", seconds=120)
         await without_notices(user)
         save(user, folder / "trial.png")

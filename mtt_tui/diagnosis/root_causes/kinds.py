@@ -410,7 +410,7 @@ class SuspectTruth(RootCauseKind):
     def among(cls, run: ScoredRun, position: int, suspicions: Sequence[Suspicion]) -> Finding | None:
         """A doubt about a row explains its failure only if the row would pass with it settled."""
         for each in suspicions:
-            if each.fix and run.judge_as(position, each.fix).is_pass:
+            if each.fix and not each.is_hint and run.judge_as(position, each.fix).is_pass:
                 change = f"{each.label} → {each.proposed}"
                 return Finding(
                     cls.key, "likely", each.reason, (change,), headline=f"{cls.sentence}: {change}"

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mtt_tui.diagnosis.nearest import NEIGHBOURS, Nearest, Neighbour
 from mtt_tui.diagnosis.suspects.suspicion import (
@@ -62,10 +63,9 @@ def confident_answers(evidence: Evidence, nearest: Nearest) -> Iterator[Finding]
             sure = "" if verdict.confidence is None else f" (confidence {verdict.confidence:.2f})"
             agreeing = f"{backing} of the {counted(len(neighbours), noun)}"
             reason = f"The engine says {verdict.intent}{sure}, like {agreeing}."
-            yield (
-                position,
-                other_intent(SuspicionKind.CONFIDENT, reason, evidence.cases[position], verdict.intent),
-            )
+            doubt = other_intent(SuspicionKind.CONFIDENT, reason, evidence.cases[position], verdict.intent)
+            # An engine is often sure and wrong where its samples are mixed.
+            yield position, replace(doubt, is_hint=backing < len(neighbours))
 
 
 def _confidence_bar(evidence: Evidence) -> float:

@@ -34,6 +34,8 @@ class Suspicion:
     """What is in doubt, and what it should perhaps be."""
     fix: Case | None = field(default=None, compare=False)
     """The row with that change."""
+    is_hint: bool = field(default=False, compare=False)
+    """Whether it is worth a look, but too weak to be given as the cause of a failure."""
 
 
 def other_intent(kind: SuspicionKind, reason: str, case: Case, intent: str | None) -> Suspicion:

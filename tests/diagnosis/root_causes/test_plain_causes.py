@@ -7,6 +7,7 @@ import pytest
 
 import mtt_tui
 from mtt_tui.diagnosis.causes import diagnose
+from mtt_tui.diagnosis.suspects.find import find_suspects
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.cases import Case
 from tests.diagnosis.answered import answer, answered_run, case, intent_row
@@ -45,6 +46,16 @@ def test_a_mistyped_label_is_put_down_to_the_truth(mtt, bench):
     bench.truth(("cancel it", "cancle"), *((f"cancel {n} times", "cancel") for n in range(6)))
     (cause,) = mtt("run", "truth.tsv", "--train", "train.tsv", "--json").json["causes"]
     assert cause["sentence"] == "The truth may be wrong: cancle → cancel"
+
+
+@pytest.mark.parametrize(("backing", "kind"), [(5, "suspect_truth"), (4, "intent_confused")])
+def test_a_sure_engine_puts_a_row_in_doubt_only_if_every_near_sample_agrees(backing, kind):
+    near = [case(f"drop my seat {'x' * n}y", "cancel" if n < backing else "pay") for n in range(5)]
+    wrong = (case("drop my seat now", "book"), replace(answer("drop my seat now", "cancel"), confidence=1.0))
+    run = answered_run([wrong, *PASSES * 20], training=[*TRAINING, *near])
+    suspects = find_suspects(run)
+    assert [each.kind for each in suspects[0]] == ["confident"]
+    assert [cause.kind for cause in diagnose(run, suspects).causes] == [kind]
 
 
 def test_a_large_one_is_said_first_and_is_no_suspect(mtt, bench):
