@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from mtt_tui.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mtt_tui.api.calls import check, diff, explain, open_run, run, run_async
-    from mtt_tui.api.results import Check, Diff, Run
+    from mtt_tui.api.calls import check, diff, explain, improve, open_run, run, run_async
+    from mtt_tui.api.results import Check, Diff, Improvements, Run
     from mtt_tui.model.answers import Entity, Prediction, Reading
     from mtt_tui.model.errors import EngineError, InputError, MttError, Problem
 
@@ -16,6 +16,7 @@ __all__ = [
     "Diff",
     "EngineError",
     "Entity",
+    "Improvements",
     "InputError",
     "MttError",
     "Prediction",
@@ -25,6 +26,7 @@ __all__ = [
     "check",
     "diff",
     "explain",
+    "improve",
     "open_run",
     "run",
     "run_async",

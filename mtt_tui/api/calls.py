@@ -6,7 +6,7 @@ import inspect
 import os
 import sys
 import threading
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
@@ -15,12 +15,13 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.api.results import Check, Diff, Run
+from mtt_tui.api.results import Check, Diff, Improvements, Run, as_written
 from mtt_tui.config.options import OPTIONS, RunOptions, checked_options
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.function import Function
 from mtt_tui.experiments.nlu.explaining import explaining
 from mtt_tui.formats.reading import read_as
+from mtt_tui.improving.job import Improve
 from mtt_tui.model.errors import InputError, MttError, os_error_words
 from mtt_tui.reports.diff import diff_runs
 from mtt_tui.runs.history import find_run
@@ -28,7 +29,7 @@ from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import did_you_mean
 from mtt_tui.workflows.check import check_file
 from mtt_tui.workflows.explain import Explain
-from mtt_tui.workflows.job import Listener
+from mtt_tui.workflows.job import Job, Listener
 from mtt_tui.workflows.plan import RunPlan
 from mtt_tui.workflows.report import findings_as_run
 from mtt_tui.workflows.run import NewRun
@@ -68,18 +69,19 @@ def explain(run: Place = "latest", **options: Any) -> Run:
     with _as_guest():
         folder, flags = find_run(os.fspath(run)), replace(flags, explain=True)
         job = _ExplainWith(folder, flags, function) if function else explaining(folder, flags)
-        # In a thread, so that it needs no signal of the caller's, and works inside a running loop.
-        with ThreadPoolExecutor(1) as pool:
-            work = pool.submit(
-                copy_context().run, job.run_to_end, Listener(), loop := asyncio.new_event_loop()
-            )
-            try:
-                work.result()
-            except KeyboardInterrupt:
-                loop.call_soon_threadsafe(job.stop)
-                raise
+        _perform(job)
     assert job.result
     return Run(job.result)
+
+
+def improve(
+    run: Place = "latest", *, apply: str | None = None, pipelines: Sequence[Place] = (), **options: Any
+) -> Improvements:
+    """Try changes and rank them, as `mtt improve` does. `apply` tries one kind, and saves it."""
+    flags = _function_and_flags(options)[1]
+    with _as_guest():
+        _perform(job := Improve(find_run(os.fspath(run)), flags, list(map(Path, pipelines)), apply))
+    return Improvements(as_written(job.as_json()))
 
 
 def diff(before: Place, after: Place) -> Diff:
@@ -105,6 +107,17 @@ def check(
     with _as_guest(), read_as(options):
         report = check_file(Path(file), options.audio, options.domain)
     return Check(report.as_json(), report.problems)
+
+
+def _perform(job: Job) -> None:
+    """In a thread, so that it needs no signal of the caller's, and works inside a running loop."""
+    with ThreadPoolExecutor(1) as pool:
+        work = pool.submit(copy_context().run, job.run_to_end, Listener(), loop := asyncio.new_event_loop())
+        try:
+            work.result()
+        except KeyboardInterrupt:
+            loop.call_soon_threadsafe(job.stop)
+            raise
 
 
 def _load(run: Place) -> ScoredRun:

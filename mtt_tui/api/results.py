@@ -25,7 +25,7 @@ class Run:
     def __init__(self, found: Findings) -> None:
         self._found = found
         self.folder: Path = found.run.folder
-        self.summary: Overview = _as_written(found.overview)
+        self.summary: Overview = as_written(found.overview)
         """The content of `overview.json`."""
         self.exit_status: int = exit_status(found.overview)
         """What `mtt run` would exit with."""
@@ -60,13 +60,19 @@ class Diff:
 
 
 @dataclass(frozen=True)
+class Improvements:
+    summary: dict[str, Json]
+    """What `mtt improve --json` prints."""
+
+
+@dataclass(frozen=True)
 class Check:
     summary: dict[str, Json]
     """What `mtt check --json` prints."""
     problems: tuple[Problem, ...]
 
 
-def _as_written(value: object) -> Any:
+def as_written(value: object) -> Any:
     """A copy in plain values, without our enumerations."""
     return json.loads(json.dumps(value))
 
@@ -74,4 +80,4 @@ def _as_written(value: object) -> Any:
 def _frame(rows: list[dict[str, Json]], columns: list[str] | None = None) -> "DataFrame":
     from pandas import DataFrame
 
-    return DataFrame(_as_written(rows), columns=columns)
+    return DataFrame(as_written(rows), columns=columns)

@@ -7,7 +7,7 @@ from mtt_tui.cli.output import print_note, print_problems
 from mtt_tui.cli.run_options import add_group, add_option
 from mtt_tui.config.options import OPTIONS
 from mtt_tui.formats.conversion.verified import TARGETS
-from mtt_tui.workflows.convert import convert
+from mtt_tui.workflows.convert import WORDSET, convert
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="a .tsv, .yml or .trsx file, or a folder (default: beside the input)",
     )
-    parser.add_argument("--to", choices=list(TARGETS), help="the format (default: by OUT's suffix, else tsv)")
+    parser.add_argument(
+        "--to",
+        choices=[*TARGETS, WORDSET],
+        help=f"the format (default: by OUT's suffix, else tsv); {WORDSET} is for a vocabulary, to use in Mix",
+    )
     add_option(parser, OPTIONS["excluded_only"], dest="excluded_utts_only", default=False)
     parser.add_argument(
         "--canonical", action="store_true", help="add values from the file's dictionaries or synonyms"

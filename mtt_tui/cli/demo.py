@@ -12,6 +12,8 @@ from mtt_tui.cli.output import print_note
 from mtt_tui.cli.run_options import add_run_options
 from mtt_tui.config.options import PATH_OPTIONS
 
+TRAFFIC = "flights/traffic.tsv"
+
 
 def sample_folder() -> Path:
     """Inside the package when installed from a wheel; beside it in a checkout."""
@@ -37,12 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-
     folder = copy_sample(args.folder and Path(args.folder))
     for name in PATH_OPTIONS:
         if value := getattr(args, name, None):
             setattr(args, name, Path(value).absolute())
-    args.truth = "flights/truth.tsv"
+    has_speech = args.mode not in (None, "nlu") or args.degrade or not (folder / TRAFFIC).exists()
+    args.truth = "flights/truth.tsv" if has_speech else TRAFFIC
     # The demo's files have no place among the user's recent ones.
     os.environ["MTT_STATE"] = str(folder / ".mtt")
     with chdir(folder):

@@ -19,6 +19,8 @@ from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
 from mtt_tui.engines.meter import Budget, BudgetSpent
 from mtt_tui.experiments.nlu.explaining import explaining
 from mtt_tui.fixes.remedies import remedy_for
+from mtt_tui.improving.learner import set_up_again
+from mtt_tui.improving.retrain import Retrain
 from mtt_tui.model.annotations import Json
 from mtt_tui.reports.diff import diff_runs
 from mtt_tui.reports.effort import amount
@@ -27,8 +29,7 @@ from mtt_tui.reports.styled import BAD, QUIET, plain
 from mtt_tui.runs.history import find_run
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, shown_path
-from mtt_tui.workflows.probing import runs_here
-from mtt_tui.workflows.retrain import Retrain, requests_of_a_try, set_up_again
+from mtt_tui.workflows.probing import requests_of_a_try, runs_here
 
 MOST_SHOWN = 12
 
@@ -128,11 +129,11 @@ def _print_explanation(
         ]
         if tried := entry.get("tried"):
             rows += [
+                ("Tried", f"{tried['change']}. {tried['verdict']}"),
                 (
-                    "Tried",
-                    f"{tried['change']}: {tried['fixed_of_those']:,} of these {tried['aimed_at']:,} pass.",
+                    "",
+                    f"Once taught, {tried['fixed_of_those']:,} of these {tried['aimed_at']:,} pass.",
                 ),
-                ("", tried["verdict"]),
                 ("", f"mtt diff {shown_path(run.folder)} {shown_path(Path(tried['after']))}"),
             ]
         if reason := entry.get("not_tried"):

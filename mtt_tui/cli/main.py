@@ -15,6 +15,7 @@ COMMANDS = {
     "resume": "finish a run, or ask again about some of its cases",
     "report": "write a run's reports again; show its causes, tables or cases",
     "explain": "find the root causes of a run's failures, and try their remedies",
+    "improve": "try changes on cases that they never saw, rank them, and save one",
     "diff": "compare two runs or two Rasa results: what was fixed, and what regressed",
     "check": "read and lint a file, without asking an engine",
     "draft": "draft a truth file from clips or unlabelled text, and review it",

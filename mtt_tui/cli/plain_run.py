@@ -45,6 +45,10 @@ class ProgressLine(Listener):
                 print_note(activity)
         self._activity, self._done = activity, done
 
+    def noted(self, sentence: str) -> None:
+        with suppress(OSError):
+            print_note(sentence)
+
     def found_problems(self, problems: Sequence[Problem]) -> None:
         _print_weightiest(problems)
 

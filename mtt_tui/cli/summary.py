@@ -1,5 +1,6 @@
 """The summary of a run, for a person or for a program."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from rich.text import Text
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, result_console
 from mtt_tui.cli.output import print_json
 from mtt_tui.diagnosis.query import is_failure
-from mtt_tui.diagnosis.symptoms.wording import SYMPTOM
+from mtt_tui.diagnosis.symptoms.wording import SYMPTOM, commonest
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import (
@@ -160,6 +161,10 @@ def _facts(found: Findings) -> Iterator[tuple[str, str]]:
     run, overview = found.run, found.overview
     if line := interval_line(overview):
         yield "95% CI", line
+    if listed := overview["vocabulary"]:
+        heard = f"heard {counted(listed['wrongly_heard'], 'time')} where not said"
+        which = f": {commonest(Counter(listed['words']))}" if listed["words"] else ""
+        yield "Words", f"{listed['count']:,} in the vocabulary, {heard}{which}"
     if on_text := overview["perfect_text"]:
         heard, perfect = percent(on_text["end_to_end_pass_rate"]), percent(on_text["pass_rate"])
         cases = counted(on_text["count"], "case")

@@ -173,6 +173,8 @@ class RunOptions:
     degrade: tuple[str, ...] | None = option(
         "what to test", "--degrade CONDITION", LIST, "phone, noise=DB or none; repeat it for a run of each",
         in_file=False)
+    vocabulary: Path | None = option(
+        "what to test", "--vocabulary FILE", PATH, "words that the recogniser should expect, one a line")
     scheduler: str | None = option(
         "what to test", "--scheduler ADDRESS", TEXT, "recognise speech on this Dask cluster",
         setting_of="asr.local", needs_trust=True)

@@ -12,6 +12,7 @@ from mtt_tui.config.spec import EVERY_ENTITY, RunSpec
 from mtt_tui.formats.audio.folder import default_audio_folder
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.registry import format_of
+from mtt_tui.formats.vocabulary import read_vocabulary
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import UserTurn
@@ -28,6 +29,7 @@ def resolve(layers: Layers, truth: Dataset) -> RunSpec:
         asr=choose_engine("asr", layers) if mode.uses_asr else None,
         train=_absolute(options.train or default_training(truth, options.model)),
         audio=audio_folder(options, truth).absolute() if mode.uses_asr else None,
+        phrases=read_vocabulary(options.vocabulary) if options.vocabulary and mode.uses_asr else (),
     )
 
 

@@ -75,6 +75,8 @@ class RunSpec:
     """Names the speech program, where the clips in `audio` were made from the transcriptions."""
     condition: str | None = None
     """How each clip is degraded before ASR hears it: `phone`, `noise=10`."""
+    phrases: tuple[str, ...] = ()
+    """What `--vocabulary` listed, so that a resumed run listens for the same."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """ASR or NLU: which words were misheard, which of those mattered, and how NLU does without them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -19,9 +19,11 @@ from mtt_tui.scoring.readings import chosen_reading
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.tally import rate
 from mtt_tui.text.respelling import texts
+from mtt_tui.text.spans import starts_of
 
 Slip = tuple[str, str]
 """A stretch of words as said and as heard. One side is `""` where words were dropped or added."""
+_SHORTEST_TELLING = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,44 @@ def slips_in(run: ScoredRun, position: int) -> list[Slip]:
             ops = list(group)
             slips.append((" ".join(said[ops[0][1] : ops[-1][2]]), " ".join(heard[ops[0][3] : ops[-1][4]])))
     return slips
+
+
+def shared_words(run: ScoredRun) -> dict[str, str]:
+    """For each misheard stretch, the word that it shares with others, so that they are one cause."""
+    if not isinstance(known := run.derived.get(WordError), dict):
+        errors = [error for error in word_errors_by_frequency(run) if error.said]
+        stretches = Counter(word for said in {error.said for error in errors} for word in set(said.split()))
+        counts = Counter(word for error in errors for word in error.said.split() * error.count)
+        known = dict[str, str]()
+        for words in (error.said.split() for error in errors):
+            telling = [word for word in words if len(word) >= _SHORTEST_TELLING] or words
+            if stretches[main := max(telling, key=counts.__getitem__)] > 1:
+                known[" ".join(words)] = main
+        run.derived[WordError] = known
+    return known
+
+
+def wrongly_heard(
+    phrases: Sequence[str], texts_heard: Iterable[tuple[str, str]], rules: Rules
+) -> Counter[str]:
+    """How often each phrase was heard more than it was said. Each pair is what was said, and heard."""
+    wanted = {phrase: texts(compared_words(phrase, phrase, rules)[0]) for phrase in phrases}
+    found = Counter[str]()
+    for pair in texts_heard:
+        said, heard = map(texts, compared_words(*pair, rules))
+        for phrase, words in wanted.items() if said != heard else ():
+            if words and words[0] in heard:
+                found[phrase] += max(len(starts_of(words, heard)) - len(starts_of(words, said)), 0)
+    return +found
+
+
+def vocabulary_json(run: ScoredRun) -> dict[str, Json] | None:
+    if not (phrases := run.record.spec.phrases):
+        return None
+    heard = zip(run.cases, (each.asr for each in run.answers), strict=True)
+    pairs = ((case.text, answer.text) for case, answer in heard if isinstance(answer, Transcript))
+    wrong = wrongly_heard(phrases, pairs, run.rules)
+    return {"count": len(phrases), "wrongly_heard": wrong.total(), "words": dict(wrong.most_common(20))}
 
 
 def responsible(

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from mtt_tui.diagnosis.asked import rated
 from mtt_tui.model.answers import Prediction
+from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.rasa_view import FALLBACK, beneath_fallback
 from mtt_tui.scoring.readings import accepts
+from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.tally import rate
 
 STOPS = (*(step / 100 for step in range(100)), 0.995, 0.999, 1.0)
@@ -59,6 +61,11 @@ class Answered:
     def accuracy(self, reject: float) -> float | None:
         return rate(self.split(reject).right + bisect_left(self._rejectable, reject), len(self))
 
+    @property
+    def best_threshold(self) -> float:
+        """The lowest of those that get the most intents right."""
+        return max(STOPS, key=lambda stop: (self.accuracy(stop) or 0, -stop))
+
     def between(self, low: float, high: float) -> list[Point]:
         return self.points[bisect_left(self._all, low) : bisect_left(self._all, high)]
 
@@ -81,12 +88,12 @@ class Suggestion(NamedTuple):
 class Curve:
     """Of the engine's own top intents, whatever threshold the run had."""
 
-    def __init__(self, run: ScoredRun) -> None:
-        rules, by_intent = run.rules, defaultdict[str | None, list[Point]](list)
+    def __init__(self, run: ScoredRun, rules: Rules, verdicts: Iterable[tuple[int, Verdict]]) -> None:
+        by_intent = defaultdict[str | None, list[Point]](list)
         self._version = run.version
         self.undone = 0
         """How many of Rasa's fallbacks stand here as the intent that was ranked beneath them."""
-        for position, verdict in rated(run):
+        for position, verdict in verdicts:
             case, answer = run.cases[position], run.answers[position].nlu
             if not (verdict.intent_classes and isinstance(answer, Prediction)):
                 continue
@@ -113,7 +120,7 @@ class Curve:
     def of(cls, run: ScoredRun) -> "Curve":
         curve = run.derived.get(cls)
         if not isinstance(curve, cls) or curve._version != run.version:
-            curve = run.derived[cls] = cls(run)
+            curve = run.derived[cls] = cls(run, run.rules, rated(run))
         return curve
 
     @property
@@ -130,7 +137,7 @@ class Curve:
         }
 
     def suggestion(self, aim: float = USUAL_AIM) -> Suggestion:
-        reject = max(STOPS, key=lambda stop: (self.every.accuracy(stop) or 0, -stop))
+        reject = self.every.best_threshold
         meeting = (stop for stop in STOPS if self.every.split(reject, stop).wrong <= aim * len(self.every))
         confirm = next(meeting, None)
         return Suggestion(reject, None if confirm is None else max(confirm, reject))

@@ -38,6 +38,8 @@ class EngineContext:
     """What a dialogue engine may learn from."""
     taught: Collection[str] = ()
     """While a fix is tried: the texts of the samples that it adds or changes."""
+    vocabulary: Sequence[str] = ()
+    """The words and phrases that a recogniser should expect."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,8 @@ class Abilities:
     """Whether it asks no server and runs no code that its settings name. Its requests then cost nothing."""
     answers: bool = True
     """False for answers that were recorded earlier, where nothing can be asked."""
+    takes_vocabulary: bool = False
+    """Whether it makes use of `context.vocabulary`."""
     takes_trsx: bool = False
     """Whether new samples reach its model as a TRSX, and not as Rasa's YAML."""
     thresholds: str = "mtt only scores with it: have the bot itself reject answers under {reject}."

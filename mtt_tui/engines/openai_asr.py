@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from mtt_tui.engines.base import AsrEngine, EngineInfo, Limits
+from mtt_tui.engines.base import Abilities, AsrEngine, EngineInfo, Limits
 from mtt_tui.engines.http_client import HttpClient, checked_url, refuse_secrets, shown_url
 from mtt_tui.engines.openai_api import SERVER_SETTINGS, checked_reply, is_openai, key_headers, route_url
 from mtt_tui.engines.settings import Setting
@@ -29,6 +29,7 @@ class OpenAiAsr(AsrEngine):
     TARGET = "url"
     limits = Limits(concurrency=4, timeout=60)
     names_its_model = False
+    ABILITIES = Abilities(takes_vocabulary=True)
 
     async def __aenter__(self) -> Self:
         settings = self.settings
@@ -38,7 +39,7 @@ class OpenAiAsr(AsrEngine):
         asked = settings["model"] or (_OPENAI_MODEL if is_openai(self._url) else _USUAL_MODEL)
         form = {
             "model": asked,
-            "prompt": settings["prompt"],
+            "prompt": " ".join(filter(None, (settings["prompt"], ", ".join(self.context.vocabulary)))),
             # The API takes two letters only; without them the model detects the language.
             "languages[]" if asked.startswith(_OPENAI_MODEL) else "language": language
             if len(language) == 2

@@ -40,6 +40,20 @@ class Pipeline:
     def of_engine(engine: EngineSpec) -> "Pipeline":
         return Pipeline(engine.title, engine.kind, redact(engine.flag), engine)
 
+    @staticmethod
+    def of_text(file: str | Path, text: str) -> "Pipeline":
+        keys = fields(compose_yaml(text, path := Path(file)), path)
+        if "engine" in keys:
+            read_local_config(text, path)
+            return Pipeline(path.stem, "local", text)
+        if any(key in keys for key in _RASA_KEYS):
+            return Pipeline(path.stem, "rasa", text)
+        raise InputError(
+            "this is not a training config. Rasa's has a `pipeline` or `policies`, and one for the built-in "
+            "baseline says `engine: local`.",
+            path,
+        )
+
     @property
     def is_config(self) -> bool:
         return self.kind in DIALOGUE_SUFFIXES
@@ -95,18 +109,7 @@ def load_pipelines(paths: Iterable[Path | str]) -> list[Pipeline]:
 
 
 def load_pipeline(path: Path) -> Pipeline:
-    text = read_text(path).text
-    keys = fields(compose_yaml(text, path), path)
-    if "engine" in keys:
-        read_local_config(text, path)
-        return Pipeline(path.stem, "local", text)
-    if any(key in keys for key in _RASA_KEYS):
-        return Pipeline(path.stem, "rasa", text)
-    raise InputError(
-        "this is not a training config. Rasa's has a `pipeline` or `policies`, and one for the built-in "
-        "baseline says `engine: local`.",
-        path,
-    )
+    return Pipeline.of_text(path, read_text(path).text)
 
 
 def choose_pipelines(configs: Sequence[Path], engine: EngineSpec | None) -> list[Pipeline]:

@@ -53,6 +53,9 @@ class Trainer:
     def require_ready(self) -> None:
         """Refuses, before any work, what could not be trained here. It starts and downloads nothing."""
 
+    def fetch(self) -> None:
+        """Downloads what the pipeline needs, so that a training cannot fail for want of it."""
+
     def engine(self, context: EngineContext) -> NluEngine:
         """An engine that learns `context.training` when it is entered."""
         assert self.pipeline.engine

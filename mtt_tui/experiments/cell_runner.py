@@ -15,6 +15,7 @@ from mtt_tui.experiments.cells import CellHandler
 from mtt_tui.experiments.executors import ClusterExecutor, Executor, Failure, ProcessExecutor, ThreadExecutor
 from mtt_tui.experiments.manifest import Cell, CellStatus, ExperimentStatus
 from mtt_tui.model.errors import EngineError
+from mtt_tui.runs.runner import gathered
 from mtt_tui.text.secrets import redact
 from mtt_tui.workflows.job import Listener
 
@@ -22,12 +23,15 @@ log = logging.getLogger(__name__)
 
 
 def default_jobs(subject: CellHandler, cluster: Any) -> int:
-    """One for each worker of the cluster; else for each core, as far as the memory goes."""
-    if cluster:
-        return max(len(cluster.nthreads()), 1)
+    """One for each worker of the cluster, if there is one."""
+    return max(len(cluster.nthreads()), 1) if cluster else local_jobs(subject.bytes_per_worker)
+
+
+def local_jobs(bytes_each: int) -> int:
+    """One for each core, as far as the memory goes."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return max(min(cores, memory // subject.bytes_per_worker), 1)
+    return max(min(cores, memory // bytes_each), 1)
 
 
 class CellRunner:
@@ -60,13 +64,7 @@ class CellRunner:
         with ExitStack() as closing:
             for executor, _ in lanes:
                 closing.callback(executor.close)
-            tasks = [asyncio.create_task(self._drain(executor, queue)) for executor, queue in lanes]
-            try:
-                await asyncio.gather(*tasks)
-            finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
+            await gathered(self._drain(executor, queue) for executor, queue in lanes)
 
     def _lanes(self, jobs: int, cluster: Any) -> list[tuple[Executor, deque[Cell]]]:
         cells = [cell for cell in self._cells if not self._status.of(cell.name).finished]

@@ -62,16 +62,23 @@ def folds(cases: Sequence[Case], count: int, seed: int, language: str = "en") ->
             f"There are more folds ({count}) than examples ({len(cases)}). Use fewer folds, or add examples."
         )
     kept, left_out = without_rare(cases, count, language)
+    return Folds(dealt(cases, kept, count, seed, language), left_out)
+
+
+def dealt(
+    cases: Sequence[Case], positions: Iterable[int], count: int, seed: int, language: str
+) -> list[Positions]:
+    """Those cases in `count` parts, as `folds` has them."""
     parts: list[list[int]] = [[] for _ in range(count)]
-    dealt: defaultdict[_Class, list[int]] = defaultdict(lambda: [0] * count)
-    groups = _same_text_groups(cases, kept, seed, language)
+    held: defaultdict[_Class, list[int]] = defaultdict(lambda: [0] * count)
+    groups = _same_text_groups(cases, positions, seed, language)
     # Dealing one intent at a time keeps the folds' sizes level too.
     for group in sorted(groups, key=lambda group: (-len(group), cases[group[0]].intent or "")):
-        _, _, fold = min(zip(dealt[cases[group[0]].intent], map(len, parts), range(count), strict=True))
+        _, _, fold = min(zip(held[cases[group[0]].intent], map(len, parts), range(count), strict=True))
         parts[fold] += group
         for position in group:
-            dealt[cases[position].intent][fold] += 1
-    return Folds([tuple(sorted(part)) for part in parts], left_out)
+            held[cases[position].intent][fold] += 1
+    return [tuple(sorted(part)) for part in parts]
 
 
 def without_rare(cases: Sequence[Case], least: int, language: str = "en") -> tuple[Positions, dict[str, int]]:

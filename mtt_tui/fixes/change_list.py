@@ -1,12 +1,12 @@
 """What a run's journal adds up to: its one list of changes, and how much of them the files hold."""
 
 import json
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mtt_tui.config.options import OPTIONS
+from mtt_tui.fixes.lesson import Lesson
 from mtt_tui.fixes.workspace import FILE_NAME, Journal, JournalEntry
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.cases import Case
@@ -14,32 +14,10 @@ from mtt_tui.runs import codec
 from mtt_tui.runs.marks import KnownMark
 from mtt_tui.runs.scored import ScoredRun
 
-SampleChange = tuple[Case, Case]
-"""A sample as it is and as it will be. A new one was `deleted`, and one that goes will be."""
 SETTINGS = ("reject_intent", "threshold", "confirm_threshold")
 """The options that can be changed in an open run."""
 LESSONS_NAME = "lessons.jsonl"
 """Where format 1 kept the changes to the training data. It is only read."""
-
-
-@dataclass(frozen=True, slots=True)
-class Lesson:
-    title: str
-    added: tuple[Case, ...] = ()
-    changed: tuple[SampleChange, ...] = ()
-
-    @property
-    def rows(self) -> list[SampleChange]:
-        return [*self.changed, *((replace(case, deleted=True), case) for case in self.added)]
-
-
-def merged(lessons: Iterable[Lesson]) -> Lesson:
-    """Of two changes to one sample, the later holds."""
-    each = list(lessons)
-    changed = {repr(old): (old, new) for lesson in each for old, new in lesson.changed}
-    added = {(case.text, case.intent): case for lesson in each for case in lesson.added}
-    rows = tuple((old, new) for old, new in changed.values() if old != new)
-    return Lesson("; ".join(lesson.title for lesson in each), tuple(added.values()), rows)
 
 
 @dataclass(slots=True)
@@ -110,7 +88,7 @@ class ChangeList:
                 self._marks(entry)
             case "settings":
                 self.steps.append(Change("settings", entry["title"], settings=self.in_force.settings))
-                self.in_force.settings = self.in_force.settings | self._read_settings(entry)
+                self.in_force.settings = self.in_force.settings | checked_settings(entry["settings"])
             case "lesson":
                 self._lesson(entry)
             case "undo":
@@ -132,8 +110,7 @@ class ChangeList:
         self._take({"kind": "lessons_saved"} if entry["kind"] == "saved" else entry)
 
     def _lesson(self, entry: JournalEntry) -> None:
-        changed = tuple((codec.case_from(old), codec.case_from(new)) for old, new in entry["changed"])
-        lesson = Lesson(entry["title"], tuple(map(codec.case_from, entry["added"])), changed)
+        lesson = Lesson.read(entry)
         self.steps.append(Change("lesson", lesson.title, lesson=lesson))
 
     def _row(self, entry: JournalEntry) -> None:
@@ -170,7 +147,9 @@ class ChangeList:
         self.saved.cases.update(self._cases(entry))
         self.saved.marks.update(self._read_marks(entry))
         self.saved.rules = entry.get("rules", self.saved.rules)
-        self.saved.settings = self._read_settings(entry) if "settings" in entry else self.saved.settings
+        self.saved.settings = (
+            checked_settings(entry["settings"]) if "settings" in entry else self.saved.settings
+        )
         self.copy = Path(entry["copy"]) if entry.get("copy") else self.copy
 
     def _set_cases(self, cases: dict[int, Case]) -> None:
@@ -186,14 +165,6 @@ class ChangeList:
 
     def _read_marks(self, entry: JournalEntry) -> dict[int, KnownMark | None]:
         return {self._position(at): mark and KnownMark(*mark) for at, mark in entry.get("marks", {}).items()}
-
-    def _read_settings(self, entry: JournalEntry) -> dict[str, Json]:
-        """They reach the user's `mtt.toml`, so a run from elsewhere must not bring any others."""
-        settings: dict[str, Json] = entry["settings"]
-        for name, value in settings.items():
-            if name not in SETTINGS or not (value is None or OPTIONS[name].kind.accepts(value)):
-                raise ValueError(name)
-        return settings
 
     def _position(self, written: Json) -> int:
         return range(len(self._as_run)).index(int(written))
@@ -213,6 +184,14 @@ class Batch:
     @property
     def effect(self) -> str:
         return "Result: " + ", ".join(f"{count:,} {word}" for word, count in self.outcomes.items()) + "."
+
+
+def checked_settings(settings: dict[str, Json]) -> dict[str, Json]:
+    """They reach the user's `mtt.toml`, so a run from elsewhere must not bring any others."""
+    for name, value in settings.items():
+        if name not in SETTINGS or not (value is None or OPTIONS[name].kind.accepts(value)):
+            raise ValueError(name)
+    return settings
 
 
 def holds_lesson(journal: Path) -> bool:

@@ -9,7 +9,8 @@ from pathlib import Path
 from mtt_tui.config.options import ScoringOptions
 from mtt_tui.diagnosis.asked import require_utterances
 from mtt_tui.fixes.accept import Acceptor
-from mtt_tui.fixes.change_list import Batch, ChangeList, Lesson, merged
+from mtt_tui.fixes.change_list import Batch, ChangeList
+from mtt_tui.fixes.lesson import Lesson, merged
 from mtt_tui.fixes.rule_hints import suggest_rule
 from mtt_tui.fixes.training_files import plan_saving
 from mtt_tui.fixes.truth_file import local_truth
@@ -82,6 +83,11 @@ class RunWorkspace(Workspace):
     def lesson(self) -> Lesson:
         """All the unsaved changes to the training data, as one."""
         return merged(self._edits.lessons)
+
+    @property
+    def times_taught(self) -> int:
+        """How many lessons have been saved from this run."""
+        return len(self._edits.saved_lessons)
 
     @property
     def unsaved_edits(self) -> int:
@@ -261,8 +267,9 @@ class RunWorkspace(Workspace):
         return Applied(f"{title}.", self._commit({"kind": "marks", "title": title, "marks": marks}))
 
     def teach(self, lesson: Lesson) -> Applied:
-        entry = {"kind": "lesson", "title": lesson.title, "added": lesson.added, "changed": lesson.changed}
-        return Applied(f"{lesson.title}. R tries the fix.", self._commit(entry))
+        entry = {"kind": "lesson", **lesson.as_stored()}
+        advice = " R tries the fix." if lesson.rows or lesson.entries else ""
+        return Applied(f"{_sentence(lesson.title)}.{advice}", self._commit(entry))
 
     def drop_lessons(self) -> Applied:
         return Applied("The fix is dropped. No file was changed.", self._commit({"kind": "drop"}))
@@ -289,9 +296,11 @@ class RunWorkspace(Workspace):
             try:
                 edits = self._saver.plan(as_tsv=as_tsv)
             except InputError as error:
-                return _with_loss(plan_saving(self.run, self.lesson), f"The edits stay unsaved. {error}")
+                return _with_loss(
+                    plan_saving(self.run, self.lesson, self.truth), f"The edits stay unsaved. {error}"
+                )
             try:
-                lessons = plan_saving(self.run, self.lesson)
+                lessons = plan_saving(self.run, self.lesson, self.truth)
             except InputError as error:
                 if not edits.files:
                     raise

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable
 
-from mtt_tui.fixes.change_list import merged, saved_lessons
+from mtt_tui.fixes.change_list import saved_lessons
+from mtt_tui.fixes.lesson import merged
 from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.cases import Case

@@ -4,21 +4,19 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path
 
-from mtt_tui.config.project_file import FILE_NAME, find_project_file, read_project_file
 from mtt_tui.fixes.change_list import ChangeList
 from mtt_tui.fixes.known import known_keys
+from mtt_tui.fixes.set_up_files import Settings, project_file, settings_change
 from mtt_tui.fixes.truth_file import TruthFile
-from mtt_tui.fixes.workspace import FileChange, SavePart, SavePlan, content_change, file_change
+from mtt_tui.fixes.workspace import FileChange, SavePart, SavePlan, content_change, file_change, free_name
 from mtt_tui.formats.adjmap import has_rule, with_rule, without_rule
 from mtt_tui.formats.changes import Changes
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.load import language_notes
 from mtt_tui.formats.registry import TABLE, format_of
 from mtt_tui.formats.rewriting import as_held, rewritten
-from mtt_tui.formats.syntax.toml import with_value
 from mtt_tui.formats.table.known import KnownFile, format_known, known_path, read_known
 from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.model.annotations import Json
@@ -212,21 +210,9 @@ class Saver:
     def settings_part(self) -> SavePart | None:
         if not (settings := self._unsaved_settings()):
             return None
-        config = self._run.record.options.config
-        is_own = (
-            config
-            and config.suffix == ".toml"
-            and config.is_file()
-            and self._truth == self._run.record.spec.truth
-        )
-        path = (config if is_own else find_project_file(self._truth)) or self._truth.parent / FILE_NAME
-        file = read_text(path) if path.exists() else None
-        if file:
-            read_project_file(path)
-        raw = file.raw if file else ""
-        for name, value in settings.items():
-            raw = with_value(raw, ("run", name), value)
-        return self._part(file_change(path, file, raw), settings=self._edits.in_force.settings)
+        keyed: Settings = {("run", name): value for name, value in settings.items()}
+        change = settings_change(project_file(self._run, self._truth), keyed)
+        return self._part(change, settings=self._edits.in_force.settings)
 
     def _known_part(self) -> SavePart | None:
         run, marks, path = self._run, self._unsaved_marks(), known_path(self._truth)
@@ -246,14 +232,6 @@ class Saver:
         known.marks.update({keys[p]: mark for p, mark in (moved | marks).items() if mark})
         raw = format_known(known, file.newline if file else "\n")
         return self._part(None if known.marks == before else file_change(path, file, raw), marks=marks)
-
-
-def free_name(truth: Path, suffix: str, word: str, *, plain_first: bool = True) -> Path:
-    """Beside the truth: `NAME.tsv`, else `NAME.edited.tsv`, else that with a number."""
-    stem = truth.name if truth.is_dir() else truth.stem.removesuffix(".trsx")
-    endings = chain(([""] if plain_first else []), [f".{word}"], (f".{word}-{number}" for number in count(2)))
-    paths = (truth.parent / f"{stem}{ending}{suffix}" for ending in endings)
-    return next(path for path in paths if not os.path.lexists(path))
 
 
 def _on_disk(source: str, truth: Path) -> Path:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from io import FileIO
+from itertools import chain, count
 from pathlib import Path
 from typing import ClassVar
 
@@ -177,6 +178,14 @@ def content_change(content: NewContent, rows: Sequence[tuple[Case, Case]]) -> Fi
     return FileChange(
         path, before, after, _diff(before, after), False, old, new, tuple(rows), interim=interim
     )
+
+
+def free_name(truth: Path, suffix: str, word: str, *, plain_first: bool = True) -> Path:
+    """Beside the truth: `NAME.tsv`, else `NAME.edited.tsv`, else that with a number."""
+    stem = truth.name if truth.is_dir() else truth.stem.removesuffix(".trsx")
+    endings = chain(([""] if plain_first else []), [f".{word}"], (f".{word}-{number}" for number in count(2)))
+    paths = (truth.parent / f"{stem}{ending}{suffix}" for ending in endings)
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def write_plan(plan: SavePlan, record: Callable[[JournalEntry], None]) -> str:

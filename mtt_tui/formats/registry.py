@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mtt_tui.formats.decoding import TextFile
     from mtt_tui.formats.packages import Package
     from mtt_tui.model.cases import Case
-    from mtt_tui.model.dataset import Dataset, Halves
+    from mtt_tui.model.dataset import Dataset, Entry, Halves
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +54,8 @@ class Format:
     """Whether it holds some samples out of training, and so is its own training data."""
     append: "Callable[[TextFile, Sequence[Case]], str] | None" = None
     """The raw text with new samples. Without it, those go to a file of their own."""
+    append_entries: "Callable[[TextFile, Sequence[Entry]], str] | None" = None
+    """The raw text with new lines in its dictionaries."""
     layout: Layout | None = None
     how_to_exclude: str = ""
     """With `has_excluded`: what an excluded sample has, and then how to get one."""
@@ -152,6 +154,7 @@ FORMATS = [
         split=_code("mix.rewrite:split_project"),
         has_excluded=True,
         append=_code("mix.rewrite:append_samples"),
+        append_entries=_code("mix.rewrite:append_entries"),
         layout=Layout(_code("archives:read_project_in"), (("*.trsx",), ("*.trsx.xml",)), in_folders=False),
         how_to_exclude='excluded="true". Exclude some in Mix',
     ),

@@ -14,7 +14,7 @@ from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.table.annotation import format_annotation
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.cases import Case
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.dataset import Dataset, Entry
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.language import language_code
 
@@ -50,7 +50,9 @@ class Revision(NamedTuple):
     """As it will be read."""
 
 
-def rewritten(dataset: Dataset, changes: Changes, added: Sequence[Case] = ()) -> Revision:
+def rewritten(
+    dataset: Dataset, changes: Changes, added: Sequence[Case] = (), entries: Sequence[Entry] = ()
+) -> Revision:
     """Raises `InputError` if the files cannot take the changes. Each new case is `as_held`."""
     path, own, lost = dataset.path, format_of(dataset), list[str]()
     rewrite, append = own.rewrite, own.append
@@ -59,7 +61,10 @@ def rewritten(dataset: Dataset, changes: Changes, added: Sequence[Case] = ()) ->
 
     def revised(file: TextFile) -> TextFile:
         file = replace(file, raw=rewrite(file, changes)) if changes else file
-        return replace(file, raw=append(file, added)) if added and append else file
+        file = replace(file, raw=append(file, added)) if added and append else file
+        return (
+            replace(file, raw=own.append_entries(file, entries)) if entries and own.append_entries else file
+        )
 
     if path.is_dir():
         from mtt_tui.formats.rasa.load import nlu_files, read_rasa_files
@@ -91,7 +96,10 @@ def rewritten(dataset: Dataset, changes: Changes, added: Sequence[Case] = ()) ->
         contents, read = [NewContent(path, data, new)], read_archive(new, path)
     _check_reads_back(read, dataset, changes, added)
     changed = [content for content in contents if content.new != content.old]
-    return Revision(changed, lost, replace(dataset, cases=read.cases, originals=read.originals))
+    lexicon = read.lexicon if entries else dataset.lexicon
+    return Revision(
+        changed, lost, replace(dataset, cases=read.cases, originals=read.originals, lexicon=lexicon)
+    )
 
 
 def _with_raw(files: Sequence[TextFile], texts: Sequence[str]) -> list[TextFile]:

@@ -4,14 +4,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import reduce
 from pathlib import Path
+from typing import NamedTuple
 
-from mtt_tui.model.annotations import Json
+from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.errors import Problem
 from mtt_tui.model.stories import Domain, Rule, Story, StoryFormat
 
 DataFormat = str
 """The name of an entry of `formats.registry`: `tsv`, `trsx`, `rasa-yaml`."""
+
+
+class Entry(NamedTuple):
+    """A line of a list entity's dictionary."""
+
+    dictionary: str
+    literal: str
+    value: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +40,33 @@ class Lexicon:
         """Every literal and value that it names."""
         pairs = [pair for table in (self.synonyms, *self.dictionaries.values()) for pair in table.items()]
         return {text for texts in (*pairs, *self.lookups.values()) for text in texts if text}
+
+    def dictionary_of(self, entity: Annotation) -> str | None:
+        """The list that it takes its values from, if any."""
+        names = lineage(entity.chain or entity.name, self.is_a)
+        return next((name for name in names if self.dictionaries.get(name)), None)
+
+    def entry_for(self, entity: Annotation, words: str) -> Entry | None:
+        """What its list lacks, for these words to be one of its values."""
+        name, value = self.dictionary_of(entity), entity.stated_value or words
+        if not (name and words and isinstance(value, str)):
+            return None
+        is_listed = words.casefold() in map(str.casefold, self.dictionaries[name])
+        return None if is_listed else Entry(name, words, value)
+
+    def plus(self, entries: Iterable[Entry]) -> "Lexicon":
+        dictionaries = {name: dict(own) for name, own in self.dictionaries.items()}
+        for name, literal, value in entries:
+            dictionaries.setdefault(name, {}).setdefault(literal, value)
+        return replace(self, dictionaries=dictionaries)
+
+
+def lineage(chain: str, is_a: Mapping[str, str]) -> list[str]:
+    """The entities whose words and values `chain` takes, from its innermost name to the most general."""
+    names = [chain.rpartition(":")[2]]
+    while (parent := is_a.get(names[-1])) and parent not in names:
+        names.append(parent)
+    return names
 
 
 @dataclass(frozen=True, slots=True)

@@ -76,6 +76,7 @@ class Overview(Summary):
 
     rasa: NotRequired[dict[str, Json]]
     intervals: dict[str, dict[str, float] | None]
+    vocabulary: dict[str, Json] | None
     perfect_text: dict[str, Json] | None
     value_overlap: dict[str, Json] | None
     coverage: dict[str, Json] | None

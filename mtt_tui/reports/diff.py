@@ -23,9 +23,9 @@ Pair = tuple[int, int]
 DIFF_FORMAT = 1
 SIGNIFICANCE = 0.05
 _EFFORT = ("latency", "tokens", "cost", "repeats")
-LEANS_TO_WORSE = (
-    "Any retraining flips some cases. Where failures were picked to be taught, the rest lean to worse."
-)
+TRIAL = "trial"
+_MOST_NOISE = 0.05
+"""The share of passes that retraining alone is taken to break at most. About 3% was measured."""
 
 
 def pair_cases(before: Sequence[Case], after: Sequence[Case]) -> list[Pair]:
@@ -89,10 +89,7 @@ class Flips(NamedTuple):
     cases: int
     fixed: int
     regressed: int
-
-    @property
-    def p_value(self) -> float:
-        return mcnemar(self.fixed, self.regressed)
+    p_value: float = 1.0
 
     @property
     def sentence(self) -> str:
@@ -101,14 +98,14 @@ class Flips(NamedTuple):
             return f"Nothing fixed or regressed in {counted(self.cases, 'case')}."
         counts = f"{fixed:,} fixed, {regressed:,} regressed"
         is_sure = ", and unlikely by chance" if self.p_value < SIGNIFICANCE else ""
-        return f"{counts}: {self._direction}{is_sure} ({self._p_text})."
+        return f"{counts}: {self._direction}{is_sure} ({p_words(self.p_value)})."
 
     @property
     def brief(self) -> str:
         """The verdict, for beside the counts."""
         if not (self.fixed or self.regressed):
             return "no change" if self.cases else "no verdict"
-        return f"{self._direction} ({self._p_text})"
+        return f"{self._direction} ({p_words(self.p_value)})"
 
     @property
     def _direction(self) -> str:
@@ -116,11 +113,11 @@ class Flips(NamedTuple):
             return "this could be chance"
         return "better" if self.fixed > self.regressed else "worse"
 
-    @property
-    def _p_text(self) -> str:
-        if (p_value := self.p_value) >= SIGNIFICANCE:
-            return f"p = {p_value:.2g}"
-        return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
+
+def p_words(p_value: float) -> str:
+    if p_value >= SIGNIFICANCE:
+        return f"p = {p_value:.2g}"
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +142,10 @@ class RunDiff:
     """The later run's positions of the compared cases whose text or values have entered the training data."""
     unsteady: Sequence[Pair] = ()
     """Flipped, as they also do between the repeats of one run. They count in the verdict alone."""
+    passed_before: frozenset[int] = frozenset()
+    """The later run's positions of the compared cases that passed in the earlier one."""
+    trial: Json = None
+    """Where the later run is a tried fix of the earlier: its fair trial, whose `sentence` is the verdict."""
 
     @property
     def _flipped(self) -> tuple[list[Pair], list[Pair]]:
@@ -161,9 +162,26 @@ class RunDiff:
     @property
     def untouched(self) -> Flips:
         """The cases that were not taught. They alone tell whether the model got better."""
-        cases, fixed, regressed = self.of_taught
+        cases, fixed, regressed, _ = self.of_taught
         all_fixed, all_regressed = map(len, self._flipped)
-        return Flips(self.compared - cases, all_fixed - fixed, all_regressed - regressed)
+        flips = Flips(self.compared - cases, all_fixed - fixed, all_regressed - regressed)
+        is_leaning = self.taught and flips.regressed > flips.fixed
+        return flips._replace(p_value=self._chance_of_loss(flips) if is_leaning else mcnemar(*flips[1:3]))
+
+    def _chance_of_loss(self, untouched: Flips) -> float:
+        """Retraining flips as many cases each way, but teaching takes failures out of the count.
+
+        So chance is taken to fix only as many as the share of failures that is left. Where few are left,
+        that says little. A loss then still counts if it outweighs all that luck could have fixed.
+        """
+        from scipy.special import bdtr
+
+        passes = len(self.passed_before - self.taught)
+        failures_left = (untouched.cases - passes) / (self.compared - len(self.passed_before) or math.inf)
+        share = min(failures_left / (failures_left + passes / (len(self.passed_before) or 1) or 1), 0.5)
+        in_proportion = 2 * float(bdtr(untouched.fixed, untouched.fixed + untouched.regressed, share))
+        lucky = untouched.fixed + min(self.of_taught.fixed, math.ceil(_MOST_NOISE * passes))
+        return min(in_proportion, mcnemar(min(lucky, untouched.regressed), untouched.regressed))
 
     @property
     def is_worse(self) -> bool:
@@ -184,13 +202,15 @@ class RunDiff:
 
     @property
     def _verdict(self) -> str:
+        if self.trial:
+            return str(self.trial["sentence"])
         if not self.paired:
             return "The runs have no case in common."
         if not self.compared:
             return f"No case {'is scored' if self.unscored else 'has an answer'} in both runs."
         if not self.taught:
             return self.untouched.sentence
-        cases, fixed, regressed = self.of_taught
+        cases, fixed, regressed, _ = self.of_taught
         taught = (
             f"{counted(cases, 'case was', 'cases were')} taught ({fixed:,} fixed, {regressed:,} regressed)"
         )
@@ -240,6 +260,7 @@ class RunDiff:
             },
             **{key: {"before": before[key], "after": after[key]} for key in _EFFORT},
             "scope": {"before": _scope_json(self.before), "after": _scope_json(self.after)},
+            "trial": self.trial,
             "verdict": self.verdict_sentence,
             "caveats": self.caveats,
             "lines": {
@@ -294,12 +315,17 @@ def diff_runs(before: ScoredRun, after: ScoredRun) -> RunDiff:
         unscored=len(pairs) - len(scored),
         taught=frozenset(taught_cases(before, after) & {new for _, new in set(scored) - set(unanswered)}),
         unsteady=unsteady,
+        passed_before=frozenset(new for old, new in set(scored) - set(unanswered) if outcome(before, old)),
+        trial=_trial_of(before, after),
     )
     if (fixed or regressed) and any(map(_may_vary_unmeasured, (before, after))):
         diff.caveats.append("A language model may answer otherwise each time. --repeat 3 measures how often.")
-    if diff.taught and diff.is_worse:
-        diff.caveats.append(LEANS_TO_WORSE)
     return diff
+
+
+def _trial_of(before: ScoredRun, after: ScoredRun) -> Json:
+    is_its_try = after.folder.absolute().parent.parent == before.folder.absolute()
+    return after.store.load(TRIAL) if is_its_try else None
 
 
 def outcome(run: ScoredRun, position: int) -> bool | None:

@@ -54,6 +54,7 @@ def _metrics() -> Metrics:
         "drafted": dict.fromkeys((PROPOSED, CONFIRMED, CORRECTED), 0),
         "skipped_rows": 0,
         "training_overlap": {"count": 0, "without": main},
+        "vocabulary": {"count": 0, "wrongly_heard": 0},
         "perfect_text": {
             "count": 0,
             **dict.fromkeys(("pass_rate", "intent_accuracy")),

@@ -10,7 +10,7 @@ from mtt_tui.diagnosis.intervals import intervals_json
 from mtt_tui.diagnosis.root_causes.explanation import Explanation
 from mtt_tui.diagnosis.root_causes.finding import stored
 from mtt_tui.diagnosis.root_causes.robustness import robustness_json
-from mtt_tui.diagnosis.speech import on_perfect_text
+from mtt_tui.diagnosis.speech import on_perfect_text, vocabulary_json
 from mtt_tui.diagnosis.suspects.find import find_suspects
 from mtt_tui.diagnosis.suspects.suspicion import Suspicion
 from mtt_tui.diagnosis.symptoms.wording import Cause
@@ -52,6 +52,7 @@ def findings(run: ScoredRun, gates: GateCheck | None = None, *, analyse: bool = 
         **run.summary(),  # type: ignore[typeddict-item]  # mypy asks for the optional key too.
         "intervals": intervals_json(run),
         "perfect_text": on_perfect_text(run),
+        "vocabulary": vocabulary_json(run),
         "value_overlap": value_overlap(run),
         "coverage": _coverage_json(run),
         "causes": [cause_json(run, cause) for cause in diagnosis.causes[:MOST_CAUSES]] if analyse else None,

@@ -53,7 +53,8 @@ _ABSENT: dict[type, dict[str, Any]] = {
     RunRecord: _nulls("git_commit nlu asr in_training", command="", mtt_version="", truth_digest=""),
     RunOptions: _nulls(" ".join(OPTIONS)),
     RunSpec: _nulls("nlu asr train audio adjmap domain channel limit voice condition", mode=Mode.NLU)
-    | {"excluded_only": False, "blame": True, "use_asr_results": True, "e2e": False, "more_train": ()},
+    | {"excluded_only": False, "blame": True, "use_asr_results": True, "e2e": False, "more_train": ()}
+    | {"phrases": ()},
     ScoringOptions: asdict(ScoringOptions()),
     Case: _nulls(
         "intent entities story", speaker="", audio="", line=0, source="", occurrence=0, excluded=False
@@ -75,7 +76,7 @@ _ABSENT: dict[type, dict[str, Any]] = {
 }
 # The spec is written in full, but for the engines and files that a run does not have.
 _LEFT_OUT = _ABSENT | {
-    RunSpec: _nulls("nlu asr train audio adjmap domain voice condition"),
+    RunSpec: _nulls("nlu asr train audio adjmap domain voice condition", phrases=()),
     ScoringOptions: {},
 }
 
@@ -237,6 +238,7 @@ _spec = reader(
     RunSpec,
     mode=Mode,
     more_train=each(Path),
+    phrases=tuple,
     scoring=reader(ScoringOptions, **{name: tuple for name in OPTIONS if OPTIONS[name].kind is LIST}),
     **dict.fromkeys(("nlu", "asr"), reader(EngineSpec)),
     **dict.fromkeys(PATH_OPTIONS, Path),

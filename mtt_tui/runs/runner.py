@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from mtt_tui.config.spec import RunSpec
 from mtt_tui.engines.base import AsrEngine, DialogueEngine, NluEngine
@@ -26,6 +27,7 @@ from mtt_tui.text.secrets import redact
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 ASKED_ALONE = 40
 """So many cases come before the first batch, since a share of a batch's time is no latency."""
 
@@ -40,15 +42,19 @@ class Task:
     """An earlier answer to the transcription, for whichever stage turns out to need one."""
 
 
-async def run_workers(work: Callable[[], Coroutine[None, None, None]], count: int) -> None:
-    """Runs copies of one worker at once. The first error ends them all, and is raised as it is."""
-    workers = [asyncio.create_task(work()) for _ in range(count)]
+async def gathered(work: Iterable[Coroutine[None, None, T]]) -> list[T]:
+    """Runs them at once. The first error ends them all, and is raised as it is."""
+    tasks = list(map(asyncio.create_task, work))
     try:
-        await asyncio.gather(*workers)
+        return await asyncio.gather(*tasks)
     finally:
-        for worker in workers:
-            worker.cancel()
-        await asyncio.wait(workers)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def run_workers(work: Callable[[], Coroutine[None, None, None]], count: int) -> None:
+    await gathered(work() for _ in range(count))
 
 
 class Runner:

@@ -97,13 +97,14 @@ ABOUT_EXPERIMENT = Action("i", "info", "Show the conclusions and the curves in f
 # A run
 ASK_AGAIN = Action("r", "ask again", "Resume, or ask again about this row, the failures or the errors",
                    "A fold's model is gone. Resume its experiment instead.")
-TRY_FIX = Action("R", "try the fix", "Retrain on the changed samples, run again and compare",
+TRY_FIX = Action("R", "try the fix", "Retrain on the changed samples, and judge that on other cases",
                  "The training data has no change yet. Make one with + or T, on a cause or a case.", place=-4)
 EXPLAIN = Action("X", "root causes", "Probe the engine for the root causes of the failures")
 CAUSES = Action("t", "causes", "Group the failures by cause",
                 "These are the causes. b goes back to the cases.", place=-2)
 THRESHOLD = Action("O", "threshold", "Choose a threshold for what is out of scope",
                    "Thresholds are for NLU on utterances.")
+IMPROVE = Action("I", "improve", "Try changes on cases that they never saw, and rank them", place=-2)
 NEXT_VIEW = Action("right,tab", "view", "Go to the next view", place=-1, shown_as="←→", priority=True)
 PREVIOUS_VIEW = Action("left,shift+tab", "", "Go to the previous view", priority=True)
 COMPARE = Action("v", "compare", "Compare with another run")
@@ -156,6 +157,12 @@ LOWER_FAR = Action("shift+left", "", "Lower the threshold by 0.1")
 CHOOSE_AIM = Action("enter", "aim", "Choose an aim, and take the thresholds that meet it", place=-3)
 OPEN_MISTAKES = Action("enter", "its mistakes", "List the cases that this threshold gets wrong", place=-3)
 KEEP_THRESHOLDS = Action("s", "keep in mtt.toml", "Score with these thresholds, and keep them", place=-4)
+
+# The Improve tab, and the samples of a change
+KEEP_OPTION = Action("s", "keep and save", "Make this change, look at it, and save it", place=-4)
+TAKE_OPTION = Action("plus", "go through it", "Go through the change, and make it without saving", place=-2)
+STOP_TRYING = Action("c", "stop", "Stop trying; what is done so far is kept", _NOT_RUNNING, place=-4)
+LEAVE_OUT = Action("space,D,delete", "leave out", priority=True)
 
 # The training samples behind a failure
 SETTLE = Action("a", "all like this", "Label the other samples as this one is", place=-3)

@@ -17,6 +17,7 @@ _KEYS = {
     r"Review(?: them)? with: mtt draft .+": "Press d to review them.",
     r"If it means out of scope, give --reject-intent .+": "Out of scope? Press O.",
     r"choose a threshold with mtt report --by confidence": "press O to choose a threshold",
+    r"mtt improve tries": "I tries",
     r"`mtt explain` tests": "X tests",
     r"with --force": "with the key f",
     r"To save, press s in: mtt open \S+": "To save them, open that run with h and press s.",

@@ -1,5 +1,6 @@
-"""Turning any supported file into a truth TSV, Rasa YAML or TRSX."""
+"""Turning any supported file into a truth TSV, Rasa YAML or TRSX, and a vocabulary into a wordset."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,10 @@ from mtt_tui.formats.conversion.verified import TARGETS, converted
 from mtt_tui.formats.files import require_writable, write_atomically
 from mtt_tui.formats.load import load_dataset, only_excluded
 from mtt_tui.formats.registry import DATA_SUFFIXES
+from mtt_tui.formats.vocabulary import as_wordset, read_vocabulary
 from mtt_tui.model.errors import InputError, Problem
+
+WORDSET = "wordset"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +34,12 @@ def convert(
     overwrite: bool = False,
     to: str | None = None,
 ) -> Conversion:
-    """`to` is a key of `TARGETS`. Without it the target's suffix decides, and else it is a TSV."""
+    """`to` is `WORDSET` or a key of `TARGETS`. Without it the target's suffix decides, else it is a TSV."""
+    if to == WORDSET:
+        wordset, target = as_wordset(read_vocabulary(source)), _target(source, target, ".wordset.json")
+        refuse_replacing(source, target, overwrite=overwrite)
+        write_atomically(target, json.dumps(wordset, indent=2, ensure_ascii=False) + "\n")
+        return Conversion(target, ())
     kind = TARGETS[_kind(target, to)]
     with as_a_run_reads(source):
         dataset = load_dataset(source)

@@ -71,7 +71,7 @@ class Engines:
 async def open_engines(
     spec: RunSpec, training: Dataset | None, progress: Progress, bot: Bot | None = None
 ) -> AsyncIterator[Engines]:
-    context = EngineContext(spec.scoring.language, training, progress, bot)
+    context = EngineContext(spec.scoring.language, training, progress, bot, vocabulary=spec.phrases)
     if spec.mode.uses_bot:
         async with _open_bot(spec, context) as dialogue:
             yield Engines(None, None, dialogue)

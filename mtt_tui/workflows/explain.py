@@ -15,10 +15,9 @@ from mtt_tui.runs.effort import SPENT, spending_recorded
 from mtt_tui.runs.history import experiment_of
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.workflows.job import Job, Listener
-from mtt_tui.workflows.probing import RUN_AGAIN, Probing, require_probeable
+from mtt_tui.workflows.probing import RUN_AGAIN, Probing, requests_of_a_try, require_probeable
 from mtt_tui.workflows.reopening import reopened, require_same, respecified
 from mtt_tui.workflows.report import findings_as_run, write_reports
-from mtt_tui.workflows.retrain import requests_of_a_try
 
 
 class Explain(Job):

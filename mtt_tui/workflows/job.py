@@ -19,6 +19,10 @@ class Listener:
     def progressed(self, activity: str, done: float | None) -> None:
         """Reading, training, downloading or loading. Called from any thread."""
 
+    def noted(self, sentence: str) -> None:
+        """Something to be read, which the next step must not wipe out."""
+        self.progressed(sentence, None)
+
     def found_problems(self, problems: Sequence[Problem]) -> None:
         pass
 

@@ -10,7 +10,7 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.config.rasa_project import training_half, with_project_model
 from mtt_tui.config.resolve import resolve, resolve_stories
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.engines.registry import engine_class, nlu_abilities
+from mtt_tui.engines.registry import abilities_of, engine_class, nlu_abilities
 from mtt_tui.engines.voices import voice_of
 from mtt_tui.formats.adjmap import parse_adjmap
 from mtt_tui.formats.audio.degrading import UNCHANGED, conditions_in
@@ -98,6 +98,10 @@ def _plan_cases(options: RunOptions, truth: Dataset) -> RunPlan:
         raise InputError("--degrade changes the clips, and this run has none. Give --mode asr+nlu or asr.")
     if spec.asr and not spec.voice and spec.asr.kind != TRANSCRIBED:
         _require_audio(spec, truth, cases)
+    if spec.asr and spec.phrases and not abilities_of("asr", spec.asr).takes_vocabulary:
+        message = f'the ASR engine "{spec.asr.title}" takes no vocabulary, so this one is not used.'
+        problems += (Problem("warning", message, str(layers.options.vocabulary)),)
+        spec = replace(spec, phrases=())
     abilities, recorded = nlu_abilities(spec), tuple[Answers, ...]()
     if not abilities.answers:
         spec, cases, recorded, unread = read_recording(spec, layers.options, cases)

@@ -45,6 +45,14 @@ def runs_here(run: ScoredRun) -> bool:
     return nlu_abilities(run.record.spec).runs_here
 
 
+def requests_of_a_try(run: ScoredRun, *, by_folds: bool = True) -> int:
+    """To the run's own engine. A model that mtt trains answers on this machine, and so takes none."""
+    if not nlu_abilities(run.record.spec).is_prompted:
+        return 0
+    # On the transcription too, where ASR heard something else.
+    return sum((1 + by_folds) * bool(answers.nlu) + bool(answers.nlu_on_text) for answers in run.answers)
+
+
 class Probing:
     def __init__(self, run: ScoredRun, options: RunOptions, budget: Budget) -> None:
         self._run, self._budget = run, budget
@@ -66,7 +74,7 @@ class Probing:
     def announce(self, listener: Listener, then: int = 0) -> None:
         if not runs_here(self._run):
             advice = " --budget N bounds them." if self._budget.left is None else ""
-            listener.progressed(self.notice(then) + advice, None)
+            listener.noted(self.notice(then) + advice)
 
     async def perform(self, engines: Engines, runner: Runner, listener: Listener, *, is_fresh: bool) -> bool:
         """Whether every probe was answered. `is_fresh` says that this engine has just answered the run."""

@@ -15,12 +15,12 @@ from mtt_tui.config.options import RunOptions
 from mtt_tui.diagnosis.root_causes.explanation import explanation_of
 from mtt_tui.diagnosis.root_causes.kinds import UnseenValue
 from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
-from mtt_tui.fixes.change_list import merged
+from mtt_tui.fixes.lesson import merged
 from mtt_tui.fixes.remedies import remedy_for
+from mtt_tui.improving.retrain import Retrain
 from mtt_tui.reports.diff import diff_runs
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.workflows.job import Listener
-from mtt_tui.workflows.retrain import Retrain
 from tests.benchmarks.suspects import answered_run
 from tests.benchmarks.targets import Figure, report
 

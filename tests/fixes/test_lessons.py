@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from mtt_tui.fixes.change_list import Lesson
 from mtt_tui.fixes.disputes import marked_as
+from mtt_tui.fixes.lesson import Lesson
 from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.fixes.training_files import plan_saving, training_with
 from mtt_tui.formats.load import load_dataset

@@ -18,9 +18,9 @@ from mtt_tui.diagnosis.root_causes.set_up_kinds import (
     TooFewSamples,
     UnreadValue,
 )
-from mtt_tui.diagnosis.speech import responsible, slips_in
+from mtt_tui.diagnosis.speech import responsible, shared_words, slips_in
 from mtt_tui.diagnosis.suspects.suspicion import Suspicion
-from mtt_tui.diagnosis.symptoms.wording import instead, quoted
+from mtt_tui.diagnosis.symptoms.wording import VOCABULARY_ADVICE, instead, quoted
 from mtt_tui.formats.audio.flaws import WORDINGS, Flaw, flaw_sentence
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.cases import covers
@@ -156,7 +156,7 @@ class SurfaceForm(RootCauseKind):
 class Misheard(RootCauseKind):
     key = "misheard"
     sentence = "ASR mishears words that matter"
-    remedy = "Add the words to the recogniser's vocabulary."
+    remedy = f"Add the words to {VOCABULARY_ADVICE}."
     heading = "Heard"
 
     def of_speech(self, position: int, heard: Transcript, verdict: Verdict) -> Finding | None:
@@ -167,6 +167,7 @@ class Misheard(RootCauseKind):
         )
         (said, _), *others = slips or [("", "")]
         subjects = tuple(instead(heard or None, said or None) for said, heard in slips)
+        said = shared_words(self.run).get(said, said)
         headline = f"ASR mishears {quoted(said)}" if said and not others else ""
         return Finding(self.key, "proven", reason, subjects, case.text, headline=headline)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 
 from mtt_tui.diagnosis.recordings import flaw_of
-from mtt_tui.diagnosis.speech import Slip, responsible, slips_in
+from mtt_tui.diagnosis.speech import Slip, responsible, shared_words, slips_in
 from mtt_tui.diagnosis.symptoms.wording import FOLLOWING, LATER, NEVER_SEEN, Fault, Pattern, instead, quoted
 from mtt_tui.diagnosis.unseen import never_seen
 from mtt_tui.model.annotations import Annotation
@@ -57,7 +57,9 @@ class FaultFinder:
             )
         elif verdict.mode is Mode.ASR:
             slips = slips_in(self._run, position)
-            yield from self._recording(position) or (_slip_fault(position, slip, None) for slip in slips)
+            yield from self._recording(position) or (
+                _slip_fault(self._run, position, slip, None) for slip in slips
+            )
             if not (slips or self._recording(position)):
                 yield self._asr_failure(position)
         elif verdict.blame == "asr":
@@ -88,7 +90,7 @@ class FaultFinder:
             yield from spoilt
             return
         slips = responsible(slips_in(self._run, position), entities, intent_right, self._run.rules)
-        yield from (_slip_fault(position, slip, entity) for slip, entity in slips.items())
+        yield from (_slip_fault(self._run, position, slip, entity) for slip, entity in slips.items())
         if not slips:
             heard = self._run.answers[position].asr
             example = quoted(heard.text) if isinstance(heard, Transcript) else ""
@@ -171,11 +173,12 @@ class FaultFinder:
         return sum(found) < INDEPENDENT_SHARE * len(found)
 
 
-def _slip_fault(position: int, slip: Slip, entity: str | None) -> Fault:
+def _slip_fault(run: ScoredRun, position: int, slip: Slip, entity: str | None) -> Fault:
     said, heard = slip
     if not said:
         return Fault(position, Pattern("inserted", (quoted(heard),)))
-    symptom, example = Pattern("misheard", (quoted(said),)), instead(heard or None, said)
+    symptom = Pattern("misheard", (quoted(shared_words(run).get(said, said)),))
+    example = instead(heard or None, said)
     if entity is None:
         return Fault(position, symptom, example)
     return Fault(position, Pattern("misheard_entity", (entity,)), example, symptom)

@@ -12,6 +12,7 @@ from mtt_tui.model.annotations import Json
 
 SYMPTOM = "symptom"
 THRESHOLD_ADVICE = "choose a threshold with mtt report --by confidence"
+VOCABULARY_ADVICE = "the recogniser's vocabulary: mtt improve tries that"
 EXAMPLES_LISTED = 6
 LONGEST_QUOTE = 40
 NEVER_SEEN = "Never seen in training"
@@ -121,13 +122,13 @@ WORDINGS = {
         "{0} has the wrong {1}", "Check how this field is resolved, and that the truth writes it that way."
     ),
     "misheard": SymptomWording(
-        "ASR mishears {0}", "Add it to the recogniser's vocabulary, or teach NLU what is heard.", "Heard"
+        "ASR mishears {0}", f"Teach NLU what is heard, or add it to {VOCABULARY_ADVICE}.", "Heard"
     ),
     "inserted": SymptomWording(
         "ASR adds {0}", "Listen to the clips: the transcription may leave it out.", "Heard"
     ),
     "misheard_entity": SymptomWording(
-        "ASR mishears values of {0}", "Add the entity's values to the recogniser's vocabulary.", "Heard"
+        "ASR mishears values of {0}", f"Add the entity's values to {VOCABULARY_ADVICE}.", "Heard"
     ),
     "asr_formatting": SymptomWording(
         "NLU trips on how ASR writes the right words",

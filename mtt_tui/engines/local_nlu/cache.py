@@ -35,12 +35,8 @@ def cached_model(
     links = []
 
     def earlier(inputs: Iterable[object]) -> NluModel | None:
-        """Each half's link leads to the last model that had that half."""
-        key = hashlib.sha256(ascii([__version__, ALGORITHM_VERSION, *inputs]).encode()).hexdigest()
-        links.append(path.with_name(f"{key}{_HALF}"))
-        with suppress(InputError):
-            return load_model(links[-1], progress).model
-        return None
+        links.append(link := _half_link(inputs))
+        return _behind(link, progress)
 
     packed = pack_model(train_model(dataset, settings, progress, earlier))
     # Without a cache the next run is slower, and that is all.
@@ -51,6 +47,23 @@ def cached_model(
             link.symlink_to(path.name)
         _drop_least_used(path.parent)
     return packed
+
+
+def with_same_half(inputs: Iterable[object]) -> NluModel | None:
+    """An `Earlier` that only reads the cache."""
+    return _behind(_half_link(inputs), no_progress)
+
+
+def _half_link(inputs: Iterable[object]) -> Path:
+    """It leads to the last model that had that half."""
+    key = hashlib.sha256(ascii([__version__, ALGORITHM_VERSION, *inputs]).encode()).hexdigest()
+    return cache_folder() / "nlu" / f"{key}{_HALF}"
+
+
+def _behind(link: Path, progress: Progress) -> NluModel | None:
+    with suppress(InputError):
+        return load_model(link, progress).model
+    return None
 
 
 def _key(dataset: Dataset, settings: TrainingSettings) -> str:

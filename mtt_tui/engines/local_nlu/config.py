@@ -55,6 +55,13 @@ def read_local_config(text: str, path: Path) -> TrainingSettings:
     return replace(settings, intent_cost=_cost(intents["cost"], path)) if "cost" in intents else settings
 
 
+def with_minilm(settings: TrainingSettings) -> str:
+    """The text of a config that adds the embeddings to these settings."""
+    language = f"language: {settings.language}\n" if settings.language else ""
+    cost = f"  cost: {settings.intent_cost:g}\n" if settings.intent_cost != 1 else ""
+    return f"engine: local\n{language}intents:\n  embeddings: {MINILM}\n{cost}"
+
+
 def read_dialogue_config(text: str, path: Path) -> DialogueSettings:
     return _dialogue(_sections(text, path).get("dialogue"), path)
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from mtt_tui.config.spec import EngineSpec
+from mtt_tui.config.spec import EngineSpec, RunSpec
 from mtt_tui.engines.base import Abilities, EngineContext, EngineInfo, NluEngine, Progress
 from mtt_tui.engines.local_nlu.config import SUFFIX, TrainingSettings
-from mtt_tui.engines.pipelines import Pipeline
+from mtt_tui.engines.pipelines import DEFAULT_PIPELINE, Pipeline, RasaAccess, load_pipeline
 from mtt_tui.engines.settings import Setting
 from mtt_tui.engines.training import ConfigTrainer, TrainableNlu, Trained, TrainedModel
 from mtt_tui.formats.decoding import read_text
@@ -36,6 +36,18 @@ class BaselineTrainer(ConfigTrainer):
 
     NLU_SUFFIX = SUFFIX
 
+    @classmethod
+    def of_run(cls, spec: RunSpec) -> Self:
+        assert spec.nlu
+        path = spec.nlu.path(given) if (given := spec.nlu.settings.get("pipeline")) else None
+        return cls(replace(load_pipeline(path) if path else DEFAULT_PIPELINE, engine=spec.nlu), RasaAccess())
+
+    def fetch(self) -> None:
+        if self.pipeline.local_settings().embeddings:
+            from mtt_tui.engines.local_nlu.embeddings import load_embeddings
+
+            load_embeddings()
+
     def require_ready(self) -> None:
         if self.pipeline.local_settings().embeddings:
             from mtt_tui.engines.local_nlu.embeddings import check_installed
@@ -46,16 +58,16 @@ class BaselineTrainer(ConfigTrainer):
         return super().engine(context) if self.pipeline.engine else _OfConfig(self.pipeline, context)
 
     def train_and_ask(self, training: Dataset, texts: Sequence[str], progress: Progress) -> Trained:
+        from mtt_tui.engines.local_nlu.cache import with_same_half
         from mtt_tui.engines.local_nlu.model_file import model_digest
         from mtt_tui.engines.local_nlu.training import train_model
 
-        # Not through the cache: a fold's model is used once, and would push out those that are used again.
-        model = train_model(training, self.pipeline.local_settings(), progress)
+        # Not into the cache: a fold's model is used once, and would push out those that are used again.
+        model = train_model(training, self.pipeline.local_settings(), progress, with_same_half)
         answers: list[Prediction | NoAnswer] = []
-        for done, text in enumerate(texts):
-            if done % _TEXTS_PER_REPORT == 0:
-                progress("Asking the model", done / len(texts))
-            answers.append(model.predict(text))
+        for done in range(0, len(texts), _TEXTS_PER_REPORT):
+            progress("Asking the model", done / len(texts))
+            answers += model.predict_all(texts[done : done + _TEXTS_PER_REPORT])
         label = f"{model.title}, config {self.pipeline.name}"
         return Trained(EngineInfo(label, model_digest(model)[:12], __version__, model.notes), answers)
 

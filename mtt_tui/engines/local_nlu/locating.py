@@ -6,8 +6,9 @@ from itertools import combinations_with_replacement
 
 from mtt_tui.engines.local_nlu.dates import find_dates
 from mtt_tui.engines.local_nlu.phrases import Words, covering, phrase_of
-from mtt_tui.engines.local_nlu.values import GRAMMARS, Values, grammar_of_value, lineage, stated_value
+from mtt_tui.engines.local_nlu.values import GRAMMARS, Values, grammar_of_value, stated_value
 from mtt_tui.model.annotations import Annotation, Json
+from mtt_tui.model.dataset import lineage
 from mtt_tui.text.spans import starts_of
 from mtt_tui.text.words import Token
 

@@ -23,8 +23,8 @@ from mtt_tui.engines.local_nlu.tagger import (
     is_whole_crf,
     word_features,
 )
-from mtt_tui.engines.local_nlu.values import lineage
 from mtt_tui.model.annotations import Json
+from mtt_tui.model.dataset import lineage
 from mtt_tui.model.errors import EngineUnusable
 
 _ENOUGH_EXAMPLES = 1500

@@ -14,10 +14,10 @@ from mtt_tui.engines.local_nlu.phrases import Gazetteer, fine_tokens, has_joined
 from mtt_tui.engines.local_nlu.sentences import Reader, Sentence, is_pattern
 from mtt_tui.engines.local_nlu.tagger import Mention, TaggedSample, TagType
 from mtt_tui.engines.local_nlu.tagger_training import Variants, tagger_in_training
-from mtt_tui.engines.local_nlu.values import AMOUNT_GRAMMARS, Values, learn_values, lineage, stated_value
+from mtt_tui.engines.local_nlu.values import AMOUNT_GRAMMARS, Values, learn_values, stated_value
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.cases import Case
-from mtt_tui.model.dataset import Dataset, Lexicon
+from mtt_tui.model.dataset import Dataset, Lexicon, lineage
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.words import Token
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from mtt_tui.engines.local_nlu.amounts import AMOUNT, NUMBER, UNIT, amount_value
 from mtt_tui.engines.local_nlu.dates import calendar_value
 from mtt_tui.engines.local_nlu.phrases import Words, phrase_of
 from mtt_tui.model.annotations import Annotation, Json
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.dataset import Dataset, lineage
 
 _YES = frozenset(
     {"yes", "yeah", "yep", "yup", "sure", "ok", "okay", "correct", "right", "true", "absolutely"}
@@ -65,14 +65,6 @@ def grammar_of_value(value: Json) -> str | None:
     if isinstance(value, bool):
         return "boolean"
     return "number" if isinstance(value, int | float) else None
-
-
-def lineage(chain: str, is_a: Mapping[str, str]) -> list[str]:
-    """The entities whose words and values `chain` takes, from its innermost name to the most general."""
-    names = [chain.rpartition(":")[2]]
-    while (parent := is_a.get(names[-1])) and parent not in names:
-        names.append(parent)
-    return names
 
 
 def stated_value(annotation: Annotation) -> Json:

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Self
 
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.engines.base import AsrEngine, EngineInfo
+from mtt_tui.engines.base import Abilities, AsrEngine, EngineContext, EngineInfo
 from mtt_tui.engines.extras import require_extra
 from mtt_tui.engines.mix.connection import CONNECTION_SETTINGS, GRPC_MODULES, MIX_LIMITS, Connection, Headers
-from mtt_tui.engines.mix.resources import Resource, Resources, fingerprint, reference
+from mtt_tui.engines.mix.resources import Resource, Resources, fingerprint, inline, reference
 from mtt_tui.engines.settings import Setting
 from mtt_tui.formats.audio.wav import resample
+from mtt_tui.formats.vocabulary import as_wordset
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
@@ -59,12 +60,14 @@ ASR_SETTINGS = (
 class Opening:
     """The init message: what all clips share is checked and read once."""
 
-    def __init__(self, settings: Mapping[str, Json], spec: EngineSpec, language: str | None) -> None:
+    def __init__(self, settings: Mapping[str, Json], spec: EngineSpec, context: EngineContext) -> None:
         self.uses_profiles: bool = settings["use_speaker_profile"]
         self.adapts: bool = self.uses_profiles and settings["adapt_speakers"]
         self.resources = _resources(Resources(settings, spec))
+        if context.vocabulary:
+            self.resources.append(inline(as_wordset(context.vocabulary)))
         self.parameters = {
-            "language": settings["language"] or language or DEFAULT_LANGUAGE,
+            "language": settings["language"] or context.language or DEFAULT_LANGUAGE,
             "topic": settings["topic"],
             **_detection(settings, spec.source),
             **_formatting(settings, spec.source),
@@ -127,10 +130,11 @@ class MixAsr(AsrEngine):
     SETTINGS = (*CONNECTION_SETTINGS, *ASR_SETTINGS)
     limits = MIX_LIMITS
     names_its_model = False
+    ABILITIES = Abilities(takes_vocabulary=True)
 
     async def __aenter__(self) -> Self:
         require_extra("mix", "Mix ASR", *GRPC_MODULES)
-        self._opening = Opening(self.settings, self.spec, self.context.language)
+        self._opening = Opening(self.settings, self.spec, self.context)
         self._connection = Connection(self.settings, self.spec.source, "asr")
         self.info = self._describe()
         self._channel = self._connection.grpc()

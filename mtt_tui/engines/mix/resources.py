@@ -29,7 +29,7 @@ class Resources:
         return [reference(kind, uri) for uri in self.names(setting)]
 
     def wordsets(self, setting: str) -> list[Resource]:
-        return [{"inlineWordset": _wordset(self._spec.path(name))} for name in self.names(setting)]
+        return [inline(_wordset(self._spec.path(name))) for name in self.names(setting)]
 
     def weighted(self, resources: list[Resource], setting: str) -> list[Resource]:
         """One weight serves them all; none leaves it to the server."""
@@ -56,12 +56,16 @@ def reference(kind: str, uri: str) -> Resource:
     return {"externalReference": {"type": kind, "uri": uri}}
 
 
+def inline(wordset: Json) -> Resource:
+    return {"inlineWordset": json.dumps(wordset, ensure_ascii=False)}
+
+
 def fingerprint(set_up: Json) -> str:
     return hashlib.sha256(json.dumps(set_up, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _wordset(path: Path) -> str:
+def _wordset(path: Path) -> Json:
     wordset = parse_json(read_text(path).text, path)
     if not isinstance(wordset, dict):
         raise InputError('This is not a wordset. Write it like {"CITY": [{"literal": "Oslo"}]}.', path)
-    return json.dumps(wordset, ensure_ascii=False)
+    return wordset

@@ -5,11 +5,12 @@ import os
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.engines.base import Abilities, AsrEngine, Limits
+from mtt_tui.engines.base import Abilities, AsrEngine, Limits, no_progress
 from mtt_tui.engines.settings import Setting
 from mtt_tui.engines.whisper.on_cluster import ClusterRecogniser
 from mtt_tui.engines.whisper.recogniser import Recogniser, require_speech
@@ -22,7 +23,7 @@ class LocalWhisper(AsrEngine):
 
     SUMMARY = "Whisper, on this machine"
     SETTINGS = (Setting("scheduler", "the address of a Dask cluster to run on", advanced=True),)
-    ABILITIES = Abilities(reads_training=True, runs_here=True)
+    ABILITIES = Abilities(reads_training=True, runs_here=True, takes_vocabulary=True)
 
     @classmethod
     def describe(cls, spec: EngineSpec) -> str:
@@ -46,7 +47,7 @@ class LocalWhisper(AsrEngine):
 
     async def _join(self, cluster: ClusterRecogniser) -> None:
         self.context.progress("Loading the speech model on the cluster", None)
-        task = await cluster.task_for(self.spec.target, self.context.language, self.context.training)
+        task = await cluster.task_for(self.spec.target, replace(self.context, progress=no_progress))
         self.info, self.limits = task.info, Limits(concurrency=cluster.concurrency)
         self._recognise = partial(cluster.recognise, self.spec.target, task)
 
@@ -64,7 +65,7 @@ class LocalWhisper(AsrEngine):
             recogniser = await asyncio.to_thread(Recogniser, self.spec.target, _usable_cores(), progress)
         finally:
             abandoned.set()
-        task = await asyncio.to_thread(recogniser.task_for, self.context.language, self.context.training)
+        task = await asyncio.to_thread(recogniser.task_for, self.context)
         self.info, self.limits = task.info, Limits(concurrency=recogniser.concurrency)
         self._recognise = lambda clip: asyncio.to_thread(recogniser.recognise, task, clip)
 

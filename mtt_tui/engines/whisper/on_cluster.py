@@ -7,11 +7,11 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import lru_cache, partial
 from typing import Any, Self, TypeVar
 
+from mtt_tui.engines.base import EngineContext
 from mtt_tui.engines.cluster import connect
 from mtt_tui.engines.whisper.recogniser import Listening, Recogniser
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
-from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import EngineError, EngineUnusable, InputError
 
 _Result = TypeVar("_Result")
@@ -33,8 +33,8 @@ class ClusterRecogniser:
         self._waiters.shutdown(wait=False, cancel_futures=True)
         await asyncio.to_thread(self._client.close)
 
-    async def task_for(self, target: str | None, language: str | None, training: Dataset | None) -> Listening:
-        return await self._on_worker(_task_for, target, language, training)
+    async def task_for(self, target: str | None, context: EngineContext) -> Listening:
+        return await self._on_worker(_task_for, target, context)
 
     async def recognise(self, target: str | None, task: Listening, clip: Clip) -> Transcript:
         return await self._on_worker(_recognise, target, task, clip)
@@ -60,8 +60,8 @@ class ClusterRecogniser:
         return result
 
 
-def _task_for(target: str | None, language: str | None, training: Dataset | None) -> Listening:
-    return _workers_recogniser(target).task_for(language, training)
+def _task_for(target: str | None, context: EngineContext) -> Listening:
+    return _workers_recogniser(target).task_for(context)
 
 
 def _recognise(target: str | None, task: Listening, clip: Clip) -> Transcript:

@@ -12,7 +12,7 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.engines.base import EngineInfo, Progress, no_progress
+from mtt_tui.engines.base import EngineContext, EngineInfo, Progress, no_progress
 from mtt_tui.engines.extras import require_extra
 from mtt_tui.engines.whisper.models import prepare_model
 from mtt_tui.formats.audio.wav import Loudness, resample, samples
@@ -20,7 +20,7 @@ from mtt_tui.model.annotations import OPERATORS, Annotation
 from mtt_tui.model.answers import TimedWord, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import Case
-from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.dataset import Dataset, Lexicon
 from mtt_tui.model.errors import EngineError, InputError
 from mtt_tui.text.language import language_code
 
@@ -32,22 +32,27 @@ _MAX_PHRASES_TRIED = 1000
 _RATE = 16000
 _WINDOW_SECONDS = 30
 _MARGIN_SECONDS = 0.5
-_NO_PROMPT = "Whisper had no training data to take a prompt from, so it may miss more domain words."
+_NO_PROMPT = (
+    "Whisper had no training data or vocabulary to take a prompt from, so it may miss more domain words."
+)
 _MAX_WORKERS = 8
 """Each clip in flight takes memory of its own, so further cores become threads of these workers."""
 _REPETITIVE = 2.4
 """Whisper's own limit on how well an answer may compress before it is taken for a loop."""
 
 
-def build_prompt(training: Dataset | None, count_tokens: Callable[[str], int]) -> str:
-    """Whole entity values, the commonest first; or whole sentences, if the data has no entity."""
-    if training is None:
-        return ""
-    samples = [sample for sample in training.cases if not sample.excluded]
-    listed = chain(*training.lexicon.dictionaries.values(), *training.lexicon.lookups.values())
-    if values := _fitting(chain(_annotated_values(samples), listed), count_tokens):
-        return ", ".join(values) + "."
-    return " ".join(_fitting(_sentences(samples), count_tokens))
+def build_prompt(
+    training: Dataset | None, count_tokens: Callable[[str], int], vocabulary: Sequence[str] = ()
+) -> str:
+    """The vocabulary, then whole entity values, the commonest first; or sentences, if it has no entity."""
+    samples = [sample for sample in training.cases if not sample.excluded] if training else []
+    lexicon = training.lexicon if training else Lexicon()
+    values = [*_annotated_values(samples), *chain(*lexicon.dictionaries.values(), *lexicon.lookups.values())]
+    if _fitting(values, count_tokens):
+        return ", ".join(_fitting(chain(vocabulary, values), count_tokens)) + "."
+    listed = [", ".join(words) + "."] if (words := _fitting(vocabulary, count_tokens)) else []
+    room = MAX_TOKENS - sum(map(count_tokens, listed))
+    return " ".join([*listed, *_fitting(_sentences(samples), count_tokens, room)])
 
 
 def _annotated_values(samples: Sequence[Case]) -> list[str]:
@@ -74,9 +79,8 @@ def _sentences(samples: Sequence[Case]) -> Iterator[str]:
         yield f"{text}." if text[-1].isalnum() else text
 
 
-def _fitting(phrases: Iterable[str], count_tokens: Callable[[str], int]) -> list[str]:
+def _fitting(phrases: Iterable[str], count_tokens: Callable[[str], int], room: int = MAX_TOKENS) -> list[str]:
     chosen: dict[str, str] = {}
-    room = MAX_TOKENS
     for written in islice(phrases, _MAX_PHRASES_TRIED):
         phrase = " ".join(written.split())
         # The tokenizer would take `<|endoftext|>` for the control token.
@@ -117,13 +121,19 @@ class Recogniser:
         with (model.folder / "model.bin").open("rb") as weights:
             self._weights = hashlib.file_digest(weights, "sha256")
 
-    def task_for(self, language: str | None, training: Dataset | None) -> Listening:
-        code, prompt = self._known_language(language), build_prompt(training, self._count_tokens)
+    def task_for(self, context: EngineContext) -> Listening:
+        code, words = self._known_language(context.language), context.vocabulary
+        prompt = build_prompt(context.training, self._count_tokens, words)
+        left_out = len(words) - len(_fitting(words, self._count_tokens))
+        notes = {
+            _NO_PROMPT: not prompt,
+            f"Whisper's prompt is short, so {left_out:,} lines of the vocabulary were left out.": left_out,
+        }
         info = EngineInfo(
             label=f"{self._label}, prompted" if prompt else self._label,
             model=self.fingerprint(code, prompt),
             version=f"faster-whisper {metadata.version('faster-whisper')}",
-            notes=() if prompt else (_NO_PROMPT,),
+            notes=tuple(note for note, applies in notes.items() if applies),
         )
         return Listening(code, prompt, info)
 

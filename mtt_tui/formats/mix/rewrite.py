@@ -1,15 +1,17 @@
-"""Changing, deleting and excluding samples of a TRSX, and changing no other byte of it."""
+"""Adding, changing, deleting and excluding samples of a TRSX, and changing no other byte of it."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from html import escape
+from html import escape, unescape
 
 from mtt_tui.formats.archives import text_in
 from mtt_tui.formats.changes import Changes, Splice, spliced
 from mtt_tui.formats.decoding import TextFile
 from mtt_tui.formats.mix.trsx import Span, case_elements, nested_spans, read_trsx, sample_spans
+from mtt_tui.model.annotations import OPERATORS, entity_root
 from mtt_tui.model.cases import Case
-from mtt_tui.model.dataset import Dataset, Halves
+from mtt_tui.model.dataset import Dataset, Entry, Halves
+from mtt_tui.model.rejecting import DEFAULT_REJECT_INTENT
 
 # lxml would write the file anew and tells no offsets. It has checked the syntax, so a scan is enough.
 _MARKUP = re.compile(
@@ -53,13 +55,69 @@ def rewrite_project(file: TextFile, changes: Changes) -> str:
 
 
 def append_samples(file: TextFile, cases: Sequence[Case]) -> str:
-    """After the last one, and indented as it is."""
+    """After the last one, and indented as it is. A new intent is declared, as Mix needs."""
     tags, is_a = _sample_tags(file), read_trsx(file).lexicon.is_a
     closing = [found for found in _CLOSING.finditer(file.raw) if found["prefix"] is not None][-1]
     before = file.raw[: tags[-1].start()]
     gap = file.newline + before.rpartition("\n")[2] if before.rstrip(" \t").endswith("\n") else ""
     added = "".join(gap + _sample(case, is_a, closing["prefix"]) for case in cases)
-    return spliced(file.raw, [(closing.end(), closing.end(), added)])
+    declared = _appended(file, _tags(file, "intents"), _new_intents(file, cases, closing["prefix"]))
+    return spliced(file.raw, [(closing.end(), closing.end(), added), *declared])
+
+
+def append_entries(file: TextFile, entries: Sequence[Entry]) -> str:
+    splices = []
+    for name in dict.fromkeys(entry.dictionary for entry in entries):
+        own = [tag for tag in _tags(file, "dictionary") if _value(tag, "conceptref") == name]
+        prefix = _name(own[0]).removesuffix("dictionary") if own else ""
+        lines = [
+            f'<{prefix}entry literal="{escape(literal)}" value="{escape(value)}"/>'
+            for dictionary, literal, value in entries
+            if dictionary == name
+        ]
+        splices += _appended(file, own, lines)
+    return spliced(file.raw, splices)
+
+
+def _new_intents(file: TextFile, cases: Sequence[Case], prefix: str) -> list[str]:
+    known = {DEFAULT_REJECT_INTENT, *(_value(tag, "name") for tag in _tags(file, "intent"))}
+    links: dict[str, set[str]] = {}
+    for case in cases:
+        if case.intent and case.intent not in known:
+            roots = {entity_root(entity.name) for entity in case.entities or ()}
+            links.setdefault(case.intent, set()).update(roots - OPERATORS)
+    elements = []
+    for name, entities in links.items():
+        inside = "".join(f'<{prefix}link conceptref="{escape(each)}"/>' for each in sorted(entities))
+        end = f"><{prefix}links>{inside}</{prefix}links></{prefix}intent>" if inside else "/>"
+        elements.append(f'<{prefix}intent name="{escape(name)}"{end}')
+    return elements
+
+
+def _appended(file: TextFile, parents: Sequence[re.Match[str]], elements: Sequence[str]) -> list[Splice]:
+    """Elements at the end of the last parent that has any, indented as its first child is."""
+    parent = next((tag for tag in reversed(parents) if not tag[0].endswith("/>")), None)
+    if not (parent and elements):
+        return []
+    ends = re.compile(rf"<!--.*?-->|(</{re.escape(_name(parent))}\s*>)", re.DOTALL)
+    inside = file.raw[parent.end() : next(f for f in ends.finditer(file.raw, parent.end()) if f[1]).start()]
+    space, end = inside[: len(inside) - len(inside.lstrip())], parent.end() + len(inside.rstrip())
+    gap = file.newline + space.rpartition("\n")[2] if "\n" in space else ""
+    return [(end, end, "".join(gap + element for element in elements))]
+
+
+def _tags(file: TextFile, name: str) -> list[re.Match[str]]:
+    opening = (found for found in _MARKUP.finditer(file.raw) if found["attributes"] is not None)
+    return [tag for tag in opening if _name(tag).rpartition(":")[2] == name]
+
+
+def _name(tag: re.Match[str]) -> str:
+    return tag.string[tag.start() + 1 : tag.start("attributes")]
+
+
+def _value(tag: re.Match[str], name: str) -> str | None:
+    found = _ATTRIBUTE.finditer(tag["attributes"])
+    return next((unescape(each["value"]) for each in found if each["name"] == name), None)
 
 
 def format_samples(cases: Iterable[Case], language: str) -> str:

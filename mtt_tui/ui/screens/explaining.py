@@ -12,6 +12,8 @@ from mtt_tui.engines.meter import Budget
 from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.experiments.nlu.explaining import explaining
 from mtt_tui.fixes.workspace import Applied
+from mtt_tui.improving.learner import set_up_again, why_not_trained
+from mtt_tui.improving.retrain import Retrain
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.history import experiment_of
 from mtt_tui.ui import actions
@@ -28,13 +30,12 @@ from mtt_tui.workflows.background import BackgroundJob, Failed, FoundProblems, P
 from mtt_tui.workflows.explain import why_not_explained
 from mtt_tui.workflows.probing import Probing, can_be_probed, runs_here
 from mtt_tui.workflows.reopening import unstored_secrets
-from mtt_tui.workflows.retrain import Retrain, set_up_again, why_not_trained
 from mtt_tui.workflows.trust import SetUp
 
 
 class BudgetDialog(PromptDialog):
-    def __init__(self, notice: str) -> None:
-        super().__init__("Probe the engine", f"{notice} To make fewer, type the most.")
+    def __init__(self, title: str, notice: str) -> None:
+        super().__init__(title, f"{notice} To make fewer, type the most.")
 
     def objection(self, value: str) -> str | None:
         return (
@@ -90,7 +91,7 @@ class Explainer:
             with app.keys_held():
                 probing = await asyncio.to_thread(Probing, run, RunOptions(explain=True), Budget(None))
                 notice = await asyncio.to_thread(probing.notice)
-            budget = await app.push_screen_wait(BudgetDialog(notice))
+            budget = await app.push_screen_wait(BudgetDialog("Probe the engine", notice))
         if budget is not None:
             self._start(int(budget) if budget else None)
             await self._show()

@@ -143,28 +143,20 @@ class RuleDialog(PromptDialog):
         return Group(*rows[: MOST_PREVIEWED + 1])
 
 
-class RowsDialog(Dialog[bool]):
+class ChangesDialog(Dialog[bool]):
     """Changes to several rows, before they are made."""
 
-    def __init__(self, title: str, remarks: Sequence[Text], rows: Sequence[tuple[Case, Case]]) -> None:
-        super().__init__(title)
-        self._remarks, self._rows = remarks, rows
+    def __init__(self, state: RunState, batch: Batch) -> None:
+        super().__init__(f"{counted(len(batch.cases), 'row')}: {batch.what}")
+        self._batch, self._rows = batch, [(state.run.cases[at], new) for at, new in batch.cases.items()]
         self.offer(actions.APPLY, partial(self.dismiss, True))
         self.offer(actions.LEAVE_DIALOG, partial(self.dismiss, False))
 
     def compose_body(self) -> ComposeResult:
-        with VerticalScroll(classes="dialog-body"):
-            yield Static(Group(*self._remarks, "", _changed_rows(self._rows)))
-
-
-class ChangesDialog(RowsDialog):
-    def __init__(self, state: RunState, batch: Batch) -> None:
+        batch = self._batch
         left_out = (plain(f"! {count:,} left out: {why}", WARN) for why, count in batch.left_out.items())
-        super().__init__(
-            f"{counted(len(batch.cases), 'row')}: {batch.what}",
-            [plain(batch.effect, "bold"), *left_out],
-            [(state.run.cases[at], new) for at, new in batch.cases.items()],
-        )
+        with VerticalScroll(classes="dialog-body"):
+            yield Static(Group(plain(batch.effect, "bold"), *left_out, "", changed_rows(self._rows)))
 
 
 class SaveDialog(Dialog[bool | str]):
@@ -187,7 +179,7 @@ class SaveDialog(Dialog[bool | str]):
         ]
         rows += [plain(plan.note)] if plan.note else []
         for change in plan.files:
-            if lines := [_changed_rows(change.rows)] if change.rows else _other_lines(change):
+            if lines := [changed_rows(change.rows)] if change.rows else _other_lines(change):
                 rows += [Text(), *([plain(change.path.name, QUIET)] if len(plan.files) > 1 else []), *lines]
         with VerticalScroll(classes="dialog-body"):
             yield Static(Group(*rows))
@@ -207,7 +199,7 @@ def _gist(change: FileChange) -> str:
     return f"a new file, {said}" if change.created else said
 
 
-def _changed_rows(rows: Sequence[tuple[Case, Case]]) -> Table:
+def changed_rows(rows: Sequence[tuple[Case, Case]]) -> Table:
     """As sentences with their entities marked."""
     table = Table.grid(padding=(0, 1, 0, 0))
     table.add_column(justify="right", style=QUIET, no_wrap=True)
@@ -227,8 +219,8 @@ def _changed_rows(rows: Sequence[tuple[Case, Case]]) -> Table:
 
 
 def _other_lines(change: FileChange) -> list[Text]:
-    """For rules and marks. An example that arrives from another file is shown where it leaves."""
-    readable = change.path.suffix.lower() not in (".yml", ".yaml", ".md")
+    """For all but samples. An example that arrives from another file is shown where it leaves."""
+    readable = change.interim is None
     lines = (line for line in change.diff if not line.startswith(("@@", "+#", "+transcription\t")))
     return _marked_diff([re.sub(r"\t+", "\t", line) for line in lines]) if readable else []
 

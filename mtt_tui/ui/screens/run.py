@@ -14,6 +14,7 @@ from textual.widgets import Input, Static
 from mtt_tui.config.options import RunOptions
 from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.fixes.workspace import Applied
+from mtt_tui.improving.job import why_not_improved
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import caveats, scope_line, score_line
@@ -37,6 +38,7 @@ from mtt_tui.ui.screens.steering import RunFollower
 from mtt_tui.ui.views.cases import CasesView
 from mtt_tui.ui.views.causes import CausesView
 from mtt_tui.ui.views.groups import GroupsView
+from mtt_tui.ui.views.improve import ImproveView
 from mtt_tui.ui.views.tables import tabs_for, tabulate
 from mtt_tui.ui.views.thresholds import ThresholdsView
 from mtt_tui.ui.widgets.bars import KeyBar, TabLine
@@ -69,6 +71,7 @@ class RunScreen(OrderlyScreen[None]):
         self._header = RunHeader()
         self._is_open = False
         self._thresholds: ThresholdsView | None = None
+        self._improve: ImproveView | None = None
         self._views: dict[str, View] = {}
         self._opened_from: View | None = None
         """The tab whose row narrowed the list of cases."""
@@ -108,6 +111,8 @@ class RunScreen(OrderlyScreen[None]):
             title = VIEWS[key].title
             if key == "cause":
                 self._views[title] = self._causes = CausesView(state, title)
+                if not state.run.rules.mode.uses_bot:
+                    self._views["Improve"] = self._improve = ImproveView(state, self._flags, "Improve")
             elif key == "confidence":
                 self._views[title] = self._thresholds = ThresholdsView(state, title)
             else:
@@ -125,6 +130,11 @@ class RunScreen(OrderlyScreen[None]):
         self.offer(actions.TRY_FIX, try_it, lambda: not state.workspace.has_lessons)
         self._explainer = Explainer(self, state, flags, self._causes, show_causes)
         self.offer(actions.CAUSES, show_causes, lambda: self._view is self._causes)
+        self.offer(
+            actions.IMPROVE,
+            partial(changes.start, self._try_changes),
+            lambda: self._improve.why_not_tried() if self._improve else why_not_improved(state.run),
+        )
         self.offer(actions.NEXT_VIEW, partial(self._step, 1))
         self.offer(actions.PREVIOUS_VIEW, partial(self._step, -1))
         self.offer(
@@ -146,6 +156,8 @@ class RunScreen(OrderlyScreen[None]):
     def on_unmount(self) -> None:
         if self._is_open:
             self._explainer.stop()
+        if self._improve:
+            self._improve.stop()
         self.app.post_message(RunClosed())
 
     @property
@@ -204,6 +216,12 @@ class RunScreen(OrderlyScreen[None]):
             await self.mount(view)
         view.enter()
         self.refresh_bindings()
+
+    async def _try_changes(self) -> None:
+        assert self._improve
+        with app_of(self).keys_held():
+            await self._go_to(self._improve)
+        await self._improve.start()
 
     async def _choose_threshold(self) -> Applied | None:
         """A label that the header takes for out of scope becomes the reject intent first."""

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from rich.table import Table
 from rich.text import Text
 from textual import on
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.containers import Container
 from textual.widgets import Static
 
@@ -18,8 +18,8 @@ from mtt_tui.diagnosis.asked import with_places
 from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.diagnosis.root_causes.explanation import RootCause
 from mtt_tui.diagnosis.root_causes.kind import Teaching
-from mtt_tui.fixes.change_list import Lesson
 from mtt_tui.fixes.disputes import DisputedSample, Topic, marked_as, topics_of
+from mtt_tui.fixes.lesson import Lesson
 from mtt_tui.fixes.remedies import add_as_samples, remedy_for, teach_values
 from mtt_tui.fixes.taught import identity
 from mtt_tui.fixes.workspace import Applied
@@ -34,7 +34,7 @@ from mtt_tui.ui.changes import Changes
 from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen
 from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.screens.dialogs import MenuDialog, PromptDialog
-from mtt_tui.ui.screens.fix_dialogs import RowsDialog
+from mtt_tui.ui.screens.lesson import take_lesson
 from mtt_tui.ui.screens.marking import MarkingDialog, row_of
 from mtt_tui.ui.screens.picker import Picker
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
@@ -42,14 +42,6 @@ from mtt_tui.ui.widgets.marked_text import sample_in_place
 from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
 
 _WORDS_BEFORE = 20
-
-
-async def take_lesson(app: App[None], state: RunState, lesson: Lesson) -> Applied | None:
-    """Shows it first, if it is more than one sample."""
-    remark = plain("Your files stay as they are until you save.", QUIET)
-    if len(lesson.rows) == 1 or await app.push_screen_wait(RowsDialog(lesson.title, [remark], lesson.rows)):
-        return state.workspace.teach(lesson)
-    return None
 
 
 class SamplesScreen(OrderlyScreen[None]):
@@ -157,7 +149,9 @@ class SamplesScreen(OrderlyScreen[None]):
             new[id(each.sample)] = each.sample, change(now, each)
         if not (rows := tuple((old, case) for old, case in new.values() if case != self._now(old))):
             raise InputError("Nothing would change.")
-        lesson = Lesson(f"{counted(len(rows), 'sample')} {what}", changed=rows)
+        lesson = Lesson(
+            f"{counted(len(rows), 'sample')} {what}", changed=rows, aimed_at=tuple(self._topic.positions)
+        )
         if applied := await take_lesson(self.app, self._state, lesson):
             self._selected = set()
         return applied
@@ -253,7 +247,7 @@ def _offers(state: RunState, positions: Sequence[int], cause: RootCause | None) 
 
 def _label(key: str, lesson: Lesson) -> str:
     if key == "v":
-        return f"teach the new values, in {counted(len(lesson.added), 'sentence')} made from training's own"
+        return f"teach the new values: {lesson.title}"
     cases = counted(len(lesson.rows), "case")
     return (
         f"take {cases} out of the excluded set, into training"
@@ -271,4 +265,4 @@ async def _written(app: OrderlyApp, state: RunState, position: int) -> Lesson | 
     draft.reword(text)
     kept = tuple(entity for entity, span in zip(draft.entities, draft.spans, strict=True) if span)
     marked = await app.push_screen_wait(MarkingDialog(row_of(state, position, Case(text, case.intent, kept))))
-    return Lesson("1 sample written", (marked[0],)) if marked else None
+    return Lesson("1 sample written", (marked[0],), aimed_at=(position,)) if marked else None

@@ -123,6 +123,10 @@ class GroupsView(Acting, Vertical):
             self._updating = True
             self._update()
 
+    def work_out_anew(self) -> None:
+        self._version = -1
+        self.catch_up()
+
     def show_headline(self, text: str) -> None:
         self._table = replace(self._table, headline=text)
         self._redraw()

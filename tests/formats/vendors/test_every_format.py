@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import mtt_tui
-from mtt_tui.fixes.change_list import Lesson
+from mtt_tui.fixes.lesson import Lesson
 from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.fixes.training_files import plan_saving, training_with
 from mtt_tui.fixes.workspace import write_plan

@@ -1,0 +1,1 @@
+"""Trying changes on cases that they never saw, and ranking them."""
