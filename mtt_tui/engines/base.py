@@ -1,6 +1,7 @@
 """What an engine must offer. Ours and outsiders' are found the same way, by entry point."""
 
 import asyncio
+import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
@@ -198,6 +199,10 @@ class DialogueEngine(Engine):
     @abstractmethod
     async def predict(self, history: Sequence[Step]) -> ActionChoice:
         """The next action. `history` holds the slot events of its entities too."""
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 async def in_thread(call: Callable[[], T]) -> T:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.engines.base import Progress, in_thread
+from mtt_tui.engines.base import Progress, in_thread, usable_cores
 from mtt_tui.experiments.cells import CellHandler
 from mtt_tui.experiments.executors import ClusterExecutor, Executor, Failure, ProcessExecutor, ThreadExecutor
 from mtt_tui.experiments.manifest import Cell, CellStatus, ExperimentStatus
@@ -29,9 +29,8 @@ def default_jobs(subject: CellHandler, cluster: Any) -> int:
 
 def local_jobs(bytes_each: int) -> int:
     """One for each core, as far as the memory goes."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return max(min(cores, memory // bytes_each), 1)
+    return max(min(usable_cores(), memory // bytes_each), 1)
 
 
 class CellRunner:

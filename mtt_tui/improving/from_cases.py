@@ -18,6 +18,7 @@ from mtt_tui.model.verdicts import Verdict
 from mtt_tui.reports.confidence import engine_advice
 from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.trial import Trial, Verdicts
+from mtt_tui.runs.runner import gathered
 from mtt_tui.text.display import counted, percent
 from mtt_tui.text.normalise import text_identity
 
@@ -71,8 +72,7 @@ class AddCases(Option):
         whole = add_as_samples(self.run, fit)
         if not (whole and (lesson := whole.made_from(folds[0].sources))):
             raise NotTried("No case is fit to be a new training sample.")
-        before = await self.setting.control()
-        after = await learner.by_folds(whole, folds, before)
+        before, after = await gathered([self.setting.control(), learner.by_folds(whole, folds)])
         trial, count = self.cases.trial(before, after), counted(len(lesson.rows), "case")
         details = [
             f"It adds {count} to {learner.data.path.name}, and leaves {len(folds[0].tested):,} to test with.",

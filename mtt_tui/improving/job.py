@@ -128,6 +128,7 @@ class Improve(Job):
             if plan.trainings:
                 trainings = Trainings(run, setting.learner.trainer, partial(self._count, listener))
                 setting.learner.trainings = await stack.enter_async_context(trainings)
+                stack.callback(setting.stop)
                 self._count(listener, 0)
             await gathered(self._try(option, listener) for option in plan.options)
         self._keep(replace(self.found, is_finished=True), setting)

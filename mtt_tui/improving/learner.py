@@ -93,12 +93,14 @@ class Learner:
             positions, await self.trainings.answers(trainer or self.trainer, data, texts)
         )
 
-    async def by_folds(self, lesson: Lesson, folds: Iterable[Fold], otherwise: Verdicts) -> Verdicts:
-        """Each fold's verdicts under what its sources alone lead to; `otherwise`, where that is nothing."""
+    async def by_folds(
+        self, lesson: Lesson, folds: Iterable[Fold], untaught: Verdicts | None = None
+    ) -> Verdicts:
+        """Each fold's verdicts under what its sources alone lead to. `untaught` spares a training."""
 
         async def of(fold: Fold) -> Verdicts:
-            if own := lesson.made_from(fold.sources):
-                return await self.verdicts(self.taught(own), fold.tested)
-            return {at: otherwise[at] for at in fold.tested}
+            if not (own := lesson.made_from(fold.sources)) and untaught:
+                return {at: untaught[at] for at in fold.tested}
+            return await self.verdicts(self.taught(own), fold.tested)
 
         return {at: verdict for part in await gathered(map(of, folds)) for at, verdict in part.items()}

@@ -15,6 +15,7 @@ from mtt_tui.improving.results import Improvement, Overlap
 from mtt_tui.model.errors import InputError
 from mtt_tui.reports.trial import Trial, Verdicts
 from mtt_tui.runs.history import experiment_of
+from mtt_tui.runs.runner import gathered
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.workflows.job import Listener
 
@@ -63,13 +64,17 @@ class Setting:
         self._control = self._control or asyncio.create_task(
             learner.verdicts(learner.data, self.cases.positions)
         )
-        return await self._control
+        # One option that fails must not take it from the others.
+        return await asyncio.shield(self._control)
+
+    def stop(self) -> None:
+        if self._control:
+            self._control.cancel()
 
     async def trial_of(self, lesson: Lesson, trainer: Trainer | None = None) -> Trial:
         """For a change that was made without a look at the cases, so that one training serves them all."""
-        before, learner = await self.control(), self.learner
-        after = await learner.verdicts(learner.taught(lesson), self.cases.positions, trainer)
-        return self.cases.trial(before, after)
+        changed = self.learner.verdicts(self.learner.taught(lesson), self.cases.positions, trainer)
+        return self.cases.trial(*await gathered([self.control(), changed]))
 
 
 class Option(ABC):

@@ -102,7 +102,7 @@ class Trial:
         return (
             f"On new cases, expect {percent(self.expected)} {what}{spread}, against {percent(self.now)} now."
             f" {len(self.fixed):,} fixed, {len(self.broken):,} broken:"
-            f" {self.verdict_words} ({p_words(self.p_value)})."
+            f" {'this could be chance' if self.verdict == 'no_gain' else self.verdict} ({p_words(self.p_value)})."
         )
 
     @property

@@ -3,13 +3,15 @@
 import hashlib
 import os
 import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from mtt_tui.config.folders import cache_folder
-from mtt_tui.engines.base import Progress, no_progress
+from mtt_tui.engines.base import Progress, no_progress, usable_cores
 from mtt_tui.engines.extras import require_extra
 from mtt_tui.engines.local_nlu.config import MINILM
 from mtt_tui.engines.local_nlu.sentences import Floats, Sentence, Vector, words_of
@@ -21,6 +23,7 @@ FOLDER_VARIABLE = "MTT_MINILM"
 _WEIGHTS, _TOKENIZER = _FILES = ("onnx/model.onnx", "tokenizer.json")
 _MOST_TOKENS = 256
 _VECTORS_KEPT = 150_000
+_TEXTS_PER_REPORT = 200
 _OFFLINE = f"Or copy {' and '.join(_FILES)} of {REPOSITORY} into a folder, and name it in {FOLDER_VARIABLE}."
 _ONE_LOAD_AT_A_TIME = threading.Lock()
 
@@ -50,6 +53,14 @@ class Embeddings:
 
     def vector(self, sentence: Sentence) -> Vector:
         return self._columns, self._embed(" ".join(words_of(sentence)))
+
+    def prepare(self, sentences: Iterable[Sentence], report: Callable[[float], None]) -> None:
+        """Works out many vectors side by side, each still on one thread."""
+        texts = list(dict.fromkeys(" ".join(words_of(sentence)) for sentence in sentences))[:_VECTORS_KEPT]
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            for start in range(0, len(texts), _TEXTS_PER_REPORT):
+                report(start / len(texts))
+                list(pool.map(self._embed, texts[start : start + _TEXTS_PER_REPORT]))
 
     def _compute(self, text: str) -> Floats:
         # The tokenizer fails on a lone surrogate, which a JSON escape can produce.

@@ -49,7 +49,9 @@ def train_intents(
         return IntentClassifier(tuple(names), featuriser, weights, _USUAL_SCALE)
     numbers = {name: number for number, name in enumerate(names)}
     labels = np.array([numbers[intent] for intent in intents])
-    matrix = _matrix(featuriser, sentences, lambda done: report(0.3 * done))
+    if embeddings:
+        embeddings.prepare(sentences, lambda done: report(0.3 * done))
+    matrix = _matrix(featuriser, sentences, lambda done: report(0.3 if embeddings else 0.3 * done))
     fits_whole = featuriser.width * len(names) <= _LARGEST_TABLE
     fit: _Fit = partial(
         _fit_weights if fits_whole else _fit_sparse_weights, cost=cost, terms=featuriser.term_width

@@ -1,7 +1,6 @@
 """The `local` ASR engine."""
 
 import asyncio
-import os
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -10,7 +9,7 @@ from functools import partial
 from typing import Self
 
 from mtt_tui.config.spec import EngineSpec
-from mtt_tui.engines.base import Abilities, AsrEngine, Limits, no_progress
+from mtt_tui.engines.base import Abilities, AsrEngine, Limits, no_progress, usable_cores
 from mtt_tui.engines.settings import Setting
 from mtt_tui.engines.whisper.on_cluster import ClusterRecogniser
 from mtt_tui.engines.whisper.recogniser import Recogniser, require_speech
@@ -62,13 +61,9 @@ class LocalWhisper(AsrEngine):
             self.context.progress(activity, done)
 
         try:
-            recogniser = await asyncio.to_thread(Recogniser, self.spec.target, _usable_cores(), progress)
+            recogniser = await asyncio.to_thread(Recogniser, self.spec.target, usable_cores(), progress)
         finally:
             abandoned.set()
         task = await asyncio.to_thread(recogniser.task_for, self.context)
         self.info, self.limits = task.info, Limits(concurrency=recogniser.concurrency)
         self._recognise = lambda clip: asyncio.to_thread(recogniser.recognise, task, clip)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
