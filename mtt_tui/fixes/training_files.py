@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,12 +18,14 @@ from mtt_tui.formats.mix.rewrite import format_samples
 from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml, is_writable
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.registry import format_of
-from mtt_tui.formats.rewriting import Revision, as_held, rewritten
+from mtt_tui.formats.rewriting import NewContent, Revision, as_held, rewritten
 from mtt_tui.model.annotations import Annotation
 from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.dataset import Dataset, Entry, Lexicon, combined
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.scored import ScoredRun
+
+_MOST_ODD = 20
 
 
 class _Changes(NamedTuple):
@@ -51,6 +53,32 @@ class _Changes(NamedTuple):
         if not (self.rows or self.entries):
             return Revision([], [], self.dataset)
         return rewritten(self.dataset, self.changed, self.added, self.entries)
+
+    def as_far_as_written(self) -> tuple["_Changes", list[NewContent]]:
+        """A few odd texts, which the format would read as markup, do not keep the other new samples out."""
+        try:
+            return self, self.written().contents
+        except InputError:
+            odd = list(islice(self._unwritable(self.added), _MOST_ODD + 1))
+            if not 0 < len(odd) < min(len(self.added), _MOST_ODD + 1):
+                raise
+        losses = [
+            f"{format_of(self.dataset).title} cannot hold {case.text[:60]!r}: it is left out." for case in odd
+        ]
+        rest = self._replace(
+            added=[case for case in self.added if case not in odd], losses=losses + self.losses
+        )
+        return rest, rest.written().contents
+
+    def _unwritable(self, cases: list[Case]) -> Iterator[Case]:
+        try:
+            rewritten(self.dataset, {}, cases)
+        except InputError:
+            if len(cases) < 2:
+                yield from cases
+            else:
+                yield from self._unwritable(cases[: len(cases) // 2])
+                yield from self._unwritable(cases[len(cases) // 2 :])
 
 
 class TrainingFiles:
@@ -81,12 +109,12 @@ class TrainingFiles:
         """What the training files cannot take, or all if there are none, goes to a new file to import."""
         files, losses, notes = list[FileChange](), list[str](), list[str]()
         left = [] if self.datasets else lesson.rows
-        for each in self._changes(lesson):
+        for whole in self._changes(lesson):
             try:
-                contents = each.written().contents
+                each, contents = whole.as_far_as_written()
             except InputError as error:
-                left += each.rows
-                losses.append(f"{each.dataset.path.name} cannot take these changes: {error}")
+                left += whole.rows
+                losses.append(f"{whole.dataset.path.name} cannot take these changes: {error}")
                 continue
             files += [content_change(new, () if at else each.rows) for at, new in enumerate(contents)]
             losses += each.losses
@@ -168,9 +196,10 @@ def _as_held(dataset: Dataset, changes: dict[int, SampleChange], new: Lesson) ->
     samples = [_without_known_values(case, lexicon) if marks_only else case for case in new.added]
     held = [as_held(case, dataset) for case in (*(case for _, case in changes.values()), *samples)]
     changes = {at: (old, case) for (at, (old, _)), (case, _) in zip(changes.items(), held, strict=False)}
-    texts = {case.text for case in new.added}
+    texts = {case.text for case, _ in held}
     present = {identity(case) for case in dataset.cases if case.text in texts and not case.excluded}
-    added = [case for case, _ in held[len(changes) :] if identity(case) not in present]
+    distinct = {identity(case): case for case, _ in held[len(changes) :]}
+    added = [case for key, case in distinct.items() if key not in present]
     losses = (f"{format_of(dataset).title} cannot hold {what}." for _, lost in held for what in lost)
     return _Changes(dataset, changes, added, sorted(entries.values()), list(dict.fromkeys(losses)))
 

@@ -1,5 +1,6 @@
 """Edits on their way into a file, and what a format that marks words can hold of them."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -47,6 +48,23 @@ def on_words(case: Case, language: str, *, values: bool) -> tuple[Case, list[str
                 replace(marked, value=None, literal=words, canonical=canonical, formatted_literal=None)
             )
     return replace(case, entities=tuple(sorted(kept, key=lambda each: each.start or 0))), lost
+
+
+def evenly_spaced(case: Case, clinging: str = "") -> Case:
+    """As a marked-up case will read back. No space stays before the pattern `clinging`, if there is one."""
+    text, is_idle = case.text, re.compile(rf"\Z|{clinging}" if clinging else r"\Z").match
+    gaps = re.finditer(r"\s+", text)
+    splices = [(*gap.span(), "" if not gap.start() or is_idle(text, gap.end()) else " ") for gap in gaps]
+    tidy = spliced(text, splices)
+
+    def moved(entity: Annotation) -> Annotation:
+        start, end = (
+            offset - sum(stop - at - len(new) for at, stop, new in splices if stop <= offset)
+            for offset in (entity.start or 0, entity.end or 0)
+        )
+        return replace(entity, start=start, end=end, literal=tidy[start:end])
+
+    return case if tidy == text else replace(case, text=tidy, entities=tuple(map(moved, case.entities or ())))
 
 
 def _clash(one: Annotation, other: Annotation, may_share_words: bool) -> bool:

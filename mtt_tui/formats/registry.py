@@ -47,6 +47,8 @@ class Format:
     """The raw text with the changes made. Without it, edits go to a TSV."""
     markup: Literal["words", "words and values"] | None = None
     """All that it can say of an entity, where it marks them in the sentence."""
+    clinging: str = ""
+    """A pattern before which it keeps no space."""
     split: "Callable[[Dataset, Sequence[int], Sequence[int]], Halves] | None" = None
     """Where writing each half would lose what the file holds beyond its cases."""
     has_audio: bool = False
@@ -153,6 +155,7 @@ FORMATS = [
         markup="words",
         split=_code("mix.rewrite:split_project"),
         has_excluded=True,
+        clinging=r"[?.,!;:]+(?!\S)|['’]s\b",
         append=_code("mix.rewrite:append_samples"),
         append_entries=_code("mix.rewrite:append_entries"),
         layout=Layout(_code("archives:read_project_in"), (("*.trsx",), ("*.trsx.xml",)), in_folders=False),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtt_tui.formats.archives import ZIP_MARK, project_in, read_archive, with_project
-from mtt_tui.formats.changes import Changes, on_words
+from mtt_tui.formats.changes import Changes, evenly_spaced, on_words
 from mtt_tui.formats.decoding import TextFile, decode
 from mtt_tui.formats.files import read_bytes
 from mtt_tui.formats.registry import format_of
@@ -29,13 +29,15 @@ class NewContent(NamedTuple):
 
 def as_held(case: Case, dataset: Dataset) -> tuple[Case, list[str]]:
     """The case as the data's format can hold it, and each thing that it cannot."""
-    if (markup := format_of(dataset).markup) is None:
+    own, is_new = format_of(dataset), case.line == 0
+    if (markup := own.markup) is None:
         # A table of intents alone says nothing of entities.
-        unstated = (
-            case.entities == () and case.line == 0 and all(each.entities is None for each in dataset.cases)
-        )
+        unstated = case.entities == () and is_new and all(each.entities is None for each in dataset.cases)
         return replace(case, entities=None) if unstated else case, []
+    if is_new and case.entities is None and not dataset.mentions:
+        case = replace(case, entities=())
     held, lost = on_words(case, language_code(dataset.language), values=markup == "words and values")
+    held = evenly_spaced(held, own.clinging) if is_new else held
     if case.also_right:
         return held.accepting(()), [*lost, f"a second right intent, {' or '.join(case.also_right)}"]
     return held, lost

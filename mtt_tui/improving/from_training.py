@@ -54,9 +54,7 @@ class SettleConflicts(Option):
             f"{samples} marked as most are", changed=tuple((cases[at], settled[at]) for at in settled)
         )
         trial, details = await self.setting.trial_of(lesson), [f"In dispute: {commonest(values)}."]
-        return Improvement(
-            self.kind, f"Mark {samples} as their like are marked", trial, learner.title, details, lesson
-        )
+        return Improvement(self.kind, f"Settle the marks of {samples}", trial, learner.title, details, lesson)
 
 
 class DropSuspects(Option):
@@ -98,7 +96,7 @@ class DropSuspects(Option):
         ]
         trial = await self.setting.trial_of(lesson)
         return Improvement(
-            self.kind, f"Drop {count} whose label is in doubt", trial, learner.title, details, lesson
+            self.kind, f"Drop {count} of doubtful intent", trial, learner.title, details, lesson
         )
 
     async def _cross_validated(self, samples: list[Case]) -> list[_Answered]:

@@ -88,8 +88,8 @@ class Plan:
         elif any(isinstance(each, Vocabulary) for each in self.options):
             takes.append("one more hearing of each clip")
         what = f"up to {' and '.join(takes)}" if takes else "no training"
-        free = "" if self.requests else ", at no cost"
-        return f"Trying {counted(len(self.options), 'change')} takes {what}{free}."
+        free = "" if self.requests else ", no cost"
+        return f"Trying {counted(len(self.options), 'change')}: {what}{free}."
 
 
 class Improve(Job):

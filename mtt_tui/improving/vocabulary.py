@@ -76,9 +76,7 @@ class Vocabulary(Option):
         count, trial = counted(len(words), "word"), cases.trial(cases.before, cases.judged(answers))
         lesson = Lesson(f"{count} added to the vocabulary", words=tuple(words))
         judged_on = run.record.asr.label if run.record.asr else ""
-        return Improvement(
-            self.kind, f"Tell the recogniser {count} that it mishears", trial, judged_on, details, lesson
-        )
+        return Improvement(self.kind, f"Add {count} to the ASR vocabulary", trial, judged_on, details, lesson)
 
     def _words(self, positions: Collection[int]) -> list[str]:
         """The most often misheard first, as the truth spells them."""

@@ -4,7 +4,7 @@ import asyncio
 import json
 from pathlib import Path
 
-from mtt_tui.engines.base import AsrEngine, EngineInfo, NluEngine
+from mtt_tui.engines.base import Abilities, AsrEngine, EngineInfo, NluEngine
 from mtt_tui.engines.settings import Setting
 from mtt_tui.engines.training import TrainableNlu
 from mtt_tui.model.answers import Entity, Prediction, Reading, TimedWord, Transcript, Usage
@@ -87,7 +87,13 @@ class Learner(TrainableNlu):
 
 
 class ScriptedAsr(Scripted, AsrEngine):
+    """An answer's `told` has what is heard in place of a word, once the vocabulary has that."""
+
+    ABILITIES = Abilities(takes_vocabulary=True)
+
     async def recognise(self, clip, speaker=""):
         answer = await self.look_up(clip.path.name)
         words = tuple(TimedWord(*word) for word in answer.get("words", ()))
-        return Transcript(answer.get("text", ""), answer.get("confidence"), words=words)
+        told = {old: new for old, new in answer.get("told", {}).items() if new in self.context.vocabulary}
+        text = " ".join(told.get(word, word) for word in answer.get("text", "").split(" "))
+        return Transcript(text, answer.get("confidence"), words=words)

@@ -91,7 +91,7 @@ class RasaTrainer(ConfigTrainer):
 class RasaNlu(RasaEngine, TrainableNlu):
     ABILITIES = Abilities(
         thresholds="In config.yml, give FallbackClassifier threshold: {reject} and ambiguity_threshold: 0.",
-        after_teaching="Then train your own model: rasa train",
+        after_teaching="Then train your own model with `rasa train`.",
     )
     TRAINER = RasaTrainer
 

@@ -106,4 +106,4 @@ class LessonDialog(Dialog[Lesson | None]):
 
 
 def _line(old: Case, new: Case) -> tuple[str, str]:
-    return "+" if old.deleted else "-" if new.deleted else "~", shown_labels(new)
+    return "+" if old.deleted else "-" if new.deleted else "~", f"{shown_labels(new)}  ({new.intent})"

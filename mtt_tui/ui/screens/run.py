@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from mtt_tui.reports.headline import caveats, scope_line, score_line
 from mtt_tui.reports.styled import BAD, WARN, plain
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.text.display import percent
+from mtt_tui.text.display import percent, visible
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Action
 from mtt_tui.ui.changes import Changes
@@ -69,7 +70,7 @@ class RunScreen(OrderlyScreen[None]):
         super().__init__()
         self.folder, self._job, self._flags, self._truth = folder, job, flags or RunOptions(), truth
         self._header = RunHeader()
-        self._is_open = False
+        self._is_open = self._has_told_of_fix = False
         self._thresholds: ThresholdsView | None = None
         self._improve: ImproveView | None = None
         self._views: dict[str, View] = {}
@@ -172,6 +173,10 @@ class RunScreen(OrderlyScreen[None]):
         if not self.state.run.live:
             self._update_suspects()
             self._explainer.start_unasked()
+            if self._job and not self._has_told_of_fix:
+                self._has_told_of_fix = True
+                if verdict := since_the_fix(self.state.run):
+                    self.notify(verdict, title="Since your saved change", markup=False, timeout=15)
 
     def _edited(self, positions: Collection[int]) -> None:
         self._run_changed(positions)
@@ -265,6 +270,12 @@ class RunScreen(OrderlyScreen[None]):
             self._follower.steering.leave()
 
 
+def since_the_fix(run: ScoredRun) -> str | None:
+    with suppress(InputError):
+        return (diff := run.store.load("after_fix")) and visible(diff["verdict"])
+    return None
+
+
 def about_run(run: ScoredRun) -> RenderableType:
     record, summary = run.record, run.summary()
     facts: list[Fact] = []
@@ -276,6 +287,7 @@ def about_run(run: ScoredRun) -> RenderableType:
             )
             facts.append((label, Text(" · ".join(words))))
     facts += [("caveat", plain(f"! {note}", WARN)) for note in caveats(summary)]
+    facts += [("since fix", plain(verdict))] if (verdict := since_the_fix(run)) else []
     facts.append(("", ""))
     for role, info in record.engines.items():
         facts.append((role, plain(" · ".join(filter(None, (info.label, info.version, info.model))))))

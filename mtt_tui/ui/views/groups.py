@@ -123,10 +123,6 @@ class GroupsView(Acting, Vertical):
             self._updating = True
             self._update()
 
-    def work_out_anew(self) -> None:
-        self._version = -1
-        self.catch_up()
-
     def show_headline(self, text: str) -> None:
         self._table = replace(self._table, headline=text)
         self._redraw()
@@ -176,7 +172,8 @@ class GroupsView(Acting, Vertical):
         self.rows.focus()
 
     def _arrange(self, *, keep_cursor: bool = True) -> None:
-        current = self._groups[self.rows.cursor].name if self._groups and keep_cursor else None
+        # At the top, the cursor stays there as a weightier row arrives.
+        current = self._groups[self.rows.cursor].name if self.rows.cursor and keep_cursor else None
         wanted, order = self.field.value.casefold(), self._order
         groups = [group for group in self._table.groups if wanted in group.name.casefold()]
         if order is not None:

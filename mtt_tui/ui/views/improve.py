@@ -5,6 +5,8 @@ import os
 from dataclasses import replace
 from functools import partial
 
+from rich.console import Group as Stack
+from rich.console import RenderableType
 from rich.text import Text
 
 from mtt_tui.config.options import RunOptions
@@ -15,7 +17,7 @@ from mtt_tui.improving.job import Improve, Plan, why_not_improved
 from mtt_tui.improving.option import Setting
 from mtt_tui.improving.results import HEADINGS, Improvement, Improvements, Overlap, basis_of
 from mtt_tui.model.errors import InputError
-from mtt_tui.reports.styled import QUIET, WARN, plain
+from mtt_tui.reports.styled import BAD, GOOD, QUIET, WARN, plain
 from mtt_tui.ui import actions
 from mtt_tui.ui.changes import Changes
 from mtt_tui.ui.messages import JobStarted
@@ -90,9 +92,14 @@ class ImproveView(GroupsView):
         self._job = None
         self._tell(fault)
 
+    def catch_up(self) -> None:
+        """Its rows also change with what is stored and saved, which leaves the run as it is."""
+        self._version = -1
+        super().catch_up()
+
     def _tell(self, status: str) -> None:
         self._status = status
-        self.work_out_anew()
+        self.catch_up()
 
     def _is_outdated(self, found: Improvements) -> bool:
         return found.basis != basis_of(self.state.workspace)
@@ -128,6 +135,23 @@ class ImproveView(GroupsView):
             taken, message="Not saved. s saves it, and u undoes it."
         )
 
+    def _describe(self, group: Group) -> RenderableType:
+        """What it breaks comes before what it fixes."""
+        if not isinstance(option := group.key, Improvement):
+            return Stack(*group.notes)
+        room, rows = max(self.pane.size.height // 3, 1), []
+        for word, colour, flips in (
+            ("broken", BAD, option.trial.broken),
+            ("fixed ", GOOD, option.trial.fixed),
+        ):
+            for case in (self.state.run.cases[at] for at in flips[:room]):
+                row = Text.assemble(
+                    (word, colour), "  ", plain(case.text), plain(f"  {case.intent or ''}", QUIET)
+                )
+                row.truncate(self.pane.size.width, overflow="ellipsis")
+                rows.append(row)
+        return Stack(*group.notes, *rows)
+
     def _table_now(self, state: RunState) -> TabTable:
         try:
             found = Improvements.stored_in(state.run)
@@ -158,10 +182,11 @@ def _of_option(option: Improvement, found: Improvements) -> Group:
 def _of_overlap(overlap: Overlap) -> Group:
     samples = (f"{text}  ({intent})" for intent, text in overlap.samples[:_MOST_SAMPLES])
     return _remark(
-        overlap.sentence, ["Merging them is your decision, and is not counted as a gain.", *samples]
+        f"Overlap: {' / '.join(overlap.intents)}",
+        [f"{overlap.sentence}. Merging them is your decision, and is not counted as a gain.", *samples],
     )
 
 
 def _remark(title: str, notes: list[str]) -> Group:
     cells = [plain(title, QUIET), *(Text() for _ in HEADINGS[1:])]
-    return Group(title, cells, (), [plain(title, "bold"), *(plain(in_app(note)) for note in notes)])
+    return Group(title, cells, (), [plain(in_app(note)) for note in notes])
