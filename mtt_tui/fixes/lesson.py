@@ -31,7 +31,7 @@ class Lesson:
     origins: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     """Where a rule made a sample or an entry: by its text, the positions of the cases that led to it."""
     aimed_at: tuple[int, ...] = ()
-    """Where a person made it: the cases that they were looking at."""
+    """The cases that were picked or looked at, unless mtt made up its sentences."""
 
     def __bool__(self) -> bool:
         return bool(self.added or self.changed or self.entries or self.words or self.config)

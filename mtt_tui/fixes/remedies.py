@@ -49,7 +49,7 @@ def add_as_samples(run: ScoredRun, positions: Iterable[int]) -> Lesson | None:
     spec, lessons = run.record.spec, []
     for position in positions:
         case, as_run = with_places(run, position), run.as_run_cases[position]
-        made = Lesson("", origins={case.text: (position,)})
+        made = Lesson("", origins={case.text: (position,)}, aimed_at=(position,))
         if as_run.excluded and spec.truth in (spec.train, *spec.more_train):
             lessons.append(replace(made, changed=((as_run, replace(run.cases[position], excluded=False)),)))
         elif case.text.strip() and (case.intent or case.entities):

@@ -180,7 +180,7 @@ class RunDiff:
         failures_left = (untouched.cases - passes) / (self.compared - len(self.passed_before) or math.inf)
         share = min(failures_left / (failures_left + passes / (len(self.passed_before) or 1) or 1), 0.5)
         in_proportion = 2 * float(bdtr(untouched.fixed, untouched.fixed + untouched.regressed, share))
-        lucky = untouched.fixed + min(self.of_taught.fixed, math.ceil(_MOST_NOISE * passes))
+        lucky = untouched.fixed + min(self.of_taught.fixed, int(_MOST_NOISE * passes))
         return min(in_proportion, mcnemar(min(lucky, untouched.regressed), untouched.regressed))
 
     @property

@@ -100,9 +100,12 @@ class Trial:
         what = "of words wrong" if self.metric == ERROR_RATE else "to pass"
         spread = f" ({self.interval_words})" if self.interval_words else ""
         verdict = "this could be chance" if self.verdict == "no_gain" else self.verdict
+        flips = (
+            f"{len(self.fixed):,} fixed, {len(self.broken):,} broken: {verdict} ({p_words(self.p_value)})."
+        )
         return (
             f"On new cases, expect {percent(self.expected)} {what}{spread}, against {percent(self.now)} now."
-            f" {len(self.fixed):,} fixed, {len(self.broken):,} broken: {verdict} ({p_words(self.p_value)})."
+            f" {flips if self.fixed or self.broken else 'Nothing is fixed or broken.'}"
         )
 
     @property

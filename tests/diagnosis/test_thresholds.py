@@ -24,15 +24,15 @@ ROWS = [
 
 def test_each_case_is_answered_confirmed_or_rejected_whatever_threshold_the_run_had():
     for threshold in (None, 0.8):
-        curve = Curve(answered_run(ROWS, threshold=threshold))
+        curve = Curve.of(answered_run(ROWS, threshold=threshold))
         assert curve.in_scope.split(0.4, 0.65) == (15, 1, 1, 0)
         assert curve.out_of_scope.split(0.4, 0.65) == (0, 0, 1, 2)
 
 
 def test_the_suggestion_is_the_least_that_meets_the_aim():
-    curve = Curve(answered_run(ROWS))
+    curve = Curve.of(answered_run(ROWS))
     assert (curve.suggestion(0.05), curve.suggestion(0.01)) == ((0.31, 0.61), (0.31, 0.71))
-    assert Curve(answered_run([intent_row("a", "b", 1.0)])).suggestion() == (0, None)
+    assert Curve.of(answered_run([intent_row("a", "b", 1.0)])).suggestion() == (0, None)
 
 
 LABELS = st.sampled_from(["a", "b", "oos"])
@@ -44,7 +44,7 @@ CONFIDENCES = st.sampled_from([None, 0.0, 0.3, 0.5, 1.0])
 def test_the_curve_foretells_a_run_with_that_threshold(answers, threshold):
     rows = [intent_row(*each) for each in answers]
     rates, summary = (
-        Curve(answered_run(rows)).rates(threshold),
+        Curve.of(answered_run(rows)).rates(threshold),
         answered_run(rows, threshold=threshold).summary(),
     )
     figures = summary["scope"] | summary["intent"]
@@ -54,7 +54,7 @@ def test_the_curve_foretells_a_run_with_that_threshold(answers, threshold):
 def test_rasas_fallback_stands_for_the_intent_beneath_it():
     row, fallback = intent_row("a", "nlu_fallback", 0.4)
     ranking = (Reading("nlu_fallback", 0.4), Reading("a", 0.25))
-    curve = Curve(answered_run([(row, replace(fallback, ranking=ranking)), intent_row("a", "a")]))
+    curve = Curve.of(answered_run([(row, replace(fallback, ranking=ranking)), intent_row("a", "a")]))
     assert (curve.every.split(0.4), curve.every.split(0.2), curve.undone) == ((1, 0, 0, 1), (2, 0, 0, 0), 1)
 
 

@@ -102,3 +102,24 @@ def test_a_damaged_edit_stops_neither_a_diff_nor_a_baseline(mtt, bench):
     assert mtt(*run, "--out", "b", "--baseline", "a").status == 0
     diff = mtt("diff", "a", "b")
     assert diff.status == 0 and "edit is damaged" in diff.err
+
+
+@pytest.mark.parametrize(
+    ("taught", "broken", "is_worse"), [(0, 20, True), (60, 20, False), (80, 20, False), (80, 60, True)]
+)
+def test_teaching_failures_does_not_make_the_rest_seem_worse(mtt, bench, taught, broken, is_worse):
+    """Of 80 failures, chance fixes every sixteenth, and it breaks some of the 400 passes."""
+    failing, passing = [f"odd {n}" for n in range(80)], [f"plain {n}" for n in range(400)]
+    truth = bench.truth(*((text, "other") for text in failing + passing))
+    still = [text for n, text in enumerate(failing) if n >= taught and n % 16]
+    for samples, wrong in (([], failing), (failing[:taught], still + passing[:broken])):
+        train = bench.truth(("hello", "greet"), *((text, "other") for text in samples), name="train.tsv")
+        mtt(
+            "run",
+            truth,
+            "--train",
+            train,
+            "--nlu-engine",
+            bench.nlu({text: {"intent": "greet"} for text in wrong}),
+        )
+    assert ("worse" in mtt("diff", "previous", "latest", "--json").json["verdict"]) == is_worse

@@ -47,7 +47,7 @@ def test_applying_adds_four_fifths_and_the_next_run_is_judged_on_the_rest(mtt, b
     truth = traffic.read_text()
     assert "Saved train.csv" in mtt("improve", "--apply", "add_cases").out
     assert (len(load_dataset(Path("train.csv")).cases), traffic.read_text()) == (30 + 48, truth)
-    assert len(list(Path(".mtt/backups").iterdir())) == 1
+    assert Path(".mtt/backups/train.csv.1.bak").is_file()
     summary = mtt("run", traffic, *LEARNER, "--json").json
     assert (summary["after_fix"]["untouched"]["count"], summary["after_fix"]["untouched"]["fixed"]) == (12, 6)
     again = mtt("improve", "--json").json

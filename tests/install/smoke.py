@@ -33,7 +33,7 @@ def check_contents():
 
 def check_commands():
     demo = json.loads(run(MTT, "demo", "demo", "--json", status=1).stdout)
-    assert demo["transactions"]["count"] == 60 and demo["transactions"]["server_failed"] == 0
+    assert demo["transactions"]["count"] == 190 and demo["transactions"]["server_failed"] == 0
     run(MTT, "run", "demo/flights/truth.tsv", "--out", "run", "--fail-under", "pass_rate=0.5")
     assert "Boston" in Path("run/report.html").read_text()
     stories = json.loads(run(MTT, "test", "--json", folder="demo/bikeshop").stdout)

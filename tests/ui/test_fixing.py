@@ -148,7 +148,7 @@ async def test_a_suspect_is_settled_from_the_list(bench, mtt):
     mtt("run", truth, "--nlu-engine", nlu, "--out", "run")
     async with using(run_folder=Path("run")) as user:
         await user.sees("finished")
-        await user.press("right", "right")
+        await user.press("right", "right", "right")
         await user.sees("a take the proposal", "pay my bill")
         assert user.cursor_line.split()[-2:] == ["balance", "pay"]
         await user.press("a")

@@ -40,7 +40,9 @@ async def test_from_the_top_root_cause_to_a_saved_fix(local_run, mtt):
         await user.press("b", "plus")
         await user.sees("2 values taught in 4 samples")
         await user.press("enter", "R")
-        await user.sees("2 taught cases 2 0", "2 untouched cases 0 0 no change")
+        await user.sees(
+            "expect 50.0% to pass", "Nothing is fixed or broken.", "2 taught cases can only show memory"
+        )
         assert Path("train.tsv").read_text() == before
         await user.press("s")
         await user.sees("train.tsv: 4 rows added")
@@ -125,7 +127,7 @@ async def test_an_excluded_sample_is_taken_into_training(project_run):
         await user.press("T", "D", "u", "b", "plus")
         await user.sees("take 1 case out of the excluded set")
         await user.press("a", "R")
-        await user.sees("1 taught case", "no verdict")
+        await user.sees("1 taught case", "Nothing is fixed or broken.")
         await user.press("s")
         await user.sees("no longer excluded")
         await user.press("enter")

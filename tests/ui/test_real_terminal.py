@@ -3,7 +3,7 @@ import re
 
 def test_the_demo_runs_and_quits_in_tmux(tmux):
     tmux.start("demo", "copy")
-    tmux.sees("60 cases")
+    tmux.sees("190 cases")
     tmux.press("r")
     assert re.search(r"✓ \d+  ✗ [1-9]", tmux.sees("finished"))
     tmux.press("Enter")

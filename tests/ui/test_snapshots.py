@@ -37,7 +37,7 @@ ANSWERS = {
         ("cases", [], "1 of 14"),
         ("detail", ["enter"], "n-best"),
         ("causes", ["t"], "Add samples"),
-        ("intents", ["right"] * 3, "precision"),
+        ("intents", ["right"] * 4, "precision"),
         ("speakers", ["left"], "ent. F1"),
     ],
 )

@@ -32,7 +32,7 @@ async def test_a_typed_path_is_completed_and_checked(flights):
         await user.type("onowhere")
         await user.press("enter")
         await user.sees("There is nothing at nowhere")
-        await user.press("ctrl+u", "f", "tab", "t", "tab", "enter")
+        await user.press("ctrl+u", "f", "tab", *"tru", "tab", "enter")
         await user.sees("60 cases")
 
 

@@ -205,6 +205,8 @@ async def test_the_footer_shows_the_rest_of_its_keys_on_request(run):
 
 def test_from_the_top_cause_to_a_saved_fix_in_five_keys(tmux):
     tmux.start("demo", "copy")
+    tmux.sees("190 cases")
+    tmux.press("Down")
     tmux.sees("60 cases")
     subprocess.run("git init -q && git add flights", shell=True, cwd="copy", check=True)
     tmux.press("r")

@@ -106,10 +106,8 @@ class CompareScreen(OrderlyScreen[str | None]):
         caveats = (plain(f"! {caveat}", WARN) for caveat in diff.caveats)
         if diff.trial:
             # The later run's own rate would count the cases that it was taught.
-            memory = (
-                f"{diff.of_taught.fixed:,} of the {counted(len(diff.taught), 'taught case')} are fixed below."
-            )
-            remark = [plain(f"{memory} That shows memory, not gain.", QUIET)] if diff.taught else []
+            memory = f"Below, {counted(len(diff.taught), 'taught case')} can only show memory, not gain."
+            remark = [plain(memory, QUIET)] if diff.taught else []
             return Group(plain(diff.verdict_sentence, "bold"), *remark, *caveats)
         return Group(
             *_run_lines("before", diff.before, diff.has_scope),

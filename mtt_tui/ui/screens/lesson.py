@@ -24,7 +24,7 @@ from mtt_tui.ui.widgets.row_list import RowList
 
 
 async def take_lesson(app: App[None], state: RunState, lesson: Lesson) -> Applied | None:
-    """Shows it first, unless it is one sample that the person has just made."""
+    """Shows it first, unless it is one sample that the person has just written or picked."""
     is_seen = len(lesson.rows) == 1 and lesson.aimed_at
     taken = lesson if is_seen else await app.push_screen_wait(LessonDialog(state, lesson))
     return state.workspace.teach(taken) if taken else None

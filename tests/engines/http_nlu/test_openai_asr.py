@@ -48,6 +48,13 @@ def test_a_clip_is_sent_as_a_wav_with_the_model_prompt_and_language(serve, recog
     assert server.requests[0][1]["authorization"] == "Bearer sk-from-the-environment"
 
 
+def test_a_vocabulary_follows_the_prompt(serve, recognise):
+    server = serve({"text": "Leave on March 9th."})
+    Path("words.txt").write_text("Tromsø\nLa Jolla\n")
+    recognise(server.url, "--vocabulary", "words.txt", prompt="A booking.")
+    assert form_of(server.requests[0])["prompt"].decode() == "A booking. Tromsø, La Jolla"
+
+
 @pytest.mark.parametrize("path", ["", "/v1/", "/v1/audio/transcriptions"])
 def test_another_server_gets_neither_the_environments_key_nor_a_guessed_language(serve, recognise, path):
     server = serve({"text": ""})

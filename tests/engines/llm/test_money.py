@@ -20,7 +20,7 @@ def announced(done):
     return int(re.search(r"up to ([\d,]+) request", done.err)[1].replace(",", ""))
 
 
-@pytest.mark.parametrize(("budget", "is_tried"), [(1, False), (40, False), (90, True), (None, True)])
+@pytest.mark.parametrize(("budget", "is_tried"), [(1, False), (40, False), (150, True), (None, True)])
 def test_probes_and_tries_share_the_budget(chat, mtt, budget, is_tried):
     chat.run("--repeat", 2), chat.asked()
     done = mtt("explain", "--try", "--json", *(["--budget", budget] if budget else []))
@@ -30,7 +30,29 @@ def test_probes_and_tries_share_the_budget(chat, mtt, budget, is_tried):
 
 def test_a_try_that_does_not_fit_says_what_it_takes(chat, mtt):
     chat.run()
-    assert "a try takes 60 requests" in mtt("explain", "--try", "--budget", 40).out
+    assert "a try takes 120 requests" in mtt("explain", "--try", "--budget", 40).out
+
+
+def test_improve_asks_no_more_than_it_announces_and_goes_on_where_it_stopped(chat, mtt):
+    chat.run("--out", "run", **PRICE), chat.asked()
+    steady, turns = chat.reply, iter(range(1000))
+    chat.reply = lambda request: steady(request) if next(turns) < 70 else (401, {})
+    first = mtt("improve", "run", "--json")
+    assert "300 requests, about 3 at this run's prices" in first.err
+    assert first.status == 3 and "add_cases" not in {each["kind"] for each in first.json["options"]}
+    chat.reply = steady
+    chat.asked()
+    done = mtt("improve", "run", "--json")
+    assert (done.status, len(chat.asked()), done.json["judged_on"]) == (0, 120 - 70, "llm")
+    assert mtt("report", "run", "--json").json["cost"]["total"] == pytest.approx((60 + 120) / 100)
+
+
+def test_improve_leaves_out_what_the_budget_cannot_cover(chat, mtt):
+    chat.run(), chat.asked()
+    left_out = {
+        each["kind"]: each["reason"] for each in mtt("improve", "--budget", 100, "--json").json["not_tried"]
+    }
+    assert "180 requests, and the budget is 100" in left_out["add_cases"] and not chat.asked()
 
 
 def test_repeats_and_retries_count_against_the_budget(chat):

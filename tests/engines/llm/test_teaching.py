@@ -50,7 +50,7 @@ async def test_a_case_that_is_taught_as_written_is_shown_and_counted_as_taught(c
     async with using(run_folder=Path(chat.run().json["run"])) as user:
         await user.sees("finished", "fly me to Oslo")
         await user.press("plus", "a", "R")
-        await user.sees("1 taught case 1 0")
+        await user.sees("1 taught case can only show memory", "fixed taught fly me to Oslo")
 
 
 async def test_a_case_shows_what_was_invented_and_what_was_sent(chat):

@@ -1,9 +1,11 @@
 import asyncio
 import itertools
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from mtt_tui.engines.mix.asr import MixAsr
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import EngineError, EngineRefused, InputError, TransientEngineError
@@ -161,3 +163,9 @@ async def test_a_notification_is_decoded(mix, asr):
     transcript = await heard(asr())
     assert transcript.text == "May"
     assert transcript.warnings[0] == "Mix notification 1002 (warning): The wordset was not found."
+
+
+async def test_a_vocabulary_is_sent_as_a_wordset(mix, asr):
+    engine = asr()
+    await heard(MixAsr(engine.spec, replace(engine.context, vocabulary=["La Jolla"])))
+    assert mix.recognitions[0].init.each(2)[0].text(2) == '{"VOCABULARY": [{"literal": "La Jolla"}]}'

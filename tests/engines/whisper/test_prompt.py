@@ -45,3 +45,11 @@ def test_a_long_prompt_ends_with_a_whole_value():
 
 def test_no_training_data_gives_no_prompt():
     assert build_prompt(None, words) == prompt() == ""
+
+
+def test_the_vocabulary_comes_first_and_leaves_room_for_the_sentences():
+    data = Dataset(Path("train.tsv"), "tsv", (Case("book a seat", "book"),))
+    assert build_prompt(None, words, ["mocha", "skim milk"]) == "mocha, skim milk."
+    assert build_prompt(data, words, ["mocha"]) == "mocha. book a seat."
+    listed = Dataset(Path("train.tsv"), "tsv", (), Lexicon(lookups={"city": ("Oslo", "Mocha")}))
+    assert build_prompt(listed, words, ["mocha"]) == "mocha, Oslo."
