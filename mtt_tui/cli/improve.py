@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from mtt_tui.cli.console import print_caveats, print_rows, print_table, result_console
+from mtt_tui.cli.console import print_caveats, print_more, print_rows, print_table, result_console
 from mtt_tui.cli.output import print_json
 from mtt_tui.cli.plain_run import perform
 from mtt_tui.cli.run_options import RUN_HELP, add_engine_options, add_option, run_options
@@ -19,7 +19,7 @@ from mtt_tui.reports.styled import QUIET, plain
 from mtt_tui.runs.history import find_run
 from mtt_tui.text.display import shown_path
 
-MOST_OVERLAPS = 3
+MOST_OVERLAPS, MOST_MENDS = 3, 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +65,7 @@ def _print_options(console: Console, found: Improvements, *, brief: bool) -> Non
         print_table(console, table)
     rows = [(option.kind, " ".join(option.notes)) for option in found.options if option.notes]
     rows += [] if brief else [(kind, f"Not tried. {reason}") for kind, reason in found.not_tried.items()]
-    for overlap in found.overlaps[:MOST_OVERLAPS]:
+    for overlap in found.overlaps[: 0 if brief else MOST_OVERLAPS]:
         samples = "; ".join(f'"{text}"' for text in dict(overlap.samples).values())
         rows.append(("overlap", f"{overlap.sentence}, such as {samples}."))
     console.print()
@@ -76,6 +76,12 @@ def _print_next_step(console: Console, job: Improve) -> None:
     run, best = job.workspace.run, next(iter(job.found.options), None)
     if job.saved:
         plan, message = job.saved
+        mends = best.mends if best else []
+        rows = [
+            (plain(f"  {m['intent']}", QUIET), plain(m["after"] or f"dropped: {m['before']}")) for m in mends
+        ]
+        print_rows(console, rows[:MOST_MENDS])
+        print_more(console, len(rows) - MOST_MENDS, "--json lists them all")
         print_caveats(console, plan.losses)
         advice = nlu_abilities(run.record.spec).after_teaching if best and best.lesson else ""
         step = " ".join(filter(None, (message, plan.note, advice)))

@@ -90,7 +90,9 @@ def perform(job: Job, listener: Listener | None = None) -> None:
         with suppress(OSError):
             live.stop()
     if job.stopped_by:
-        _die_by(job.stopped_by, job.folder)
+        _die_by(
+            job.stopped_by, f"Go on with: {resume_command(job.folder)}" if job.folder else job.AFTER_A_STOP
+        )
 
 
 def run_job(job: AskingJob, args: argparse.Namespace) -> int:
@@ -116,10 +118,10 @@ def resume_command(folder: Path) -> str:
     return f"mtt resume {shlex.quote(shown_path(folder))}"
 
 
-def _die_by(cause: signal.Signals, folder: Path | None) -> None:
+def _die_by(cause: signal.Signals, advice: str) -> None:
     """End as the signal would have ended us, so that a calling script stops too."""
     with suppress(OSError):
-        print_note(f"Stopped. Go on with: {resume_command(folder)}" if folder else "Stopped.")
+        print_note(f"Stopped. {advice}".strip())
         sys.stderr.flush()
     signal.signal(cause, signal.SIG_DFL)
     signal.raise_signal(cause)

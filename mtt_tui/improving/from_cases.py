@@ -106,7 +106,7 @@ class AddCases(Option):
     ) -> str:
         """Two more trainings, each on two folds, judge every case with half as many added."""
         if trial.verdict != "better" or len(folds) < FOLDS:
-            return "Nothing here shows that labelling a few more such cases would help."
+            return "The gain is too small, or the cases too few, to show that labelling more would help."
         first, second, rest = (
             frozenset(at for fold in part for at in fold.tested)
             for part in (folds[:2], folds[2:4], folds[2:])

@@ -95,6 +95,7 @@ class Plan:
 class Improve(Job):
     """It takes no lock: it changes no answer of the run. The truth counts as it has been edited."""
 
+    AFTER_A_STOP = "The same command goes on from here."
     workspace: RunWorkspace
     found: Improvements
     unanswered = False

@@ -11,6 +11,7 @@ from mtt_tui.fixes.lesson import Lesson
 from mtt_tui.fixes.run_workspace import RunWorkspace
 from mtt_tui.fixes.workspace import Applied
 from mtt_tui.model.annotations import Json
+from mtt_tui.reports.shown import shown_labels
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain
 from mtt_tui.reports.trial import ERROR_RATE, Trial
 from mtt_tui.runs import codec
@@ -36,6 +37,19 @@ class Improvement:
     @property
     def notes(self) -> list[str]:
         return list(filter(None, (self.trial.scope_words, *self.details)))
+
+    @property
+    def mends(self) -> list[dict[str, Json]]:
+        """The project's own samples that it would change, or drop."""
+        changed = self.lesson.changed if self.lesson and not self.lesson.is_made_by_rule else ()
+        return [
+            {
+                "intent": old.intent,
+                "before": shown_labels(old),
+                "after": None if new.deleted else shown_labels(new),
+            }
+            for old, new in changed
+        ]
 
     @property
     def cells(self) -> list[Text]:
@@ -128,7 +142,7 @@ class Improvements:
             **{name: getattr(self, name) for name in ("metric", "now", "cases", "judged_on")},
             "options": [
                 {"kind": each.kind, "sentence": each.sentence, **each.trial.as_json(run)}
-                | {"judged_on": each.judged_on, "details": each.details}
+                | {"judged_on": each.judged_on, "details": each.details, "mends": each.mends}
                 for each in self.options
             ],
             "not_tried": [{"kind": kind, "reason": reason} for kind, reason in self.not_tried.items()],

@@ -20,7 +20,8 @@ from mtt_tui.model.answers import Answers, Stage, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.runs.runner import Runner, Task, run_workers
 from mtt_tui.runs.stages import heard_speech
-from mtt_tui.text.display import counted
+from mtt_tui.scoring.tally import word_error_rate
+from mtt_tui.text.display import counted, percent
 from mtt_tui.text.normalise import tokenize
 from mtt_tui.workflows.job import Listener
 from mtt_tui.workflows.reopening import reopened, require_same, respecified
@@ -29,6 +30,11 @@ MOST_WORDS = 50
 _LEAST_MISHEARD = 0.2
 """A recogniser knows a word that it hears rightly more often than this leaves."""
 _SHORTEST_IN_A_VALUE, _SHORTEST = 3, 4
+# Verbs of asking and fillers, which the library's list of common words lacks.
+_EVERYDAY = frozenset(
+    ("want", "wanna", "need", "like", "make", "know", "tell", "does", "going", "gonna", "just", "help", "look",
+     "think", "okay", "yeah", "hello", "thanks", "thank", "good", "right", "really", "lots", "little", "come")
+)  # fmt: skip
 _RUN_AGAIN = "Run the truth file again."
 
 
@@ -73,7 +79,11 @@ class Vocabulary(Option):
             f"Listed words were heard {counted(put_in.total(), 'time')} where they were not said{which}."
             f" Without the list, {anyway.total():,}.",
         ]
-        count, trial = counted(len(words), "word"), cases.trial(cases.before, cases.judged(answers))
+        after = cases.judged(answers)
+        if spec.mode.uses_nlu:
+            rates = (percent(word_error_rate(each.values())) for each in (cases.before, after))
+            details.append("Word error rate {} → {}.".format(*rates))
+        count, trial = counted(len(words), "word"), cases.trial(cases.before, after)
         lesson = Lesson(f"{count} added to the vocabulary", words=tuple(words))
         judged_on = run.record.asr.label if run.record.asr else ""
         return Improvement(self.kind, f"Add {count} to the ASR vocabulary", trial, judged_on, details, lesson)
@@ -143,4 +153,4 @@ def _common_words(language: str) -> frozenset[str]:
     """Other languages rely on a word's length, and on how often it is heard rightly."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    return frozenset(ENGLISH_STOP_WORDS if language == "en" else ())
+    return _EVERYDAY.union(ENGLISH_STOP_WORDS) if language == "en" else frozenset()

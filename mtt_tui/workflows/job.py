@@ -31,6 +31,9 @@ class Listener:
 
 
 class Job(ABC):
+    AFTER_A_STOP = ""
+    """How to go on, for a job that has no folder to resume."""
+
     def __init__(self) -> None:
         self.folder: Path | None = None
         self.runner: Runner | None = None

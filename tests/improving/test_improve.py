@@ -112,6 +112,7 @@ def test_a_wrong_training_label_is_found_and_dropped_with_its_comment_kept(mtt, 
     mtt("run", traffic, *LEARNER)
     (option,) = mtt("improve", "--apply", "drop_suspects", "--json").json["options"]
     assert option["sentence"] == "Drop 1 sample of doubtful intent" and "pay → book" in option["details"][0]
+    assert option["mends"] == [{"intent": "pay", "before": "reserve a nice seat", "after": None}]
     assert "nice" not in Path("train.csv").read_text() and Path("train.csv").read_text().endswith(
         "# the end\n"
     )
