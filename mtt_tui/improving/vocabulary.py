@@ -32,8 +32,8 @@ _LEAST_MISHEARD = 0.2
 _SHORTEST_IN_A_VALUE, _SHORTEST = 3, 4
 # Verbs of asking and fillers, which the library's list of common words lacks.
 _EVERYDAY = frozenset(
-    ("want", "wanna", "need", "like", "make", "know", "tell", "does", "going", "gonna", "just", "help", "look",
-     "think", "okay", "yeah", "hello", "thanks", "thank", "good", "right", "really", "lots", "little", "come")
+    ("want", "wanna", "need", "like", "make", "know", "tell", "does", "going", "gonna", "just", "help",
+     "look", "think", "okay", "yeah", "hello", "thanks", "thank", "good", "right", "really", "lots", "come")
 )  # fmt: skip
 _RUN_AGAIN = "Run the truth file again."
 
