@@ -13,6 +13,7 @@ from pathlib import Path
 import resvg_py
 
 from mtt_tui.cli.demo import copy_sample
+from mtt_tui.formats.load import load_dataset
 from tests.reports.browser import screenshot
 from tests.ui.driver import User, using
 
@@ -72,9 +73,11 @@ async def take(folder: Path) -> None:
         await user.sees("Judged on", seconds=600)
         save(user, folder / "improve.png")
     async with using(SMALL, train=Path("flights/project.trsx")) as user:
-        await user.press("d", "ctrl+u", *"flights/audio", "enter", "ctrl+u", *"draft.tsv", "enter")
+        Path("calls.txt").write_text(
+            "\n".join(row.text for row in load_dataset(Path("flights/traffic.tsv")).rows)
+        )
+        await user.press("d", "ctrl+u", *"calls.txt", "enter", "ctrl+u", *"draft.tsv", "enter")
         await user.sees("to go", seconds=600)
-        await user.press("down", "down", "down")
         save(user, folder / "review.png")
     async with using(SMALL, truth=Path("bikeshop/tests/test_stories.yml")) as user:
         await user.press("r")

@@ -10,12 +10,17 @@ from mtt_tui.cli.output import print_json
 from mtt_tui.cli.plain_run import perform
 from mtt_tui.cli.run_options import add_engine_options, add_option, run_options
 from mtt_tui.config.options import OPTIONS, RunOptions
-from mtt_tui.formats.load import load_dataset
+from mtt_tui.formats.archives import ZIP_MARK
+from mtt_tui.formats.decoding import decode
+from mtt_tui.formats.files import read_bytes
+from mtt_tui.model.cases import REVIEW
 from mtt_tui.model.errors import EngineError, InputError
 from mtt_tui.text.display import counted, shown_path, visible
 from mtt_tui.workflows.draft import DraftTruth
+from mtt_tui.workflows.review import NOT_A_DRAFT, OpenDraft
 
 FORMAT = 1
+MOST_TOPICS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--force", action="store_true", help="replace it if it exists")
     add("--no-review", action="store_true", help="write it, and do not open the app")
     add("--json", action="store_true", help="as --no-review, and print the counts as JSON")
-    for name in ("language", "audio", "channel"):
+    add(
+        "--against", metavar="ENGINE", help="a second NLU engine or a model, to review only their differences"
+    )
+    add("--embeddings", action="store_true", help="find the topics with MiniLM, which is slower and better")
+    for name in ("language", "audio", "channel", "reject_intent", "vocabulary"):
         add_option(parser, OPTIONS[name])
     add_option(parser, OPTIONS["mode"], help="asr proposes transcriptions alone")
     add_engine_options(parser)
@@ -37,17 +46,34 @@ def execute(args: argparse.Namespace) -> int:
     options, reviews = run_options(args), has_terminal() and not (args.no_review or args.json)
     if not args.output:
         if not _is_draft(args.source):
-            raise InputError(
-                "no row of this waits for review. To draft from it, add -o truth.tsv.", args.source
-            )
-        if not reviews:
+            raise InputError(NOT_A_DRAFT, args.source)
+        if reviews:
+            return _review(replace(options, truth=args.source))
+        if not (args.no_review or args.json):
             raise InputError("a review needs a terminal. Over ssh, use ssh -t.", args.source)
-        return _review(replace(options, truth=args.source))
-    perform(job := DraftTruth(args.source, args.output, options, overwrite=args.force))
-    proposed, left_out = (
-        sum(row.is_proposed for row in job.rows),
-        sum(p.level == "error" for p in job.problems),
+        draft = OpenDraft(replace(options, truth=args.source)).for_review()
+        if args.json:
+            print_json({"format": FORMAT, "file": str(args.source), **draft.as_json()})
+        else:
+            _print_findings(draft)
+        return 0
+    job = DraftTruth(
+        args.source,
+        args.output,
+        options,
+        overwrite=args.force,
+        against=args.against,
+        embeddings=args.embeddings,
     )
+    perform(job)
+    proposed = sum(row.is_proposed for row in job.rows)
+    left_out, options = (
+        sum(p.level == "error" for p in job.problems),
+        replace(options, truth=args.output, audio=None),
+    )
+    if reviews and proposed:
+        return _review(replace(options, columns=None))
+    draft = OpenDraft(replace(options, columns=None))
     if args.json:
         counts = {
             "rows": len(job.rows),
@@ -55,24 +81,33 @@ def execute(args: argparse.Namespace) -> int:
             "left_out": left_out,
             "unanswered": job.unanswered,
         }
-        print_json({"format": FORMAT, "file": str(args.output), **counts})
+        print_json({"format": FORMAT, "file": str(args.output), **counts, **draft.as_json()})
     else:
         hint = f" Confirm them with: mtt draft {shlex.quote(shown_path(args.output))}" if proposed else ""
         print(
             visible(f"{args.output}: {counted(len(job.rows), 'row')}, {proposed:,} of them proposed.{hint}")
         )
-    if reviews and proposed:
-        return _review(replace(options, truth=args.output, audio=None))
+        _print_findings(draft)
     return EngineError.exit_status if job.unanswered else InputError.exit_status if left_out else 0
 
 
+def _print_findings(draft: OpenDraft) -> None:
+    if draft.compared:
+        print(f"The two engines differ on {counted(len(set(draft.differences)), 'line')}.")
+    if draft.differences and any(draft.comparison()[:3]):
+        print(*map(visible, draft.comparison_words().splitlines()))
+    if draft.estimate():
+        print(*draft.estimate_words().splitlines())
+    if new := [topic for topic in draft.topics if topic.is_new]:
+        print(f"Of {counted(len(draft.topics), 'topic')}, training has nothing like {len(new):,}:")
+        for topic in new[:MOST_TOPICS]:
+            print(visible(f"{topic.said:>7,}  {topic.name}"))
+
+
 def _is_draft(path: Path) -> bool:
-    try:
-        return bool(load_dataset(path).proposals)
-    except InputError:
-        if not path.exists():
-            raise
-        return False
+    """Without reading it through, since a large one is read again at once."""
+    data = read_bytes(path) if not path.is_dir() else b""
+    return bool(data) and not data.startswith(ZIP_MARK) and REVIEW in decode(data, path).text.lower()
 
 
 def _review(options: RunOptions) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mtt_tui.diagnosis.asked import Positions, asked, rated
 from mtt_tui.model.cases import ACCEPTABLE, REVIEW, Case, base_intent
+from mtt_tui.model.drafts import AGAINST, ANSWER, DRAW, PLACE
 from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import LISTEN, BotAction, UserTurn
 from mtt_tui.model.verdicts import Kind, Verdict
@@ -117,7 +118,8 @@ def slice_columns(run: ScoredRun) -> list[str]:
     return [
         column
         for column, counts in values.items()
-        if column not in (REVIEW, ACCEPTABLE, *run.answer_columns)
+        if column not in (REVIEW, ACCEPTABLE, DRAW, PLACE, *run.answer_columns)
+        and not column.startswith((ANSWER, AGAINST))
         and (len(counts) > 1 or counts.total() < len(run.cases))
         and len(counts) <= max(_FEW_VALUES, min(_MOST_VALUES, counts.total() // 2))
     ]

@@ -1,12 +1,14 @@
 """The filter language: words to search for, and `field:value` terms. A case must meet every term."""
 
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple, Self
 
 from mtt_tui.model.answers import Transcript
-from mtt_tui.model.cases import base_intent
+from mtt_tui.model.cases import Case, base_intent
+from mtt_tui.model.drafts import state_of, topic_of
 from mtt_tui.model.outcomes import Status
 from mtt_tui.model.stories import BotAction
 from mtt_tui.model.verdicts import Verdict
@@ -93,27 +95,58 @@ class Term:
     whole: bool
     negated: bool
 
-    def holds(self, run: ScoredRun, position: int) -> bool:
-        return self._found(run, position) != self.negated
+    def holds(self, rows: "Searched", position: int) -> bool:
+        return self._found(rows, position) != self.negated
 
-    def _found(self, run: ScoredRun, position: int) -> bool:
+    def _found(self, rows: "Searched", position: int) -> bool:
         if self.field is None:
-            case, heard = run.cases[position], run.answers[position].asr
-            if case.story and any(self.text in (t.text or "").casefold() for t in utterances_of([case])):
-                return True
-            heard_text = heard.text if isinstance(heard, Transcript) else ""
-            return self.text in f"{case.text}\n{heard_text}\n{case.audio}".casefold()
-        if self.field not in FIELDS:
-            cells = run.cases[position].columns
+            return self.text in rows.words(position).casefold()
+        if self.field not in rows.fields:
+            cells = rows.cases[position].columns
             return any(
                 field_name(name) == self.field and cell.casefold() == self.text for name, cell in cells
             )
-        values = [value.casefold() for value in FIELDS[self.field](run, position) if value]
+        values = [value.casefold() for value in rows.fields[self.field](position) if value]
         if self.whole:
             return self.text in values
         if self.field == "status":
             return any(value.startswith(self.text) for value in values)
         return any(self.text in value for value in values)
+
+
+class Searched(NamedTuple):
+    """What a filter can ask of some cases, each by its position."""
+
+    cases: Sequence[Case]
+    fields: Mapping[str, Callable[[int], Iterable[str | None]]]
+    words: Callable[[int], str]
+    is_failure: Callable[[int], bool]
+
+    @classmethod
+    def of_run(cls, run: ScoredRun) -> Self:
+        fields = {name: partial(values, run) for name, values in FIELDS.items()}
+        return cls(run.cases, fields, partial(_words, run), partial(is_failure, run))
+
+    @classmethod
+    def of_draft(cls, rows: Sequence[Case]) -> Self:
+        """Its failures are the rows that nobody has checked."""
+        fields: dict[str, Callable[[int], Iterable[str | None]]] = {
+            "intent": lambda at: (rows[at].intent,),
+            "entity": lambda at: (entity.label for entity in rows[at].entities or ()),
+            "topic": lambda at: (topic_of(rows[at]),),
+            "speaker": lambda at: (rows[at].speaker,),
+            "status": lambda at: (state_of(rows[at]),),
+            "line": lambda at: (str(rows[at].line),),
+        }
+        return cls(
+            rows, fields, lambda at: f"{rows[at].text}\n{rows[at].audio}", lambda at: rows[at].is_unchecked
+        )
+
+
+def _words(run: ScoredRun, position: int) -> str:
+    case, heard = run.cases[position], run.answers[position].asr
+    turns = (turn.text or "" for turn in utterances_of([case])) if case.story else ()
+    return "\n".join((case.text, heard.text if isinstance(heard, Transcript) else "", case.audio, *turns))
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,13 +155,16 @@ class Query:
     failures_only: bool = False
 
     def matcher(self, run: ScoredRun) -> Callable[[int], bool]:
-        named = {name for case in run.cases for name, _ in case.columns} if ":" in self.text else ()
-        terms = parse_terms(self.text, set(map(field_name, named)))
+        return self.among(Searched.of_run(run))
+
+    def among(self, rows: Searched) -> Callable[[int], bool]:
+        named = {name for case in rows.cases for name, _ in case.columns} if ":" in self.text else ()
+        terms = parse_terms(self.text, {*rows.fields, *map(field_name, named)})
         if not terms and not self.failures_only:
             return lambda position: True
         return lambda position: (
-            (not self.failures_only or is_failure(run, position))
-            and all(term.holds(run, position) for term in terms)
+            (not self.failures_only or rows.is_failure(position))
+            and all(term.holds(rows, position) for term in terms)
         )
 
 

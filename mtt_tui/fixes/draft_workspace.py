@@ -2,12 +2,9 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-
-from rapidfuzz import fuzz
 
 from mtt_tui.fixes.workspace import (
     Applied,
@@ -20,20 +17,16 @@ from mtt_tui.fixes.workspace import (
 )
 from mtt_tui.formats.archives import ZIP_MARK
 from mtt_tui.formats.decoding import decode
-from mtt_tui.formats.files import (
-    MAX_ROW_CHARACTERS,
-    read_bytes,
-)
+from mtt_tui.formats.files import MAX_ROW_CHARACTERS, read_bytes
 from mtt_tui.formats.rewriting import NewContent
 from mtt_tui.formats.table.rewrite import editable_cells, rewrite_rows
 from mtt_tui.formats.table.tsv import read_truth
-from mtt_tui.model.cases import CONFIRMED, CORRECTED, Case
+from mtt_tui.model.cases import CONFIRMED, CORRECTED, UNSEEN, Case
+from mtt_tui.model.drafts import state_of, topic_of
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.rejecting import is_reject_name
 from mtt_tui.runs import codec
-
-_ALIKE = 60
-_MOST_TOGETHER = 8
-_MOST_COMPARED = 300
+from mtt_tui.text.display import counted
 
 
 class DraftWorkspace(Workspace):
@@ -46,51 +39,61 @@ class DraftWorkspace(Workspace):
         if self._on_disk.startswith(ZIP_MARK):
             raise InputError("a draft is reviewed as a TSV. Make one with `mtt convert`.", path)
         self._file = decode(self._on_disk, path)
-        dataset = read_truth(self._file)
-        self.truth = dataset.cases
-        self.proposals = in_review_order(dataset.proposals)
-        self.rows = list(self.proposals)
+        every = read_truth(self._file).rows
+        self.truth = [row for row in every if not row.review]
+        """The rows that came with their labels."""
+        self.opened = [row for row in every if row.review]
+        self.rows = list(self.opened)
         """As they stand now."""
-        self._saved = list(self.proposals)
-        self._keys = _keys(self.proposals)
-        self._indexes = {key: index for index, key in enumerate(self._keys)}
-        self._steps: list[tuple[int, Case] | None] = []
-        """Each decision's row as it was before. `None` where the file no longer has that proposal."""
+        self.counts = Counter(map(state_of, self.rows))
+        self.left_in = Counter(topic_of(row) for row in self.rows if row.is_proposed)
+        """How many proposals each topic still has."""
+        self.given: dict[str, None] = {}
+        """The intents that decisions have given."""
+        self._saved, self._unsaved = list(self.opened), set[int]()
+        self._indexes: dict[str, int] = {}
+        self._has_every_key = False
+        self._saving: bytes | None = None
+        """What the file is about to hold, while this workspace saves it."""
+        self._steps: list[tuple[str, dict[int, Case]]] = []
+        """Each decision's title, and its rows as they were before."""
         self.journal = Journal(path, "", self._take, "reviews.jsonl")
         self.journal.catch_up()
 
     @property
     def unsaved(self) -> int:
-        return len(self._unsaved_rows())
+        return len(self._unsaved)
 
-    @property
-    def counts(self) -> Counter[str]:
-        """Of the whole file, by `proposed`, `confirmed` and so on."""
-        return Counter(state_of(row) for row in (*self.truth, *self.rows))
-
-    def next_open(self, after: int) -> int | None:
-        order = (*range(after + 1, len(self.rows)), *range(after + 1))
-        return next((index for index in order if self.rows[index].is_proposed), None)
-
-    def confirm(self, index: int, row: Case | None = None) -> None:
+    def confirm(self, index: int, row: Case | None = None) -> Applied:
         """`row` is the proposal as a person corrected it."""
-        row = replace(row or self.rows[index], deleted=False)
-        if sum(map(len, editable_cells(row).values())) > MAX_ROW_CHARACTERS // 2:
-            raise InputError("This row is too long. Shorten it.")
-        same = editable_cells(row) == editable_cells(self.proposals[index])
-        self._settle(index, row.reviewed(CONFIRMED if same else CORRECTED))
+        return self._settle(
+            f"line {self.rows[index].line}", {index: self._checked(index, row or self.rows[index])}
+        )
 
-    def drop(self, index: int) -> None:
-        self._settle(index, replace(self.rows[index].reviewed("dropped"), deleted=True))
+    def label(self, indexes: Iterable[int], intent: str | None, seen: Container[int]) -> Applied:
+        """With no `intent`, each keeps its own. A row that was not `seen` is marked, and never scored."""
+        rows = {at: with_intent(self.rows[at], intent) for at in indexes}
+        rows = {
+            at: self._checked(at, row) if at in seen else row.reviewed(UNSEEN) for at, row in rows.items()
+        }
+        unseen = sum(at not in seen for at in rows)
+        title = f"{counted(len(rows), 'line')} {f'labelled {intent}' if intent else 'confirmed'}"
+        more = f" Of these, {unseen:,} were not on the screen: they are for training only." if unseen else ""
+        return replace(self._settle(title, rows), message=f"{title}.{more}")
+
+    def drop(self, *indexes: int) -> Applied:
+        rows = {at: replace(self.rows[at].reviewed("dropped"), deleted=True) for at in indexes}
+        title = f"{counted(len(rows), 'line')} dropped"
+        return replace(self._settle(title, rows), message=f"{title}.")
 
     def undo(self) -> Applied:
         with self.journal.writing() as append:
-            if not (last := next(filter(None, reversed(self._steps)), None)):
+            if not (last := next((step for step in reversed(self._steps) if step[1]), None)):
                 raise InputError("There is nothing to undo.")
-            while self._steps[-1] is None:
+            while not self._steps[-1][1]:
                 append({"kind": "undo"})
             append({"kind": "undo"})
-        return Applied(f"Undone: line {last[1].line}.", (last[0],))
+        return Applied(f"Undone: {last[0]}.", tuple(last[1]))
 
     def plan_save(self, *, as_tsv: bool = False) -> SavePlan:
         if read_bytes(self.path) != self._on_disk:
@@ -98,78 +101,94 @@ class DraftWorkspace(Workspace):
             raise InputError(
                 f"Nothing was saved, as something else has changed this file. {remedy}", self.path
             )
-        pairs = zip(self.proposals, self.rows, strict=True)
+        if not self._unsaved:
+            return SavePlan([], "", [])
+        pairs = zip(self.opened, self.rows, strict=True)
         changes = {old.line: (old, new) for old, new in pairs if old is not new}
         content = self._file.encode(rewrite_rows(self._file, changes))
-        rows = sorted(self._unsaved_rows(), key=lambda pair: pair[0].line)
+        rows = [(self._saved[at], self.rows[at]) for at in sorted(self._unsaved)]
         change = content_change(NewContent(self.path, self._on_disk, content), rows)
         return SavePlan([change], "", [SavePart(change, {"kind": "saved"})])
 
     def save(self, plan: SavePlan) -> Applied:
-        # The journal's entry for a save resets the rows, as it must when it is replayed later.
-        rows = list(self.rows)
-        applied = super().save(plan)
-        self.rows, self._saved, self._on_disk = rows, list(rows), plan.files[0].new
-        return applied
+        own = next((change for change in plan.files if change.path == self.path), None)
+        self._saving = own.new if own else None
+        try:
+            return super().save(plan)
+        finally:
+            self._saving = None
 
-    def _unsaved_rows(self) -> list[tuple[Case, Case]]:
-        return [(old, new) for old, new in zip(self._saved, self.rows, strict=True) if old is not new]
+    def _checked(self, index: int, row: Case) -> Case:
+        if sum(map(len, editable_cells(row).values())) > MAX_ROW_CHARACTERS // 2:
+            raise InputError("This row is too long. Shorten it.")
+        was = self.opened[index]
+        is_as_drafted = editable_cells(row) == editable_cells(was) and state_of(was) not in (
+            CORRECTED,
+            UNSEEN,
+        )
+        return replace(row, deleted=False).reviewed(CONFIRMED if is_as_drafted else CORRECTED)
 
-    def _settle(self, index: int, row: Case) -> None:
-        if not self._saved[index].is_proposed:
-            raise InputError("This row is saved. To change it, run the file and edit it there.")
+    def _settle(self, title: str, rows: Mapping[int, Case]) -> Applied:
+        if any(self._saved[at].deleted for at in rows):
+            raise InputError("That row has left the file. Restore it from .mtt/backups.")
+        keys = {at: _key(self._saved[at]) for at in rows}
+        self._indexes.update({key: at for at, key in keys.items()})
+        decided = {
+            keys[at]: (row.review, replace(row, columns=()), row.also_right) for at, row in rows.items()
+        }
         with self.journal.writing() as append:
-            append({"kind": "row", "proposal": self._keys[index], "case": row})
+            append({"kind": "rows", "title": title, "rows": decided})
+        return Applied("", tuple(rows))
+
+    def _index(self, key: str) -> int | None:
+        """`None` where the file no longer has that row."""
+        if key not in self._indexes and not self._has_every_key:
+            self._indexes, self._has_every_key = {_key(row): at for at, row in enumerate(self._saved)}, True
+        return self._indexes.get(key)
 
     def _take(self, entry: JournalEntry) -> None:
         match entry["kind"]:
-            case "row" if (index := self._indexes.get(entry["proposal"])) is not None:
-                self._steps.append((index, self.rows[index]))
-                self.rows[index] = replace(codec.case_from(entry["case"]), line=self.rows[index].line)
-            case "row":
-                self._steps.append(None)
+            case "rows":
+                rows = {}
+                for key, (state, labels, also_right) in entry["rows"].items():
+                    if (at := self._index(key)) is not None:
+                        old = self._saved[at]
+                        row = replace(codec.case_from(labels), line=old.line, columns=old.columns)
+                        rows[at] = row.accepting(also_right).reviewed(state)
+                self._steps.append((entry["title"], {at: self.rows[at] for at in rows}))
+                self._put(rows)
             case "undo":
-                if step := self._steps.pop():
-                    self.rows[step[0]] = step[1]
+                self._put(self._steps.pop()[1])
+            case "saved" if self._saving:
+                self._saved, self._on_disk, self._unsaved = list(self.rows), self._saving, set()
+                self._steps, self._indexes, self._has_every_key = [], {}, False
             case "saved":
                 # What was saved earlier is in the file, or the file has been drafted anew.
-                self.rows, self._steps = list(self._saved), []
+                self._put({at: self._saved[at] for at in self._unsaved})
+                self._steps = []
             case other:
                 raise codec.LaterField(other)
 
-
-def _keys(proposals: Sequence[Case]) -> list[str]:
-    """A name for each that holds wherever its row moves to, as long as its cells stay."""
-    seen, keys = Counter[str](), {}
-    for row in sorted(proposals, key=lambda row: row.line):
-        cells = ascii((row.audio, row.speaker, editable_cells(row), row.columns))
-        seen[cells] += 1
-        keys[row.line] = hashlib.sha256(f"{cells}{seen[cells]}".encode()).hexdigest()[:20]
-    return [keys[row.line] for row in proposals]
-
-
-def state_of(row: Case) -> str:
-    return row.review.lower().partition(" ")[0]
+    def _put(self, rows: Mapping[int, Case]) -> None:
+        for at, row in rows.items():
+            self.counts[state_of(self.rows[at])] -= 1
+            self.counts[state_of(row)] += 1
+            self.left_in[topic_of(row)] += row.is_proposed - self.rows[at].is_proposed
+            self.rows[at] = row
+            if row.intent and not row.is_proposed:
+                self.given[row.intent] = None
+            (self._unsaved.discard if row is self._saved[at] else self._unsaved.add)(at)
 
 
-def confidence_of(proposal: Case) -> float | None:
-    with suppress(ValueError):
-        return float(proposal.review.partition(" ")[2])
-    return None
+def with_intent(row: Case, intent: str | None) -> Case:
+    """The entities were found with another intent in mind, and nobody has looked at them."""
+    if intent in (None, row.intent):
+        return row
+    entities = () if is_reject_name(intent or "") else None
+    return replace(row, intent=intent, entities=entities).accepting(())
 
 
-def in_review_order(proposals: Sequence[Case]) -> list[Case]:
-    """The least sure first, each followed by those of its intent that read much like it."""
-    left, ordered = sorted(proposals, key=lambda row: confidence_of(row) or 0), list[Case]()
-    while left:
-        first, near = left[0], left[1:_MOST_COMPARED]
-        likeness = {
-            at: score
-            for at, row in enumerate(near)
-            if row.intent == first.intent
-            and (score := fuzz.ratio(first.text, row.text, processor=str.lower)) >= _ALIKE
-        }
-        together = sorted(likeness, key=lambda at: -likeness[at])[: _MOST_TOGETHER - 1]
-        ordered += [first, *(near[at] for at in together)]
-        left[:_MOST_COMPARED] = [row for at, row in enumerate(near) if at not in together]
-    return ordered
+def _key(row: Case) -> str:
+    """It holds wherever the row moves to, as long as its labels stay."""
+    cells = (row.audio, row.speaker, row.occurrence, editable_cells(row), row.review)
+    return hashlib.sha256(ascii(cells).encode()).hexdigest()[:20]

@@ -436,5 +436,5 @@ def _sentence(message: str) -> str:
 
 
 def _require_confirmed(cases: Iterable[Case]) -> None:
-    if any(case.is_proposed for case in cases):
+    if any(case.is_unchecked for case in cases):
         raise InputError("A proposed row is settled in its review: press d on the start screen.")

@@ -1,12 +1,13 @@
 """A lesson in the run's training files: what they would then hold, and saving that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from mtt_tui.config.options import RunOptions
 from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.fixes.lesson import Lesson, SampleChange
 from mtt_tui.fixes.set_up_files import set_up_changes
@@ -81,14 +82,28 @@ class _Changes(NamedTuple):
                 yield from self._unwritable(cases[len(cases) // 2 :])
 
 
-class TrainingFiles:
-    """A run's training data as it is now."""
+class Elsewhere(NamedTuple):
+    """Where samples go that no training file can take: a new file to import."""
 
-    def __init__(self, run: ScoredRun) -> None:
-        spec, self._run = run.record.spec, run
-        paths = dict.fromkeys(local_copy(run, path) for path in filter(None, (spec.train, *spec.more_train)))
-        with read_as(run.record.options):
-            self.datasets = list(map(load_dataset, paths))
+    beside: Path
+    for_mix: bool
+    language: str | None
+
+
+class TrainingFiles:
+    """Training data as it is now."""
+
+    def __init__(self, paths: Iterable[Path], options: RunOptions, elsewhere: Elsewhere) -> None:
+        self._options, self._elsewhere = options, elsewhere
+        with read_as(options):
+            self.datasets = list(map(load_dataset, dict.fromkeys(paths)))
+
+    @classmethod
+    def of(cls, run: ScoredRun) -> Self:
+        spec = run.record.spec
+        paths = (local_copy(run, path) for path in filter(None, (spec.train, *spec.more_train)))
+        elsewhere = Elsewhere(local_truth(run), nlu_abilities(spec).takes_trsx, spec.scoring.language)
+        return cls(paths, run.record.options, elsewhere)
 
     def taught(self, lesson: Lesson) -> Dataset:
         """Quick, since new samples simply go last."""
@@ -99,7 +114,7 @@ class TrainingFiles:
         datasets = []
         for each in self._changes(lesson):
             try:
-                with read_as(self._run.record.options):
+                with read_as(self._options):
                     datasets.append(each.written().dataset)
             except InputError:
                 datasets.append(each.in_memory)
@@ -120,7 +135,7 @@ class TrainingFiles:
             losses += each.losses
             notes += _notes(each)
         if left:
-            files.append(_to_import(self._run, left))
+            files.append(_to_import(self._elsewhere, left))
             notes.append(f"Import {files[-1].path.name} into the engine's training data.")
             if any(not old.deleted for old, _ in left):
                 notes.append("It holds samples as they should be: take their old forms out yourself.")
@@ -156,7 +171,7 @@ class TrainingFiles:
 
 
 def plan_saving(run: ScoredRun, lesson: Lesson, truth: Path) -> SavePlan:
-    plan = TrainingFiles(run).plan(lesson) if lesson.rows or lesson.entries else SavePlan([], "", [])
+    plan = TrainingFiles.of(run).plan(lesson) if lesson.rows or lesson.entries else SavePlan([], "", [])
     set_up = set_up_changes(run, truth, lesson)
     parts = [*plan.parts, *(SavePart(change, {}) for change in set_up)]
     return replace(plan, files=plan.files + set_up, parts=[*parts, SavePart(None, {"kind": "lessons_saved"})])
@@ -165,7 +180,7 @@ def plan_saving(run: ScoredRun, lesson: Lesson, truth: Path) -> SavePlan:
 def listing_lexicon(run: ScoredRun) -> Lexicon:
     """That of the file which takes new samples, if mtt can add to its dictionaries."""
     with suppress(InputError):
-        if run.training and run.training.listed and (datasets := TrainingFiles(run).datasets):
+        if run.training and run.training.listed and (datasets := TrainingFiles.of(run).datasets):
             return _listing(datasets[0])
     return Lexicon()
 
@@ -224,18 +239,15 @@ def _notes(changes: _Changes) -> Iterator[str]:
         yield f"New to the training data: {', '.join(map(str, new))}."
 
 
-def _to_import(run: ScoredRun, rows: list[SampleChange]) -> FileChange:
-    spec, cases = run.record.spec, [new for _, new in rows if not new.deleted]
-    for_mix = nlu_abilities(spec).takes_trsx
-    path = free_name(local_truth(run), ".trsx" if for_mix else ".yml", "new-samples", plain_first=False)
+def _to_import(elsewhere: Elsewhere, rows: list[SampleChange]) -> FileChange:
+    (beside, for_mix, language), cases = elsewhere, [new for _, new in rows if not new.deleted]
+    path = free_name(beside, ".trsx" if for_mix else ".yml", "new-samples", plain_first=False)
     if for_mix:
-        placed = (
-            as_held(case, Dataset(Path(), "trsx", (), language=spec.scoring.language))[0] for case in cases
-        )
-        text = format_samples(placed, spec.scoring.language or "en-US")
+        placed = (as_held(case, Dataset(Path(), "trsx", (), language=language))[0] for case in cases)
+        text = format_samples(placed, language or "en-US")
     else:
         text = format_rasa_yaml(cases)
         rows = [(old, new) for old, new in rows if is_writable(new)]
     change = file_change(path, None, text)
     assert change
-    return replace(change, rows=tuple(rows), like=local_truth(run))
+    return replace(change, rows=tuple(rows), like=beside)

@@ -17,16 +17,17 @@ from mtt_tui.formats.registry import RECORDS, TABLE, recognise_format
 from mtt_tui.formats.table.delimited import DELIMITERS, Row, split_line
 from mtt_tui.formats.table.glance import glance_at
 from mtt_tui.formats.table.header import UnknownColumns, listed, named_in, recognise
-from mtt_tui.formats.table.names import as_flag, sure_columns
+from mtt_tui.formats.table.names import PREDICTED, as_flag, sure_columns
+from mtt_tui.formats.table.recorded import answer_columns
 from mtt_tui.formats.table.records import read_records
 from mtt_tui.formats.table.rows import read_table
 from mtt_tui.formats.table.tsv import split_table
 from mtt_tui.model.cases import REVIEW, Case
 from mtt_tui.model.dataset import Dataset
+from mtt_tui.model.drafts import OWN, REPEATS
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.normalise import text_identity
 
-REPEATS = "repeats"
 _MOST_VALUES = 5
 _MOST_TITLE_LINES = 10
 _SAYS_WHAT = {"transcription", "codedWvnm"}
@@ -59,12 +60,15 @@ def read_unlabelled(source: Path, home: Path, audio: Path | None, language: str)
         first = f" The first fault: {problems[0]}" if problems else ""
         raise InputError(f"there is no utterance or readable clip to draft from.{first}", source)
 
+    answers = answer_columns(cases).get(PREDICTED, "")
+
     def identity(case: Case) -> Hashable:
         return (
             sounds.get(case.audio),
             text_identity(case.text, language),
             case.intent,
             repr(case.entities),
+            case.cell(answers),
         )
 
     return Dataset(source, "tsv", _merged(cases, identity), problems=tuple(problems))
@@ -154,8 +158,9 @@ def _as_one(group: list[Case], *, counts: bool) -> Case:
     ):
         values[name][cell] = None
     columns = {name: _joined(list(cells)) for name, cells in values.items()}
-    if counts:
-        columns[f"mtt_{REPEATS}" if REPEATS in columns else REPEATS] = str(len(group))
+    # A log's own count of repeats would otherwise pass for this one.
+    if counts or REPEATS in columns:
+        columns[OWN + REPEATS if REPEATS in columns else REPEATS] = str(len(group))
     speaker = _joined(list(dict.fromkeys(case.speaker for case in group if case.speaker)))
     return replace(group[0], speaker=speaker, columns=tuple(columns.items()))
 

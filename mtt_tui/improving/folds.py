@@ -49,13 +49,15 @@ class TrialCases:
         if len(seen) > _USUAL_OVERLAP * len(self.positions):
             self.positions = [at for at in self.positions if at not in seen]
             self.notes.append(f"Left out, as they are training samples: {counted(len(seen), 'case')}.")
+        self.unseen = [at for at, case in enumerate(run.cases) if case.is_unseen and not case.deleted]
+        """A draft's rows that may be learned, and never judge."""
         self.texts = {
             at: text_identity(run.cases[at].text, self.rules.language) or run.cases[at].key
-            for at in self.positions
+            for at in (*self.positions, *self.unseen)
         }
 
     def require_enough(self) -> None:
-        if len(set(self.texts.values())) < 2:
+        if len({self.texts[at] for at in self.positions}) < 2:
             raise InputError(
                 "Too few answered cases are new to the model to judge a change by. Run a truth file that it"
                 " was not trained on, or only the excluded samples with -eo.",
@@ -110,4 +112,4 @@ class TrialCases:
 
     def fold_of(self, tested: Sequence[int], among: Collection[int] = ()) -> Fold:
         own = {self.texts[at] for at in tested}
-        return Fold(tested, frozenset(at for at in among or self.positions if self.texts[at] not in own))
+        return Fold(tested, frozenset(at for at in among or self.texts if self.texts[at] not in own))

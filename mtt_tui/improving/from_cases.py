@@ -90,12 +90,12 @@ class AddCases(Option):
         known = {text_identity(sample.text, run.rules.language) for sample in data.cases}
         new = [at for at, text in self.cases.texts.items() if text not in known]
         slips = {at for at, doubts in find_suspects(run).items() if any(d.kind in _SLIPS for d in doubts)}
-        marks_words = format_of(data).markup
+        marks_words, unseen = format_of(data).markup, set(self.cases.unseen)
 
         def is_whole(position: int) -> bool:
             """A sample that leaves an entity unmarked teaches the engine to miss it."""
             if (entities := with_places(run, position).entities) is None:
-                return not (marks_words and self.cases.before[position].entities)
+                return not (marks_words and (position in unseen or self.cases.before[position].entities))
             return not marks_words or all(entity.end is not None for entity in entities)
 
         fit = [at for at in new if at not in slips and is_whole(at)]
@@ -111,7 +111,11 @@ class AddCases(Option):
             frozenset(at for fold in part for at in fold.tested)
             for part in (folds[:2], folds[2:4], folds[2:])
         )
-        halves = [self.cases.fold_of(sorted(rest), first), self.cases.fold_of(sorted(first), second)]
+        unseen = self.cases.unseen
+        halves = [
+            self.cases.fold_of(sorted(rest), first.union(unseen[::2])),
+            self.cases.fold_of(sorted(first), second.union(unseen[1::2])),
+        ]
         half = await self.setting.learner.by_folds(whole, halves, before)
         step = Trial.of(half, after, self.cases.texts)
         rates = "{} with none, {} with half, {} with all".format(

@@ -59,7 +59,7 @@ class Learner:
         """Unless it `is_own`, the baseline stands in for the run's engine."""
         self.cases, self.trainer, self.is_own = cases, trainer, is_own
         self._spec = cases.run.record.spec
-        self.files = TrainingFiles(cases.run)
+        self.files = TrainingFiles.of(cases.run)
 
     @property
     def is_baseline(self) -> bool:

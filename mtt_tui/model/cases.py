@@ -20,7 +20,7 @@ RECORDED = "recorded"
 """The kind of NLU engine that stands for the answers in the truth file."""
 REVIEW = "mtt_review"
 ACCEPTABLE = "acceptable_intents"
-PROPOSED, CONFIRMED, CORRECTED = "proposed", "confirmed", "corrected"
+PROPOSED, CONFIRMED, CORRECTED, UNSEEN = REVIEW_STATES = "proposed", "confirmed", "corrected", "unseen"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +56,22 @@ class Case:
 
     @property
     def review(self) -> str:
-        """In a drafted file: `PROPOSED` with the engines' confidence, then `CONFIRMED` or `CORRECTED`."""
+        """In a drafted file: `PROPOSED` with the engines' confidence, then another of `REVIEW_STATES`."""
         return self.cell(REVIEW)
 
     @property
     def is_proposed(self) -> bool:
         """Whether its words and labels are an engine's, which no person has confirmed."""
         return bool(self.columns and (review := self.cell(REVIEW)) and review.lower().startswith(PROPOSED))
+
+    @property
+    def is_unseen(self) -> bool:
+        """Whether it was labelled along with its topic, without a look. It may be learned, but not scored."""
+        return bool(self.columns) and self.cell(REVIEW).lower() == UNSEEN
+
+    @property
+    def is_unchecked(self) -> bool:
+        return bool(self.columns) and (self.is_proposed or self.is_unseen)
 
     def reviewed(self, state: str) -> "Case":
         return replace(self, columns=tuple((dict(self.columns) | {REVIEW: state}).items()))

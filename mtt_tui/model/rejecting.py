@@ -36,6 +36,11 @@ def is_reject_name(intent: str) -> bool:
     return _rank(intent) is not None
 
 
+def is_fallback_name(intent: str) -> bool:
+    """Whether it is what an engine says when it gives up, and not a label that people would write."""
+    return (rank := _rank(intent)) is not None and ("fallback" in _NAMES[rank] or _NAMES[rank] == "nomatch")
+
+
 def reject_intent_among(intents: Iterable[str]) -> str | None:
     ranked = [(rank, base_intent(intent)) for intent in intents if (rank := _rank(intent)) is not None]
     return min(ranked)[1] if ranked else None

@@ -48,7 +48,7 @@ def outcome(run: ScoredRun, position: int) -> str:
 
 def outcome_of(case: Case, verdict: Verdict) -> str:
     if verdict.unscored:
-        why = "not confirmed" if case.is_proposed else "nothing to check"
+        why = "not confirmed" if case.is_unchecked else "nothing to check"
         return "deleted" if case.deleted else f"unscored: {why}"
     if verdict.passed_with_warnings:
         return f"passed after {UNLIKELY_INTENT}"

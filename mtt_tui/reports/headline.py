@@ -8,7 +8,7 @@ from rich.text import Text
 
 from mtt_tui.diagnosis.root_causes.robustness import CHANGES
 from mtt_tui.model.annotations import Json
-from mtt_tui.model.cases import CONFIRMED, PROPOSED
+from mtt_tui.model.cases import CONFIRMED, PROPOSED, UNSEEN
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Outcome
 from mtt_tui.model.summary import WEIGHTY_NOTES, Overview, Summary
@@ -179,6 +179,10 @@ def caveats(summary: Summary) -> list[str]:
     drafted = summary.get("drafted") or {}
     if count := drafted.get(PROPOSED, 0):
         notes.append(f"{cases(count)} proposed and not yet confirmed: unscored, and not in the pass rate.")
+    if count := drafted.get(UNSEEN, 0):
+        notes.append(
+            f"{cases(count)} labelled with their topic, unseen: for training, and not in the pass rate."
+        )
     if count := drafted.get(CONFIRMED, 0):
         notes.append(f"{cases(count)} confirmed as drafted, which flatters the engines that drafted them.")
     notes += _training_caveat(summary["training_overlap"], summary["pass_rate"])
@@ -188,7 +192,7 @@ def caveats(summary: Summary) -> list[str]:
     for count, fault in ((errors, "failed on"), (summary["asr_fallbacks"] - errors, "heard nothing in")):
         if count:
             notes.append(f"ASR {fault} {counted(count, 'clip')}: NLU got the transcription, and no credit.")
-    if count := summary["unscored"]["cases"] - drafted.get(PROPOSED, 0):
+    if count := summary["unscored"]["cases"] - drafted.get(PROPOSED, 0) - drafted.get(UNSEEN, 0):
         check, it = ("checks", "it is") if count == 1 else ("check", "they are")
         notes.append(f"{cases(count)} {check} nothing, so {it} unscored and not in the pass rate.")
     if count := summary["stories"]["with_warnings"]:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from mtt_tui.diagnosis.intervals import INTERVAL_KEYS
 from mtt_tui.diagnosis.root_causes.robustness import robustness_json
-from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED
+from mtt_tui.model.cases import REVIEW_STATES
 from mtt_tui.runs.effort import Effort
 from mtt_tui.runs.scored import MAIN_TOTALS
 from mtt_tui.scoring.rasa_view import rasa_view
@@ -51,7 +51,7 @@ def _metrics() -> Metrics:
         "not_asked": 0,
         **Effort().summary(),
         "repeats": {"times": 0, "count": 0, "changed": 0, "flipped": 0, "changed_rate": None},
-        "drafted": dict.fromkeys((PROPOSED, CONFIRMED, CORRECTED), 0),
+        "drafted": dict.fromkeys(REVIEW_STATES, 0),
         "skipped_rows": 0,
         "training_overlap": {"count": 0, "without": main},
         "vocabulary": {"count": 0, "wrongly_heard": 0},

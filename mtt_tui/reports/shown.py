@@ -77,8 +77,11 @@ def shown_change(old: Case, new: Case) -> list[tuple[str, str]]:
         return [("-", before)]
     if old.deleted:
         return [("+", after), ("→", new.intent or "no intent")]
-    if old.is_proposed and (before, old.intent) == (after, new.intent):
-        return [(" ", before), ("→", f"confirmed as {new.intent or 'no intent'}")]
+    if old.is_unchecked and (before, old.intent) == (after, new.intent):
+        return [
+            (" ", before),
+            ("→", f"{'unseen,' if new.is_unseen else 'confirmed'} as {new.intent or 'no intent'}"),
+        ]
     if old.excluded != new.excluded and (before, old.intent) == (after, new.intent):
         return [(" ", before), ("→", "no longer excluded from training")]
     lines = [(" ", before)] if before == after else [("-", before), ("+", after)]

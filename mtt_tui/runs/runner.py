@@ -96,7 +96,7 @@ class Runner:
 
     async def run(self, tasks: Sequence[Task], folder: Path) -> None:
         """Raises `EngineUnusable` if an engine cannot go on. What was answered until then is stored."""
-        tasks = [task for task in tasks if not task.case.is_proposed]
+        tasks = [task for task in tasks if not task.case.is_unchecked]
         self._total = len(tasks)
         self.pause(False)
         queue = iter(tasks)

@@ -10,7 +10,13 @@ from mtt_tui.config.spec import EVERY_ENTITY
 from mtt_tui.formats.table.recorded import answer_columns
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Answers, Prediction
-from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, RECORDED, TRANSCRIBED, Case, base_intent
+from mtt_tui.model.cases import (
+    RECORDED,
+    REVIEW_STATES,
+    TRANSCRIBED,
+    Case,
+    base_intent,
+)
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.summary import Overview, Rate, Summary
 from mtt_tui.model.verdicts import Verdict
@@ -292,7 +298,7 @@ class ScoredRun(RevisableRun):
     @cached_property
     def _drafted(self) -> dict[str, int]:
         states = [review.lower() for case in self.as_run_cases if (review := case.review)]
-        return {s: sum(each.startswith(s) for each in states) for s in (PROPOSED, CONFIRMED, CORRECTED)}
+        return {s: sum(each.startswith(s) for each in states) for s in REVIEW_STATES}
 
     @cached_property
     def _not_run(self) -> Json:

@@ -7,7 +7,7 @@ from mtt_tui.model.cases import Case
 
 def next_stage(case: Case, answers: Answers, spec: RunSpec) -> Stage | None:
     """`None` once every engine has been asked, whatever came of it."""
-    if case.is_proposed:
+    if case.is_unchecked:
         return None
     if spec.mode.uses_bot:
         return None if answers.action else Stage.ACTION

@@ -19,7 +19,7 @@ _SILENCE = Prediction("", None)
 
 def judge(case: Case, answers: Answers, rules: Rules) -> Verdict:
     mode, prediction = rules.mode, answers.nlu
-    if case.deleted or case.is_proposed:
+    if case.deleted or case.is_unchecked:
         return Verdict(Status.PASSED, mode=mode, unscored=True)
     if case.story:
         if isinstance(answers.action, Replay):

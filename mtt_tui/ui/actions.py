@@ -119,7 +119,7 @@ FAILURES_ONLY = Action("f", "failures", "Show failures only, or all cases")
 FILTER = Action("slash", "filter", "Search and filter the cases")
 KEEP_FILTER = Action("enter", "keep the filter")
 CLEAR_FILTER = Action("escape", "clear it")
-SELECT = Action("space", "select", "Select the case, for a, l, m or D", priority=True)
+SELECT = Action("space", "select", "Select the case, or take it out of the selection", priority=True)
 SELECT_ALL = Action("asterisk", "select all", "Select every case in the list, or none")
 NEXT_CASE = Action("right", "case", "Go to the next case", shown_as="←/→", priority=True)
 PREVIOUS_CASE = Action("left", "", "Go to the previous case", priority=True)
@@ -181,12 +181,26 @@ KEEP_FIX = Action("s", "keep and save", "Look at the changes to your files, then
 DROP_FIX = Action("u", "drop the fix", "Throw the changes to the training data away")
 
 # A draft's review
-CONFIRM = Action("enter", "confirm", "The row is right: confirm it, and go to the next", place=-5)
-CORRECT = Action("e", "edit", "Correct the row's entities, intent or words, and confirm it", place=-2)
+OPEN_TOPIC = Action("enter", "its lines", "List the lines of this topic, all ticked", place=-7)
+CONFIRM = Action("enter", "confirm", "The line is right: confirm it, and go to the next", place=-7)
+LABEL = Action("l", "label", "Give the ticked lines, or this one, an intent, which may be new", place=-6)
+OUT_OF_SCOPE = Action("o", "out of scope", "Give the ticked lines, or this one, the reject intent", place=-5)
+CONFIRM_TICKED = Action("a", "accept", "Confirm the ticked lines as they are proposed", "No line is ticked.",
+                        place=-2)
+CORRECT = Action("e", "edit", "Correct the line's entities, intent or words, and confirm it", place=-1)
 CORRECT_WORDS = Action("t", "words", "Correct the transcription")
-CORRECT_INTENT = Action("l", "intent", "Choose another intent")
-SAVE_AND_RUN = Action("r", "run", "Save, and run the rows that are confirmed", place=-4)
-DROP_ROW = Action("D,delete", "drop", "Take the row out of the file")
+UNCHECKED_ONLY = Action("f", "to go", "Show only the lines that nobody has checked, or all")
+DROP_ROW = Action("D,delete", "drop", "Take the ticked lines, or this one, out of the file")
+FIRST_IS_RIGHT = Action("1", "is right", "The first answer is right", place=-7, shown_as="1 2")
+SECOND_IS_RIGHT = Action("2", "", "The second answer is right")
+BOTH_ARE_RIGHT = Action("equals_sign", "both", "Both answers are right", place=-7)
+NEITHER_IS_RIGHT = Action("0", "neither", "Neither answer is right", place=-7)
+_NONE_LABELLED = "No line is labelled yet."
+SAVE_AND_RUN = Action("r", "run", "Save, and run the lines that are checked", _NONE_LABELLED, place=-3)
+SAVE_AND_IMPROVE = Action("I", "improve", "Save, run, and try training on these lines", _NONE_LABELLED,
+                          place=-3)
+TRAIN_ON_LINES = Action("plus", "train", "Save, and add the labelled lines to the training files",
+                        _NONE_LABELLED, place=-4)
 
 # Marking entities on the words
 NEXT_WORD = Action("right,l", "word", shown_as="←→")

@@ -22,7 +22,7 @@ ChangeMaker = Callable[[], Awaitable[Applied | None]]
 class Changes:
     def __init__(self, node: Acting, workspace: Workspace, show: Callable[[Applied], None]) -> None:
         """`show` redraws what a change has altered."""
-        self._node, self.workspace, self._show = node, workspace, show
+        self._node, self.workspace, self.show = node, workspace, show
 
     def offer_undo_and_save(self) -> None:
         self._node.offer(actions.UNDO, lambda: self.start(self.undo))
@@ -45,7 +45,7 @@ class Changes:
                 app.notify(visible(str(error)), severity="warning", markup=False)
             return
         if applied:
-            self._show(applied)
+            self.show(applied)
             app.clear_notifications()
             app.notify(visible(applied.message), markup=False, timeout=3)
 
@@ -65,7 +65,7 @@ class Changes:
             return None
         applied = self.workspace.save(plan)
         if plan.has_sequel:
-            self._show(applied)
+            self.show(applied)
             return await self.save(advice) or applied
         return applied
 

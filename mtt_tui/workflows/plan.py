@@ -225,7 +225,7 @@ def load_training(spec: RunSpec, truth: Dataset | None = None) -> Dataset | None
 
 def _cases_to_run(spec: RunSpec, truth: Dataset) -> tuple[Case, ...]:
     rows = (only_excluded(truth) if spec.excluded_only else truth).rows[: spec.limit]
-    if rows and all(case.is_proposed for case in rows):
+    if rows and all(case.is_unchecked for case in rows):
         command = f"mtt draft {shlex.quote(shown_path(truth.path))}"
         raise InputError(f"Nothing to test: no row is confirmed yet. Review them with: {command}", truth.path)
     # A proposal's labels must not pass for the truth in any count or list of names.

@@ -94,7 +94,7 @@ def read_recording(spec: RunSpec, options: RunOptions, rows: Sequence[Case]) -> 
         heard = heard_in(case, spec.asr.target or TRANSCRIBED) if spec.asr else None
         text = heard.text if isinstance(heard, Transcript) and heard.text else case.text
         try:
-            answers.append(Answers() if case.is_proposed else Answers(heard, reader.answer(case, text)))
+            answers.append(Answers() if case.is_unchecked else Answers(heard, reader.answer(case, text)))
             cases.append(case)
         except InputError as error:
             problems.append(Problem("error", error.problem.message, str(spec.truth), case.line))

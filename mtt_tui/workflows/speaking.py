@@ -31,7 +31,7 @@ async def speak(
     """A text that the program fails on is a warning, and its rows go without a clip."""
     if not (spec.voice and options.speak):
         return []
-    voice, rows = voice_of(options.speak, spec.scoring.language), [c for c in cases if not c.is_proposed]
+    voice, rows = voice_of(options.speak, spec.scoring.language), [c for c in cases if not c.is_unchecked]
     if voice.folder != spec.audio:
         raise InputError(f"The speech program is no longer the {spec.voice} of this run. Start a new run.")
     faults = await _Speaker(voice, options.timeout or SECONDS).say_all([case.text for case in rows], listener)

@@ -20,8 +20,8 @@ from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.lock import is_live, stop_writer
 from tests.paths import REPO, SAMPLE
 
-NAMES = "Check Diff EngineError Entity InputError MttError Prediction Problem Reading Run"
-NAMES += " check diff explain open_run run run_async"
+NAMES = "Check Diff EngineError Entity Improvements InputError MttError Prediction Problem Reading Run"
+NAMES += " check diff explain improve open_run run run_async"
 
 
 def first_word(text):

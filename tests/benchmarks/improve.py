@@ -4,7 +4,6 @@ Each test set is split in two by text. `improve` sees one half, and the other is
 Exits 1 on a missed target.
 """
 
-import argparse
 import json
 import os
 import random
@@ -19,14 +18,13 @@ from functools import partial
 from pathlib import Path
 
 import mtt_tui
-from mtt_tui.config.folders import cache_folder
 from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.mix.rewrite import with_excluded
 from mtt_tui.formats.rasa.yaml_writer import format_rasa_yaml
 from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.text.normalise import text_identity
-from tests.benchmarks.targets import Figure, in_scratch_folder, report
+from tests.benchmarks.targets import Figure, measure
 from tests.paths import SHARED_DATA
 
 SETS = SHARED_DATA / "benchmarks"
@@ -173,19 +171,5 @@ PARTS = {
 }
 
 
-def figures(names):
-    """Downloads are shared with the developer's cache. Trained models are not, so training is measured."""
-    downloads, cache = cache_folder(), Path("cache").absolute()
-    cache.mkdir()
-    for each in downloads.iterdir() if downloads.is_dir() else ():
-        if each.name != "nlu":
-            (cache / each.name).symlink_to(each)
-    os.environ["MTT_CACHE"] = str(cache)
-    for name in names:
-        yield from PARTS[name]()
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    sys.exit(report(in_scratch_folder([partial(figures, parser.parse_args().parts)])))
+    sys.exit(measure(PARTS, __doc__))

@@ -1,9 +1,13 @@
 """A measured figure beside its baseline and its target."""
 
+import argparse
 import os
 import tempfile
 from contextlib import chdir
 from dataclasses import dataclass
+from pathlib import Path
+
+from mtt_tui.config.folders import cache_folder
 
 
 @dataclass(frozen=True)
@@ -54,3 +58,21 @@ def report(figures):
         print(figure, flush=True)
         missed |= not figure.met
     return int(missed)
+
+
+def measure(parts, about):
+    """Reports the parts that the command line names, or all, and gives the exit status."""
+    parser = argparse.ArgumentParser(description=about)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    return report(in_scratch_folder([_share_downloads, *(parts[name] for name in parser.parse_args().parts)]))
+
+
+def _share_downloads():
+    """With the developer's cache. Trained models are not shared, so training is measured."""
+    downloads, cache = cache_folder(), Path("cache").absolute()
+    cache.mkdir()
+    for each in downloads.iterdir() if downloads.is_dir() else ():
+        if each.name != "nlu":
+            (cache / each.name).symlink_to(each)
+    os.environ["MTT_CACHE"] = str(cache)
+    return ()

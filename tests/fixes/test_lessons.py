@@ -61,7 +61,7 @@ def test_what_is_saved_is_what_was_tried(run_on, name):
     lesson = Lesson(
         "some", NEW, ((home, replace(home, intent="greet")), (hello, replace(hello, deleted=True)))
     )
-    tried = TrainingFiles(run).as_saved(lesson)
+    tried = TrainingFiles.of(run).as_saved(lesson)
     assert path.read_bytes() == TRAINING[name].encode()
     save(run, lesson)
     saved = load_dataset(train)
@@ -83,10 +83,10 @@ def test_a_sample_that_has_left_the_file_stops_the_save(run_on):
     Path("t.md").write_text("## intent:book\n- fly away\n")
     sample = run.training.samples[0]
     with pytest.raises(InputError, match="'fly home' is no longer in the training data"):
-        TrainingFiles(run).plan(Lesson("one", changed=((sample, replace(sample, intent="leave")),)))
+        TrainingFiles.of(run).plan(Lesson("one", changed=((sample, replace(sample, intent="leave")),)))
     # As after a save that was cut short.
     for done in (replace(sample, deleted=True), replace(sample, text="fly away")):
-        assert not TrainingFiles(run).plan(Lesson("one", changed=((sample, done),))).files
+        assert not TrainingFiles.of(run).plan(Lesson("one", changed=((sample, done),))).files
 
 
 def test_without_training_files_the_samples_are_saved_to_import_and_the_next_run_is_compared(

@@ -130,6 +130,8 @@ def test_every_number_of_the_overview_can_be_gated_and_no_other(bench, mtt):
     overview = mtt("run", truth, "--mode", "asr+nlu", *engines, "--perturb", "--json")
     figures = flattened(overview.json)
     assert {key for key, value in figures.items() if type(value) in (int, float)} - {"format"} <= set(METRICS)
-    of_other_runs = {key for key in METRICS if key.startswith(("coverage.", "intervals.actions."))}
+    of_other_runs = {
+        key for key in METRICS if key.startswith(("coverage.", "intervals.actions.", "vocabulary."))
+    }
     of_other_runs |= {key for key in METRICS if key.startswith("intervals.scope.out_of_scope")}
     assert set(METRICS) - of_other_runs <= set(figures)

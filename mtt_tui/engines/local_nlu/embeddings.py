@@ -3,7 +3,7 @@
 import hashlib
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
@@ -17,14 +17,14 @@ from mtt_tui.engines.local_nlu.config import MINILM
 from mtt_tui.engines.local_nlu.sentences import Floats, Sentence, Vector, words_of
 from mtt_tui.model.errors import InputError
 
-REPOSITORY = f"Xenova/{MINILM}"
+_MULTILINGUAL = "paraphrase-multilingual-MiniLM-L12-v2"
 FOLDER_VARIABLE = "MTT_MINILM"
+_FOLDER_VARIABLES = {MINILM: FOLDER_VARIABLE, _MULTILINGUAL: "MTT_MULTILINGUAL"}
 # Float32: the int8 file's vectors depend on the batch, and on the processor's integer instructions.
 _WEIGHTS, _TOKENIZER = _FILES = ("onnx/model.onnx", "tokenizer.json")
 _MOST_TOKENS = 256
 _VECTORS_KEPT = 150_000
 _TEXTS_PER_REPORT = 200
-_OFFLINE = f"Or copy {' and '.join(_FILES)} of {REPOSITORY} into a folder, and name it in {FOLDER_VARIABLE}."
 _ONE_LOAD_AT_A_TIME = threading.Lock()
 
 
@@ -54,13 +54,19 @@ class Embeddings:
     def vector(self, sentence: Sentence) -> Vector:
         return self._columns, self._embed(" ".join(words_of(sentence)))
 
-    def prepare(self, sentences: Iterable[Sentence], report: Callable[[float], None]) -> None:
-        """Works out many vectors side by side, each still on one thread."""
-        texts = list(dict.fromkeys(" ".join(words_of(sentence)) for sentence in sentences))[:_VECTORS_KEPT]
+    def of_texts(self, texts: Sequence[str], report: Callable[[float], None]) -> Floats:
+        """Works many out side by side, each still on one thread."""
+        vectors = np.empty((len(texts), self.width), np.float32)
         with ThreadPoolExecutor(usable_cores()) as pool:
             for start in range(0, len(texts), _TEXTS_PER_REPORT):
                 report(start / len(texts))
-                list(pool.map(self._embed, texts[start : start + _TEXTS_PER_REPORT]))
+                part = slice(start, start + _TEXTS_PER_REPORT)
+                vectors[part] = list(pool.map(self._embed, texts[part]))
+        return vectors
+
+    def prepare(self, sentences: Iterable[Sentence], report: Callable[[float], None]) -> None:
+        texts = dict.fromkeys(" ".join(words_of(sentence)) for sentence in sentences)
+        self.of_texts(list(texts)[:_VECTORS_KEPT], report)
 
     def _compute(self, text: str) -> Floats:
         # The tokenizer fails on a lone surrogate, which a JSON escape can produce.
@@ -74,25 +80,28 @@ def check_installed() -> None:
     require_extra("embeddings", MINILM, "onnxruntime", "tokenizers", "huggingface_hub", "tqdm")
 
 
-def load_embeddings(progress: Progress = no_progress) -> Embeddings:
+def load_embeddings(progress: Progress = no_progress, name: str = MINILM) -> Embeddings:
     """The same object for the whole process, so that folds share the vectors that it has worked out."""
     check_installed()
+    repository, variable = f"Xenova/{name}", _FOLDER_VARIABLES[name]
     with _ONE_LOAD_AT_A_TIME:
-        given = os.environ.get(FOLDER_VARIABLE)
-        folder = Path(given).expanduser() if given else _downloaded(progress)
+        given = os.environ.get(variable)
+        folder = Path(given).expanduser() if given else cache_folder() / "embeddings" / name
+        if not given and (missing := _missing(folder)):
+            from mtt_tui.engines.hub import download
+
+            offline = (
+                f"Or copy {' and '.join(_FILES)} of {repository} into a folder, and name it in {variable}."
+            )
+            # The hub locks each file against other processes, and names it only once it is whole.
+            download(repository, missing, folder, progress, offline)
         if missing := _missing(folder):
-            raise InputError(f"this folder lacks {missing[0]}. Copy it from {REPOSITORY}.", folder)
+            raise InputError(f"this folder lacks {missing[0]}. Copy it from {repository}.", folder)
         return _opened(folder)
 
 
-def _downloaded(progress: Progress) -> Path:
-    folder = cache_folder() / "embeddings" / MINILM
-    if missing := _missing(folder):
-        from mtt_tui.engines.hub import download
-
-        # The hub locks each file against other processes, and names it only once it is whole.
-        download(REPOSITORY, missing, folder, progress, _OFFLINE)
-    return folder
+def load_for_topics(language: str, progress: Progress) -> Embeddings:
+    return load_embeddings(progress, MINILM if language == "en" else _MULTILINGUAL)
 
 
 def _missing(folder: Path) -> list[str]:

@@ -85,5 +85,6 @@ def format_truth(cases: Iterable[Case]) -> str:
     rows = []
     for case in listed:
         own = (case.speaker, case.audio, case.text, format_annotation(case.entities), case.intent or "")
-        rows.append((*own, *(dict(case.columns).get(name, "") for name in others)))
+        cells = dict(case.columns)
+        rows.append((*own, *(cells.get(name, "") for name in others)))
     return "".join(f"{format_row(row)}\n" for row in ((*COLUMNS, *others), *rows))

@@ -26,6 +26,7 @@ _SIGNS = [
     ("–", "Unscored: the row checks nothing, and is not in the pass rate"),
     ("?", "The truth file may be wrong here; this changes no score"),
     ("●", "Selected: a, l, m and D then act on all of these"),
+    ("+", "In a draft: labelled with its topic, unseen, so it is for training only"),
     ("…  ·", "Being asked; waiting"),
     ("‹Oslo›eCity", "These words are the entity eCity"),
 ]

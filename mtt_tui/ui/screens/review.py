@@ -1,235 +1,148 @@
-"""Drafting a truth file from the start screen, and confirming or correcting its proposals one by one."""
+"""Drafting a truth file from the start screen, and the review of a draft."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.widgets import Input
 
 from mtt_tui.config.options import RunOptions
-from mtt_tui.fixes.draft_workspace import confidence_of, state_of
 from mtt_tui.fixes.workspace import Applied
-from mtt_tui.formats.audio.flaws import WORDINGS, find_flaw
-from mtt_tui.formats.audio.folder import find_clip
-from mtt_tui.formats.audio.wav import read_clip
-from mtt_tui.formats.entity_offsets import with_offsets
-from mtt_tui.formats.marking import MarkedRow
-from mtt_tui.model.audio import Clip
-from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, REVIEW, Case
+from mtt_tui.model.cases import CONFIRMED, CORRECTED, PROPOSED, UNSEEN
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.modes import Mode
-from mtt_tui.reports.shown import shown_annotation
-from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
-from mtt_tui.text.display import shown_path, visible
-from mtt_tui.text.names import fitted
+from mtt_tui.reports.styled import ACCENT, GOOD, QUIET, WARN
+from mtt_tui.text.display import shown_path
 from mtt_tui.ui import actions
+from mtt_tui.ui.actions import Action
 from mtt_tui.ui.changes import Changes, may_leave
-from mtt_tui.ui.listening import listen
 from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen, app_of
-from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog, PromptDialog
-from mtt_tui.ui.screens.fix_dialogs import NewFileDialog
+from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog
+from mtt_tui.ui.screens.fix_dialogs import NewFileDialog, SaveDialog
 from mtt_tui.ui.screens.launch import LaunchDialog
-from mtt_tui.ui.screens.marking import MarkingDialog, RowToMark
-from mtt_tui.ui.screens.picker import Picker
-from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
-from mtt_tui.ui.widgets.case_detail import LABEL_WIDTH, Fact, labelled
-from mtt_tui.ui.widgets.marked_text import sample_in_place
-from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
-from mtt_tui.ui.widgets.waveform import waveform
+from mtt_tui.ui.views.draft_lines import DifferencesView, Labeller, LinesView, SampleView
+from mtt_tui.ui.views.groups import TableView
+from mtt_tui.ui.views.topics import TopicsView
+from mtt_tui.ui.widgets.bars import KeyBar, TabLine, TitleBar
 from mtt_tui.ui.wording import in_app
-from mtt_tui.workflows.draft import DraftTruth, OpenDraft, open_draft
+from mtt_tui.workflows.draft import DraftTruth
+from mtt_tui.workflows.review import OpenDraft
 
-_SIGNS = {PROPOSED: ("·", QUIET), CONFIRMED: ("✓", GOOD), CORRECTED: ("✓", ACCENT)}
 MOST_PROBLEMS = 20
 
+NextStep = Literal["run", "improve"] | None
 
-class ReviewScreen(OrderlyScreen[bool]):
-    """Gives whether to run the file now."""
 
+class ReviewScreen(OrderlyScreen[NextStep]):
     def __init__(self, draft: OpenDraft) -> None:
         super().__init__()
-        self._draft, self._review = draft, draft.review
-        self._title, self._list, self._pane = TitleBar(""), RowList(self._line, classes="master"), Pane()
-        self._list.set_rows(len(self._review.rows))
-        self._intent_width = max((len(row.intent or "") for row in self._review.rows), default=0)
-        self._unconfirmed: dict[int, Case] = {}
-        """Corrections that wait for the rest of their row to be confirmed."""
-        self.changes: Changes = Changes(self, self._review, self._show)
-        self.offer(actions.CONFIRM, self._confirm)
-        self.offer(actions.CORRECT, self._edit)
-        self.offer(actions.PLAY, self._play, lambda: not self._row.audio)
-        self.offer(actions.CORRECT_WORDS, self._edit_text)
-        self.offer(actions.CORRECT_INTENT, self._relabel)
-        self.offer(actions.SAVE_AND_RUN, self._save_and_run)
+        self._draft, self._workspace, self._title = draft, draft.workspace, TitleBar("")
+        self.changes: Changes = Changes(self, self._workspace, self._changed)
+        labeller = Labeller(self, draft, self.changes)
+        self._lines = LinesView(labeller, draft.by_doubt)
+        views: list[LinesView | TopicsView | None] = [
+            DifferencesView(labeller, draft.differences, "Differences") if draft.differences else None,
+            TopicsView(labeller) if draft.topics else None,
+            self._lines,
+            SampleView(labeller, draft.sample, "Sample") if draft.sample else None,
+        ]
+        self._views = {str(view.id): view for view in views if view is not None}
+        self._tabs, self._is_in_topic = TabLine(list(self._views)), False
+        self.offer(actions.TRAIN_ON_LINES, partial(self.changes.start, self._teach), self._has_no_label)
         self.changes.offer_undo_and_save()
-        self.offer(actions.UNDO, self._forget_correction, lambda: self._list.cursor not in self._unconfirmed)
-        self.offer(actions.DROP_ROW, self._drop)
-        self.offer(actions.BACK, self._leave)
+        self.offer(actions.SAVE_AND_RUN, partial(self._save_and, "run"), self._has_no_label)
+        self.offer(actions.SAVE_AND_IMPROVE, partial(self._save_and, "improve"), self._has_no_label)
+        self.offer(actions.NEXT_VIEW, partial(self._step, 1))
+        self.offer(actions.PREVIOUS_VIEW, partial(self._step, -1))
+        self.offer(actions.CLEAR_OR_BACK, self._go_back)
 
     def compose(self) -> ComposeResult:
-        yield self._title
-        yield Container(self._list, self._pane, classes="split")
-        yield KeyBar()
+        yield from (self._title, self._tabs, self._view, KeyBar())
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._redraw)
+    def on_mount(self) -> None:
+        self._view.enter()
+        self._show_counts()
 
-    @on(RowList.Moved)
-    def _redraw(self) -> None:
-        counts = self._review.counts
-        left = (
-            Text(f"{counts[PROPOSED]:,} to go", WARN)
-            if counts[PROPOSED]
-            else Text("all done: r runs it", GOOD)
-        )
-        done = f"{counts[CONFIRMED]:,} confirmed · {counts[CORRECTED]:,} corrected · "
-        unsaved = f"{count:,} unsaved  " if (count := self._review.unsaved) else ""
-        self._title.show(
-            f"Review {self._review.path.name}", Text.assemble((unsaved, ACCENT), (done, QUIET), left)
-        )
-        self._pane.set_title(f"{self._list.cursor + 1:,} of {self._list.count:,}")
-        self._pane.update(labelled(list(self._facts(self._row))))
-        self._list.refresh()
-        self.refresh_bindings()
+    def allows(self, action: Action) -> bool:
+        return action is actions.CLEAR_OR_BACK or not isinstance(self.focused, Input)
 
     @property
-    def _row(self) -> Case:
-        return self._now(self._list.cursor)
+    def _view(self) -> LinesView | TopicsView:
+        return self._views[self._tabs.current]
 
-    def _now(self, index: int) -> Case:
-        return self._unconfirmed.get(index) or self._review.rows[index]
+    def _has_no_label(self) -> bool:
+        return not any(self._workspace.counts[state] for state in (CONFIRMED, CORRECTED, UNSEEN))
 
-    def _confirm(self) -> None:
-        self._decide(partial(self._review.confirm, self._list.cursor, self._row))
+    def _changed(self, applied: Applied) -> None:
+        if isinstance(self._view, LinesView):
+            self._view.take_changes(applied.changed)
+        else:
+            self._view.catch_up()
+        self._show_counts()
 
-    def _drop(self) -> None:
-        self._decide(partial(self._review.drop, self._list.cursor))
+    def _show_counts(self) -> None:
+        counts = self._workspace.counts
+        left = (f"{counts[PROPOSED]:,} to go", WARN) if counts[PROPOSED] else ("all done: r runs it", GOOD)
+        done = "".join(f"{counts[s]:,} {s} · " for s in (CONFIRMED, CORRECTED, UNSEEN) if counts[s])
+        unsaved = f"{count:,} unsaved  " if (count := self._workspace.unsaved) else ""
+        self._title.show(self._workspace.path.name, Text.assemble((unsaved, ACCENT), (done, QUIET), left))
+        self.refresh_bindings()
 
-    def _forget_correction(self) -> None:
-        del self._unconfirmed[self._list.cursor]
-        self._redraw()
+    @on(TabLine.Clicked)
+    async def tab_clicked(self, event: TabLine.Clicked) -> None:
+        await self._go_to(event.name)
 
-    def _show(self, applied: Applied) -> None:
-        for index in applied.changed:
-            self._list.move_to(index)
-        self._redraw()
+    @on(TableView.Opened)
+    async def topic_opened(self, event: TableView.Opened) -> None:
+        await self._go_to("Lines")
+        self._is_in_topic = True
+        self._lines.show_topic(event.group.name, event.group.positions)
+
+    async def _step(self, step: int) -> None:
+        names = self._tabs.names
+        await self._go_to(names[(names.index(self._tabs.current) + step) % len(names)])
+
+    async def _go_to(self, name: str) -> None:
+        self._view.display = False
+        if self._is_in_topic and name == "Lines":
+            self._is_in_topic = False
+            self._lines.show_topic("", None)
+        self._tabs.current = name
+        self._tabs.refresh()
+        self._view.display = True
+        if not self._view.is_mounted:
+            await self.mount(self._view)
+        self._view.enter()
+        self.refresh_bindings()
+
+    async def _go_back(self) -> None:
+        # A topic's lines come ticked, so leaving it should not have to untick them first.
+        if self._is_in_topic and self._view is self._lines and not self._lines.filter.text:
+            await self._go_to("Topics")
+        elif not self._view.clear_filter():
+            self._leave()
+
+    async def _teach(self) -> Applied | None:
+        with app_of(self).keys_held():
+            plan = await asyncio.to_thread(self._draft.plan_teaching)
+        return self._workspace.save(plan) if await self.app.push_screen_wait(SaveDialog(plan)) else None
 
     @work(exclusive=True, group="leave")
-    async def _save_and_run(self) -> None:
-        if self._review.unsaved:
+    async def _save_and(self, step: NextStep) -> None:
+        if self._workspace.unsaved:
             await self.changes.perform(self.changes.save)
-        if not self._review.unsaved:
-            self.dismiss(True)
+        if not self._workspace.unsaved:
+            self.dismiss(step)
 
     @work(exclusive=True, group="leave")
     async def _leave(self) -> None:
         if await may_leave(app_of(self), [self.changes], "b", "go back"):
-            self.dismiss(False)
-
-    @work
-    async def _edit(self) -> None:
-        row = RowToMark(
-            f"Edit line {self._row.line}", self._editable(), self._intent_names, self._entity_names
-        )
-        if marked := await self.app.push_screen_wait(MarkingDialog(row)):
-            self._decide(partial(self._review.confirm, self._list.cursor, marked[0]))
-
-    @work
-    async def _edit_text(self) -> None:
-        dialog = PromptDialog("Transcription", "What is really said.", visible(self._row.text))
-        if (text := await self.app.push_screen_wait(dialog)) is not None:
-            with suppress(InputError):
-                (draft := self._editable()).reword(text)
-                self._correct(draft.case)
-
-    @work
-    async def _relabel(self) -> None:
-        if intent := await self.app.push_screen_wait(Picker("Intent", self._intent_names())):
-            self._correct(replace(self._row, intent=intent))
-
-    def _play(self) -> None:
-        listen(self.app, partial(self._clip, self._row))
-
-    def _correct(self, row: Case) -> None:
-        self._unconfirmed[self._list.cursor] = row
-        self._redraw()
-
-    def _decide(self, decide: Callable[[], None]) -> None:
-        try:
-            decide()
-        except InputError as error:
-            self.app.push_screen(MessageDialog("That did not work", str(error)))
-            return
-        self._unconfirmed.pop(self._list.cursor, None)
-        index = self._review.next_open(self._list.cursor)
-        self._list.move_to(self._list.cursor if index is None else index)
-        self._redraw()
-
-    def _editable(self) -> MarkedRow:
-        return MarkedRow(self._row, self._review.proposals, self._draft.language)
-
-    def _labelled(self) -> list[Case]:
-        return [*self._review.rows, *self._review.truth, *self._draft.samples]
-
-    def _intent_names(self) -> list[str]:
-        return [name for name, _ in Counter(row.intent for row in self._labelled()).most_common() if name]
-
-    def _entity_names(self) -> list[str]:
-        intent = self._row.intent
-        known = {(row.intent != intent, e.label) for row in self._labelled() for e in row.entities or ()}
-        return [label for _, label in sorted(known)]
-
-    def _clip(self, row: Case) -> Clip:
-        folder = self._draft.audio
-        return read_clip(find_clip(folder, row.audio) or folder / row.audio, self._draft.channel)
-
-    def _line(self, index: int, width: int) -> Text:
-        row, sure = self._now(index), confidence_of(self._review.proposals[index])
-        room = min(self._intent_width, width // 4)
-        words = (
-            plain(row.text, "strike" if row.deleted else "") if row.text else Text("(nothing heard)", WARN)
-        )
-        return Text(" ").join(
-            [
-                Text(*_SIGNS.get(state_of(row), ("–", BAD))),
-                Text("    " if sure is None else f"{sure:.2f}", QUIET),
-                cell(words, width - room - 8),
-                plain(fitted(row.intent or "", room), QUIET),
-            ]
-        )
-
-    def _facts(self, row: Case) -> Iterator[Fact]:
-        placed = with_offsets(row, self._draft.language)
-        yield "words", sample_in_place(placed)
-        yield "intent", plain(row.intent) if row.intent else Text("none, so it is not scored", QUIET)
-        for entity in placed.entities or ():
-            if entity.start is None:
-                yield "entity", plain(f"! {entity.label} {shown_annotation(entity)}: not in the words", WARN)
-            elif entity.canonical is not None:
-                yield "value", plain(f"{entity.label} {shown_annotation(entity)}")
-        if self._list.cursor in self._unconfirmed:
-            yield "changed", Text("enter confirms the row", ACCENT)
-        if row.audio:
-            yield "clip", self._sound(row)
-        if others := [f"{name} {value}" for name, value in row.columns if name != REVIEW]:
-            yield "row", plain(" · ".join(others), QUIET)
-
-    def _sound(self, row: Case) -> Text:
-        try:
-            clip = self._clip(row)
-        except InputError as error:
-            return plain(f"! {error}", WARN)
-        flaw = find_flaw(clip, row.text or None)
-        about = plain(f"{clip.seconds:.1f} s · {row.audio}", QUIET)
-        wave = waveform(clip, (), self._pane.content_size.width - LABEL_WIDTH, 2)
-        return Text.assemble(wave, "\n", about, (f"  ! {WORDINGS[flaw].state}" if flaw else "", WARN))
+            self.dismiss(None)
 
 
 async def draft(app: OrderlyApp, options: RunOptions, near: Path) -> Path | None:
@@ -256,15 +169,15 @@ async def draft(app: OrderlyApp, options: RunOptions, near: Path) -> Path | None
     return target
 
 
-async def review(app: OrderlyApp, options: RunOptions) -> tuple[bool, Mode | None]:
-    """Whether to run the file now, and the mode that its rows call for."""
+async def review(app: OrderlyApp, options: RunOptions) -> tuple[NextStep, Mode | None]:
+    """What to do with the file now, and the mode that its rows call for."""
     try:
         with app.keys_held():
-            opened = await asyncio.to_thread(open_draft, options)
+            opened = await asyncio.to_thread(lambda: OpenDraft(options).for_review())
     except InputError as error:
         await app.push_screen_wait(MessageDialog("Nothing to review", str(error)))
-        return False, None
-    wants_run, rows = await app.push_screen_wait(ReviewScreen(opened)), opened.review.rows
+        return None, None
+    step, rows = await app.push_screen_wait(ReviewScreen(opened)), opened.rows
     if not all(row.audio for row in rows):
-        return wants_run, None
-    return wants_run, Mode.ASR_NLU if any(row.intent for row in rows) else Mode.ASR
+        return step, None
+    return step, Mode.ASR_NLU if any(row.intent for row in rows) else Mode.ASR

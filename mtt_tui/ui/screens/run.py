@@ -38,7 +38,7 @@ from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.screens.steering import RunFollower
 from mtt_tui.ui.views.cases import CasesView
 from mtt_tui.ui.views.causes import CausesView
-from mtt_tui.ui.views.groups import GroupsView
+from mtt_tui.ui.views.groups import GroupsView, TableView
 from mtt_tui.ui.views.improve import ImproveView
 from mtt_tui.ui.views.tables import tabs_for, tabulate
 from mtt_tui.ui.views.thresholds import ThresholdsView
@@ -65,9 +65,15 @@ class RunScreen(OrderlyScreen[None]):
         job: BackgroundJob | None = None,
         flags: RunOptions | None = None,
         truth: Path | None = None,
+        *,
+        improves: bool = False,
     ) -> None:
-        """`job` is `None` for a run that this app did not start. `flags` may hold secrets that it needs."""
+        """`job` is `None` for a run that this app did not start. `flags` may hold secrets that it needs.
+
+        With `improves`, changes are tried as soon as the run has ended.
+        """
         super().__init__()
+        self._improves = improves
         self.folder, self._job, self._flags, self._truth = folder, job, flags or RunOptions(), truth
         self._header = RunHeader()
         self._is_open = self._has_told_of_fix = False
@@ -131,11 +137,7 @@ class RunScreen(OrderlyScreen[None]):
         self.offer(actions.TRY_FIX, try_it, lambda: not state.workspace.has_lessons)
         self._explainer = Explainer(self, state, flags, self._causes, show_causes)
         self.offer(actions.CAUSES, show_causes, lambda: self._view is self._causes)
-        self.offer(
-            actions.IMPROVE,
-            partial(changes.start, self._try_changes),
-            lambda: self._improve.why_not_tried() if self._improve else why_not_improved(state.run),
-        )
+        self.offer(actions.IMPROVE, partial(changes.start, self._try_changes), self._why_not_improved)
         self.offer(actions.NEXT_VIEW, partial(self._step, 1))
         self.offer(actions.PREVIOUS_VIEW, partial(self._step, -1))
         self.offer(
@@ -173,6 +175,12 @@ class RunScreen(OrderlyScreen[None]):
         if not self.state.run.live:
             self._update_suspects()
             self._explainer.start_unasked()
+            if self._improves and self._is_open:
+                self._improves = False
+                if why := self._why_not_improved():
+                    self.notify(why, markup=False)
+                else:
+                    self.changes.start(self._try_changes)
             if self._job and not self._has_told_of_fix:
                 self._has_told_of_fix = True
                 if verdict := since_the_fix(self.state.run):
@@ -194,12 +202,12 @@ class RunScreen(OrderlyScreen[None]):
         if event.name != self.tabs.current:
             await self._go_to(self._views[event.name])
 
-    @on(GroupsView.Opened)
-    async def group_opened(self, event: GroupsView.Opened) -> None:
+    @on(TableView.Opened)
+    async def group_opened(self, event: TableView.Opened) -> None:
         self._opened_from = self._view
         self._cases.show_group(event.group.name, event.group.positions)
         if event.select:
-            self.state.selected = {at for at in event.group.positions if is_failure(self.state.run, at)}
+            self._cases.cases.select(at for at in event.group.positions if is_failure(self.state.run, at))
         await self._show(self._cases)
 
     async def _step(self, step: int) -> None:
@@ -221,6 +229,9 @@ class RunScreen(OrderlyScreen[None]):
             await self.mount(view)
         view.enter()
         self.refresh_bindings()
+
+    def _why_not_improved(self) -> str | None:
+        return self._improve.why_not_tried() if self._improve else why_not_improved(self.state.run)
 
     async def _try_changes(self) -> None:
         assert self._improve

@@ -75,6 +75,12 @@ class StartScreen(OrderlyScreen[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
+        if self._reviews and self._flags.truth:
+            # The review reads the file, so a preview would only hold it up.
+            self.files.browse(self._flags.truth.parent, self._flags.truth)
+            self.options = with_remembered_choices(self._flags)
+            self._review()
+            return
         if self._flags.truth:
             self._go_to(self._flags.truth)
         else:
@@ -83,9 +89,7 @@ class StartScreen(OrderlyScreen[None]):
                 self.files.select_recent()
             self.file_highlighted()
         self._show_run(self._run_folder, self._flags.truth)
-        if self._reviews:
-            self._draft()
-        elif self._flags.truth and not self._run_folder:
+        if self._flags.truth and not self._run_folder:
             self._choose_columns(if_unknown=True)
 
     def _has_stories(self) -> bool:
@@ -156,18 +160,25 @@ class StartScreen(OrderlyScreen[None]):
         from mtt_tui.ui.screens import review
 
         await self._settled.wait()
-        if not (self.preview and self.preview.dataset and self.preview.dataset.proposals):
+        dataset = self.preview.dataset if self.preview else None
+        if not (dataset and any(row.is_unchecked for row in dataset.rows)):
             entry, chosen = self.files.entry, self.options
             near = self.files.folder if entry.label == "../" else entry.path
             if not (written := await review.draft(app_of(self), chosen, near)):
                 return
             self._flags = replace(self._flags, train=chosen.train, more_train=chosen.more_train)
             self._go_to(_absolute(written))
-        wants_run, mode = await review.review(app_of(self), self.options)
+        self._review()
+
+    @work(exclusive=True, group="run")
+    async def _review(self) -> None:
+        from mtt_tui.ui.screens import review
+
+        step, mode = await review.review(app_of(self), self.options)
         self.options = replace(self.options, mode=self._flags.mode or mode)
         self._returned()
-        if wants_run:
-            self._run()
+        if step:
+            self._run(improves=step == "improve")
 
     async def _switch_excluded(self) -> None:
         await self._settled.wait()
@@ -220,11 +231,11 @@ class StartScreen(OrderlyScreen[None]):
         self.app.push_screen(HistoryScreen(), self._show_run)
 
     @work(exclusive=True, group="run")
-    async def _run(self) -> None:
+    async def _run(self, *, improves: bool = False) -> None:
         from mtt_tui.workflows.run import NewRun
 
         if await self._has_truth():
-            await self._launch(NewRun(self.options))
+            await self._launch(NewRun(self.options), improves=improves)
 
     @work(exclusive=True, group="run")
     async def _evaluate(self) -> None:
@@ -253,7 +264,7 @@ class StartScreen(OrderlyScreen[None]):
             return False
         return self.options.truth is not None
 
-    async def _launch(self, wanted: "Job") -> None:
+    async def _launch(self, wanted: "Job", *, improves: bool = False) -> None:
         from mtt_tui.ui.screens.launch import LaunchDialog
 
         if launched := await self.app.push_screen_wait(LaunchDialog("Starting the run", wanted)):
@@ -261,7 +272,9 @@ class StartScreen(OrderlyScreen[None]):
             # --out names one run's folder; later runs get folders of their own.
             self._flags, self.options = replace(self._flags, out=None), replace(self.options, out=None)
             job, folder = launched
-            self.app.push_screen(screen_for(folder, job, self.options), lambda _: self._returned())
+            self.app.push_screen(
+                screen_for(folder, job, self.options, improves=improves), lambda _: self._returned()
+            )
 
     def _show_run(self, folder: Path | None, truth: Path | None = None) -> None:
         if folder:

@@ -66,26 +66,22 @@ class TabTable:
     headline: str = ""
 
 
-class GroupsView(Acting, Vertical):
+class TableView(Acting, Vertical):
     @dataclass
     class Opened(Message):
         group: Group
         select: bool = False
 
-    def __init__(self, state: RunState, tabulate: Callable[[RunState], TabTable], id: str) -> None:
+    def __init__(self, id: str, noun: str) -> None:
+        """`noun` is what its groups hold."""
         super().__init__(id=id)
-        self.state = state
-        self._tabulate = tabulate
+        self._noun = noun
         self._table = TabTable((), ())
         self._groups: Sequence[Group] = ()
-        self._version = -1
-        self._updating = False
         self._order: int | None = None
         self.rows = RowList(self._row, empty="Working it out…")
         self.field = FilterInput("part of a name")
         self.pane = Pane()
-        self.offer(actions.OPEN_GROUP, self._open)
-        self.offer(actions.SELECT_FAILURES, partial(self._open, select=True))
         self.offer(
             actions.ORDER, self._order_by_next, lambda: not (self._groups and self._groups[0].sort_keys)
         )
@@ -99,10 +95,6 @@ class GroupsView(Acting, Vertical):
                 yield VerticalGroup(Static(classes="headings"))
                 yield self.rows
             yield self.pane
-
-    def why_not(self, key: str) -> str | None:
-        is_for_a_case = any(key == action.key for action in actions.ON_A_CASE)
-        return _FOR_A_CASE if is_for_a_case else super().why_not(key)
 
     def allows(self, action: Action) -> bool:
         return not self.field.has_focus
@@ -119,9 +111,8 @@ class GroupsView(Acting, Vertical):
         self.catch_up()
 
     def catch_up(self) -> None:
-        if self._version != self.state.run.version and not self._updating:
-            self._updating = True
-            self._update()
+        """Works the table out anew, if what it stands for has changed."""
+        raise NotImplementedError
 
     def show_headline(self, text: str) -> None:
         self._table = replace(self._table, headline=text)
@@ -130,23 +121,6 @@ class GroupsView(Acting, Vertical):
     def clear_filter(self) -> bool:
         had_text, self.field.value = bool(self.field.value), ""
         return had_text
-
-    @work
-    async def _update(self) -> None:
-        run = self.state.run
-        try:
-            while self.display and self._version != run.version:
-                self._version = run.version
-                self._table = await asyncio.to_thread(self._work_out)
-                self._arrange()
-                if run.live:
-                    await asyncio.sleep(SECONDS_BETWEEN_LIVE_UPDATES)
-        finally:
-            self._updating = False
-
-    def _work_out(self) -> TabTable:
-        with long_lived_objects():
-            return self._tabulate(self.state)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._redraw)
@@ -209,7 +183,7 @@ class GroupsView(Acting, Vertical):
         self.query_one(".headings", Static).update(Text.assemble("  ", line), layout=False)
         group = self._groups[self.rows.cursor] if self._groups else None
         title = (
-            f"{self.rows.cursor + 1:,} of {len(self._groups):,} · {counted(len(group.positions), 'case')}"
+            f"{self.rows.cursor + 1:,} of {len(self._groups):,} · {counted(len(group.positions), self._noun)}"
             if group
             else ""
         )
@@ -217,13 +191,7 @@ class GroupsView(Acting, Vertical):
         self.pane.update(self._describe(group) if group else "", layout=False)
 
     def _describe(self, group: Group) -> RenderableType:
-        """The group's notes, then as many of its cases as fit, failures first."""
-        run, size = self.state.run, self.pane.size
-        examples = sorted(group.positions[:2000], key=lambda position: not is_failure(run, position))
-        rows = [case_row(self.state, position, size.width) for position in examples[: size.height]]
-        for row in rows:
-            row.truncate(size.width, overflow="ellipsis")
-        return Stack(*group.notes, *([""] if group.notes and size.height > 12 else []), *rows)
+        raise NotImplementedError
 
     def _row(self, index: int, width: int) -> Text:
         return self._laid_out(self._groups[index].cells, width)
@@ -240,6 +208,50 @@ class GroupsView(Acting, Vertical):
             for text, size, column in zip(_shortened(cells, widths, columns), widths, columns, strict=True)
         )
         return Text().join(Text.assemble(text, gap) for text, gap in zip_longest(fitted, gaps, fillvalue=""))
+
+
+class GroupsView(TableView):
+    def __init__(self, state: RunState, tabulate: Callable[[RunState], TabTable], id: str) -> None:
+        super().__init__(id, "case")
+        self.state, self._tabulate = state, tabulate
+        self._version, self._updating = -1, False
+        self.offer(actions.OPEN_GROUP, self._open)
+        self.offer(actions.SELECT_FAILURES, partial(self._open, select=True))
+
+    def why_not(self, key: str) -> str | None:
+        is_for_a_case = any(key == action.key for action in actions.ON_A_CASE)
+        return _FOR_A_CASE if is_for_a_case else super().why_not(key)
+
+    def catch_up(self) -> None:
+        if self._version != self.state.run.version and not self._updating:
+            self._updating = True
+            self._update()
+
+    @work
+    async def _update(self) -> None:
+        run = self.state.run
+        try:
+            while self.display and self._version != run.version:
+                self._version = run.version
+                self._table = await asyncio.to_thread(self._work_out)
+                self._arrange()
+                if run.live:
+                    await asyncio.sleep(SECONDS_BETWEEN_LIVE_UPDATES)
+        finally:
+            self._updating = False
+
+    def _work_out(self) -> TabTable:
+        with long_lived_objects():
+            return self._tabulate(self.state)
+
+    def _describe(self, group: Group) -> RenderableType:
+        """The group's notes, then as many of its cases as fit, failures first."""
+        run, size = self.state.run, self.pane.size
+        examples = sorted(group.positions[:2000], key=lambda position: not is_failure(run, position))
+        rows = [case_row(self.state, position, size.width) for position in examples[: size.height]]
+        for row in rows:
+            row.truncate(size.width, overflow="ellipsis")
+        return Stack(*group.notes, *([""] if group.notes and size.height > 12 else []), *rows)
 
 
 def _shortened(cells: Sequence[Text], widths: Sequence[int], columns: Sequence[TabColumn]) -> list[Text]:

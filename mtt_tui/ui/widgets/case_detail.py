@@ -43,7 +43,7 @@ def case_detail(state: RunState, position: int, width: int, *, brief: bool) -> R
     if verdict is None:
         waiting = "still to come" if run.live else "not asked: the run was stopped first"
         return labelled([("said", plain(case.text)), ("answer", Text(waiting, QUIET))])
-    if case.is_proposed:
+    if case.is_unchecked:
         return labelled(
             [("proposed", plain(case.text)), ("unscored", Text("Nobody has confirmed this row."))]
         )

@@ -1,7 +1,8 @@
 """The cases of a run that meet a filter."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import PureWindowsPath
 
@@ -14,7 +15,7 @@ from mtt_tui.reports.case_text import blamed, outcome
 from mtt_tui.reports.styled import ACCENT, OUTCOME_SIGNS, QUIET, WARN, plain, sign
 from mtt_tui.text.names import fitted
 from mtt_tui.ui.run_state import RunState
-from mtt_tui.ui.widgets.row_list import RowList, cell
+from mtt_tui.ui.widgets.row_list import DrawRow, RowList, cell
 
 _DOING = {
     Stage.ASR: "recognising",
@@ -25,29 +26,35 @@ _DOING = {
 WIDEST_NAME = 14
 
 
-class CaseList(RowList):
-    def __init__(self, state: RunState) -> None:
-        super().__init__(self._row, empty="No case meets the filter.")
-        self.state = state
-        run = self.run = state.run
-        self.positions = list(range(len(run.cases)))
+class PositionList(RowList):
+    """Some of a run's cases or a draft's rows, each known by its position among them all."""
+
+    def __init__(self, draw: DrawRow, positions: Iterable[int], selected: set[int], empty: str) -> None:
+        """`draw` takes a position."""
+        super().__init__(lambda index, width: draw(self.positions[index], width), empty=empty)
+        self.positions, self.selected = list(positions), selected
         self._rank: Callable[[int], int] | None = None
         self._matches: Callable[[int], bool] = lambda position: True
-        ends = (*range(0, len(run.cases), 1 + len(run.cases) // 50), len(run.cases) - 1)
-        self._name_width = min(max(len(_name_of(run.cases[position])) for position in ends), WIDEST_NAME)
         self.set_rows(len(self.positions))
+
+    def select(self, positions: Iterable[int]) -> None:
+        chosen = set(positions)
+        self.selected.clear()
+        self.selected.update(chosen)
+        self.refresh()
 
     @property
     def position(self) -> int | None:
-        """The position in the run of the case under the cursor."""
+        """That of the case under the cursor."""
         return self.positions[self.cursor] if self.positions else None
 
-    def show(
-        self, positions: list[int], matches: Callable[[int], bool], rank: Callable[[int], int] | None = None
-    ) -> None:
-        """Show other cases, staying on the same one or else the next. `rank` gives their order."""
+    def show(self, positions: list[int], matches: Callable[[int], bool], order: Sequence[int] | None) -> None:
+        """Show other cases, staying on the same one or else the next. Only those in `order` can come."""
         current = self.position or 0
-        self.positions, self._matches, self._rank = positions, matches, rank
+        self.positions, self._matches, self._rank = positions, matches, None
+        if order is not None:
+            ranks = {position: rank for rank, position in enumerate(order)}
+            self._matches, self._rank = lambda p: p in ranks and matches(p), lambda p: ranks.get(p, -1)
         self.set_rows(len(positions), self._index(current))
 
     def _index(self, position: int) -> int:
@@ -57,8 +64,7 @@ class CaseList(RowList):
         """Cases were judged anew. The one under the cursor stays, even if it no longer meets the filter."""
         current = self.position
         for position in changed:
-            index = self._index(position)
-            listed = self.positions[index : index + 1] == [position]
+            index, listed = self._index(position), self.lists(position)
             if self._matches(position) == listed:
                 continue
             if not listed:
@@ -67,6 +73,10 @@ class CaseList(RowList):
                 del self.positions[index]
         self.set_rows(len(self.positions), self._index(current or 0))
 
+    def lists(self, position: int) -> bool:
+        index = self._index(position)
+        return self.positions[index : index + 1] == [position]
+
     def go_to(self, position: int) -> None:
         self.move_to(self._index(position))
 
@@ -74,20 +84,31 @@ class CaseList(RowList):
         """Scroll to a case and a little beyond it."""
         self.move_to(self._index(position) + 1)
 
-    def go_to_failure(self, direction: int, *, from_top: bool = False) -> bool:
-        """Move to the next or previous failure, going round at the end. False if there is none."""
+    def go_to_next(self, fits: Callable[[int], bool], direction: int, *, from_top: bool = False) -> bool:
+        """Goes round at the end. False if no case fits."""
         start = -1 if from_top else self.cursor
         if direction > 0:
             order = chain(range(start + 1, self.count), range(min(start + 1, self.count)))
         else:
             order = chain(range(start - 1, -1, -1), range(self.count - 1, max(start - 1, -1), -1))
-        index = next((i for i in order if is_failure(self.run, self.positions[i])), None)
+        index = next((i for i in order if fits(self.positions[i])), None)
         if index is not None:
             self.move_to(index)
         return index is not None
 
-    def _row(self, index: int, width: int) -> Text:
-        position = self.positions[index]
+
+class CaseList(PositionList):
+    def __init__(self, state: RunState) -> None:
+        run = self.run = state.run
+        super().__init__(self._row, range(len(run.cases)), state.selected, "No case meets the filter.")
+        self.state = state
+        ends = (*range(0, len(run.cases), 1 + len(run.cases) // 50), len(run.cases) - 1)
+        self._name_width = min(max(len(_name_of(run.cases[position])) for position in ends), WIDEST_NAME)
+
+    def go_to_failure(self, direction: int, *, from_top: bool = False) -> bool:
+        return self.go_to_next(partial(is_failure, self.run), direction, from_top=from_top)
+
+    def _row(self, position: int, width: int) -> Text:
         return case_row(self.state, position, width, self._name_width)
 
 

@@ -65,8 +65,8 @@ def test_teaching_is_tried_in_memory_and_saved_to_a_file_to_import(name):
     path, before, run = run_of(name, train=name)
     sample = run.training.samples[0]
     lesson = Lesson("two", (Case("see you", "bye", ()),), ((sample, replace(sample, intent="moved")),))
-    assert {"bye", "moved"} <= {case.intent for case in TrainingFiles(run).as_saved(lesson).cases}
-    write_plan(TrainingFiles(run).plan(lesson), lambda record: None)
+    assert {"bye", "moved"} <= {case.intent for case in TrainingFiles.of(run).as_saved(lesson).cases}
+    write_plan(TrainingFiles.of(run).plan(lesson), lambda record: None)
     saved = load_dataset(Path(f"{path.stem}.new-samples.yml"))
     assert {case.intent for case in saved.cases} == {"bye", "moved"}
     assert contents(path) == before
