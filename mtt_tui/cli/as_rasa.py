@@ -74,7 +74,7 @@ def worst_status(statuses: Iterable[int]) -> int:
 def options_of_test(args: argparse.Namespace, **own: object) -> RunOptions:
     """`--fail-on-prediction-errors` adds to the other gates, also to those of `mtt.toml`."""
 
-    given = vars(args) | {"out": None} | own
+    given = vars(args) | {"out": None, "endpoints": None} | own
     if args.fail_on_prediction_errors:
         others = with_early_defaults(options_from(given)).fail_over
         given["fail_over"] = fail_over(argparse.Namespace(**vars(args) | {"fail_over": others}))

@@ -45,6 +45,7 @@ def execute(args: argparse.Namespace) -> int:
 def _summary(report: CheckReport) -> Iterator[str]:
     if report.cases:
         yield counted(report.cases, "case")
+    if report.intents or report.entities:
         yield counted(report.intents, "intent")
         yield counted(report.entities, "entity", "entities")
     if report.stories:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from mtt_tui.cli import as_rasa, test_core, test_in_parts, test_nlu
+from mtt_tui.cli import as_rasa, test_core, test_e2e, test_in_parts, test_nlu
 from mtt_tui.cli.output import print_json, print_note
 from mtt_tui.cli.plain_run import perform, run_detached, suggest_resuming
 from mtt_tui.cli.summary import print_findings
@@ -15,6 +15,7 @@ from mtt_tui.workflows.evaluate import EvaluateBot
 KINDS = {
     "nlu": (test_nlu, "Test a model on NLU data, cross-validate a pipeline, or compare several."),
     "core": (test_core, "Test a model's actions on stories, or compare several models."),
+    "e2e": (test_e2e, "Send the messages of test_cases to the running bot. Its actions really run."),
 }
 
 
@@ -24,13 +25,13 @@ class _Kind(argparse._SubParsersAction):  # type: ignore[type-arg]
     def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, *rest: Any) -> None:
         given = vars(namespace).items()
         if any(parser.get_default(name) not in (value, argparse.SUPPRESS) for name, value in given):
-            parser.error("options go after nlu or core")
+            parser.error("options go after nlu, core or e2e")
         super().__call__(parser, namespace, *rest)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = "Test the whole bot: NLU and actions along its test stories, then NLU on its data."
-    parser.usage = "%(prog)s [nlu|core] [options]"
+    parser.usage = "%(prog)s [nlu|core|e2e] [options]"
     parser.set_defaults(test=_test_whole_bot)
     kinds = parser.add_subparsers(title="to test one part", metavar="KIND", prog=parser.prog, action=_Kind)
     for name, (command, description) in KINDS.items():
@@ -49,10 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
 
     log_as_asked(args)
-    if args.endpoints and not is_quiet(args):
-        print_note(
-            "note: --endpoints has no effect: as in Rasa, a test runs no action and stores no tracker."
-        )
+    if args.endpoints and args.test is not test_e2e.execute and not is_quiet(args):
+        print_note("note: --endpoints has no effect here: only `mtt test e2e` runs actions.")
     status: int = args.test(args)
     return status
 

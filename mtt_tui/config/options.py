@@ -184,6 +184,9 @@ class RunOptions:
     domain: Path | None = option(
         "what to test", "--domain FILE", PATH,
         "in stories, the built-in baseline's domain (default: its project's)")
+    endpoints: Path | None = option(
+        "what to test", "--endpoints FILE", PATH, "in test_cases, the Rasa file that names the action server",
+        setting_of="nlu.rasa", needs_trust=True)
 
     encoding: str | None = option(
         "input files", "--encoding NAME", ENCODING, "of files that are not Unicode (default: cp1252)",

@@ -80,6 +80,8 @@ def _with_model(flags: RunOptions, project: Path, mode: Mode | None) -> RunOptio
         return replace(flags, nlu_engine="rasa", model=archive)
     if options.chooses_nlu or mode is Mode.ASR:
         return flags
+    if mode is Mode.CHAT:
+        return replace(flags, model=archive)
     # A saved dialogue baseline has no NLU, so it would leave a test of the texts unchecked.
     saved = "*.mtt-model" if mode.uses_nlu else None if flags.e2e else "*.mtt-dialogue"
     if model := archive or (newest_file(project / MODELS, saved) if saved else None):

@@ -38,7 +38,8 @@ def resolve_stories(layers: Layers, truth: StorySet) -> RunSpec:
     has_text = any(
         isinstance(step, UserTurn) and step.text for story in truth.stories for step in story.steps
     )
-    options = replace(layers.options, mode=Mode.STORIES, audio=None, excluded_only=None)
+    options = replace(layers.options, mode=truth.mode, audio=None, excluded_only=None)
+    options = replace(options, e2e=False) if truth.mode is Mode.CHAT else options
     spec = _spec(options.over(RunOptions(e2e=has_text)), truth.path, None)
     return replace(spec, nlu=choose_engine("nlu", layers))
 

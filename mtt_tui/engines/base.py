@@ -4,7 +4,7 @@ import asyncio
 import os
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -12,7 +12,8 @@ from typing import ClassVar, Self, TypeVar
 
 from mtt_tui.config.spec import EngineSpec
 from mtt_tui.engines.settings import Setting, read_settings
-from mtt_tui.model.answers import ActionChoice, Prediction, Reading, Transcript
+from mtt_tui.model.annotations import Json
+from mtt_tui.model.answers import ActionChoice, BotEvent, Prediction, Reading, StepAnswer, Transcript
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.cases import Case
 from mtt_tui.model.dataset import Bot, Dataset
@@ -199,6 +200,35 @@ class DialogueEngine(Engine):
     @abstractmethod
     async def predict(self, history: Sequence[Step]) -> ActionChoice:
         """The next action. `history` holds the slot events of its entities too."""
+
+
+class ChatEngine(Engine):
+    """A running bot. Its actions have their real effects, so no message may be sent twice."""
+
+    limits = Limits(concurrency=4, timeout=20, retries=2)
+    domain: Domain | None = None
+    takes_metadata = False
+    shows_buttons = True
+
+    async def set_slots(self, sender: str, slots: Mapping[str, Json]) -> bool:
+        """Before the first message. False if it cannot."""
+        return False
+
+    @abstractmethod
+    async def say(self, sender: str, turn: UserTurn) -> StepAnswer:
+        """The replies, as a user gets them."""
+
+    async def look_inside(self, sender: str, turns: Sequence[tuple[str, StepAnswer]]) -> list[StepAnswer]:
+        """The answers to each message so far, with all else that can be seen of them."""
+        return [answer for _, answer in turns]
+
+    async def would_do(self, sender: str, turn: int, intent: str) -> Sequence[BotEvent]:
+        """Its next action and that one's possible replies, had this turn had this intent. Nothing is run."""
+        return ()
+
+    def responses(self) -> Sequence[BotEvent]:
+        """Every reply that its domain has."""
+        return ()
 
 
 def usable_cores() -> int:

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mtt_tui.model.annotations import Annotation, Json
+from mtt_tui.model.answers import BotEvent
 from mtt_tui.model.stories import Domain, Slot, Step, StoryEvent
+from mtt_tui.text.secrets import redact_json
 
 REJECTED = "action_execution_rejected"
 """The kind of the event with which the active form declines a turn."""
@@ -78,3 +80,15 @@ def _needs_a_form(mapping: Mapping[str, Json]) -> bool:
         case [{"active_loop": form}, *_]:
             return form is not None
     return False
+
+
+def reply_event(message: Mapping[str, Json], name: str | None = None) -> BotEvent:
+    """Of a message in Rasa's form. A bare text stands for a button's title."""
+    listed = message.get("buttons") or message.get("quick_replies") or ()
+    buttons = (each if isinstance(each, dict) else {"title": each} for each in listed)
+    pairs = tuple((_shown(each.get("title")), _shown(each.get("payload"))) for each in buttons)
+    return BotEvent("reply", name, _shown(message.get("text")) or "", pairs)
+
+
+def _shown(value: Json) -> str | None:
+    return None if value is None else redact_json(str(value), certain_only=True).strip()

@@ -6,12 +6,13 @@ import random
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import fields, replace
+from functools import partial
 from typing import Generic, TypeVar, cast
 
 from mtt_tui.engines.base import Engine, Limits, NluEngine
 from mtt_tui.engines.meter import BudgetSpent, charged, count_request
 from mtt_tui.engines.settings import PRICE_SETTINGS
-from mtt_tui.model.answers import ActionChoice, NoAnswer, Prediction, Transcript, Usage
+from mtt_tui.model.answers import ActionChoice, NoAnswer, Prediction, StepAnswer, Transcript, Usage
 from mtt_tui.model.errors import (
     AskAgain,
     EngineError,
@@ -53,9 +54,13 @@ class Gate(Generic[E]):
 
     async def ask(self, request: Callable[[E], Awaitable[A]], extra_seconds: float = 0) -> A | NoAnswer:
         """Raises `EngineUnusable` once there is no point in asking about further cases, or `BudgetSpent`."""
+        return await self.ask_in_steps(partial(self.step, request, extra_seconds))
+
+    async def ask_in_steps(self, steps: Callable[[], Awaitable[A]]) -> A | NoAnswer:
+        """`steps` makes each of its requests through `step`. A retry starts it again from the first."""
         async with self._slots:
             try:
-                answer = await self._with_retries(request, extra_seconds)
+                answer = await self._with_retries(steps)
             except (EngineUnusable, BudgetSpent):
                 raise
             except MttError as error:
@@ -70,11 +75,11 @@ class Gate(Generic[E]):
         self._has_answered, self._failures_in_a_row = True, 0
         return answer
 
-    async def _with_retries(self, request: Callable[[E], Awaitable[A]], extra_seconds: float) -> A:
+    async def _with_retries(self, steps: Callable[[], Awaitable[A]]) -> A:
         retry = 0
         while True:
             try:
-                return await self._once(request, extra_seconds)
+                return await steps()
             except AskAgain as error:
                 log.info("asking again: %s", error)
             except TransientEngineError as error:
@@ -84,7 +89,7 @@ class Gate(Generic[E]):
                 await self._back_off(error, retry)
                 retry += 1
 
-    async def _once(self, request: Callable[[E], Awaitable[A]], extra_seconds: float) -> A:
+    async def step(self, request: Callable[[E], Awaitable[A]], extra_seconds: float = 0) -> A:
         count_request()
         while (wait := self._next_start - time.monotonic()) > 0:
             await asyncio.sleep(wait)
@@ -113,7 +118,7 @@ class Gate(Generic[E]):
 
         try:
             answer = await request(self._engine)
-            if isinstance(answer, Prediction | Transcript | ActionChoice):
+            if isinstance(answer, Prediction | Transcript | ActionChoice | StepAnswer):
                 return cast(A, replace(answer, usage=completed(answer.usage)))
             return answer
         except EngineError as error:

@@ -10,6 +10,7 @@ from base64 import b64encode
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from http.cookiejar import DefaultCookiePolicy
 from pathlib import Path
 from typing import Any
 
@@ -108,6 +109,10 @@ class HttpClient:
         except (ValueError, httpx.InvalidURL):
             # The parser's own message would quote a piece of the password.
             raise InputError(f"The proxy cannot be used: its address is not valid. {_LOGIN_HINT}") from None
+
+    def keep_no_cookies(self) -> None:
+        """A session cookie would join conversations that must stay apart."""
+        self._client.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=[]))
 
     async def close(self) -> None:
         await self._client.aclose()

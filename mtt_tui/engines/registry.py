@@ -14,6 +14,7 @@ from mtt_tui.config.spec import EngineSpec, RunSpec
 from mtt_tui.engines.base import (
     Abilities,
     AsrEngine,
+    ChatEngine,
     DialogueEngine,
     Engine,
     EngineContext,
@@ -26,11 +27,12 @@ from mtt_tui.model.cases import RECORDED, TRANSCRIBED
 from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import redact
 
+AnyRole = Role | Literal["dialogue", "chat"]
 _FUNCTION = re.compile(r"[\w.]+:(?:[^\W\d][\w.]*|<.+>)")
-_BASES: dict[str, type] = {"nlu": NluEngine, "asr": AsrEngine, "dialogue": DialogueEngine}
+_BASES: dict[str, type] = {"nlu": NluEngine, "asr": AsrEngine, "dialogue": DialogueEngine, "chat": ChatEngine}
 
 
-def installed_engines(role: Role | Literal["dialogue"]) -> list[str]:
+def installed_engines(role: AnyRole) -> list[str]:
     return sorted(_entry_points(role, tuple(sys.path)).names)
 
 
@@ -46,7 +48,11 @@ def dialogue_engine(spec: EngineSpec, context: EngineContext) -> DialogueEngine:
     return cast(DialogueEngine, engine_class("dialogue", spec)(spec, context))
 
 
-def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Engine]:
+def chat_engine(spec: EngineSpec, context: EngineContext) -> ChatEngine:
+    return cast(ChatEngine, engine_class("chat", spec)(spec, context))
+
+
+def engine_class(role: AnyRole, spec: EngineSpec) -> type[Engine]:
     if role == "nlu" and _FUNCTION.fullmatch(spec.kind):
         return FunctionNlu
     if role == "asr" and spec.kind == TRANSCRIBED:
@@ -54,6 +60,12 @@ def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Eng
     if role == "nlu" and spec.kind == RECORDED:
         return Recorded
     found = _entry_points(role, tuple(sys.path)).select(name=spec.kind)
+    if not found and role == "chat":
+        raise InputError(
+            f'These tests talk to a running bot, and the engine "{spec.title}" is none.'
+            " Name one with --nlu-engine rasa=URL, or an archive with --model FILE.",
+            spec.source,
+        )
     if not found:
         choices = ", ".join(installed_engines(role))
         raise InputError(
@@ -72,7 +84,7 @@ def engine_class(role: Role | Literal["dialogue"], spec: EngineSpec) -> type[Eng
     return cast(type[Engine], loaded)
 
 
-def abilities_of(role: Role | Literal["dialogue"], spec: EngineSpec | None) -> Abilities:
+def abilities_of(role: AnyRole, spec: EngineSpec | None) -> Abilities:
     """An engine that is not installed, as a stored run may name, has none."""
     try:
         return engine_class(role, spec).abilities(spec) if spec else Abilities()
@@ -82,7 +94,7 @@ def abilities_of(role: Role | Literal["dialogue"], spec: EngineSpec | None) -> A
 
 def nlu_abilities(spec: RunSpec) -> Abilities:
     """Of a run's NLU engine, or of its bot."""
-    return abilities_of("dialogue" if spec.mode.uses_bot else "nlu", spec.nlu)
+    return abilities_of(spec.mode.engine_role, spec.nlu)
 
 
 @cache

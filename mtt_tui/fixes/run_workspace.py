@@ -11,6 +11,7 @@ from mtt_tui.diagnosis.asked import require_utterances
 from mtt_tui.fixes.accept import Acceptor
 from mtt_tui.fixes.change_list import Batch, ChangeList
 from mtt_tui.fixes.lesson import Lesson, merged
+from mtt_tui.fixes.live_cases import with_replies_accepted
 from mtt_tui.fixes.rule_hints import suggest_rule
 from mtt_tui.fixes.training_files import plan_saving
 from mtt_tui.fixes.truth_file import local_truth
@@ -144,6 +145,9 @@ class RunWorkspace(Workspace):
         require_utterances(self.run)
         case = self._acceptor.everything(position, self.run.cases[position])
         return self._change_row(position, case, "the engine's answer accepted")
+
+    def accept_replies(self, position: int) -> Applied:
+        return self._change_row(position, with_replies_accepted(self.run, position), "the new reply accepted")
 
     def edit_row(self, position: int, text: str, intent: str | None, annotation_cell: str) -> Applied:
         require_utterances(self.run)

@@ -1,6 +1,7 @@
 """Works out what the truth file, the adjudication map, the known file and `mtt.toml` should become."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from mtt_tui.fixes.change_list import ChangeList
 from mtt_tui.fixes.known import known_keys
+from mtt_tui.fixes.live_cases import changed_files
 from mtt_tui.fixes.set_up_files import Settings, project_file, settings_change
 from mtt_tui.fixes.truth_file import TruthFile
 from mtt_tui.fixes.workspace import FileChange, SavePart, SavePlan, content_change, file_change, free_name
@@ -22,6 +24,7 @@ from mtt_tui.formats.table.tsv import format_truth
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.modes import Mode
 from mtt_tui.runs.marks import KnownMark
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
@@ -57,7 +60,9 @@ class Saver:
         """Reads the files to learn which edits they hold, since one may have been reverted or copied."""
         edits = self._edits
         with suppress(InputError):
-            if positions := {*edits.in_force.cases, *edits.saved.cases}:
+            if (
+                positions := {*edits.in_force.cases, *edits.saved.cases}
+            ) and self._run.rules.mode.is_editable:
                 self._compare_rows(positions)
         with suppress(InputError):
             if rules := dict.fromkeys((*edits.in_force.rules, *edits.saved.rules)):
@@ -135,6 +140,8 @@ class Saver:
     def _truth_plan(self, as_tsv: bool) -> SavePlan:
         if not (positions := self._unsaved_rows()):
             return SavePlan([], "", [])
+        if self._run.rules.mode is Mode.CHAT:
+            return self._live_cases_plan(positions)
         file, changes = self._file(), dict[int, tuple[Case, Case]]()
         for position in positions:
             index = file.row_of(self._forms(position), changes)
@@ -159,6 +166,16 @@ class Saver:
         parts = [*(SavePart(change, {}) for change in files), self._part(None, **saved)]
         losses = tuple(f"{own.title} cannot hold {what}." for what in lost)
         return SavePlan(files, "", parts, losses, has_choice=bool(losses))
+
+    def _live_cases_plan(self, positions: list[int]) -> SavePlan:
+        changes = defaultdict(list)
+        for position in positions:
+            old, new = self._edits.saved_case(position).story, self._run.cases[position].story
+            assert old and new
+            changes[self.place(position)[0]].append((old, new))
+        files = changed_files(changes)
+        saved = self._part(None, cases={position: self._run.cases[position] for position in positions})
+        return SavePlan(files, "", [*(SavePart(change, {}) for change in files), saved])
 
     def _copy_plan(self, file: TruthFile, changes: Changes, saved: dict[str, Json]) -> SavePlan:
         dataset, path = file.dataset, free_name(self._truth, ".tsv", "edited")

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mtt_tui.model.annotations import Json, entity_label
+from mtt_tui.model.stories import Button
 
 
 class Usage(NamedTuple):
@@ -124,9 +125,26 @@ class ActionChoice:
     usage: Usage | None = field(default=None, compare=False)
 
 
+ActionFault = Literal["crashed", "unreachable", "no_endpoint", "empty", "empty_or_unreachable"]
+
+
+@dataclass(frozen=True, slots=True)
+class BotEvent:
+    """One thing that a running bot did."""
+
+    kind: Literal["reply", "action", "slot"]
+    name: str | None = None
+    """Of the response, the action or the slot."""
+    text: str = ""
+    buttons: tuple[Button, ...] = ()
+    value: Json = None
+    fault: ActionFault | None = None
+    """An action that is `empty` left no trace, which is all that a client sees of a crash."""
+
+
 @dataclass(frozen=True, slots=True)
 class StepAnswer:
-    """What the bot did at one step of a story."""
+    """What the bot did at one step of a story, or in answer to one message."""
 
     index: int
     """Into `Story.steps`."""
@@ -139,6 +157,14 @@ class StepAnswer:
     active_loop: str | None = None
     after: str | None = None
     """What the bot tried first, where it was asked twice: `action_unlikely_intent`, or a form."""
+    events: tuple[BotEvent, ...] = ()
+    is_tracked: bool = False
+    """Whether `events` are from the bot's tracker. If not, they are only its replies, without names."""
+    passes_as: str | None = None
+    """For a wrong turn: a runner-up intent with which the bot would do what was expected."""
+    meant: str | None = None
+    """For a wrong turn: the bot's response that has the expected words."""
+    usage: Usage | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +174,8 @@ class Replay:
     steps: tuple[StepAnswer, ...]
     warnings: tuple[str, ...] = ()
     raw: Json = field(default=None, compare=False)
+    not_applied: tuple[str, ...] = ()
+    """What a case asks for, and the running bot could not be given."""
 
 
 Answer = Prediction | Transcript | Replay | NoAnswer

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.errors import Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import Domain, Rule, Story, StoryFormat
 
 DataFormat = str
@@ -160,6 +161,10 @@ class StorySet:
     rules: tuple[Rule, ...] = ()
     problems: tuple[Problem, ...] = ()
     digest: str = ""
+
+    @property
+    def mode(self) -> Mode:
+        return Mode.CHAT if self.format == "test_cases" else Mode.STORIES
 
 
 @dataclass(frozen=True, slots=True)

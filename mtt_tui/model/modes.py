@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 from functools import cached_property
+from typing import Literal
 
 
 class Mode(StrEnum):
@@ -11,6 +12,7 @@ class Mode(StrEnum):
     ASR_NLU = "asr+nlu"
     ASR = "asr"
     STORIES = "stories"
+    CHAT = "e2e"
 
     @cached_property
     def uses_asr(self) -> bool:
@@ -23,8 +25,13 @@ class Mode(StrEnum):
 
     @cached_property
     def uses_bot(self) -> bool:
-        """Whether each case is a conversation, whose steps are put to a dialogue engine."""
-        return self is Mode.STORIES
+        """Whether each case is a conversation: a story to predict, or messages to send."""
+        return self in (Mode.STORIES, Mode.CHAT)
+
+    @property
+    def engine_role(self) -> Literal["nlu", "dialogue", "chat"]:
+        """What the engine that is recorded under `nlu` must be able to do."""
+        return "chat" if self is Mode.CHAT else "dialogue" if self is Mode.STORIES else "nlu"
 
     @property
     def is_editable(self) -> bool:
@@ -34,7 +41,7 @@ class Mode(StrEnum):
     @property
     def nouns(self) -> tuple[str, str]:
         """What one case is called, and several."""
-        return ("story", "stories") if self.uses_bot else ("case", "cases")
+        return ("story", "stories") if self is Mode.STORIES else ("case", "cases")
 
     def engine_title(self, role: str) -> str:
         """What its `nlu` or `asr` engine is called. A bot is recorded under `nlu`."""
@@ -42,7 +49,8 @@ class Mode(StrEnum):
 
     @property
     def title_text(self) -> str:
-        return {"nlu": "NLU only", "asr+nlu": "ASR+NLU", "asr": "ASR only", "stories": "Stories"}[self]
+        titles = {"nlu": "NLU only", "asr+nlu": "ASR+NLU", "asr": "ASR only", "stories": "Stories"}
+        return titles.get(self, "Live bot")
 
 
 UTTERANCE_MODES = (Mode.NLU, Mode.ASR_NLU, Mode.ASR)

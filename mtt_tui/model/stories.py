@@ -18,6 +18,8 @@ class UserTurn:
     entities: tuple[Annotation, ...] = ()
     """With a text, each has its literal and offsets, and `canonical` if a value is stated; else a `value`."""
     line: int = 0
+    metadata: Json = field(default=None, kw_only=True)
+    """What is sent along with the text, to a running bot."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,29 @@ class StoryEvent:
     """A slot that the story names without a value, which means "filled"."""
 
 
-Step = UserTurn | BotAction | StoryEvent
+Button = tuple[str | None, str | None]
+"""Its title and its payload."""
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    """What a running bot should do, or not do, in answer to the last message. `None` accepts anything."""
+
+    kind: Literal["reply", "action", "slot", "other"]
+    """`other` is what mtt cannot check."""
+    name: str | None = None
+    """Of the response, the action or the slot. For `other`, why it cannot be checked."""
+    text: str | None = None
+    pattern: str | None = None
+    buttons: tuple[Button, ...] | None = None
+    values: tuple[Json, ...] = ()
+    """The slot's value, if one is given."""
+    negated: bool = False
+    in_order: bool = False
+    line: int = 0
+
+
+Step = UserTurn | BotAction | StoryEvent | Expectation
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,4 +117,4 @@ class Domain:
     """The merged document, for handing to Rasa."""
 
 
-StoryFormat = Literal["yaml", "markdown"]
+StoryFormat = Literal["yaml", "markdown", "test_cases"]

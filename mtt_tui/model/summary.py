@@ -67,6 +67,7 @@ class Summary(Totals):
     cost: dict[str, Json]
     repeats: dict[str, Json]
     intents_only: bool
+    unchecked: NotRequired[Counts]
     edits: NotRequired[dict[str, Json]]
     experiment: NotRequired[dict[str, Json]]
 
@@ -92,5 +93,6 @@ MIXES_MODELS = "mixes the answers"
 NO_NLU_MODEL = "has no NLU model"
 NOT_RASAS_POLICIES = "not your Rasa policies"
 TAUGHT_SAMPLE = "taught sample"
-WEIGHTY_NOTES = (MIXES_MODELS, NO_NLU_MODEL, NOT_RASAS_POLICIES, TAUGHT_SAMPLE)
+MAY_HAVE_CHANGED = "may have changed meanwhile"
+WEIGHTY_NOTES = (MAY_HAVE_CHANGED, MIXES_MODELS, NO_NLU_MODEL, NOT_RASAS_POLICIES, TAUGHT_SAMPLE)
 """An engine's note with one of these changes how the rates are to be read. Runs store notes as text alone."""

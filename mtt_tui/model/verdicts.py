@@ -10,6 +10,8 @@ from mtt_tui.model.answers import Entity
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Outcome, Status
 
+Blame = Literal["asr", "nlu", "dialogue", "action"]
+
 
 class Kind(StrEnum):
     MATCH = "match"
@@ -84,7 +86,7 @@ class Verdict:
     words: WordErrors | None = None
     """`None` without an ASR answer."""
     asr_fallback: bool = False
-    blame: Literal["asr", "nlu"] | None = None
+    blame: Blame | None = None
     error: str | None = None
     """Why an engine gave no answer: set for `server_failed`, and for a fallback after an ASR error."""
     mode: Mode = Mode.NLU
@@ -106,6 +108,10 @@ class Verdict:
     """The answer has no intent, is under the threshold, or is the engine's own fallback."""
     is_out_of_scope: bool = False
     """The row expects the reject intent."""
+    why: str = ""
+    """What went wrong at a running bot's first wrong turn."""
+    unchecked: tuple[tuple[int, str], ...] = ()
+    """What could not be checked on a running bot: the index of each such step, or -1, and the reason."""
     outcome: Outcome = field(init=False)
     is_pass: bool = field(init=False)
 
@@ -150,7 +156,7 @@ class Verdict:
 
     @property
     def actions(self) -> "tuple[StepVerdict, ...]":
-        return tuple(step for step in self.steps if step.kind != "nlu")
+        return tuple(step for step in self.steps if step.kind in ("action", "response"))
 
     @property
     def passed_with_warnings(self) -> bool:
@@ -168,8 +174,8 @@ class StepVerdict:
     """Into `Story.steps`."""
     turn: int
     """How many user turns have begun, this one included."""
-    kind: Literal["action", "response", "nlu"]
-    """`response`: the right retrieval action with another response."""
+    kind: Literal["action", "response", "nlu", "check", "turn"]
+    """`response`: the right retrieval action with another response. A running bot has the last two."""
     right: bool
     expected: str | None
     """The action, or the intent."""

@@ -26,7 +26,7 @@ BLAME = {
 def case_as_text(run: ScoredRun, position: int) -> str:
     """It holds no control character but its own line ends, so it is safe to paste into a terminal."""
     case, verdict = run.cases[position], run.verdicts[position]
-    label = "story" if case.story else "said" if run.record.spec.mode.uses_asr else "text"
+    label = run.rules.mode.nouns[0] if case.story else "said" if run.record.spec.mode.uses_asr else "text"
     facts = [(label, case.text), *heard_and_decided(run, position)]
     if verdict and verdict.confidence is not None and not verdict.rejection:
         facts.append(("confidence", f"{verdict.confidence:.3f}"))
@@ -49,6 +49,7 @@ def outcome(run: ScoredRun, position: int) -> str:
 def outcome_of(case: Case, verdict: Verdict) -> str:
     if verdict.unscored:
         why = "not confirmed" if case.is_unchecked else "nothing to check"
+        why = "; ".join(dict.fromkeys(reason for _, reason in verdict.unchecked)) or why
         return "deleted" if case.deleted else f"unscored: {why}"
     if verdict.passed_with_warnings:
         return f"passed after {UNLIKELY_INTENT}"

@@ -4,7 +4,7 @@ import json
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mtt_tui.diagnosis.intervals import intervals, intervals_json
@@ -13,7 +13,7 @@ from mtt_tui.fixes.taught import taught_cases
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
-from mtt_tui.model.stories import BotAction, Step, UserTurn
+from mtt_tui.model.stories import BotAction, Expectation, Step, UserTurn
 from mtt_tui.reports.headline import SCOPE_RATES, has_scope, span
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted
@@ -62,7 +62,9 @@ def _truth(case: Case) -> Hashable:
 def _step_truth(step: Step) -> Hashable:
     """Without its line, so that a story may move."""
     if isinstance(step, UserTurn):
-        return step.text, _labels(step)
+        return step.text, _labels(step), repr(step.metadata)
+    if isinstance(step, Expectation):
+        return repr(replace(step, line=0))
     return step.name if isinstance(step, BotAction) else (step.kind, step.name, repr(step.value), step.bare)
 
 

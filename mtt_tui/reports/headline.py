@@ -65,7 +65,7 @@ def scope_line(summary: Summary, *, always: bool = False) -> Text:
 
 def _main_rate_names(summary: Summary) -> dict[str, str]:
     mode, names = Mode(summary["mode"]), {"pass_rate": "pass"}
-    if mode.uses_bot:
+    if mode is Mode.STORIES:
         names["actions.accuracy"] = "actions"
     if mode.uses_nlu or summary["intent"]["count"]:
         names["intent.accuracy"] = "intent"
@@ -192,7 +192,11 @@ def caveats(summary: Summary) -> list[str]:
     for count, fault in ((errors, "failed on"), (summary["asr_fallbacks"] - errors, "heard nothing in")):
         if count:
             notes.append(f"ASR {fault} {counted(count, 'clip')}: NLU got the transcription, and no credit.")
-    if count := summary["unscored"]["cases"] - drafted.get(PROPOSED, 0) - drafted.get(UNSEEN, 0):
+    if unchecked := summary.get("unchecked"):
+        notes += [
+            f"Not checked in {cases(count)}, so these cannot pass: {why}." for why, count in unchecked.items()
+        ]
+    elif count := summary["unscored"]["cases"] - drafted.get(PROPOSED, 0) - drafted.get(UNSEEN, 0):
         check, it = ("checks", "it is") if count == 1 else ("check", "they are")
         notes.append(f"{cases(count)} {check} nothing, so {it} unscored and not in the pass rate.")
     if count := summary["stories"]["with_warnings"]:

@@ -7,6 +7,7 @@ from mtt_tui.diagnosis.root_causes.explanation import root_cause_of
 from mtt_tui.formats.table.annotation import annotation_value
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import StepAnswer, Transcript
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import Step, UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, StepVerdict
 from mtt_tui.reports.overview import Findings
@@ -70,6 +71,8 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
         entry["edited"] = True
     if fold := run.parts[position]:
         entry["fold"] = fold
+    if verdict.mode is Mode.CHAT:
+        entry["unchecked"] = list(dict.fromkeys(reason for _, reason in verdict.unchecked))
     if case.story:
         entry["steps"] = [_step_json(*each) for each in scored_steps(run, position)]
     return entry
@@ -94,7 +97,8 @@ def _step_json(step: Step, answer: StepAnswer, verdict: StepVerdict) -> dict[str
     if verdict.nlu and isinstance(step, UserTurn):
         entities = [_entity_json(entity) for entity in verdict.nlu.entities]
         return {**entry, "confidence": verdict.nlu.confidence, "text": step.text, "entities": entities}
-    assert answer.choice
+    if not answer.choice:
+        return {**entry, "seconds": answer.usage and answer.usage.seconds}
     return {
         **entry,
         "confidence": answer.choice.confidence,

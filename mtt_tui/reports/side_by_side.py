@@ -9,10 +9,11 @@ from typing import NamedTuple
 from mtt_tui.model.cases import Case
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Status
-from mtt_tui.model.stories import StoryEvent, UserTurn
+from mtt_tui.model.stories import Expectation, StoryEvent, UserTurn
 from mtt_tui.model.verdicts import EntityVerdict, Kind, Verdict
 from mtt_tui.reports.shown import ABSENT, shown_annotation, shown_entity, shown_value
 from mtt_tui.reports.transcript import ShownStep, event_words, shown_steps
+from mtt_tui.scoring.chats import expected_words
 from mtt_tui.scoring.explain import reading_note
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.stories import UNLIKELY_INTENT
@@ -55,6 +56,12 @@ def _step_lines(shown: ShownStep, rules: Rules) -> list[Line]:
     step, judged = shown.step, shown.verdict
     if isinstance(step, StoryEvent):
         return [Line("·", *event_words(step), ABSENT, "")]
+    if isinstance(step, Expectation):
+        if not judged:
+            return [Line("·", "check", expected_words(step), ABSENT, "not checked")]
+        return [
+            Line("✓" if judged.right else "✗", step.kind, judged.expected or "", judged.got or ABSENT, "")
+        ]
     if isinstance(step, UserTurn):
         name, said = (
             f"turn {shown.turn}",
@@ -63,6 +70,8 @@ def _step_lines(shown: ShownStep, rules: Rules) -> list[Line]:
         if judged and judged.nlu:
             intent, *entities = utterance_lines(step.intent, judged.nlu, rules)
             return [intent._replace(name=name, expected=said), *entities]
+        if judged:
+            return [Line("✗", name, said, judged.got or ABSENT, "")]
         given = (f" [{each.label}: {shown_annotation(each)}]" for each in step.entities)
         return [Line("·", name, said + "".join(given), ABSENT, "")]
     if judged is None:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtt_tui.model.answers import ActionChoice, Replay, StepAnswer
+from mtt_tui.model.answers import ActionChoice, Prediction, Replay, StepAnswer
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import BotAction, Step, Story, StoryEvent, UserTurn
 from mtt_tui.model.verdicts import StepVerdict, Verdict
 from mtt_tui.reports.shown import shown_value
 from mtt_tui.runs.scored import ScoredRun
 
 MOST_RUNNERS_UP = 3
+_AT_FAULT = {"nlu": "NLU", "dialogue": "the dialogue", "action": "an action"}
 
 
 class ShownStep(NamedTuple):
@@ -45,10 +47,36 @@ def scored_steps(run: ScoredRun, position: int) -> Iterator[tuple[Step, StepAnsw
     if story and verdict and isinstance(replay, Replay):
         answers = {answer.index: answer for answer in replay.steps}
         for step in verdict.steps:
-            yield story.steps[step.index], answers[step.index], step
+            # A check has the answer to its turn's message.
+            yield story.steps[step.index], answers.get(step.index) or replay.steps[step.turn - 1], step
+
+
+def understood(answer: StepAnswer) -> str:
+    """What a running bot's NLU made of a message."""
+    if not (parse := answer.nlu):
+        return ""
+    entities = (f"{entity.label}={shown_value(entity.value)}" for entity in parse.entities)
+    return ", ".join((_with_confidence(parse.intent or "no intent", parse.confidence), *entities))
+
+
+def turn_facts(verdict: Verdict, answer: StepAnswer) -> dict[str, str]:
+    """Of a running bot's first wrong turn."""
+    parse = answer.nlu or Prediction("", None)
+    runner_up = next((each for each in parse.ranking if each.intent != parse.intent), None)
+    facts = {
+        "at fault": verdict.blame and f"{_AT_FAULT[verdict.blame]}: {verdict.why}",
+        "understood": understood(answer),
+        "runner-up": runner_up and _with_confidence(runner_up.intent, runner_up.confidence),
+    }
+    return {label: fact for label, fact in facts.items() if fact}
 
 
 def first_wrong_facts(run: ScoredRun, position: int) -> Iterator[tuple[str, str]]:
+    if (verdict := run.verdicts[position]) and verdict.mode is Mode.CHAT:
+        first = next((answer for _, answer, step in scored_steps(run, position) if not step.right), None)
+        yield from turn_facts(verdict, first).items() if first else ()
+        yield from (("unchecked", reason) for reason in dict.fromkeys(why for _, why in verdict.unchecked))
+        return
     wrong = (answer for _, answer, step in scored_steps(run, position) if answer.choice and not step.right)
     yield from decision_facts(answer).items() if (answer := next(wrong, None)) else ()
 

@@ -11,6 +11,7 @@ from mtt_tui.diagnosis.root_causes.finding import stored
 from mtt_tui.diagnosis.root_causes.robustness import CHANGES, broken_by, robustness_json
 from mtt_tui.diagnosis.speech import on_perfect_text, word_errors_by_frequency
 from mtt_tui.diagnosis.thresholds import Curve
+from mtt_tui.model.modes import Mode
 from mtt_tui.reports.confidence import bands, curve_words
 from mtt_tui.reports.headline import changed_cases
 from mtt_tui.reports.overview import cause_json
@@ -168,6 +169,10 @@ def _perfect_text_line(source: Source) -> str:
     )
 
 
+def _has_stories(run: ScoredRun) -> bool:
+    return run.rules.mode is Mode.STORIES
+
+
 def _scores_nlu(run: ScoredRun) -> bool:
     return run.rules.mode.uses_nlu or (run.rules.mode.uses_bot and run.record.spec.e2e)
 
@@ -197,12 +202,12 @@ VIEWS = {
         "No row of the truth looks wrong.",
         in_tab="transcription=row that may be wrong, label=its label, proposed",
     ),
-    "action": _labels("Actions", "action", lambda run: run.rules.mode.uses_bot, breakdown.by_action),
+    "action": _labels("Actions", "action", _has_stories, breakdown.by_action),
     "intent": _labels("Intents", "intent", _scores_nlu, breakdown.by_intent),
     "entity": _labels("Entities", "entity", _scores_nlu, breakdown.by_entity),
     "confusion": ViewSpec(
         "Confusions",
-        lambda run: run.rules.mode.uses_nlu or run.rules.mode.uses_bot,
+        lambda run: run.rules.mode.uses_nlu or _has_stories(run),
         "kind, expected, got, count, share",
         _confusions,
         "Nothing was taken for anything else.",
@@ -210,7 +215,7 @@ VIEWS = {
     ),
     "coverage": ViewSpec(
         "Coverage",
-        lambda run: run.rules.mode.uses_bot,
+        _has_stories,
         "kind, name, stories",
         _coverage,
         "The bot's domain is not known.",

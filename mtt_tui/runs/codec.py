@@ -18,6 +18,7 @@ from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.answers import (
     ActionChoice,
     Answer,
+    BotEvent,
     Entity,
     NoAnswer,
     Prediction,
@@ -33,13 +34,18 @@ from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.modes import Mode
 from mtt_tui.model.rejecting import DEFAULT_REJECT_INTENT
-from mtt_tui.model.stories import BotAction, Step, Story, StoryEvent, UserTurn
+from mtt_tui.model.stories import BotAction, Expectation, Step, Story, StoryEvent, UserTurn
 from mtt_tui.runs.record import Activity, RunRecord, Training
 from mtt_tui.text.secrets import redact
 
 T = TypeVar("T")
 Reader = Callable[[Any], T]
-_STEP_TYPES: dict[str, type] = {"user": UserTurn, "action": BotAction, "event": StoryEvent}
+_STEP_TYPES: dict[str, type] = {
+    "user": UserTurn,
+    "action": BotAction,
+    "event": StoryEvent,
+    "check": Expectation,
+}
 _STORED_USAGE = Usage._fields.index("cached_tokens")
 _STEP_NAMES = {step_type: name for name, step_type in _STEP_TYPES.items()}
 
@@ -61,7 +67,10 @@ _ABSENT: dict[type, dict[str, Any]] = {
     )
     | {"deleted": False, "columns": ()},
     Annotation: _nulls("value literal canonical formatted_literal start end role group chain"),
-    UserTurn: _nulls("text", entities=(), line=0),
+    UserTurn: _nulls("text metadata", entities=(), line=0),
+    Expectation: _nulls("name text pattern buttons", values=(), negated=False, in_order=False, line=0),
+    BotEvent: _nulls("name value fault", text="", buttons=()),
+    Replay: {"not_applied": ()},
     BotAction: _nulls("", line=0, implied=False, is_text=False),
     StoryEvent: _nulls("name value", line=0, bare=False),
     Entity: _nulls(
@@ -71,7 +80,7 @@ _ABSENT: dict[type, dict[str, Any]] = {
     | {"invented_intent": False},
     Transcript: _nulls("confidence handoff flaw usage", alternatives=(), warnings=(), words=()),
     NoAnswer: _nulls("usage"),
-    StepAnswer: _nulls("nlu choice active_loop after"),
+    StepAnswer: _nulls("nlu choice active_loop after passes_as meant usage", events=(), is_tracked=False),
     ActionChoice: _nulls("confidence policy usage", ranking=()),
 }
 # The spec is written in full, but for the engines and files that a run does not have.
@@ -200,7 +209,8 @@ def _span(start: int, end: int) -> tuple[int, int]:
 _annotations = each(reader(Annotation, name=intern, literal=intern, value=_shared))
 _entities = each(reader(Entity, name=intern, literal=intern, value=_shared, extractor=intern))
 _STEPS: dict[str, Reader[Any]] = {
-    name: reader(kind, entities=_annotations) for name, kind in _STEP_TYPES.items()
+    name: reader(kind, entities=_annotations, buttons=each(tuple), values=tuple)
+    for name, kind in _STEP_TYPES.items()
 }
 _story = reader(Story, steps=each(_step))
 case_from = reader(
@@ -225,13 +235,17 @@ _prediction = reader(
     usage=_usage,
 )
 _step_answer = reader(
-    StepAnswer, nlu=_prediction, choice=reader(ActionChoice, ranking=each(_reading), usage=_usage)
+    StepAnswer,
+    events=each(reader(BotEvent, buttons=each(tuple))),
+    usage=_usage,
+    nlu=_prediction,
+    choice=reader(ActionChoice, ranking=each(_reading), usage=_usage),
 )
 _ANSWERS: dict[Stage, Reader[Answer]] = {
     Stage.ASR: reader(
         Transcript, alternatives=tuple, warnings=tuple, words=each(TimedWord._make), usage=_usage
     ),
-    Stage.ACTION: reader(Replay, steps=each(_step_answer), warnings=tuple),
+    Stage.ACTION: reader(Replay, steps=each(_step_answer), warnings=tuple, not_applied=tuple),
 }
 _no_answer = reader(NoAnswer, usage=_usage)
 _spec = reader(

@@ -94,7 +94,9 @@ def _requests(answers: Answers) -> Iterator[tuple[str, Usage]]:
         if answer and answer.usage:
             yield role, answer.usage
     for step in answers.action.steps if isinstance(answers.action, Replay) else ():
-        if (part := step.nlu or step.choice) and part.usage:
+        if step.usage:
+            yield "nlu", step.usage
+        elif (part := step.nlu or step.choice) and part.usage:
             yield "nlu", part.usage
 
 

@@ -2,14 +2,14 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
 from mtt_tui.engines.base import Progress
 from mtt_tui.engines.meter import BudgetSpent
 from mtt_tui.model.annotations import Json
-from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Replay, Stage, Transcript
+from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Replay, Stage, StepAnswer, Transcript
 from mtt_tui.model.cases import Case
 from mtt_tui.runs import codec
 from mtt_tui.runs.runner import Runner, Task, run_workers
@@ -86,10 +86,15 @@ def said(answer: object, *, with_values: bool = True) -> Hashable:
         return answer.intent, frozenset(entities.items())
     if isinstance(answer, Replay):
         return tuple(
-            (said(step.nlu, with_values=with_values), step.choice and step.choice.action)
+            (said(step.nlu, with_values=with_values), step.choice and step.choice.action, *_done(step))
             for step in answer.steps
         )
     return answer.text if isinstance(answer, Transcript) else None
+
+
+def _done(step: StepAnswer) -> Iterator[Hashable]:
+    """A response's variations count as one reply."""
+    return ((event.kind, event.name or event.text, event.fault) for event in step.events)
 
 
 def _encoded(answers: Answers) -> dict[str, str]:

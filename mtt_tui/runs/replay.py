@@ -137,7 +137,7 @@ class _Replayer:
             await self._hear(index, step)
         elif isinstance(step, StoryEvent):
             self._apply(replace(step, value=slot_value(step, self._bot.domain)))
-        else:
+        elif isinstance(step, BotAction):
             # The opening listen has nothing before it to be predicted from.
             if self._history:
                 await self._predict(index, step.name)

@@ -18,6 +18,7 @@ from mtt_tui.model.cases import (
     base_intent,
 )
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.summary import Overview, Rate, Summary
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.runs.collector import long_lived_objects
@@ -276,6 +277,8 @@ class ScoredRun(RevisableRun):
             },
             "intents_only": EVERY_ENTITY in spec.scoring.ignore_entities,
         }
+        if spec.mode is Mode.CHAT:
+            summary["unchecked"] = dict((+self._tally.unchecked).most_common())
         if self._experiment:
             summary["experiment"] = self._experiment
         return summary

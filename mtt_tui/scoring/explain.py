@@ -24,6 +24,8 @@ def mismatch_summary(case: Case, verdict: Verdict) -> str:
     if verdict.mode is Mode.ASR and verdict.words:
         return counted(verdict.words.total, "character error" if verdict.words.characters else "word error")
     if first := verdict.first_wrong_step:
+        if verdict.why:
+            return f"turn {first.turn}: {' '.join(verdict.why.split())}"
         others = sum(not step.right for step in verdict.steps) - 1
         return f"turn {first.turn}: {step_summary(first)}" + (f" (+{others} more)" if others else "")
     return _utterance_summary(case.expected_intents, verdict)
@@ -33,6 +35,8 @@ def step_summary(step: StepVerdict) -> str:
     """What went wrong at one step of a story; `""` if nothing did."""
     if step.right:
         return ""
+    if step.kind in ("check", "turn"):
+        return f"expected {step.expected}, got {step.got}"
     words = (
         _utterance_summary(step.expected, step.nlu, in_story=True)
         if step.nlu

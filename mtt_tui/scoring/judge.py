@@ -8,6 +8,7 @@ from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Status
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.scoring.align import word_errors
+from mtt_tui.scoring.chats import judge_chat
 from mtt_tui.scoring.readings import chosen_reading
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.scoring.stories import judge_story
@@ -22,10 +23,12 @@ def judge(case: Case, answers: Answers, rules: Rules) -> Verdict:
     if case.deleted or case.is_unchecked:
         return Verdict(Status.PASSED, mode=mode, unscored=True)
     if case.story:
+        if isinstance(answers.action, Replay) and mode is Mode.CHAT:
+            return judge_chat(case.story, answers.action)
         if isinstance(answers.action, Replay):
             return judge_story(case.story, answers.action, rules)
         reason = answers.action.reason if answers.action else NOT_ASKED
-        return Verdict(Status.SERVER_FAILED, error=reason, mode=Mode.STORIES)
+        return Verdict(Status.SERVER_FAILED, error=reason, mode=mode if mode.uses_bot else Mode.STORIES)
     words, error, fallback = None, None, False
     if mode.uses_asr:
         if answers.asr is None:

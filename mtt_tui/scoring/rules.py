@@ -155,6 +155,8 @@ class Rules:
         if self.adjmap.problems:
             numbers = ", ".join(str(problem.line) for problem in self.adjmap.problems)
             lines.append(f"Adjudication map: unreadable and left out, line {numbers}")
+        if self.mode is Mode.CHAT:
+            return ["A case passes only if every check could be made, and every message was answered"]
         if self.mode.uses_bot:
             return [*lines, *_STORY_RULES, *self._describe_options()]
         lines.append(self._describe_text())

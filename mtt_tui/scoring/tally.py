@@ -20,6 +20,8 @@ class Tally:
     def __init__(self) -> None:
         self._statuses: Counter[Status] = Counter()
         self._outcomes: Counter[Outcome] = Counter()
+        self.unchecked: Counter[str] = Counter()
+        """How many conversations have a check that was not made, by the reason."""
         self._kinds: Counter[Kind] = Counter()
         self._confusion: Counter[tuple[str, str | None]] = Counter()
         self._counts: Counter[str] = Counter()
@@ -114,6 +116,8 @@ class Tally:
 
     def _count_story(self, verdict: Verdict, step: int) -> None:
         counts, actions = self._counts, verdict.actions
+        for reason in {reason for _, reason in verdict.unchecked}:
+            self.unchecked[reason] += step
         counts["actions"] += step * len(actions)
         counts["right_actions"] += step * sum(action.right for action in actions)
         counts["with_warnings"] += step * verdict.passed_with_warnings

@@ -42,8 +42,8 @@ class Action(NamedTuple):
 
 ALWAYS_SHOWN = 3
 """From this place on, an action stays in the footer however narrow that is."""
-_FOR_UTTERANCES = "That is for utterances, and this file has stories."
-_FOR_ROWS = "Stories are edited in their file: E opens it."
+_FOR_UTTERANCES = "That is for utterances, and this file has conversations."
+_FOR_ROWS = "Conversations are edited in their file: E opens it."
 _FOR_NLU = "Training samples are for NLU on utterances."
 _NEEDS_ENTITY = "Move onto an entity first, or press n to make one."
 _NOT_RUNNING = "Nothing is running."
@@ -77,6 +77,15 @@ SETTINGS = Action("s", "settings", "Set the language, the audio channel and a th
 COLUMNS = Action("c", "", "Choose a table's text and intent columns")
 EVALUATE = Action("v", "evaluate", "Cross-validate, compare pipelines, or split the file", _FOR_UTTERANCES)
 HISTORY = Action("h", "history", "List earlier runs")
+
+# Talking to the bot
+CHAT = Action("C", "chat", "Talk to the running bot, and save the conversation as a test")
+SEND = Action("enter", "send", place=-3, priority=True)
+SAVE_AS_TEST = Action("ctrl+s", "save as a test", why_not="Type a message first.", place=-2)
+NEW_CHAT = Action("ctrl+n", "start again")
+SCROLL_BACK = Action("pageup", priority=True)
+SCROLL_ON = Action("pagedown", priority=True)
+LEAVE_TYPING = Action("escape", "back", place=2)
 
 # Engines, and the list of earlier runs
 USE_ENGINE = Action("enter", "choose", "Use this engine")

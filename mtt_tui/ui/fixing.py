@@ -16,6 +16,7 @@ from mtt_tui.fixes.workspace import Applied
 from mtt_tui.formats.marking import MarkedRow
 from mtt_tui.model.answers import Transcript
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Status
 from mtt_tui.reports.case_text import case_as_text
 from mtt_tui.runs.clips import heard_clip
@@ -63,7 +64,7 @@ class Fixer:
     def offer_on_cases(self) -> None:
         mode = self._run.rules.mode
         self._offer_play()
-        self._offer(actions.ACCEPT, self._accept, not mode.is_editable, uses_up_selection=True)
+        self._offer(actions.ACCEPT, self._accept, mode is Mode.STORIES, uses_up_selection=True)
         self._offer(actions.EDIT, self._edit, not mode.is_editable)
         self._offer(actions.RELABEL, self._relabel, not mode.is_editable, uses_up_selection=True)
         self._offer(actions.MARK, self._mark, uses_up_selection=True)
@@ -117,6 +118,8 @@ class Fixer:
 
     async def _accept(self, position: int) -> Applied | None:
         verdict, workspace = self._run.verdicts[position], self._workspace
+        if self._run.rules.mode is Mode.CHAT:
+            return workspace.accept_replies(position)
         if self._selected:
             return await self._apply(workspace.accepting(self._selected))
         if verdict is None or verdict.status is not Status.FAILED:

@@ -16,9 +16,9 @@ from mtt_tui.formats.stories.lint import (
 from mtt_tui.formats.syntax.shapes import keys_of
 from mtt_tui.formats.syntax.yaml_nodes import is_null
 from mtt_tui.model.annotations import Json
-from mtt_tui.model.cases import base_intent
+from mtt_tui.model.cases import Case, base_intent
 from mtt_tui.model.errors import Problem
-from mtt_tui.model.stories import BotAction, Domain, Step, StoryEvent
+from mtt_tui.model.stories import BotAction, Domain, Step, StoryEvent, UserTurn
 from mtt_tui.validation.project import Declared, Place, Project, note
 
 # Each with the key that it needs.
@@ -147,7 +147,7 @@ def _written_steps(project: Project) -> Iterator[tuple[Step, Place]]:
 def _examples(project: Project) -> Iterator[tuple[str, str, Place]]:
     """Rasa also learns from a story's turn that has both a text and an intent."""
     for example, place in chain(project.examples, _written_steps(project)):
-        if not isinstance(example, BotAction | StoryEvent) and example.text and example.intent:
+        if isinstance(example, Case | UserTurn) and example.text and example.intent:
             yield example.text, base_intent(example.intent), place
 
 

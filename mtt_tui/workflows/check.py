@@ -20,11 +20,13 @@ from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.rasa.project import find_domain, find_project, with_retrieval_actions
 from mtt_tui.formats.stories.finding import holds_stories
 from mtt_tui.formats.stories.lint import domain_faults, duplicates, unknown_names
+from mtt_tui.formats.stories.live_tests import live_test_files, load_test_cases
 from mtt_tui.formats.stories.load import load_stories
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.cases import base_intent
 from mtt_tui.model.dataset import Dataset, Lexicon, StorySet
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import Domain
 from mtt_tui.text.language import language_code
 
@@ -84,7 +86,9 @@ def check_file(
         if path.is_dir() and (own := find_domain(path)):
             return _check_project(path, domain or own)
         if holds_stories(path):
-            return _check_bot(path, [path], domain or _domain_near(path))
+            return _check_bot(path, [path], domain or _domain_near(path), path)
+        if live_test_files(path) and not holds_nlu(path):
+            return _check_bot(path, [], domain or _domain_near(path), path)
         if _is_domain(path):
             return _check_bot(path, [], path)
         with as_a_run_reads(path):
@@ -146,6 +150,10 @@ def check_stories(stories: StorySet, domain: Domain | None = None) -> CheckRepor
     problems = [*stories.problems, *duplicates(stories, domain)]
     if domain:
         problems += unknown_names(stories, domain)
+    if stories.mode is Mode.CHAT:
+        if not stories.stories:
+            problems.append(Problem("error", "no test case can be used. Add one.", str(stories.path)))
+        return CheckReport(cases=len(stories.stories), problems=_in_order(problems))
     if not stories.stories and not stories.rules:
         message = "no story can be used, so there is nothing to test. Add one that starts a conversation."
         problems.append(Problem("error", message, str(stories.path)))
@@ -158,7 +166,7 @@ def _check_project(folder: Path, domain: Path) -> CheckReport:
     """Training and test stories are read apart, since a checkpoint of one never continues the other."""
     data = folder / "data"
     places = (data, folder / "tests") if data.is_dir() else (folder,)
-    report = _check_bot(places[0], list(filter(holds_stories, places)), domain)
+    report = _check_bot(places[0], list(filter(holds_stories, places)), domain, places[-1])
     if not report.domain:
         return report
     from mtt_tui.validation.validate import with_validation
@@ -166,7 +174,9 @@ def _check_project(folder: Path, domain: Path) -> CheckReport:
     return replace(report, problems=_in_order(with_validation(report.problems, domain, places[0], folder)))
 
 
-def _check_bot(nlu: Path, stories: list[Path], domain_path: Path | None) -> CheckReport:
+def _check_bot(
+    nlu: Path, stories: list[Path], domain_path: Path | None, live: Path | None = None
+) -> CheckReport:
     """A part that cannot be read does not hide the others' problems."""
     report, domain, dataset = CheckReport(), None, None
     problems: list[Problem] = []
@@ -183,9 +193,13 @@ def _check_bot(nlu: Path, stories: list[Path], domain_path: Path | None) -> Chec
     for path in stories:
         with _noting(problems):
             parts.append(check_stories(load_stories(path), domain))
+    with _noting(problems):
+        if live and live_test_files(live):
+            parts.append(check_stories(load_test_cases(live), domain))
     problems += [problem for part in (report, *parts) for problem in part.problems]
     return replace(
         report,
+        cases=sum(part.cases for part in (report, *parts)),
         stories=sum(part.stories for part in parts),
         dialogue_rules=sum(part.dialogue_rules for part in parts),
         domain=domain_path if domain else None,

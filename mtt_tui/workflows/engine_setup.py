@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,23 +12,26 @@ from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.project_file import FILE_NAME
-from mtt_tui.config.rasa_project import with_project_model
+from mtt_tui.config.rasa_project import find_rasa_project, with_project_model
 from mtt_tui.config.resolve import default_training
 from mtt_tui.config.spec import EngineSpec, RunSpec
 from mtt_tui.config.variables import VARIABLE, save_secret
-from mtt_tui.engines.base import AsrEngine, Engine, EngineContext, NluEngine, Progress
+from mtt_tui.engines.base import AsrEngine, ChatEngine, Engine, EngineContext, NluEngine, Progress
 from mtt_tui.engines.gate import Gate
-from mtt_tui.engines.registry import abilities_of, engine_class, installed_engines, opened
+from mtt_tui.engines.registry import abilities_of, chat_engine, engine_class, installed_engines, opened
 from mtt_tui.engines.settings import Setting
 from mtt_tui.formats.audio.wav import read_clip
 from mtt_tui.formats.load import load_dataset
 from mtt_tui.formats.reading import read_as
+from mtt_tui.formats.stories.live_tests import live_test_files
 from mtt_tui.formats.syntax.toml import update_toml
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Answer, NoAnswer
 from mtt_tui.model.audio import Clip
 from mtt_tui.model.errors import InputError, MttError
+from mtt_tui.model.modes import Mode
 from mtt_tui.text.secrets import redact
+from mtt_tui.workflows.not_run import TESTS
 from mtt_tui.workflows.plan import load_training
 
 _SILENCE = Clip(Path("silence.wav"), bytes(16_000), 16_000)
@@ -176,3 +179,18 @@ def _engine(role: Role, options: RunOptions, progress: Progress) -> Engine:
             training = load_training(RunSpec(options.truth or Path(), nlu=nlu, train=train, more_train=more))
     language = layers.options.language or (training.language if training else None)
     return engine_class(role, spec)(spec, EngineContext(language, training, progress))
+
+
+@asynccontextmanager
+async def running_bot(options: RunOptions) -> AsyncIterator[ChatEngine]:
+    layers = layered(with_project_model(replace(options, truth=options.truth or Path()), Mode.CHAT))
+    bot = chat_engine(choose_engine("nlu", layers), EngineContext(layers.options.language))
+    async with opened(bot):
+        yield bot
+
+
+def file_for_new_cases(truth: Path | None) -> Path:
+    with suppress(InputError):
+        if truth and truth.is_file() and live_test_files(truth):
+            return truth
+    return (find_rasa_project(truth) or Path()) / TESTS / "e2e_test_cases.yml"

@@ -6,10 +6,21 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.engines.base import AsrEngine, DialogueEngine, Engine, EngineContext, NluEngine, Progress
-from mtt_tui.engines.registry import asr_engine, dialogue_engine, nlu_engine, opened
+from mtt_tui.engines.base import (
+    AsrEngine,
+    ChatEngine,
+    DialogueEngine,
+    Engine,
+    EngineContext,
+    NluEngine,
+    Progress,
+)
+from mtt_tui.engines.registry import asr_engine, chat_engine, dialogue_engine, nlu_engine, opened
 from mtt_tui.model.dataset import Bot, Dataset
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.stories import Domain
 from mtt_tui.model.summary import NO_NLU_MODEL
+from mtt_tui.runs.chatting import ChatRunner
 from mtt_tui.runs.clips import made_speech
 from mtt_tui.runs.replay import StoryRunner
 from mtt_tui.runs.runner import Runner
@@ -29,16 +40,21 @@ class Engines:
     nlu: NluEngine | None
     asr: AsrEngine | None
     bot: DialogueEngine | None = None
+    chat: ChatEngine | None = None
+
+    @property
+    def domain(self) -> Domain | None:
+        return self.bot.domain if self.bot else self.chat.domain if self.chat else None
 
     @property
     def nlu_or_bot(self) -> Engine | None:
         """What a run's record names under `nlu`."""
-        return self.bot or self.nlu
+        return self.chat or self.bot or self.nlu
 
     async def model_changes(self) -> list[str]:
         """A sentence for each engine whose model is no longer the one that it started with."""
         changes = []
-        for role, engine in (("bot's" if self.bot else "NLU", self.nlu_or_bot), ("ASR", self.asr)):
+        for role, engine in (("NLU" if self.nlu else "bot's", self.nlu_or_bot), ("ASR", self.asr)):
             if engine and engine.info.model and (now := await engine.info_now()).model != engine.info.model:
                 names = redact(f"from {engine.info.full_name} to {now.full_name}")
                 changes.append(f"The {role} model changed during the run, {names}: the figures may mix them.")
@@ -64,6 +80,8 @@ class Engines:
             changes += await self.model_changes()
 
     def runner(self, spec: RunSpec) -> Runner:
+        if self.chat:
+            return ChatRunner(spec, self.chat)
         return StoryRunner(spec, self.bot) if self.bot else Runner(spec, self.nlu, self.asr)
 
 
@@ -72,6 +90,10 @@ async def open_engines(
     spec: RunSpec, training: Dataset | None, progress: Progress, bot: Bot | None = None
 ) -> AsyncIterator[Engines]:
     context = EngineContext(spec.scoring.language, training, progress, bot, vocabulary=spec.phrases)
+    if spec.nlu and spec.mode is Mode.CHAT:
+        async with opened(chat := chat_engine(spec.nlu, context)):
+            yield Engines(None, None, chat=chat)
+        return
     if spec.mode.uses_bot:
         async with _open_bot(spec, context) as dialogue:
             yield Engines(None, None, dialogue)

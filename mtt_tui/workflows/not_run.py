@@ -25,7 +25,7 @@ _OTHER_SUFFIXES = (".tsv", ".csv", ".xlsx", ".jsonl", ".trsx")
 _COMMANDS: dict[Kind, str] = {
     "stories": "mtt test core --e2e --stories",
     "NLU data": "mtt run",
-    "test_cases": "rasa test e2e",
+    "test_cases": "mtt test e2e",
     "cases": "mtt run",
 }
 

@@ -22,6 +22,7 @@ from mtt_tui.formats.rasa.load import holds_nlu
 from mtt_tui.formats.reading import read_as
 from mtt_tui.formats.registry import format_of
 from mtt_tui.formats.stories.finding import holds_stories
+from mtt_tui.formats.stories.live_tests import live_test_files, load_test_cases
 from mtt_tui.formats.stories.load import load_stories, story_cases
 from mtt_tui.formats.vendors.collector import MIXED_LANGUAGES
 from mtt_tui.model.answers import Answers
@@ -80,7 +81,7 @@ def plan_run(options: RunOptions, truth: Dataset | StorySet | None = None) -> Ru
         truth = truth or load_truth(options.truth, options.mode)
         if isinstance(truth, Dataset):
             options = with_own_answers(options, truth)
-        options = with_project_model(options, Mode.STORIES if isinstance(truth, StorySet) else None)
+        options = with_project_model(options, truth.mode if isinstance(truth, StorySet) else None)
         plan = _plan_stories(options, truth) if isinstance(truth, StorySet) else _plan_cases(options, truth)
     if options.out:
         require_room_for_a_run(options.out, plan.inputs)
@@ -166,7 +167,14 @@ def _unused_reject_intent(spec: RunSpec, truth: Dataset) -> tuple[Problem, ...]:
 
 
 def load_truth(path: Path, mode: Mode | None) -> Dataset | StorySet:
-    """Where no mode says which, a file or folder with both stories and NLU data counts as NLU data."""
+    """Where no mode says which, a file or folder with both stories and NLU data counts as NLU data.
+
+    Tests that talk to the bot have real effects, so they are taken only where there is nothing else.
+    """
+    if mode is Mode.CHAT or (
+        not mode and live_test_files(path) and not (holds_stories(path) or holds_nlu(path))
+    ):
+        return load_test_cases(path)
     is_stories = mode.uses_bot if mode else holds_stories(path) and not holds_nlu(path)
     return load_stories(path) if is_stories else load_dataset(path)
 
@@ -174,14 +182,15 @@ def load_truth(path: Path, mode: Mode | None) -> Dataset | StorySet:
 def _plan_stories(options: RunOptions, truth: StorySet) -> RunPlan:
     if options.excluded_only:
         raise nothing_excluded(truth.path)
-    layers = layered(replace(options, mode=Mode.STORIES))
+    layers = layered(replace(options, mode=truth.mode))
     spec = resolve_stories(layers, truth)
     assert spec.nlu
-    engine_class("dialogue", spec.nlu)
+    engine_class(spec.mode.engine_role, spec.nlu)
     cases = story_cases(truth)[: spec.limit]
     if not cases:
         errors = listed_errors(truth.problems)
-        cause = "no story could be read. Correct them:" if errors else "it has no stories. Add some."
+        one, several = spec.mode.nouns
+        cause = f"no {one} could be read. Correct them:" if errors else f"it has no {several}. Add some."
         raise InputError(f"Nothing to test: {cause}{errors}", truth.path)
     problems = truth.problems + layers.problems + adjmap_warnings(spec) + training_caveats(spec)
     if bot := load_training_bot(spec):

@@ -31,7 +31,7 @@ RUN_AGAIN = "Run again, and explain that run."
 
 
 def require_probeable(mode: Mode, options: RunOptions) -> None:
-    if not (mode.uses_nlu or (mode.uses_bot and not options.perturb)):
+    if not (mode.uses_nlu or (mode is Mode.STORIES and not options.perturb)):
         raise InputError(f"Probes are for NLU on utterances, and this run is of the kind {mode.title_text}.")
 
 

@@ -12,8 +12,9 @@ from mtt_tui.engines.recorded import NOT_ASKABLE
 from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction, Stage
 from mtt_tui.model.errors import EngineChanged, InputError
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.outcomes import Status
-from mtt_tui.model.summary import MIXES_MODELS
+from mtt_tui.model.summary import MAY_HAVE_CHANGED, MIXES_MODELS
 from mtt_tui.reports.own_files import require_own_reports
 from mtt_tui.runs.effort import spending_recorded
 from mtt_tui.runs.lock import writing_lock
@@ -106,7 +107,11 @@ class Resume(AskingJob):
             mix(f": {before.full_name}, then {engine.info.full_name}.")
             return
         name_it(replace(before, notes=tuple(dict.fromkeys(before.notes + engine.info.notes))))
-        if not engine.names_its_model:
+        if not engine.names_its_model and mode is Mode.CHAT:
+            # To ask about finished cases again would repeat their real effects.
+            note = f"Some cases were asked later, and the bot {MAY_HAVE_CHANGED}: it does not name its model."
+            name_it(replace(before, notes=tuple(dict.fromkeys((note, *before.notes)))))
+        elif not engine.names_its_model:
             stage = Stage.ACTION if mode.uses_bot else Stage(role)
             check = ModelCheck(run, runner, stage, answers_changed)
             listener.progressed("Checking that the model is the same", None)

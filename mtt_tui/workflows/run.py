@@ -21,6 +21,7 @@ from mtt_tui.formats.stories.lint import unknown_names
 from mtt_tui.model.answers import Prediction
 from mtt_tui.model.dataset import Dataset
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.reports.overview import Findings, findings
 from mtt_tui.reports.rasa.of_run import write_requested_files
 from mtt_tui.runs.effort import Spent, spending_recorded
@@ -191,9 +192,9 @@ class NewRun(AskingJob):
 
     async def carry_out(self, prepared: Prepared, engines: Engines, listener: Listener) -> None:
         plan, self.gates = prepared.plan, prepared.gates
-        if plan.stories and engines.bot:
+        if plan.stories and engines.domain:
             # A bot answers as usual for a name that it does not know, so a typing mistake would go unseen.
-            unknown = tuple(unknown_names(plan.stories, engines.bot.domain))
+            unknown = tuple(unknown_names(plan.stories, engines.domain))
             listener.found_problems(unknown)
             plan = replace(plan, problems=plan.problems + unknown)
         folder = plan.options.out.absolute() if plan.options.out else new_run_folder(plan.spec.truth)
@@ -230,7 +231,7 @@ class NewRun(AskingJob):
         return plan
 
     def not_run(self, plan: RunPlan) -> list[TestFile]:
-        own = "stories" if plan.stories else "NLU data"
+        own = {Mode.STORIES: "stories", Mode.CHAT: "test_cases"}.get(plan.spec.mode, "NLU data")
         return [each for each in tests_in(plan.spec.truth) if each.kind != own]
 
     def created(self, store: RunStore, plan: RunPlan) -> None:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from mtt_tui.config.rasa_project import DATA
 from mtt_tui.config.spec import RunSpec
-from mtt_tui.engines.registry import abilities_of
+from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.formats.rasa.project import find_domain, find_project, load_bot
 from mtt_tui.formats.stories.finding import is_test_file
 from mtt_tui.model.dataset import Bot
 from mtt_tui.model.errors import InputError, Problem
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import Domain, StoryFormat
 from mtt_tui.reports.rasa.files import RasaFileOptions
 from mtt_tui.reports.rasa.folder import mark_baseline
@@ -21,7 +22,7 @@ _REQUEST = "story_files"
 
 def load_training_bot(spec: RunSpec) -> Bot | None:
     """What the built-in baseline learns from. Other engines, and a saved model, need nothing."""
-    if not abilities_of("dialogue", spec.nlu).learns:
+    if not nlu_abilities(spec).learns:
         return None
     project = find_project(spec.truth) or (spec.domain and spec.domain.parent)
     if not (project and (domain := spec.domain or find_domain(project))):
@@ -40,7 +41,7 @@ def load_training_bot(spec: RunSpec) -> Bot | None:
 def training_caveats(spec: RunSpec) -> tuple[Problem, ...]:
     project = find_project(spec.truth)
     data = spec.train or (project and project / DATA)
-    if not (data and spec.truth.is_relative_to(data)) or is_test_file(spec.truth):
+    if not (data and spec.truth.is_relative_to(data)) or is_test_file(spec.truth) or spec.mode is Mode.CHAT:
         return ()
     message = "these are the bot's training stories, so passing them shows memory, not accuracy."
     return (Problem("warning", message, str(spec.truth)),)

@@ -94,7 +94,7 @@ def labelled(name, share):
     labels, _, samples = write_log(name, 0, hidden=0)
     Path("less.yml").write_text(format_rasa_yaml(samples[: int(len(samples) * share)]))
     subprocess.run(
-        [*MTT, "train", "nlu", "-u", "less.yml", "--out", "less", "--fixed-model-name", name],
+        [*MTT, "train", "nlu", "-u", "less.yml", "--out", "less", "--fixed-model-name", name, "--force"],
         check=True,
         capture_output=True,
     )

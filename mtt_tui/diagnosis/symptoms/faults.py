@@ -51,7 +51,9 @@ class FaultFinder:
             yield Fault(position, Pattern(kind, (_reason(verdict.error or ""),)), quoted(case.text))
         if verdict.status is not Status.FAILED:
             return
-        if case.story and isinstance(answers.action, Replay):
+        if case.story and isinstance(answers.action, Replay) and verdict.mode is Mode.CHAT:
+            yield _chat_fault(position, case.story, verdict, answers.action)
+        elif case.story and isinstance(answers.action, Replay):
             yield from story_faults(
                 position, case.story, verdict, answers.action, partial(self._nlu_faults, position)
             )
@@ -261,6 +263,19 @@ def _field_name(path: str) -> str:
     """`MONTH` for Mix's `nuance_CALENDAR.nuance_DATE.nuance_DATE_ABS.nuance_MONTH`; other paths in full."""
     leaf = path.rpartition(".")[2]
     return leaf.removeprefix("nuance_") if leaf.startswith("nuance_") else path.removeprefix("canonical.")
+
+
+def _chat_fault(position: int, story: Story, verdict: Verdict, replay: Replay) -> Fault:
+    """Only the first wrong turn counts: from there on, the messages no longer fit the conversation."""
+    assert verdict.first_wrong_step
+    answer = replay.steps[verdict.first_wrong_step.turn - 1]
+    message, why = story.steps[answer.index], " ".join(verdict.why.split())
+    said = quoted(message.text) if isinstance(message, UserTurn) else ""
+    if verdict.blame == "action" and any(event.fault for event in answer.events):
+        return Fault(position, Pattern("action_failed", (why,)), said)
+    if not verdict.blame:
+        why = "got " + (", ".join(quoted(e.text) for e in answer.events if e.kind == "reply") or "no reply")
+    return Fault(position, Pattern(f"turn_{verdict.blame or 'wrong'}", (said, why)), quoted(story.name))
 
 
 def story_faults(

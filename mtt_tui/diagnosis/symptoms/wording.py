@@ -172,6 +172,16 @@ WORDINGS = {
     "misread_turn": SymptomWording(
         "{0}: {1}", "Add samples like this sentence, or correct its labels in the stories."
     ),
+    "action_failed": SymptomWording("{0}", "Look at the action server and its log.", "After"),
+    **{
+        f"turn_{blame}": SymptomWording("At {0}: {1}", advice, "In")
+        for blame, advice in {
+            "nlu": "Add samples like this message.",
+            "dialogue": "If the intent is right, add a story or rule for this context. If not, add samples.",
+            "action": "Correct the action or the response. If it changed on purpose, accept the new reply.",
+            "wrong": "Read the transcript. With the bot's tracker, mtt could say what is at fault.",
+        }.items()
+    },
     "speaker": SymptomWording(
         "Speaker {0} fails more often than the rest",
         "Look at this speaker's cases for noise, an accent or a way of phrasing.",

@@ -5,14 +5,17 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Self
 from urllib.parse import quote
+from uuid import uuid4
 
-from mtt_tui.engines.base import REMOTE_LIMITS, EngineInfo, NluEngine
+from mtt_tui.engines.base import REMOTE_LIMITS, ChatEngine, Engine, EngineInfo, NluEngine
+from mtt_tui.engines.conversation import reply_event
 from mtt_tui.engines.http_client import HttpClient, checked_url, refuse_secrets, shown_url
-from mtt_tui.engines.http_nlu.answer import ANSWER_SETTINGS, AnswerReader
+from mtt_tui.engines.http_nlu.answer import ANSWER_SETTINGS, AnswerField, AnswerReader, excerpt
 from mtt_tui.engines.settings import Setting
 from mtt_tui.model.annotations import Json
-from mtt_tui.model.answers import Prediction, Transcript
-from mtt_tui.model.errors import InputError
+from mtt_tui.model.answers import Prediction, StepAnswer, Transcript
+from mtt_tui.model.errors import EngineError, InputError
+from mtt_tui.model.stories import UserTurn
 from mtt_tui.text.language import language_code
 from mtt_tui.text.secrets import named_strings, redact, register_credentials, register_if_secret
 
@@ -46,15 +49,23 @@ class RequestTemplate:
         self._check_placeholders(headers)
         self.headers = self._headers(headers)
 
-    def url(self, text: str) -> str:
-        url: str = self._filled(self.address, text, _quoted)
+    async def send(self, client: HttpClient, text: str, session: str) -> Json:
+        values = {"text": text, "session": session}
+        headers = self._filled(self.headers, values) if self.has_session else self.headers
+        reply = await client.request(
+            self.method, self.url(values), headers=headers, content=self.body(values)
+        )
+        return reply.checked().json()
+
+    def url(self, values: Mapping[str, str]) -> str:
+        url: str = self._filled(self.address, values, _quoted)
         query = "&".join(
-            f"{_quoted(name)}={_quoted(value)}" for name, value in self._filled(self._query, text).items()
+            f"{_quoted(name)}={_quoted(value)}" for name, value in self._filled(self._query, values).items()
         )
         return f"{url}{'&' if '?' in url else '?'}{query}" if query else url
 
-    def body(self, text: str) -> bytes | None:
-        return None if self._body is None else json.dumps(self._filled(self._body, text)).encode()
+    def body(self, values: Mapping[str, str]) -> bytes | None:
+        return None if self._body is None else json.dumps(self._filled(self._body, values)).encode()
 
     def _settled(self, template: Json) -> Json:
         """An entry that is just `{{language?}}` or its like is left out where the run has no language."""
@@ -67,21 +78,21 @@ class RequestTemplate:
             return list(map(self._settled, template))
         return _IF_KNOWN.sub(r"{{\1}}", template) if isinstance(template, str) else template
 
-    def _filled(self, template: Json, text: str, escape: Callable[[str], str] = str) -> Json:
+    def _filled(self, template: Json, given: Mapping[str, str], escape: Callable[[str], str] = str) -> Json:
         if isinstance(template, str):
-            values = {"text": text, **self._languages}
+            values = {**given, **self._languages}
             return _PLACEHOLDER.sub(lambda match: escape(values[match[1]]), template)
         if isinstance(template, dict):
-            return {name: self._filled(item, text) for name, item in template.items()}
+            return {name: self._filled(item, given) for name, item in template.items()}
         if isinstance(template, list):
-            return [self._filled(item, text) for item in template]
+            return [self._filled(item, given) for item in template]
         return template
 
     def _headers(self, given: dict[str, str]) -> dict[str, str]:
         headers = {"accept": "application/json"}
         if self._body is not None:
             headers["content-type"] = "application/json"
-        for name, value in self._filled(given, "").items():
+        for name, value in self._filled(given, {"session": "{{session}}"}).items():
             line = name + value.strip()
             if not (line.isascii() and line.isprintable()):
                 raise InputError(f"The header {name} must be one line of ASCII text.")
@@ -92,10 +103,11 @@ class RequestTemplate:
         if _placeholders(self.address.partition("?")[0].split("/")[2]) or "text" in _placeholders(headers):
             raise InputError("A placeholder cannot stand in the host's name, nor {{text}} in a header.")
         used = _placeholders([self.address, self._query, self._body, headers])
-        for name in sorted(used - {"text", *self._languages}):
+        self.has_session = "session" in used
+        for name in sorted(used - {"text", "session", *self._languages}):
             if name in _languages("en"):
                 raise InputError("The request needs a language, and the run has none. Give --language.")
-            known = "{{text}}, {{language}}, {{language_code}} or {{language_tag}}"
+            known = "{{text}}, {{session}}, {{language}}, {{language_code}} or {{language_tag}}"
             raise InputError(f"{{{{{name}}}}} is not a placeholder. Use {known}.")
         if "text" not in used:
             raise InputError("The utterance would never be sent. Put {{text}} in `body`, `query` or `url`.")
@@ -148,21 +160,23 @@ def _quoted(text: str) -> str:
     return quoted if quoted.strip(".") else quoted.replace(".", "%2E")
 
 
-class HttpNlu(NluEngine):
+class _HttpEngine(Engine):
     SUMMARY = "Any service that answers HTTP requests with JSON"
     SETTINGS = (
         *REQUEST_SETTINGS,
         *ANSWER_SETTINGS,
+        Setting("replies", "for a chat bot: JMESPath to the text of its reply, or to a list of such texts"),
+        Setting("buttons", "JMESPath to its buttons, each with a title and a payload", advanced=True),
         Setting("model", "a name for the model, which results show; change it when the model changes"),
     )
     TARGET = "url"
-    limits = REMOTE_LIMITS
     names_its_model = False
 
     async def __aenter__(self) -> Self:
         try:
             self._template = RequestTemplate(self.settings, self.context.language)
             self._reader = AnswerReader(self.settings)
+            self._check_settings()
         except InputError as error:
             message = f'The engine "{self.spec.title}": {redact(error.problem.message)}'
             raise InputError(message, self.spec.source) from None
@@ -173,12 +187,11 @@ class HttpNlu(NluEngine):
     async def __aexit__(self, *exception: object) -> None:
         await self._client.close()
 
-    async def interpret(self, text: str, heard: Transcript | None = None) -> Prediction:
-        template = self._template
-        reply = await self._client.request(
-            template.method, template.url(text), headers=template.headers, content=template.body(text)
-        )
-        prediction = self._reader.read(text, reply.checked().json())
+    def _check_settings(self) -> None:
+        """Of what the engine's job needs besides."""
+
+    def _interpreted(self, text: str, answer: Json) -> Prediction:
+        prediction = self._reader.read(text, answer)
         refuse_secrets(_own_words(prediction))
         return prediction
 
@@ -191,6 +204,41 @@ class HttpNlu(NluEngine):
             model,
             notes=notes if self.settings["entities"] == "" else (),
         )
+
+
+class HttpNlu(_HttpEngine, NluEngine):
+    limits = REMOTE_LIMITS
+
+    async def interpret(self, text: str, heard: Transcript | None = None) -> Prediction:
+        return self._interpreted(text, await self._template.send(self._client, text, uuid4().hex))
+
+
+class HttpChat(_HttpEngine, ChatEngine):
+    async def __aenter__(self) -> Self:
+        await super().__aenter__()
+        self._client.keep_no_cookies()
+        return self
+
+    def _check_settings(self) -> None:
+        if not self._template.has_session:
+            raise InputError("A conversation needs {{session}} in `body`, `query`, `headers` or `url`.")
+        if not self.settings["replies"]:
+            raise InputError("`replies` must say where the answer has the bot's words, as in [].text")
+        self._replies = AnswerField("replies", self.settings["replies"], required=True)
+        self._buttons = AnswerField("buttons", self.settings["buttons"] or "", required=False)
+        self.shows_buttons = bool(self.settings["buttons"])
+
+    async def say(self, sender: str, turn: UserTurn) -> StepAnswer:
+        answer = await self._template.send(self._client, turn.text or "", sender)
+        found = self._replies.value(answer) or []
+        texts = found if isinstance(found, list) else [found]
+        if not all(isinstance(text, str) for text in texts):
+            raise EngineError(f"`replies` must give texts, and gives {excerpt(found)}")
+        replies = [{"text": text} for text in texts]
+        if buttons := self._buttons.items(answer):
+            replies[-1:] = [{**(replies[-1] if replies else {}), "buttons": buttons}]
+        nlu = self._interpreted(turn.text or "", answer) if self.settings["intent"] else None
+        return StepAnswer(0, nlu, events=tuple(map(reply_event, replies)))
 
 
 def _own_words(prediction: Prediction) -> list[Json]:

@@ -91,7 +91,7 @@ def _rule_steps(rule: Rule, domain: Domain) -> Iterator[RuleStep]:
             pattern = replace(pattern, action=LISTEN, intent=intent_name(step), entities=entities)
         elif isinstance(step, StoryEvent):
             pattern = _after_event(pattern, step, domain)
-        else:
+        elif isinstance(step, BotAction):
             # An action that opens a rule is its cue, and is not predicted.
             if pattern.action:
                 patterns.append(pattern)

@@ -60,7 +60,7 @@ class Tracker:
             self._latest = State(LISTEN, intent_name(step), entities)
         elif isinstance(step, BotAction):
             self._act(action_name(step))
-        else:
+        elif isinstance(step, StoryEvent):
             self._note(step)
 
     def _act(self, action: str) -> None:

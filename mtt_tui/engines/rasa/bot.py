@@ -60,6 +60,7 @@ def event_of(step: Step, rasa_1: bool) -> dict[str, Json]:
         return _user_event(step)
     if isinstance(step, BotAction):
         return {"event": "action", "action_text" if step.is_text else "name": step.name}
+    assert isinstance(step, StoryEvent)
     return _other_event(step, rasa_1)
 
 

@@ -177,6 +177,9 @@ class RasaClient:
             raise EngineError(f"HTTP 500 {_fault_name(reply)}: {reply.reason()}")
         return reply.checked()
 
+    def keep_no_cookies(self) -> None:
+        self._http.keep_no_cookies()
+
     async def version(self) -> str:
         body = (await self.call("GET", "/version")).json()
         if not isinstance(body, dict) or not isinstance(version := body.get("version"), str):

@@ -13,6 +13,7 @@ from mtt_tui.engines.rasa.installation import find_archive, find_rasa
 from mtt_tui.engines.rasa.probe import model_info, patiently
 from mtt_tui.engines.rasa.server import PrivateServer
 from mtt_tui.engines.settings import Setting
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import EngineError, InputError, TransientEngineError
 
 # A model's first answer is its slowest.
@@ -27,6 +28,11 @@ class RasaEngine(Engine):
         Setting("jwt", "a bearer token, for a server with --jwt-secret", secret=True, advanced=True),
         Setting("model", "instead of a server: an archive, or a folder of them"),
         Setting("rasa", "the `rasa` command that loads it, or its environment; default: from PATH"),
+        Setting(
+            "endpoints",
+            "for tests that talk to the bot: the file that names its action server",
+            advanced=True,
+        ),
     )
     TARGET = "url"
     limits = REMOTE_LIMITS
@@ -71,12 +77,18 @@ class RasaEngine(Engine):
                 self._server.raise_if_ended()
             raise
 
+    def _endpoints(self) -> Json:
+        """What a private server may call."""
+        return None
+
     def _connect(self, held: AsyncExitStack) -> RasaClient:
         self.context.progress("Connecting to Rasa", None)
         return connect(held, checked_url(self.settings["url"], self.spec.source), self.settings.get)
 
     async def _serve(self, held: AsyncExitStack) -> RasaClient:
         archive = find_archive(Path(self.settings["model"]).expanduser())
-        server = PrivateServer(find_rasa(self.settings["rasa"]), archive, self.context.progress)
+        server = PrivateServer(
+            find_rasa(self.settings["rasa"]), archive, self.context.progress, self._endpoints()
+        )
         self._server = await held.enter_async_context(server)
         return server.client

@@ -42,8 +42,8 @@ async def probe(client: RasaClient, seconds_to_parse: float) -> EngineInfo:
 async def identify(client: RasaClient, seconds_to_parse: float) -> tuple[EngineInfo, bool]:
     """The server's name, and whether its model has an NLU part. Raises `EngineUnusable`."""
     has_nlu = True
-    version = await _if_offered(client, client.version)
-    model = await _if_offered(client, client.status)
+    version = await if_offered(client, client.version)
+    model = await if_offered(client, client.status)
     count_request()
     try:
         async with asyncio.timeout(seconds_to_parse):
@@ -67,7 +67,7 @@ def model_info(version: str | None, model: LoadedModel | None) -> EngineInfo:
     return EngineInfo(f"{name}, {model.file or 'unnamed model'}", model.id, version)
 
 
-async def _if_offered(client: RasaClient, ask: Callable[[], Awaitable[T]]) -> T | None:
+async def if_offered(client: RasaClient, ask: Callable[[], Awaitable[T]]) -> T | None:
     try:
         return await patiently(ask)
     except (TransientEngineError, EngineUnusable) as error:

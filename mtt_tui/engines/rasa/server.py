@@ -1,6 +1,7 @@
 """A Rasa server that only this process can use, and that never outlives it."""
 
 import asyncio
+import json
 import os
 import re
 import secrets
@@ -18,6 +19,7 @@ from mtt_tui.engines.base import Progress, no_progress
 from mtt_tui.engines.http_client import HttpClient
 from mtt_tui.engines.rasa.client import NoModel, RasaClient
 from mtt_tui.engines.rasa.installation import python_of
+from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import EngineError, EngineUnusable, TransientEngineError
 from mtt_tui.text.secrets import redact, register_secret
 
@@ -40,12 +42,14 @@ class PrivateServer:
     folder: Path
     """The server's working folder, which is removed with it."""
 
-    def __init__(self, executable: Path, model: Path | None, progress: Progress = no_progress) -> None:
+    def __init__(
+        self, executable: Path, model: Path | None, progress: Progress = no_progress, endpoints: Json = None
+    ) -> None:
         self.token = secrets.token_hex(16)
         self._shown_token = secrets.token_hex(16)
         self._executable = executable.absolute()
         self._model = model and model.absolute()
-        self._progress = progress
+        self._progress, self._endpoints = progress, endpoints
         self._held = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -108,6 +112,9 @@ class PrivateServer:
 
     def _command(self, port: int) -> list[str | Path]:
         run: list[str | Path] = ["run", "--enable-api", "--port", str(port)]
+        if self._endpoints:
+            (endpoints := self.folder / "endpoints.yml").write_text(json.dumps(self._endpoints))
+            run += ["--endpoints", endpoints]
         if self._model:
             run += ["--model", self._model]
         else:
@@ -182,6 +189,9 @@ class PrivateServer:
         except NoModel:
             if self._model:
                 raise
+
+    def log_since(self, size: int) -> str:
+        return os.pread(self._log.fileno(), self.log_size - size, size).decode(errors="replace")
 
     def _log_tail(self, since: int = 0) -> str:
         tail = os.pread(self._log.fileno(), LOG_BYTES, max(since, self.log_size - LOG_BYTES))

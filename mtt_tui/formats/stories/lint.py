@@ -12,7 +12,8 @@ from mtt_tui.model.annotations import Annotation, Json
 from mtt_tui.model.cases import base_intent
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import Problem
-from mtt_tui.model.stories import BotAction, Domain, Step, Story, UserTurn
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.stories import BotAction, Domain, Expectation, Step, Story, UserTurn
 from mtt_tui.text.display import counted
 
 NOT_IN_DOMAIN = "is not in the domain"
@@ -62,7 +63,7 @@ def undeclared_in_domain(domain: Domain) -> Iterator[tuple[str, str, str, str]]:
 
 def duplicates(stories: StorySet, domain: Domain | None) -> Iterator[Problem]:
     first: dict[tuple[object, ...], Story] = {}
-    for story in stories.stories:
+    for story in stories.stories if stories.mode is Mode.STORIES else ():
         # Rasa 1.x, whose format Markdown is, does not tell turns apart by their text.
         states = _states(story, domain, stories.format == "yaml")
         # Training and test stories are never loaded together.
@@ -109,6 +110,9 @@ def names_in(step: Step) -> Iterator[tuple[str, str]]:
     elif isinstance(step, BotAction):
         if not step.is_text:
             yield "action", base_intent(step.name)
+    elif isinstance(step, Expectation):
+        if step.name and step.kind != "other":
+            yield "slot" if step.kind == "slot" else "action", base_intent(step.name)
     elif step.name and step.kind in ("slot", "active_loop"):
         yield "slot" if step.kind == "slot" else "form", step.name
 
@@ -131,6 +135,8 @@ def _states(story: Story, domain: Domain | None, with_text: bool) -> Iterator[ob
                 }
         elif isinstance(step, BotAction):
             yield step.name, loop, frozenset(pair for pair in slots.items() if pair[1] is not None)
+        elif isinstance(step, Expectation):
+            continue
         elif step.kind == "slot":
             slots[str(step.name)] = _feature(str(step.name), FILLED if step.bare else step.value, domain)
         elif step.kind == "active_loop":

@@ -6,10 +6,17 @@ from pathlib import Path
 
 from mtt_tui.formats.decoding import TextFile, read_text
 from mtt_tui.formats.stories.blocks import Block
-from mtt_tui.formats.stories.finding import is_for_tests, is_test_file, story_files, story_format
+from mtt_tui.formats.stories.finding import (
+    holds_stories,
+    is_for_tests,
+    is_test_file,
+    story_files,
+    story_format,
+)
 from mtt_tui.formats.stories.markdown_reader import read_markdown_stories
 from mtt_tui.formats.stories.paths import Expansion
 from mtt_tui.formats.syntax.faults import refuse_merge_conflict
+from mtt_tui.formats.vendors.unread import holds_test_cases, refuse_unread_text
 from mtt_tui.model.cases import Case, numbered
 from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import InputError, Problem
@@ -59,6 +66,8 @@ def story_cases(stories: StorySet) -> tuple[Case, ...]:
 def _files(path: Path, training: bool) -> list[TextFile]:
     if not path.is_dir():
         file = read_text(path)
+        if holds_test_cases(file) and not holds_stories(path):
+            refuse_unread_text(file)
         if training and is_test_file(path):
             raise InputError(
                 "these are test stories, by the file's name. Train on others, or rename it.", path

@@ -91,7 +91,7 @@ def _yaml_lines(step: Step) -> Iterator[str]:
         yield f"{'bot' if step.is_text else 'action'}: {_yaml_text(step.name)}"
     elif step.kind == "active_loop":
         yield f"active_loop: {'null' if step.name is None else yaml_name(step.name)}"
-    else:
+    elif isinstance(step, StoryEvent):
         yield "slot_was_set:"
         yield f"- {yaml_name(str(step.name))}" + ("" if step.bare else f": {yaml_flow(step.value)}")
 
@@ -135,7 +135,7 @@ def _markdown_step(step: Step, story: Story) -> str:
         return f"    - {_markdown_event(step)}"
     if isinstance(step, BotAction) and not step.is_text:
         return f"    - {step.name}"
-    if isinstance(step, BotAction) or step.intent is None:
+    if not isinstance(step, UserTurn) or step.intent is None:
         message = (
             f"{story.name!r} has a step of text alone, which Markdown cannot hold. Name its intent or action."
         )

@@ -27,8 +27,6 @@ _SUFFIXES = {
 }
 _TEST_CASES = r"""^["']?test_cases["']? *:"""
 _SIGNS = (
-    (_YAML, _TEST_CASES, "a file of Rasa Pro's end-to-end test_cases",
-     "Run it with `rasa test e2e`, or write its conversations as test stories."),
     (_YAML, r"^flows *:", "a file of Rasa Pro's flows", "Name NLU data or stories."),
     (_JSON, r'\A\s*\{\s*"(?:oos_)?(?:train|val|test)"\s*:\s*\[\s*\[', "a set of pairs in CLINC150's layout",
      WHAT_IS_READ),
@@ -58,6 +56,8 @@ def refuse_unread_bytes(data: bytes, path: Path) -> None:
 
 
 def refuse_unread_text(file: TextFile) -> None:
+    if holds_test_cases(file):
+        raise InputError("these test_cases talk to the running bot. Run them with `mtt test e2e`.", file.path)
     for suffixes, sign, what, remedy in _SIGNS:
         if file.path.suffix.lower() in suffixes and re.search(sign, file.text, re.MULTILINE):
             raise _refusal(what, remedy, file.path)

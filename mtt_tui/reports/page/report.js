@@ -75,7 +75,7 @@ function player(sound) {
 }
 
 function detail(c) {
-  const facts = document.body.dataset.mode === "stories" ? [] : [["expected", marked(c.text, c.expected)]];
+  const facts = ["stories", "e2e"].includes(document.body.dataset.mode) ? [] : [["expected", marked(c.text, c.expected)]];
   if (c.found.length) facts.push(["got", marked(c.foundIn || c.text, c.found)]);
   if (sounds[c.position]) facts.unshift(["clip", player(sounds[c.position])]);
   const shownAlready = ([label, content]) => label === "heard" && c.found.length && content === (c.foundIn || c.text);

@@ -64,6 +64,7 @@ class StartScreen(OrderlyScreen[None]):
         self.offer(actions.SETTINGS, self._edit_settings)
         self.offer(actions.COLUMNS, self._choose_columns)
         self.offer(actions.EVALUATE, self._evaluate, self._has_stories)
+        self.offer(actions.CHAT, self._chat)
         self.offer(actions.HISTORY, self._show_history)
 
     def compose(self) -> ComposeResult:
@@ -224,6 +225,13 @@ class StartScreen(OrderlyScreen[None]):
         chosen = {name: getattr(self.options, name) for name in ("nlu_engine", "asr_engine", "model")}
         self._flags = replace(self._flags, **chosen)
         self._change()
+
+    @work
+    async def _chat(self) -> None:
+        from mtt_tui.ui.screens.chat import ChatScreen
+
+        if saved := await self.app.push_screen_wait(ChatScreen(self.options)):
+            self._go_to(_absolute(saved))
 
     def _show_history(self) -> None:
         from mtt_tui.ui.screens.history import HistoryScreen

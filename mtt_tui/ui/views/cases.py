@@ -59,7 +59,7 @@ class CasesView(Listing):
         """The pane does not scroll, so a long story must not push its mistake out of it."""
         verdict = None if position is None else self.run.verdicts[position]
         wrong = verdict.first_wrong_step if verdict else None
-        return wrong is not None and wrong.index > height // 2
+        return wrong is not None and (wrong.index > height // 2 or wrong.kind in ("check", "turn"))
 
     def show_group(self, name: str, positions: Sequence[int] | None) -> None:
         self._following = False

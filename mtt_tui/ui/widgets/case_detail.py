@@ -74,6 +74,10 @@ def story_detail(
     facts = list(_remarks(state, position))
     if isinstance(answer, NoAnswer):
         facts.append(("error", plain(f"! {answer.reason}", WARN)))
+    if verdict := state.run.verdicts[position]:
+        facts += [
+            ("unchecked", plain(why, WARN)) for why in dict.fromkeys(why for _, why in verdict.unchecked)
+        ]
     rest = [labelled(facts), *told.rest] if facts else told.rest
     if brief:
         return (

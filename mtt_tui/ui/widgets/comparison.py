@@ -10,15 +10,18 @@ from rich.text import Text
 
 from mtt_tui.model.answers import Entity, StepAnswer
 from mtt_tui.model.cases import Case
-from mtt_tui.model.stories import LISTEN, BotAction, StoryEvent, UserTurn
+from mtt_tui.model.modes import Mode
+from mtt_tui.model.stories import LISTEN, BotAction, Expectation, StoryEvent, UserTurn
 from mtt_tui.model.verdicts import Kind, StepVerdict, Verdict
 from mtt_tui.reports.shown import ABSENT, shown_entity, shown_value
 from mtt_tui.reports.side_by_side import Line, utterance_lines
 from mtt_tui.reports.styled import ACCENT, BAD, GOOD, QUIET, WARN, plain
-from mtt_tui.reports.transcript import decision_facts, event_words, shown_steps
+from mtt_tui.reports.transcript import decision_facts, event_words, shown_steps, turn_facts, understood
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.chats import FAULTS, bot_words, expected_words
 from mtt_tui.scoring.rules import Rules
 from mtt_tui.ui.widgets.marked_text import expected_in_place, sample_in_place
+from mtt_tui.ui.wording import in_app
 
 _Row = tuple[Text, Text, Text, Text]
 _COLOURS = {"✓": GOOD, "✗": BAD, "": BAD}
@@ -116,7 +119,12 @@ def transcript(run: ScoredRun, position: int) -> DrawnStory:
     wrong, result = verdict.first_wrong_step if verdict else None, DrawnStory([], [])
     for turn, step, judged, answer in shown_steps(story, verdict, run.answers[position].action):
         part = result.lead_up if wrong and turn < wrong.turn else result.rest
-        if isinstance(step, StoryEvent):
+        if isinstance(step, Expectation):
+            part += _check(step, judged, verdict)
+        elif isinstance(step, UserTurn) and verdict and verdict.mode is Mode.CHAT:
+            is_first_wrong = bool(wrong and turn == wrong.turn)
+            part += _chat_turn(step, answer, verdict, turn, is_first_wrong)
+        elif isinstance(step, StoryEvent):
             part.append(_line(None, "", plain(" ".join(event_words(step)), QUIET)))
         elif isinstance(step, UserTurn):
             part += _user_turn(run, step, judged)
@@ -126,6 +134,67 @@ def transcript(run: ScoredRun, position: int) -> DrawnStory:
             after = plain(f"  after {answer.after}", WARN) if answer and answer.after else Text()
             part.append(_line(judged, "bot", Text.assemble(plain(step.name), after)))
     return result
+
+
+def chat_lines(
+    text: str, answer: StepAnswer | None, verdict: StepVerdict | None = None
+) -> list[RenderableType]:
+    """A message, and what a running bot understood and did."""
+    seconds = answer.usage.seconds if answer and answer.usage else None
+    parts = (understood(answer) if answer else "", f"{1000 * seconds:,.0f} ms" if seconds else "")
+    about = " · ".join(filter(None, parts))
+    lines: list[RenderableType] = [
+        _line(verdict, "user", Text.assemble(plain(text, "bold"), plain(f"  {about}", QUIET)))
+    ]
+    for event in answer.events if answer else ():
+        if event.kind == "reply":
+            lines.append(
+                _line(
+                    None, "bot", Text.assemble(plain(bot_words(event)), plain(f"  {event.name or ''}", QUIET))
+                )
+            )
+        elif event.fault:
+            lines.append(_line(None, "", plain(f"! {in_app(FAULTS[event.fault].format(event.name))}", WARN)))
+        elif event.name != LISTEN and not (event.name or "").startswith("utter_"):
+            lines.append(_line(None, "", plain(f"{event.kind} {bot_words(event)}", QUIET)))
+    return lines
+
+
+def _chat_turn(
+    turn: UserTurn, answer: StepAnswer | None, verdict: Verdict, number: int, is_first_wrong: bool
+) -> list[RenderableType]:
+    """What went wrong comes before the rest, since the pane is short."""
+    own = [step for step in verdict.steps if step.turn == number]
+    wrong = [step for step in own if not step.right]
+    message, *done = chat_lines(turn.text or "", answer, next(iter(wrong or own), None))
+    rows = [row for step in wrong if step.kind == "check" or len(wrong) == 1 for row in _sides(step)]
+    if answer and is_first_wrong:
+        facts = turn_facts(verdict, answer)
+        rows += [(label, plain(in_app(fact))) for label, fact in facts.items() if label != "understood"]
+    return [message, *([_facts(rows)] if rows else []), *done]
+
+
+def _sides(step: StepVerdict) -> list[tuple[str, Text]]:
+    return [("expected", plain(step.expected or "")), ("got", plain(step.got or "", f"bold {BAD}"))]
+
+
+def _check(
+    check: Expectation, judged: StepVerdict | None, verdict: Verdict | None
+) -> Iterator[RenderableType]:
+    """A wrong one stands with its message."""
+    if judged and judged.right:
+        yield _line(judged, "", plain(expected_words(check), QUIET))
+    elif verdict and verdict.is_answered and not judged:
+        yield _line(None, "", plain(f"– not checked: {expected_words(check)}", WARN))
+
+
+def _facts(rows: list[tuple[str, Text]]) -> RenderableType:
+    table = Table.grid(padding=(0, 1, 0, 0))
+    table.add_column(style=QUIET, no_wrap=True)
+    table.add_column(overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    return Padding(table, (0, 0, 0, _INDENT))
 
 
 def _user_turn(run: ScoredRun, turn: UserTurn, verdict: StepVerdict | None) -> Iterator[RenderableType]:
@@ -148,18 +217,12 @@ def _user_turn(run: ScoredRun, turn: UserTurn, verdict: StepVerdict | None) -> I
 def _wrong_action(step: BotAction, verdict: StepVerdict, answer: StepAnswer) -> Iterator[RenderableType]:
     expected = "should have waited for the user" if step.name == LISTEN else f"expected {step.name}"
     yield _line(verdict, "bot", plain(expected, "bold"))
-    table = Table.grid(padding=(0, 1, 0, 0))
-    table.add_column(style=QUIET, no_wrap=True)
-    table.add_column(overflow="fold")
     got, facts = plain(verdict.got or "nothing", f"bold {BAD}"), decision_facts(answer)
     if answer.choice and answer.choice.confidence is not None:
         got.append(f" {answer.choice.confidence:.2f}", QUIET)
     if answer.choice and facts.pop("policy", None):
         got.append_text(plain(f" by {answer.choice.policy}", QUIET))
-    table.add_row("predicted", got)
-    for label, fact in facts.items():
-        table.add_row(label, plain(fact))
-    yield Padding(table, (0, 0, 0, _INDENT))
+    yield _facts([("predicted", got), *((label, plain(fact)) for label, fact in facts.items())])
 
 
 def _line(verdict: StepVerdict | None, speaker: str, content: Text) -> Table:

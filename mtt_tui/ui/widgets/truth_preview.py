@@ -14,6 +14,7 @@ from mtt_tui.config.options import OPTIONS, RunOptions
 from mtt_tui.config.rasa_project import project_language
 from mtt_tui.config.resolve import audio_folder, default_training
 from mtt_tui.formats.reading import read_as
+from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.modes import UTTERANCE_MODES, Mode
 from mtt_tui.model.outcomes import Outcome
@@ -82,7 +83,7 @@ def _describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableT
     counts = [counted(report.cases, "case"), counted(report.intents, "intent")]
     counts.append(counted(report.entities, "entity", "entities"))
     if preview.dataset is None:
-        counts = [counted(report.stories, "story", "stories")]
+        counts = [counted(report.stories, "story", "stories") if report.stories else counts[0]]
     counts += [f"{report.excluded:,} excluded"] if report.excluded else []
     notes = Table.grid(padding=(0, 1, 0, 0))
     if isinstance(plan, InputError):
@@ -150,7 +151,13 @@ def _describe_choices(options: RunOptions, engines: Mapping[str, str], preview: 
         ("s", "Settings", _settings(options, preview)),
     ]
     if preview and preview.dataset is None:
-        rows = [(" ", "Mode", Text("Stories, turn by turn")), ("e", "Bot", plain(engines.get("nlu", "")))]
+        is_live = isinstance(preview.truth, StorySet) and preview.truth.mode is Mode.CHAT
+        kind = (
+            Text("Real messages: the bot's actions really run", WARN)
+            if is_live
+            else Text("Stories, turn by turn")
+        )
+        rows = [(" ", "Mode", kind), ("e", "Bot", plain(engines.get("nlu", "")))]
     for key, label, value in rows:
         value.stylize(Style(meta={"key": key}))
         table.add_row(key, label, value)
