@@ -35,7 +35,7 @@ _ODDS_IF_NEW = 30
 """How much likelier a text near a new topic is to be from the log than texts are in general."""
 _WORTH_A_LOOK, _NEW = 6, 12
 """In log-likelihood. A core is picked from the log, which alone gives it some."""
-_MOST_SHARED = 0.3
+_MOST_SHARED, _DAMPING = 0.3, 4
 _FIRST_TOPICS = 10
 """Where fewer are new, those that may be fill up this many places."""
 
@@ -50,12 +50,10 @@ class Topic(NamedTuple):
 class _Space:
     """Texts as unit vectors: of words, pairs and parts of words, or else of their meaning."""
 
-    def __init__(self, texts: Sequence[str], embed: Embed | None) -> None:
-        self._embed = embed
+    def __init__(self, texts: Sequence[str], samples: Sequence[Case], embed: Embed | None) -> None:
+        self._embed = embed and _by_intent(embed, samples)
         options = {"sublinear_tf": True, "dtype": np.float32, "min_df": 2, "max_features": 40_000}
         self._parts = [TfidfVectorizer(analyzer=terms, **options) for terms in (_words_and_pairs, _grams)]
-        self.sharpness = 4 if embed else 1.5
-        """Similarities are raised to this, so that the nearest count most."""
         if not embed:
             # A term that every text has keeps the vocabulary from being empty.
             self._parts = [part.fit([*texts, "zzzz", "zzzz"]) for part in self._parts]
@@ -67,6 +65,19 @@ class _Space:
         return normalize(sparse.hstack([0.7 * words, grams], "csr", np.float32))
 
 
+def _by_intent(embed: Embed, samples: Sequence[Case]) -> Embed:
+    """Plays down what varies within an intent, such as a city, so that lines meet by what they ask for."""
+    if len(samples) <= _CORE:
+        return embed
+    vectors, intents = embed([sample.text for sample in samples]), np.array([s.intent or "" for s in samples])
+    middle = vectors.mean(0)
+    for intent in np.unique(intents):
+        vectors[intents == intent] -= vectors[intents == intent].mean(0)
+    spread, axes = np.linalg.eigh(vectors.T @ vectors / len(vectors))
+    scale = (axes / np.sqrt(spread + _DAMPING * spread.mean() + 1e-6)).astype(np.float32)
+    return lambda texts: normalize((embed(texts) - middle) @ scale)
+
+
 def find_topics(
     texts: Sequence[str], counts: Sequence[int], samples: Sequence[Case], embed: Embed | None = None
 ) -> list[Topic]:
@@ -75,12 +86,12 @@ def find_topics(
     drawn = sorted(range(len(texts)), key=lambda at: -(chance.random() ** (1 / counts[at])))[:_MOST_LINES]
     known = chance.sample(list(samples), min(len(samples), _MOST_SAMPLES))
     seen = [*(texts[at] for at in drawn), *(sample.text for sample in known)]
-    space = _Space(seen, embed)
+    space = _Space(seen, known, embed)
     vectors = space.of(seen)
     lines, training = vectors[: len(drawn)], vectors[len(drawn) :]
     # Beside a far larger log, training would seem to have nothing like anything.
     searched = lines[: max(3 * len(known), 500)]
-    unusual = list(_unusual(searched, training, known, space.sharpness)) if len(known) > _CORE else []
+    unusual = list(_unusual(searched, training, known)) if len(known) > _CORE else []
     rest = np.setdiff1d(np.arange(len(drawn)), [at for group, _ in unusual for at in group])
     groups = [*(group for group, _ in unusual), *(rest[group] for group in _clusters(lines[rest]))]
     centres = normalize(np.vstack([np.asarray(lines[group].sum(0)).reshape(1, -1) for group in groups]))
@@ -99,9 +110,7 @@ def find_topics(
     return topics[:first] + sorted(topics[first:], key=lambda each: -sum(counts[at] for at in each.closeness))
 
 
-def _unusual(
-    lines: Matrix, training: Matrix, samples: list[Case], sharpness: float
-) -> Iterator[tuple[Indexes, float]]:
+def _unusual(lines: Matrix, training: Matrix, samples: list[Case]) -> Iterator[tuple[Indexes, float]]:
     """Groups of lines with hardly a sample among them, each with its evidence, the strongest first.
 
     From each promising line, a core of its nearest lines is found. All texts are ranked by their closeness
@@ -110,15 +119,13 @@ def _unusual(
     count, total = lines.shape[0], lines.shape[0] + len(samples)
     if count <= 2 * _CORE:
         return
-    every = (
-        sparse.vstack([lines, training], "csr").T.tocsr()
-        if sparse.issparse(lines)
-        else np.vstack([lines, training]).T
-    )
+    by_words = sparse.issparse(lines)
+    every = sparse.vstack([lines, training], "csr").T.tocsr() if by_words else np.vstack([lines, training]).T
     near, from_log = np.empty((count, total), np.float32), np.empty(count)
     for start in range(0, count, _ROWS_AT_ONCE):
         block = lines[start : start + _ROWS_AT_ONCE] @ every
-        block = np.maximum(block.toarray() if sparse.issparse(block) else block, 0) ** sharpness
+        # Raised, so that the nearest count most.
+        block = block.toarray() ** 1.5 if by_words else np.maximum(block, 0) ** 2
         block[np.arange(len(block)), start + np.arange(len(block))] = 0
         near[start : start + len(block)] = block
         from_log[start : start + len(block)] = (_top(block, _CORE) < count).mean(1)
@@ -136,6 +143,8 @@ def _unusual(
     steps = np.where(ranked < count, math.log(_ODDS_IF_NEW) + against, against)
     evidence = np.where(np.take_along_axis(pull, ranked, 1) > 0, steps, against).cumsum(1)
     is_odd, is_taken = _fits_no_intent(lines, training, samples), np.zeros(count, bool)
+    if not by_words:
+        is_odd &= from_log > (2 * count + total) / (3 * total)
     for seed in np.argsort(-evidence.max(1), kind="stable"):
         group = ranked[seed, : evidence[seed].argmax() + 1]
         group = group[group < count]
