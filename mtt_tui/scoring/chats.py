@@ -28,7 +28,7 @@ FAULTS: dict[ActionFault, str] = {
     "empty_or_unreachable": "{} returned nothing: it may have crashed, or its server is down",
 }
 _SURE_FAULTS = ("crashed", "unreachable", "no_endpoint")
-_UNSURE, _ALIKE = 0.5, 70
+_CLOSE, _ALIKE = 0.7, 70
 _SECONDS_TO_MATCH = 2
 
 
@@ -248,7 +248,8 @@ def _blame(story: Story, wrong: list[StepVerdict], answer: StepAnswer) -> tuple[
         return None, _plainly(wrong[0])
     step = next((each for each in wrong if each.kind == "check"), wrong[0])
     check, chosen = story.steps[step.index], ", ".join(_actions(answer)) or "no action"
-    is_unsure = sure is not None and sure < _UNSURE
+    rivals = (each.confidence or 0 for each in answer.nlu.ranking if each.intent != intent)
+    is_unsure = sure is not None and max(rivals, default=0) > _CLOSE * sure
     if isinstance(check, Expectation) and not (check.negated or answer.meant):
         if check.kind == "slot" and (found := _blame_for_slot(story, answer, check)):
             return found[0], f"{found[1]}: {_plainly(step)}"

@@ -182,7 +182,7 @@ async def _key_costs(path):
             ("confirm in the sample", ("right",), ["enter"]),
         ):
             await user.press(*before)
-            await keyboard.settle()
+            await asyncio.sleep(1)
             costs[name] = await keyboard.cpu_per_press(*keys, times=20)
         return costs
 

@@ -20,6 +20,7 @@ from mtt_tui.reports.transcript import decision_facts, event_words, shown_steps,
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.scoring.chats import FAULTS, bot_words, expected_words
 from mtt_tui.scoring.rules import Rules
+from mtt_tui.ui.screens.dialogs import lines as as_lines
 from mtt_tui.ui.widgets.marked_text import expected_in_place, sample_in_place
 from mtt_tui.ui.wording import in_app
 
@@ -150,7 +151,12 @@ def chat_lines(
         if event.kind == "reply":
             lines.append(
                 _line(
-                    None, "bot", Text.assemble(plain(bot_words(event)), plain(f"  {event.name or ''}", QUIET))
+                    None,
+                    "bot",
+                    Text.assemble(
+                        as_lines(bot_words(event).replace("\n\n", "\n")),
+                        plain(f"  {event.name or ''}", QUIET),
+                    ),
                 )
             )
         elif event.fault:
