@@ -6,15 +6,16 @@ import inspect
 import os
 import sys
 import threading
-from collections.abc import Awaitable, Iterator, Sequence
+from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Union
 
+from mtt_tui.api.frames import as_file
 from mtt_tui.api.results import Check, Diff, Improvements, Run, as_written
 from mtt_tui.config.options import OPTIONS, RunOptions, checked_options
 from mtt_tui.config.spec import RunSpec
@@ -34,10 +35,14 @@ from mtt_tui.workflows.plan import RunPlan
 from mtt_tui.workflows.report import findings_as_run
 from mtt_tui.workflows.run import NewRun
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 Place = str | os.PathLike[str]
+Data = Union[Place, "DataFrame", Sequence[Mapping[str, Any]]]
 
 
-def run(truth: Place, **options: Any) -> Run:
+def run(truth: Data, **options: Any) -> Run:
     """Test `truth`, as `mtt run` does. Any run option is a keyword, and `nlu_engine` may be a function."""
     job = _ThreadedRun(truth, options)
     try:
@@ -47,7 +52,7 @@ def run(truth: Place, **options: Any) -> Run:
         raise
 
 
-async def run_async(truth: Place, **options: Any) -> Run:
+async def run_async(truth: Data, **options: Any) -> Run:
     """As `run`, but the caller's loop goes on meanwhile, and an async engine runs in it."""
     job = _ThreadedRun(truth, options, asyncio.get_running_loop())
     try:
@@ -164,12 +169,14 @@ class _ThreadedRun(NewRun):
     """Starts at once, in a thread and a loop of its own, so that it needs no signal of the caller's."""
 
     def __init__(
-        self, truth: Place, given: dict[str, Any], home: asyncio.AbstractEventLoop | None = None
+        self, truth: Data, given: dict[str, Any], home: asyncio.AbstractEventLoop | None = None
     ) -> None:
-        function, flags = _function_and_flags(given | {"truth": truth})
+        with _as_guest():
+            path, given = as_file(truth, "truth"), given | {"train": as_file(given.get("train"), "train")}
+        function, flags = _function_and_flags(given | {"truth": path})
         self._function = _awaited_in(home, function) if home and function else function
         super().__init__(flags)
-        self.command = f"mtt_tui.run({os.fspath(truth)!r}{', ...' if given else ''})"
+        self.command = f"mtt_tui.run({os.fspath(path)!r}{', ...' if any(given.values()) else ''})"
         self._loop = asyncio.new_event_loop()
         self.outcome: Future[Run] = Future()
         self.outcome.set_running_or_notify_cancel()

@@ -8,25 +8,44 @@ from importlib import import_module
 from mtt_tui.version import __version__
 
 # Only the chosen command's module is imported, which keeps `mtt --help` quick.
-COMMANDS = {
-    "demo": "open the app on a scratch copy of the bundled sample",
-    "run": "run a truth file without the app",
-    "open": "show a stored run in the app",
-    "resume": "finish a run, or ask again about some of its cases",
-    "report": "write a run's reports again; show its causes, tables or cases",
-    "explain": "find the root causes of a run's failures, and try their remedies",
-    "improve": "try changes on cases that they never saw, rank them, and save one",
-    "diff": "compare two runs or two Rasa results: what was fixed, and what regressed",
-    "check": "read and lint a file, without asking an engine",
-    "draft": "draft a truth file from clips or unlabelled text, and review it",
-    "convert": "turn any truth or training file into a TSV, Rasa YAML or TRSX",
-    "test": "evaluate, cross-validate or compare models, with Rasa's flags",
-    "data": "validate a Rasa project, or split NLU data into a training and a test file",
-    "train": "train a bot with Rasa, or its nlu or core with Rasa or the baseline",
-    "completion": "print the completion script for a shell",
+JOBS = {
+    "start": {
+        "demo": "open the app on a scratch copy of the bundled sample",
+        "check": "read and lint a file, without asking an engine",
+        "ask": "ask the engine one sentence",
+    },
+    "test a model": {
+        "run": "run a truth file without the app",
+        "test": "test a Rasa bot with Rasa's flags: its nlu, its core, or live (e2e)",
+        "resume": "finish a run, or ask again about some of its cases",
+    },
+    "see why it fails": {
+        "open": "show a stored run in the app",
+        "report": "write a run's reports again; show its causes, tables or cases",
+        "explain": "find the root causes of a run's failures, and try their remedies",
+    },
+    "make it better": {
+        "improve": "try changes on cases that they never saw, rank them, and save one",
+        "diff": "compare two runs or Rasa results: what was fixed, and what broke",
+        "train": "train a bot with Rasa, or its nlu or core with the baseline",
+    },
+    "prepare data and your shell": {
+        "draft": "label a log or recordings, and find their topics",
+        "convert": "turn any truth or training file into a TSV, Rasa YAML or TRSX",
+        "data": "validate a Rasa project, or split NLU data for training and testing",
+        "completion": "print the completion script for a shell",
+    },
 }
+COMMANDS = {name: summary for commands in JOBS.values() for name, summary in commands.items()}
 
 INTERRUPTED = 130
+
+
+class _FirstParser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        """The commands alone: the options are those of `mtt run`."""
+        more = "`mtt COMMAND --help` has its options. See also: mtt --version"
+        return f"{self.format_usage()}\n{self.description}\n\n{more}\n"
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -35,13 +54,15 @@ def main(arguments: list[str] | None = None) -> int:
         name = arguments[0]
         parser = argparse.ArgumentParser(prog=f"mtt {name}", description=_sentence(COMMANDS[name]))
         return run_command(name, parser, arguments[1:])
-    parser = argparse.ArgumentParser(
+    listed = (
+        f"\n\n{job}:" + "".join(f"\n  {name:<10} {summary}" for name, summary in commands.items())
+        for job, commands in JOBS.items()
+    )
+    parser = _FirstParser(
         prog="mtt",
-        usage="mtt [TRUTH] [run options]\n       mtt COMMAND ...",
+        usage="mtt [TRUTH] [options of mtt run]\n       mtt COMMAND ...",
         description="Test speech and language-understanding models against a truth file.\n"
-        "With no command, mtt opens the app; with no terminal, it does a plain run.\n\n"
-        "commands:\n" + "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items()),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        "With no command, mtt opens the app; with no terminal, it does a plain run." + "".join(listed),
     )
     parser.add_argument("--version", action="version", version=f"mtt {__version__}")
     if arguments and (meant := _mistyped_command(arguments[0])):
@@ -58,10 +79,11 @@ def run_command(name: str, parser: argparse.ArgumentParser, arguments: list[str]
     command.add_arguments(parser)
     args = getattr(command, "parse_arguments", argparse.ArgumentParser.parse_args)(parser, arguments)
 
-    from mtt_tui.cli.output import print_error
+    from mtt_tui.cli.output import VERBOSE, print_error
     from mtt_tui.formats.reading import read_as
     from mtt_tui.model.errors import MttError, os_error_words
 
+    VERBOSE.set("verbose" in args)
     try:
         with read_as(args):
             status: int = command.execute(args)

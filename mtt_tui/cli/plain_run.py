@@ -15,7 +15,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from mtt_tui.cli.output import print_error, print_json, print_note, print_problems
+from mtt_tui.cli.output import alike, print_error, print_json, print_note, problem_lines
 from mtt_tui.cli.summary import print_findings
 from mtt_tui.cli.verbose import listener_for
 from mtt_tui.model.errors import Problem
@@ -69,10 +69,12 @@ class ProgressLine(Listener):
 
 
 def _print_weightiest(problems: Sequence[Problem]) -> None:
-    warnings = [problem for problem in problems if problem.level == "warning"]
-    print_problems([*(p for p in problems if p.level == "error"), *warnings[:MOST_WARNINGS]])
-    if len(warnings) > MOST_WARNINGS:
-        print_note(f"and {counted(len(warnings) - MOST_WARNINGS, 'more warning')}; `mtt check` lists all")
+    lines = problem_lines(problems, alike)
+    shown = sum(problem.level == "error" for problem in problems) + MOST_WARNINGS
+    for line in lines[:shown]:
+        print_note(line)
+    if lines[shown:]:
+        print_note(f"and {counted(len(lines[shown:]), 'more warning')}; `mtt check` lists all")
 
 
 def perform(job: Job, listener: Listener | None = None) -> None:

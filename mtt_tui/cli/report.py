@@ -10,7 +10,7 @@ from rich.text import Text
 from mtt_tui.cli import experiment
 from mtt_tui.cli.console import print_table, result_console
 from mtt_tui.cli.output import print_json, print_problems
-from mtt_tui.cli.run_options import RUN_HELP, add_gate_options, add_option, run_options
+from mtt_tui.cli.run_options import RUN_HELP, add_gate_options, add_option, add_verbose_option, run_options
 from mtt_tui.cli.summary import print_cases, print_findings, print_gates, some_places
 from mtt_tui.config.options import OPTIONS
 from mtt_tui.diagnosis.query import Query
@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", type=Path, help="where to write (default: the run's folder)")
     add_option(parser, OPTIONS["embed_audio"])
     parser.add_argument("--json", action="store_true", help="print the summary, table or cases as JSON")
+    add_verbose_option(parser)
     add_gate_options(parser)
 
 

@@ -4,9 +4,33 @@ import argparse
 
 from mtt_tui.cli.run_options import add_run_options, run_options
 
+_EXAMPLES = """examples:
+  mtt run test.csv --train train.csv          on the built-in baseline
+  mtt run project.trsx -eo                    on a Mix project's held-out samples
+  mtt run test.yml --nlu-engine rasa=http://localhost:5005
+  mtt run truth.tsv --mode asr+nlu --audio calls/
+  mtt run test.csv --fail-under pass_rate=0.9 --json"""
+_MOST_USED = (
+    "train",
+    "nlu_engine",
+    "model",
+    "config",
+    "excluded_only",
+    "mode",
+    "audio",
+    "fail_under",
+    "out",
+    "json",
+)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("truth", metavar="TRUTH", help="a truth TSV, a TRSX, Rasa NLU data, or stories")
+    parser.usage, parser.formatter_class = "%(prog)s TRUTH [options]", argparse.RawDescriptionHelpFormatter
+    parser.description = f"{parser.description}\n\n{_EXAMPLES}"
+    first = parser.add_argument_group("most used")
+    first.add_argument(
+        "truth", metavar="TRUTH", help="a table, a TRSX, or Rasa's NLU data, stories or test cases"
+    )
     add_run_options(parser)
     parser.add_argument(
         "--show-prompt",
@@ -15,6 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         help="do not run: print what the llm engine would send for this text (default: the first case)",
     )
+    # argparse has no public way to move a flag or a group.
+    parser._action_groups.sort(key=lambda group: (group is not first, group.title == "options"))
+    for name in _MOST_USED:
+        group, flag = next((g, a) for g in parser._action_groups for a in g._group_actions if a.dest == name)
+        group._group_actions.remove(flag)
+        first._group_actions.append(flag)
 
 
 def execute(args: argparse.Namespace) -> int:

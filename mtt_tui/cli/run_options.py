@@ -19,6 +19,7 @@ from mtt_tui.config.options import (
 )
 
 NO_EFFECT = "accepted as in Rasa, and has no effect"
+_VERBOSE_HELP = "print the whole summary, with the rules and the latency"
 RUN_HELP = "a folder, latest or previous"
 LANGUAGE_HELP = OPTIONS["language"].help
 
@@ -93,13 +94,19 @@ def add_output_options(parser: argparse.ArgumentParser, *, out: bool = False) ->
     add = (add_group(parser, "results") if out else parser.add_argument_group("results")).add_argument
     add("--detach", action="store_true", help="once started, run on without the terminal")
     add("--json", action="store_true", help="print the summary alone, as JSON")
+    add_verbose_option(parser)
+
+
+def add_verbose_option(parser: argparse.ArgumentParser) -> None:
+    if "--verbose" not in parser._option_string_actions:
+        parser.add_argument("--verbose", action="store_true", default=argparse.SUPPRESS, help=_VERBOSE_HELP)
 
 
 def add_message_options(parser: argparse.ArgumentParser) -> None:
     """Rasa takes these after any word of a command, so they have no default to overwrite an earlier one."""
     group = parser.add_argument_group("messages", argument_default=argparse.SUPPRESS)
     group.add_argument(
-        "-v", "--verbose", "-vv", "--debug", action="store_true", help="show the log on stderr"
+        "-v", "--verbose", "-vv", "--debug", action="store_true", help=f"{_VERBOSE_HELP}; show the log"
     )
     group.add_argument("--quiet", action="store_true", help="list no steps, and no warnings about the data")
     group.add_argument("--logging-config-file", metavar="FILE", help=NO_EFFECT)

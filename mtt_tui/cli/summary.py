@@ -1,19 +1,23 @@
 """The summary of a run, for a person or for a program."""
 
+import math
+import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
 from mtt_tui.cli.console import print_caveats, print_more, print_rows, result_console
-from mtt_tui.cli.output import print_json
+from mtt_tui.cli.output import VERBOSE, print_json
 from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.diagnosis.symptoms.wording import SYMPTOM, commonest
 from mtt_tui.reports.case_text import outcome
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.headline import (
+    Minor,
     caveats,
     count_cases,
     engine_roles,
@@ -26,12 +30,17 @@ from mtt_tui.reports.headline import (
 )
 from mtt_tui.reports.overview import Findings, findings, lines_of
 from mtt_tui.reports.styled import BAD, GOOD, QUIET, plain, sign
+from mtt_tui.runs.history import RUNS_FOLDER
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, shown_path
 from mtt_tui.workflows.probing import can_be_probed
 
+MOST_HEIGHT = 23
+"""So that the prompt after it leaves it on a screen of 24 lines."""
 MOST_CAUSES = 5
-MOST_FAILURES = 10
+MOST_FAILURES, FEW_FAILURES = 10, 30
+MOST_MINOR_NOTES = 2
+_FURTHER_EFFORT = ("Latency", "Tokens")
 LONGEST_PLACE = 44
 MOST_LINES = 8
 MOST_NAMES = 4
@@ -46,9 +55,30 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
     if as_json:
         print_json(found.overview)
         return
-    console = result_console()
-    _print_causes(console, found)
-    _print_failures(console, found.run)
+    console, is_whole = result_console(), VERBOSE.get()
+    head, tail = partial(_print_scores, found=found, is_whole=is_whole), partial(_print_end, found=found)
+    room = math.inf if is_whole else MOST_HEIGHT - _height(console, head) - _height(console, tail)
+    head(console)
+    for part, most in ((_print_causes, MOST_CAUSES), (_print_failures, MOST_FAILURES)):
+        # As many rows as there is room for.
+        for count in range(most, 0, -1):
+            rows = partial(part, found=found, most=count, is_whole=is_whole)
+            if (height := _height(console, rows)) <= room:
+                rows(console)
+                room -= height
+                break
+    tail(console)
+
+
+def _height(console: Console, printing: Callable[[Console], None]) -> int:
+    """In the terminal's lines, with those that it wraps."""
+    with console.capture() as capture:
+        printing(console)
+    lines = Text.from_ansi(capture.get()).split() if capture.get() else ()
+    return sum(max(1, math.ceil(line.cell_len / console.width)) for line in lines)
+
+
+def _print_scores(console: Console, found: Findings, is_whole: bool) -> None:
     spec = found.run.record.spec
     console.print(plain(f"{spec.truth.name} · {spec.mode.title_text}", "bold"))
     scores = score_line(found.overview, worded=True)
@@ -57,12 +87,38 @@ def print_findings(found: Findings, *, as_json: bool) -> None:
         console.print(part, soft_wrap=True)
     if scope := scope_line(found.overview):
         console.print(scope, soft_wrap=True)
-    print_caveats(console, caveats(found.overview))
-    print_rows(console, [(Text(name.ljust(LABEL_WIDTH), QUIET), plain(fact)) for name, fact in _facts(found)])
+    notes = caveats(found.overview)
+    minor = [note for note in notes if isinstance(note, Minor) and not is_whole]
+    hidden = minor[MOST_MINOR_NOTES:]
+    print_caveats(console, [note for note in notes if note not in hidden])
+    print_more(console, len(hidden), "see them with --verbose")
+    facts = (*_facts(found), *(_further_facts(found) if is_whole else ()))
+    print_rows(console, [(Text(name.ljust(LABEL_WIDTH), QUIET), plain(fact)) for name, fact in facts])
+
+
+def _print_end(console: Console, found: Findings) -> None:
+    console.print()
     if found.rasa_folder:
-        _print_folder(console, "Files", found.rasa_folder)
-    _print_folder(console, "Run", found.run.folder)
+        _print_line(console, "Files", shown_path(found.rasa_folder))
+    _print_line(console, "Run", shown_path(found.run.folder))
+    if step := _next_step(found):
+        _print_line(console, "Next", step)
     print_gates(console, found)
+
+
+def _next_step(found: Findings) -> str | None:
+    run = found.run
+    if not _new_failures(run):
+        return None
+    beside = run.folder.parent
+    is_latest = beside == RUNS_FOLDER.absolute() and run.folder == max(beside.iterdir())
+    name = "" if is_latest else f" {shlex.quote(shown_path(run.folder))}"
+    steps = [f"`mtt open{name}` shows the failures"]
+    if found.diagnosis.explanation.unexplained and not found.overview["explanation"] and can_be_probed(run):
+        steps.append(f"`mtt explain{name}` finds root causes")
+    elif not (run.rules.mode.uses_bot or run.unasked):
+        steps.append(f"`mtt improve{name}` tries changes")
+    return "; ".join(steps)
 
 
 def print_gates(console: Console, found: Findings) -> None:
@@ -109,20 +165,21 @@ def some_places(run: ScoredRun, positions: Sequence[int]) -> str:
     return some_lines(lines_of(run, positions), files)
 
 
-def _print_folder(console: Console, label: str, folder: Path) -> None:
+def _print_line(console: Console, label: str, text: str) -> None:
     # Never wrapped, so that it can be copied.
-    console.print(
-        Text.assemble((label.ljust(LABEL_WIDTH + 2), QUIET), plain(shown_path(folder))), soft_wrap=True
-    )
+    console.print(Text.assemble((label.ljust(LABEL_WIDTH + 2), QUIET), plain(text)), soft_wrap=True)
 
 
-def _print_causes(console: Console, found: Findings) -> None:
+def _print_causes(console: Console, found: Findings, most: int, is_whole: bool) -> None:
     every, mode = found.diagnosis.causes, found.overview["mode"]
     # A symptom of one case says no more than that case's own row.
-    causes = [cause for cause in every if len(cause.positions) > 1 or cause.evidence != SYMPTOM][:MOST_CAUSES]
+    causes = [cause for cause in every if len(cause.positions) > 1 or cause.evidence != SYMPTOM][:most]
     if not causes:
         return
-    console.print(Text("Top causes", "bold"))
+    of = (
+        f", {len(causes)} of {len(every):,} (see `mtt report --by cause`)" if len(every) > len(causes) else ""
+    )
+    console.print(Text.assemble(("\nTop causes", "bold"), (of, QUIET)))
     rows = [
         (
             Text(count_cases(mode, len(cause.positions)), BAD),
@@ -134,23 +191,16 @@ def _print_causes(console: Console, found: Findings) -> None:
     if causes[0].evidence != SYMPTOM:
         rows[0][1].append("\n").append_text(plain(causes[0].advice, QUIET))
     print_rows(console, rows, counts=True)
-    print_more(console, len(every) - len(causes), "see them with `mtt report --by cause`")
     print_caveats(console, found.diagnosis.explanation.caveats)
-    if (
-        found.diagnosis.explanation.unexplained
-        and not found.overview["explanation"]
-        and can_be_probed(found.run)
-    ):
-        console.print(Text("`mtt explain` looks for the root causes behind the symptoms", QUIET))
-    console.print()
 
 
-def _print_failures(console: Console, run: ScoredRun) -> None:
-    if new := _new_failures(run):
-        console.print(Text("New failures" if run.known else "Failures", "bold"))
-        print_cases(console, run, new[:MOST_FAILURES])
-        print_more(console, len(new) - MOST_FAILURES, "see them all with `mtt open`")
-        console.print()
+def _print_failures(console: Console, found: Findings, most: int, is_whole: bool) -> None:
+    """A few of hundreds would say less than their causes do."""
+    run, new = found.run, _new_failures(found.run)
+    if new and (is_whole or len(new) <= FEW_FAILURES):
+        of = f", {most} of {len(new):,}" if len(new) > most else ""
+        console.print(Text.assemble(("\nNew failures" if run.known else "\nFailures", "bold"), (of, QUIET)))
+        print_cases(console, run, new[:most])
 
 
 def _new_failures(run: ScoredRun) -> list[int]:
@@ -169,15 +219,10 @@ def _facts(found: Findings) -> Iterator[tuple[str, str]]:
         heard, perfect = percent(on_text["end_to_end_pass_rate"]), percent(on_text["pass_rate"])
         cases = counted(on_text["count"], "case")
         yield "Speech", f"{heard} pass end to end, {perfect} on perfect text ({cases})"
-    if (values := overview["value_overlap"]) and values["seen"] and values["unseen"]:
-        seen, unseen = (
-            f"{percent(values[f'{side}_recall'])} of {values[side]:,}" for side in ("seen", "unseen")
-        )
-        yield "Values", f"right in {seen} seen in training, {unseen} unseen"
     if (known := overview["known"])["failures"] or known["lapsed"]:
         lapsed = f", {known['lapsed']:,} of them marked with another wrong answer" if known["lapsed"] else ""
         yield "Known", f"{counted(known['failures'], 'known failure')}; {known['new_failures']:,} new{lapsed}"
-    yield from effort_rows(overview)
+    yield from (row for row in effort_rows(overview) if row[0] not in _FURTHER_EFFORT)
     yield from robustness_rows(overview)
     if after := overview["after_fix"]:
         yield "Fix", f"since {shown_path(Path(after['before']))}: {after['verdict']}"
@@ -186,7 +231,17 @@ def _facts(found: Findings) -> Iterator[tuple[str, str]]:
         yield "Suspect", f"{what} may be wrong on {some_places(run, sorted(found.suspects))}"
     if view := overview.get("rasa"):
         yield from (("" if index else "Rasa", text) for index, text in enumerate(rasa_lines(view)))
+    yield from engine_roles(overview)
+
+
+def _further_facts(found: Findings) -> Iterator[tuple[str, str]]:
+    overview = found.overview
+    if (values := overview["value_overlap"]) and values["seen"] and values["unseen"]:
+        seen, unseen = (
+            f"{percent(values[f'{side}_recall'])} of {values[side]:,}" for side in ("seen", "unseen")
+        )
+        yield "Values", f"right in {seen} seen in training, {unseen} unseen"
+    yield from (row for row in effort_rows(overview) if row[0] in _FURTHER_EFFORT)
     for index, line in enumerate(untested_lines(overview, MOST_NAMES)):
         yield "" if index else "No test", line
-    yield from engine_roles(overview)
     yield from (("" if index else "Rules", rule) for index, rule in enumerate(overview["rules"]))

@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         groups.add_option(parser, OPTIONS[name])
     groups.add_engine_options(parser)
     groups.add_gate_options(parser)
-    groups.add_output_options(parser, out=True)
     groups.add_message_options(parser)
+    groups.add_output_options(parser, out=True)
     # The parser above has Rasa's default, which is no run's folder.
     parser.set_defaults(out=None)
 

@@ -9,7 +9,7 @@ from mtt_tui.cli.verbose import is_quiet
 from mtt_tui.text.display import counted
 
 SUMMARY = "check that a Rasa project's domain, NLU data, stories and rules fit together"
-_LEVELS = ("note", "warning", "error")
+_LEVELS = ("error", "warning", "note")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,12 +45,11 @@ def execute(args: argparse.Namespace) -> int:
     )
     levels = ["note" if isinstance(problem, Note) else problem.level for problem in found]
     failing = {"error", "warning"} if "fail_on_warnings" in args else {"error"}
-    # The gravest go last, where the eye lands.
     for level, problem in sorted(zip(levels, found, strict=True), key=lambda each: _LEVELS.index(each[0])):
         if level in failing or not is_quiet(args):
             print_note(f"{level}: {problem}")
     fails = bool(failing.intersection(levels))
-    counts = ", ".join(counted(levels.count(level), level) for level in reversed(_LEVELS))
+    counts = ", ".join(counted(levels.count(level), level) for level in _LEVELS)
     hint = " Warnings fail only with --fail-on-warnings." if "warning" in levels and not fails else ""
     print(f"{'Failed' if fails else 'Passed'}: {counts}.{hint}")
     return int(fails)

@@ -6,7 +6,7 @@ import json
 import math
 import pkgutil
 import sys
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any, Self
@@ -16,7 +16,8 @@ from mtt_tui.engines.settings import Setting
 from mtt_tui.model.answers import Entity, Prediction, Reading, Transcript
 from mtt_tui.model.errors import EngineError, EngineUnusable, InputError
 
-Function = Callable[[str], str | Prediction | Awaitable[str | Prediction | None] | None]
+Returned = str | Prediction | Mapping[str, Any] | None
+Function = Callable[[str], Returned | Awaitable[Returned]]
 
 
 class FunctionNlu(NluEngine):
@@ -40,12 +41,15 @@ class FunctionNlu(NluEngine):
             raise EngineUnusable(f"The function raised {stop!r}, so the run was stopped.") from None
         if answer is None or isinstance(answer, str):
             return Prediction(text, str(answer) if answer else None)
+        if isinstance(answer, Mapping):
+            return _from_rasas_form(text, answer)
         try:
             return _storable(answer)
         except (AttributeError, TypeError, ValueError) as fault:
             cause = f"a Prediction with a wrong field ({fault})" if isinstance(answer, Prediction) else None
             raise EngineError(
-                f"The function returned {cause or repr(answer)[:80]}. Return an intent or a Prediction."
+                f"The function returned {cause or repr(answer)[:80]}."
+                " Return an intent, a Prediction or a dict like Rasa's."
             ) from None
 
     def _imported(self) -> Function:
@@ -63,6 +67,18 @@ class FunctionNlu(NluEngine):
         if not callable(function):
             raise InputError(f'The engine "{self.spec.kind}" is not a function. Name one that takes a text.')
         return function
+
+
+def _from_rasas_form(text: str, answer: Mapping[str, Any]) -> Prediction:
+    """Only the intent is needed, and it may be a bare name."""
+    from mtt_tui.engines.rasa.client import parse_answer
+
+    given = _plain(dict(answer))
+    if "intent" not in given:
+        raise EngineError(f"The function returned {repr(answer)[:80]}. A dict needs the key `intent`.")
+    intent = given["intent"] if isinstance(given["intent"], dict) else {"name": given["intent"]}
+    given["intent"] = {"confidence": given.get("confidence")} | intent
+    return parse_answer({"text": text, "entities": []} | given)
 
 
 def _source_digest(function: Function) -> str | None:

@@ -38,7 +38,9 @@ def with_replies_accepted(run: ScoredRun, position: int) -> Case:
             check = replace(check, name=name, text=check.text and reply.text, pattern=pattern)
             story = replace(story, steps=(*story.steps[: step.index], check, *story.steps[step.index + 1 :]))
     if story == case.story:
-        raise InputError("Only a reply's words or name can be accepted. E opens the case in its file.")
+        raise InputError(
+            "Only a reply's words or name can be accepted. For the rest, press : and type editor."
+        )
     return replace(case, story=story)
 
 

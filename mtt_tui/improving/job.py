@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,12 +22,14 @@ from mtt_tui.model.annotations import Json
 from mtt_tui.model.errors import InputError, MttError
 from mtt_tui.reports.effort import amount
 from mtt_tui.reports.headline import engine_names
+from mtt_tui.reports.page.brief import BEST_CHANGE
 from mtt_tui.reports.trial import metric_of, pooled
 from mtt_tui.runs.effort import spending_recorded
 from mtt_tui.runs.runner import gathered
 from mtt_tui.runs.scored import ScoredRun
 from mtt_tui.text.display import counted, percent, shown_path
 from mtt_tui.workflows.job import Job, Listener
+from mtt_tui.workflows.report import report_again
 
 OPTIONS: dict[str, type[Option]] = {
     each.kind: each
@@ -135,6 +137,15 @@ class Improve(Job):
         self._keep(replace(self.found, is_finished=True), setting)
         if self._kind:
             self._apply(self._kind)
+        elif os.access(self.run_folder, os.W_OK):
+            self._put_on_the_page(setting.run)
+
+    def _put_on_the_page(self, run: ScoredRun) -> None:
+        best = next((each for each in self.found.options if each.trial.verdict == "better"), None)
+        none = f"None of the {counted(len(self.found.options), 'change')} that were tried is sure to help."
+        run.store.save(BEST_CHANGE, f"{best.sentence}. {best.trial.sentence}" if best else none)
+        with suppress(InputError):
+            report_again(run.folder, RunOptions())
 
     def as_json(self) -> dict[str, Json]:
         files = [str(change.path) for change in self.saved[0].files] if self.saved else []

@@ -69,7 +69,9 @@ def _step_lines(shown: ShownStep, rules: Rules) -> list[Line]:
         )
         if judged and judged.nlu:
             intent, *entities = utterance_lines(step.intent, judged.nlu, rules)
-            return [intent._replace(name=name, expected=said), *entities]
+            # A turn that fails for an entity must not pass for right.
+            sign = intent.sign if judged.right else "✗"
+            return [intent._replace(sign=sign, name=name, expected=said), *entities]
         if judged:
             return [Line("✗", name, said, judged.got or ABSENT, "")]
         given = (f" [{each.label}: {shown_annotation(each)}]" for each in step.entities)

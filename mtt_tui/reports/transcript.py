@@ -56,7 +56,7 @@ def understood(answer: StepAnswer) -> str:
     if not (parse := answer.nlu):
         return ""
     entities = (f"{entity.label}={shown_value(entity.value)}" for entity in parse.entities)
-    return ", ".join((_with_confidence(parse.intent or "no intent", parse.confidence), *entities))
+    return ", ".join((with_confidence(parse.intent or "no intent", parse.confidence), *entities))
 
 
 def turn_facts(verdict: Verdict, answer: StepAnswer) -> dict[str, str]:
@@ -66,7 +66,7 @@ def turn_facts(verdict: Verdict, answer: StepAnswer) -> dict[str, str]:
     facts = {
         "at fault": verdict.blame and f"{_AT_FAULT[verdict.blame]}: {verdict.why}",
         "understood": understood(answer),
-        "runner-up": runner_up and _with_confidence(runner_up.intent, runner_up.confidence),
+        "runner-up": runner_up and with_confidence(runner_up.intent, runner_up.confidence),
     }
     return {label: fact for label, fact in facts.items() if fact}
 
@@ -87,8 +87,8 @@ def decision_facts(answer: StepAnswer) -> dict[str, str]:
     others = [each for each in choice.ranking if each.intent != choice.action and each.confidence != 0]
     slots = (f"{name}={shown_value(value)}" for name, value in answer.slots.items() if value is not None)
     facts = {
-        "policy": choice.policy and _with_confidence(choice.policy, choice.confidence),
-        "runners-up": ", ".join(_with_confidence(r.intent, r.confidence) for r in others[:MOST_RUNNERS_UP]),
+        "policy": choice.policy and with_confidence(choice.policy, choice.confidence),
+        "runners-up": ", ".join(with_confidence(r.intent, r.confidence) for r in others[:MOST_RUNNERS_UP]),
         "form": answer.active_loop,
         "slots": ", ".join(slots),
         "tried": answer.after,
@@ -96,5 +96,5 @@ def decision_facts(answer: StepAnswer) -> dict[str, str]:
     return {label: fact for label, fact in facts.items() if fact}
 
 
-def _with_confidence(name: str, confidence: float | None) -> str:
+def with_confidence(name: str, confidence: float | None) -> str:
     return name if confidence is None else f"{name} {confidence:.2f}"

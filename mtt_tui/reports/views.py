@@ -105,7 +105,7 @@ def _labels(title: str, noun: str, applies: Callable[[ScoredRun], bool], scores:
             yield ViewRow(row.name, _values(row) | {"wrong": len(row.wrong_at)}, own_first)
 
     columns = "name, support, precision, recall, f1=F1, cases, wrong, failed"
-    in_tab = f"name={noun}, support, predicted=found, wrong, precision, recall, f1=F1"
+    in_tab = f"name={noun}, support, predicted=got, wrong, precision, recall, f1=F1"
     return ViewSpec(title, applies, columns, entries, f"No {noun} was scored.", in_tab=in_tab)
 
 

@@ -20,6 +20,7 @@ from mtt_tui.runs.store import RunStore
 RUNS_FOLDER = Path(".mtt/runs")
 _ALIASES = ("latest", "previous")
 MANIFEST_NAME = "experiment.json"
+_MOST_LOOKED_AT = 10
 POOLED_NAME = "pooled"
 
 
@@ -35,13 +36,20 @@ class PastRun:
         return datetime.fromisoformat(self.record.started)
 
 
-def new_run_folder(truth: Path) -> Path:
+def make_runs_folder() -> None:
     make_shared_folder(RUNS_FOLDER)
     ignore_file = RUNS_FOLDER.parent / ".gitignore"
     if not ignore_file.exists():
         ignore_file.write_text("*\n")
-    stem = re.sub(r"[^\w.-]+", "-", truth.stem)[:60]
-    name = f"{datetime.now():%Y%m%d-%H%M%S}-{stem}"
+
+
+def _stem(truth: Path) -> str:
+    return re.sub(r"[^\w.-]+", "-", truth.stem)[:60]
+
+
+def new_run_folder(truth: Path) -> Path:
+    make_runs_folder()
+    name = f"{datetime.now():%Y%m%d-%H%M%S}-{_stem(truth)}"
     for attempt in itertools.count(1):
         folder = RUNS_FOLDER / (name if attempt == 1 else f"{name}-{attempt}")
         try:
@@ -62,6 +70,17 @@ def trend(runs: Iterable[PastRun], run: PastRun) -> list[float]:
     earlier = [each for each in runs if _test(each) == _test(run) and each.started <= run.started]
     earlier.sort(key=lambda each: each.started)
     return [rate for each in earlier if (rate := _complete_pass_rate(each)) is not None]
+
+
+def run_before(folder: Path, record: RunRecord) -> PastRun | None:
+    """The last complete run of the same test."""
+    own = PastRun(folder, record, None, False)
+    named = sorted(RUNS_FOLDER.glob(f"*-{_stem(record.spec.truth)}*/{FILE_NAME}"), reverse=True)[
+        :_MOST_LOOKED_AT
+    ]
+    earlier = (run for run in _read_runs(named) if run.started < own.started and _test(run) == _test(own))
+    complete = (run for run in earlier if _complete_pass_rate(run) is not None)
+    return max(complete, key=lambda run: run.started, default=None)
 
 
 def _test(run: PastRun) -> tuple[object, ...]:
@@ -113,8 +132,8 @@ def _dated_experiments() -> Iterator[tuple[datetime, Path]]:
             yield datetime.fromisoformat(manifest["started"]), folder
 
 
-def _read_runs() -> Iterator[PastRun]:
-    for database in RUNS_FOLDER.glob(f"*/{FILE_NAME}"):
+def _read_runs(databases: Iterable[Path] | None = None) -> Iterator[PastRun]:
+    for database in RUNS_FOLDER.glob(f"*/{FILE_NAME}") if databases is None else databases:
         store = RunStore(database.parent.absolute())
         try:
             yield PastRun(store.folder, store.record(), store.summary(), is_live(store.folder))

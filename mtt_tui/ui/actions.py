@@ -17,7 +17,7 @@ _KEY_NAMES = {"escape": "esc", "enter": "enter", "tab": "tab", "space": "space",
 
 class Action(NamedTuple):
     keys: str
-    """As Textual names them, with commas between."""
+    """As Textual names them, with commas between. A rare action has none, and is found by its name."""
     label: str = ""
     """In the footer. Without one it is not shown there."""
     help: str = ""
@@ -30,6 +30,8 @@ class Action(NamedTuple):
     """In the footer, in place of its first key."""
     priority: bool = False
     """Whether it takes its key before the widget that has the focus."""
+    words: str = ""
+    """What else people call it. With these, the palette finds it on every screen."""
 
     @property
     def key(self) -> str:
@@ -37,21 +39,24 @@ class Action(NamedTuple):
 
     @property
     def key_name(self) -> str:
-        return _KEY_NAMES.get(self.key) or format_key(self.key)
+        return _KEY_NAMES.get(self.key) or format_key(self.key) if self.key else ""
 
 
 ALWAYS_SHOWN = 3
 """From this place on, an action stays in the footer however narrow that is."""
-_FOR_UTTERANCES = "That is for utterances, and this file has conversations."
-_FOR_ROWS = "Conversations are edited in their file: E opens it."
+FOR_UTTERANCES = "That is for utterances, and this file has conversations."
+_FOR_ROWS = "Conversations are edited in their file. Press : and type editor."
 _FOR_NLU = "Training samples are for NLU on utterances."
 _NEEDS_ENTITY = "Move onto an entity first, or press n to make one."
+_NOT_NOW = "There is nothing here that this applies to."
 _NOT_RUNNING = "Nothing is running."
 
 # fmt: off
 # Everywhere
-PALETTE = Action("colon")
-MORE_KEYS = Action("full_stop")
+PALETTE = Action("colon", "more", place=3)
+ASK = Action("A", "ask", "Ask the engine a sentence, or talk to the bot", place=1,
+             words="try utterance parse")
+ENLARGE = Action("z", "zoom", "Enlarge the detail, or shrink it again", place=1)
 HELP = Action("question_mark", "help", "Keys, filters and signs", place=3)
 QUIT = Action("q", "quit", "Quit mtt", place=4)
 INTERRUPT = Action("ctrl+c", priority=True)
@@ -63,23 +68,28 @@ SAVE = Action("s", "save", "Look at the changes to your files, then save them", 
               place=-4)
 
 # The start screen
+_AT_THE_START = "That is on the start screen. b goes back."
 RUN = Action("r", "run", "Run the truth file", place=-4)
 OPEN_ENTRY = Action("enter", "", "Open the folder, or run the file")
 FOLDER_ABOVE = Action("backspace,left", "", "Go to the folder above", priority=True)
-TYPE_PATH = Action("o,slash", "open path", "Type the path of a truth file")
-DRAFT = Action("d", "draft", "Draft a truth file from clips or text, or review a draft")
-MODE = Action("m", "mode", "Switch between NLU only, ASR+NLU and ASR only", _FOR_UTTERANCES)
-EXCLUDED = Action("x", "excluded only", "Test only the held-out samples, or all", _FOR_UTTERANCES)
-TRAINING = Action("t", "training data", "Choose what the built-in baseline learns from", _FOR_UTTERANCES)
-AUDIO = Action("a", "audio", "Choose the audio folder", _FOR_UTTERANCES)
-ENGINES = Action("e", "engines", "Choose, set up and try engines")
-SETTINGS = Action("s", "settings", "Set the language, the audio channel and a threshold")
-COLUMNS = Action("c", "", "Choose a table's text and intent columns")
-EVALUATE = Action("v", "evaluate", "Cross-validate, compare pipelines, or split the file", _FOR_UTTERANCES)
-HISTORY = Action("h", "history", "List earlier runs")
+TYPE_PATH = Action("slash", "type a path", "Type the path of a truth file")
+DRAFT = Action("d", "draft", "Draft a truth file from clips or text, or review a draft", _AT_THE_START,
+               words="label log topics")
+MODE = Action("M", "", "Switch between NLU only, ASR+NLU and ASR only", _AT_THE_START, words="mode speech")
+EXCLUDED = Action("x", "", "Test only the held-out samples, or all", _AT_THE_START, words="excluded")
+TRAINING = Action("T", "", "Choose the training data", _AT_THE_START, words="baseline learn")
+AUDIO = Action("", "", "Choose the audio folder", _AT_THE_START, words="clips wav")
+ENGINES = Action("E", "", "Choose and set up engines", _AT_THE_START, words="rasa mix llm server model")
+SETTINGS = Action("S", "", "Set the language and other settings", _AT_THE_START, words="channel")
+COLUMNS = Action("", "", "Choose a table's text and intent columns", _AT_THE_START, words="header")
+EVALUATE = Action("", "", "Split the file, cross-validate, or compare pipelines", _AT_THE_START,
+                  words="evaluate folds hold out")
+WARNINGS = Action("i", "", "List the file's errors and warnings", "This file has no warning.")
+HISTORY = Action("h", "history", "List earlier runs", _AT_THE_START, words="history trend")
 
-# Talking to the bot
-CHAT = Action("C", "chat", "Talk to the running bot, and save the conversation as a test")
+# Asking the engine, and talking to the bot
+CHAT = Action("", "", "Talk to the running bot, and save the conversation as a test", _AT_THE_START,
+              words="chat record e2e")
 SEND = Action("enter", "send", place=-3, priority=True)
 SAVE_AS_TEST = Action("ctrl+s", "save as a test", why_not="Type a message first.", place=-2)
 NEW_CHAT = Action("ctrl+n", "start again")
@@ -89,14 +99,15 @@ LEAVE_TYPING = Action("escape", "back", place=2)
 
 # Engines, and the list of earlier runs
 USE_ENGINE = Action("enter", "choose", "Use this engine")
-TRY_ENGINE = Action("t", "test and try", "Test the connection, and try a sentence or a clip")
-SET_UP_ENGINE = Action("s", "set up", "Set up a named engine in mtt.toml, or edit this one")
+TRY_ENGINE = Action("A", "ask", "Test the connection, and ask about a sentence or a clip")
+SET_UP_ENGINE = Action("e", "set up", "Set up a named engine in mtt.toml, or edit this one")
 OPEN_RUN = Action("enter", "open", "Open the run", place=-3)
 
 # A run or an experiment that is going
-PAUSE = Action("p", "pause", "Pause the run, or let it go on", _NOT_RUNNING, place=-4)
+PAUSE = Action("", "", "Pause the run, or let it go on", _NOT_RUNNING, place=-4)
 CANCEL_RUN = Action("c", "cancel run", "Stop the run, keeping the answers so far", _NOT_RUNNING, place=-4)
-DETACH = Action("d", "detach", "Let the run go on after mtt quits or the link drops", _NOT_RUNNING, place=-4)
+DETACH = Action("", "", "Detach the run, so that it goes on after mtt quits", _NOT_RUNNING,
+                words="background")
 
 # An experiment
 OPEN_CELL = Action("enter", "open as a run", "Triage this fold or cell like any run")
@@ -108,23 +119,28 @@ ASK_AGAIN = Action("r", "ask again", "Resume, or ask again about this row, the f
                    "A fold's model is gone. Resume its experiment instead.")
 TRY_FIX = Action("R", "try the fix", "Retrain on the changed samples, and judge that on other cases",
                  "The training data has no change yet. Make one with + or T, on a cause or a case.", place=-4)
-EXPLAIN = Action("X", "root causes", "Probe the engine for the root causes of the failures")
+_IN_A_RUN = "That is for a run. r starts one, and h lists earlier ones."
+EXPLAIN = Action("X", "root causes", "Probe the engine for the root causes of the failures", _IN_A_RUN,
+                 words="explain why")
+REPORT = Action("", "", "Write the report page, to pass on", _IN_A_RUN, words="html share manager")
 CAUSES = Action("t", "causes", "Group the failures by cause",
-                "These are the causes. b goes back to the cases.", place=-2)
+                _IN_A_RUN, place=-3, words="why symptoms")
 THRESHOLD = Action("O", "threshold", "Choose a threshold for what is out of scope",
-                   "Thresholds are for NLU on utterances.")
-IMPROVE = Action("I", "improve", "Try changes on cases that they never saw, and rank them", place=-2)
+                   _IN_A_RUN, words="confidence reject fallback")
+IMPROVE = Action("I", "improve", "Try changes on cases that they never saw, and rank them", _IN_A_RUN,
+                 place=-3, words="improve vocabulary wordset better")
 NEXT_VIEW = Action("right,tab", "view", "Go to the next view", place=-1, shown_as="←→", priority=True)
 PREVIOUS_VIEW = Action("left,shift+tab", "", "Go to the previous view", priority=True)
-COMPARE = Action("v", "compare", "Compare with another run")
+COMPARE = Action("v", "compare", "Compare with another run", _IN_A_RUN, words="diff regression")
 ABOUT_RUN = Action("i", "info", "Show the run's engines, rules, caveats and problems")
 CLEAR_OR_BACK = BACK._replace(help="Clear the filter, or go back")
 
 # A run's cases, in the list and in the detail
-DETAIL = Action("enter", "detail", "Open the case in full")
-NEXT_FAILURE = Action("n", "next ✗", "Go to the next failure", place=-3, shown_as="n/N")
+DETAIL = Action("enter", "detail", "Open the case in full", place=-3)
+NEXT_FAILURE = Action("n", "next ✗", "Go to the next failure", shown_as="n/N")
 PREVIOUS_FAILURE = Action("N", "", "Go to the previous failure")
-FAILURES_ONLY = Action("f", "failures", "Show failures only, or all cases")
+FAILURES_ONLY = Action("f", "failures", "Show only the failures")
+ALL_CASES = Action("f", "all", "Show all cases, the passes too", place=-2)
 FILTER = Action("slash", "filter", "Search and filter the cases")
 KEEP_FILTER = Action("enter", "keep the filter")
 CLEAR_FILTER = Action("escape", "clear it")
@@ -132,34 +148,34 @@ SELECT = Action("space", "select", "Select the case, or take it out of the selec
 SELECT_ALL = Action("asterisk", "select all", "Select every case in the list, or none")
 NEXT_CASE = Action("right", "case", "Go to the next case", shown_as="←/→", priority=True)
 PREVIOUS_CASE = Action("left", "", "Go to the previous case", priority=True)
-RAW_ANSWER = Action("r", "raw answer", "Show the answer as the engine sent it")
+RAW_ANSWER = Action("", "", "Show the raw answer, as the engine sent it")
 PLAY = Action("p", "play", "Play the clip, or copy a command that fetches it")
 ACCEPT = Action("a", "accept", "Accept the engine's intent or entity as the truth", _FOR_ROWS, place=-2)
 EDIT = Action("e", "edit", "Edit the row: mark its entities on the words", _FOR_ROWS, place=-2)
 RELABEL = Action("l", "relabel", "Choose another intent for the row", _FOR_ROWS)
 MARK = Action("m", "mark known", "Mark the failure as known, or take the mark off")
-MARK_ALL = Action("M", "", "Mark every failure in the list as known")
+MARK_ALL = Action("", "", "Mark every failure in the list as known")
 DELETE = Action("D,delete", "delete", "Delete the row from the truth", _FOR_ROWS)
-OPEN_FILE = Action("E", "$EDITOR", "Open the row's file at its line, in your editor")
-RULE = Action("w", "rule", "Write an adjudication rule, and see which rows it changes", _FOR_ROWS)
+OPEN_FILE = Action("", "", "Open the row's file at its line, in your editor")
+RULE = Action("", "", "Write an adjudication rule, and see which rows it changes", _FOR_ROWS)
 TEACH = Action("plus", "teach", "Teach its values, or add training samples", _FOR_NLU, place=-1)
 SAMPLES = Action("T", "samples", "Show the training samples behind it, and settle them", _FOR_NLU, place=-1)
-COPY = Action("y", "copy", "Copy the case as text, or save that to a file", place=1)
-EXPORT = Action("x", "export", "Export this list as a truth file or as Rasa data", _FOR_ROWS, place=1)
-ON_A_CASE = (ACCEPT, EDIT, RELABEL, MARK, MARK_ALL, RULE, COPY, EXPORT, NEXT_FAILURE, PREVIOUS_FAILURE,
-             FAILURES_ONLY, DELETE, OPEN_FILE)
+COPY = Action("", "", "Copy the case as text, or save that to a file")
+EXPORT = Action("", "", "Export this list as a truth file or as Rasa data", _FOR_ROWS)
+ON_A_CASE = (ACCEPT, EDIT, RELABEL, MARK, NEXT_FAILURE, PREVIOUS_FAILURE, FAILURES_ONLY, DELETE)
 
 # A run's other tabs
 OPEN_GROUP = Action("enter", "its cases", "List the cases of this row", place=-3)
 SELECT_FAILURES = Action("asterisk", "select its failures", "Select this row's failures, to edit them")
-ORDER = Action("o", "order", "Order by the next column")
+ORDER = Action("", "", "Sort by the next column")
 FIND = Action("slash", "find", "Show only the rows that hold some text")
 TAKE_PROPOSAL = Action("a", "take the proposal", "Change the row as proposed", place=-3)
 KEEP_LABEL = Action("m", "label is right", "Keep the label, as a known failure", place=-3)
 
 # The Confidence tab
-RAISE = Action("right", "move", "Raise the threshold", place=-5, shown_as="←→", priority=True)
-LOWER = Action("left", "", "Lower the threshold", priority=True)
+_IN_ITS_VIEW = "That is in the Confidence view, which O opens."
+RAISE = Action("right", "move", "Raise the threshold", _IN_ITS_VIEW, place=-5, shown_as="←→", priority=True)
+LOWER = Action("left", "", "Lower the threshold", _IN_ITS_VIEW, priority=True)
 TAB_TO_VIEW = Action("tab", "view", "Go to the next view", place=-1, priority=True)
 RAISE_FAR = Action("shift+right", "", "Raise the threshold by 0.1")
 LOWER_FAR = Action("shift+left", "", "Lower the threshold by 0.1")
@@ -197,7 +213,7 @@ OUT_OF_SCOPE = Action("o", "out of scope", "Give the ticked lines, or this one, 
 CONFIRM_TICKED = Action("a", "accept", "Confirm the ticked lines as they are proposed", "No line is ticked.",
                         place=-2)
 CORRECT = Action("e", "edit", "Correct the line's entities, intent or words, and confirm it", place=-1)
-CORRECT_WORDS = Action("t", "words", "Correct the transcription")
+CORRECT_WORDS = Action("w", "words", "Correct the transcription")
 UNCHECKED_ONLY = Action("f", "to go", "Show only the lines that nobody has checked, or all")
 DROP_ROW = Action("D,delete", "drop", "Take the ticked lines, or this one, out of the file")
 FIRST_IS_RIGHT = Action("1", "is right", "The first answer is right", place=-7, shown_as="1 2")
@@ -212,8 +228,8 @@ TRAIN_ON_LINES = Action("plus", "train", "Save, and add the labelled lines to th
                         _NONE_LABELLED, place=-4)
 
 # Marking entities on the words
-NEXT_WORD = Action("right,l", "word", shown_as="←→")
-PREVIOUS_WORD = Action("left,h")
+NEXT_WORD = Action("right", "word", shown_as="←→")
+PREVIOUS_WORD = Action("left")
 EXTEND_RIGHT = Action("shift+right")
 EXTEND_LEFT = Action("shift+left")
 NEXT_ENTITY = Action("tab,down", "next entity", priority=True)
@@ -225,9 +241,9 @@ START_LATER = Action("right_square_bracket", why_not=_NEEDS_ENTITY)
 END_EARLIER = Action("less_than_sign", "its end", why_not=_NEEDS_ENTITY, shown_as="< >")
 END_LATER = Action("greater_than_sign", why_not=_NEEDS_ENTITY)
 SET_VALUE = Action("v", "value", why_not=_NEEDS_ENTITY)
-REMOVE_ENTITY = Action("x,delete", "remove", why_not=_NEEDS_ENTITY)
-SET_INTENT = Action("i", "intent")
-SET_TEXT = Action("t", "text")
+REMOVE_ENTITY = Action("D,delete", "remove", why_not=_NEEDS_ENTITY)
+SET_INTENT = Action("l", "intent")
+SET_TEXT = Action("w", "words")
 AS_JSON = Action("j", "JSON")
 CANCEL_MARKING = Action("escape,b", "cancel")
 
@@ -257,6 +273,8 @@ GO_ON_ANYWAY = Action("f", "go on anyway")
 TRUST = Action("y", "yes, I trust it")
 DISTRUST = Action("b,n,escape", "back", place=2)
 # fmt: on
+
+FOUND_EVERYWHERE = [each for each in globals().copy().values() if isinstance(each, Action) and each.words]
 
 
 class Offer(NamedTuple):
@@ -291,7 +309,9 @@ class Acting(_Node):
         self.offers[name] = Offer(action, handler, unless)
         # Textual has no public way to bind a key on one screen or widget.
         bound = self._bindings.key_to_bindings
-        for binding in Binding.make_bindings([Binding(action.keys, name, priority=action.priority)]):
+        for binding in Binding.make_bindings(
+            [Binding(action.keys, name, priority=action.priority)] * bool(action.keys)
+        ):
             earlier = (each for each in bound.get(binding.key, ()) if each.action in self.offers)
             bound[binding.key] = [binding, *earlier]
 
@@ -315,6 +335,17 @@ class Acting(_Node):
     async def action_offered(self, number: int) -> None:
         if iscoroutine(result := self.offers[f"offered({number})"].handler()):
             await result
+
+
+def offered(screen: Screen[Any]) -> Iterator[tuple[Action, Acting, str, str]]:
+    """Each named action here, with its node, its name there, and why it is unavailable, if it is."""
+    nodes = (screen.focused or screen).ancestors_with_self
+    for node in (each for each in nodes if isinstance(each, Acting)):
+        for name, (action, _, unless) in node.offers.items():
+            if action.help:
+                hindrance = unless()
+                why = hindrance if isinstance(hindrance, str) else action.why_not or _NOT_NOW
+                yield action, node, name, why if hindrance else ""
 
 
 def available(screen: Screen[Any]) -> Iterator[tuple[Action, Acting, str]]:

@@ -26,7 +26,6 @@ from mtt_tui.ui.screens.help import HelpScreen, Palette, ScreenActions
 from mtt_tui.ui.screens.start import StartScreen
 from mtt_tui.ui.screens.stored import screen_for
 from mtt_tui.ui.theme import BASIC_THEME, PALETTE, THEME, has_few_colours
-from mtt_tui.ui.widgets.bars import KeyBar
 
 if TYPE_CHECKING:
     from mtt_tui.ui.changes import Changes
@@ -53,7 +52,7 @@ class MttApp(OrderlyApp):
         self.jobs: list[BackgroundJob] = []
         self._start = StartScreen(options, run_folder, reviews=reviews)
         self.offer(actions.PALETTE, self.action_command_palette)
-        self.offer(actions.MORE_KEYS, self._show_more_keys)
+        self.offer(actions.ASK, self._ask, lambda: self.screen.is_modal)
         self.offer(actions.HELP, self._show_help)
         self.offer(actions.QUIT, self.action_quit)
         self.offer(actions.INTERRUPT, self.action_quit)
@@ -128,9 +127,12 @@ class MttApp(OrderlyApp):
         ):
             super()._handle_exception(error)
 
-    def _show_more_keys(self) -> None:
-        for bar in self.screen.query(KeyBar):
-            bar.toggle()
+    def _ask(self) -> None:
+        """For a screen that has no sentence of its own: as the nearest one below it would."""
+        below = (each for each in reversed(self.screen_stack) if isinstance(each, OrderlyScreen))
+        offer = next(offer for each in below for offer in each.offers.values() if offer.action is actions.ASK)
+        if not offer.unless():
+            offer.handler()
 
     def action_command_palette(self) -> None:
         if not self.screen.is_modal:

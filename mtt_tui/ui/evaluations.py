@@ -1,4 +1,4 @@
-"""What `v` on the start screen offers: the work of `mtt test nlu` and `mtt data split`."""
+"""What the start screen offers beside a run: the work of `mtt test nlu` and `mtt data split`."""
 
 import asyncio
 from collections.abc import Callable
@@ -21,6 +21,7 @@ from mtt_tui.ui.screens.form import Field, Form
 from mtt_tui.workflows.evaluate import EvaluateNlu
 from mtt_tui.workflows.job import Job
 from mtt_tui.workflows.preview import in_force
+from mtt_tui.workflows.run import NewRun
 
 _MENU = {
     "c": "cross-validate: train and test on folds of this file",
@@ -28,21 +29,35 @@ _MENU = {
     "s": "split it into a training and a test file",
     "t": "test it, and write Rasa's report files",
 }
+_IF_ALL_LEARNED = (
+    "The model learns from every sample, so none is left to test it",
+    {
+        "s": "hold a fifth of them out, in a copy, and test on those",
+        "c": "cross-validate: each sample is tested by a model that never saw it",
+        "r": "run anyway, which measures memory only",
+    },
+)
 _SEED = Field("seed", str(DEFAULT_SEED), "The same seed gives the same splits.")
 _RESULTS = Field("results", "results", "The folder for Rasa's report files.", path=True)
 _CONFIG_HINT = "A local config, or a Rasa config.yml, which your own Rasa trains."
 
 
 async def choose_evaluation(
-    app: App[None], options: RunOptions, on_split: Callable[[Path], None] = lambda test: None
+    app: App[None], options: RunOptions, on_split: Callable[[Path], None], *, is_all_learned: bool = False
 ) -> Job | None:
-    """The job to start, if one was chosen. A split is done at once, and `on_split` gets its test file."""
+    """The job to start, if one was chosen. A split is done at once, and `on_split` gets its test file.
+
+    `is_all_learned` asks in place of a run whose every case is a training sample.
+    """
     assert options.truth
     data = options.truth
     # The start screen's other choices are about a run, and mean nothing to an experiment.
     shared = replace(options, mode=None, excluded_only=None, train=None, model=None, out=None)
     request = ExperimentRequest(data, options=shared)
-    match await app.push_screen_wait(MenuDialog(f"Evaluate {data.name}", _MENU)):
+    menu = MenuDialog(*(_IF_ALL_LEARNED if is_all_learned else (f"Evaluate {data.name}", _MENU)))
+    match await app.push_screen_wait(menu):
+        case "r":
+            return NewRun(options)
         case "c":
             return await app.push_screen_wait(_cross_validation_form(request))
         case "p":

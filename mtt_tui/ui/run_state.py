@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import chain
 from pathlib import Path
 
+from mtt_tui.config.options import RunOptions
 from mtt_tui.diagnosis.nearest import Nearest
 from mtt_tui.diagnosis.root_causes.knowledge import Knowledge
 from mtt_tui.diagnosis.suspects.find import find_suspects
@@ -24,6 +25,8 @@ class RunState:
         self.workspace = RunWorkspace(self.run, truth)
         self.nearest = Nearest(self.run)
         _ = self.run.training, self.run.parts  # Read now, so that the screens need not find the folder again.
+        self.flags = RunOptions()
+        """Those that the app was started with, which may hold secrets that the run's engine needs."""
         self.explaining = ""
         """How the search for root causes is going, or why it stopped."""
         self._knowledge: tuple[int, Knowledge] | None = None

@@ -1,9 +1,13 @@
 """Faults of a domain: in its forms and slots' mappings, and names that are used and missing, or unused."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, count
+from pathlib import Path
 
+from mtt_tui.formats.decoding import read_text
 from mtt_tui.formats.rasa.domain import BUILT_IN_INTENTS, NOT_IN_RASA_3
 from mtt_tui.formats.stories.blocks import Checkpoint
 from mtt_tui.formats.stories.lint import (
@@ -17,7 +21,7 @@ from mtt_tui.formats.syntax.shapes import keys_of
 from mtt_tui.formats.syntax.yaml_nodes import is_null
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.cases import Case, base_intent
-from mtt_tui.model.errors import Problem
+from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.stories import BotAction, Domain, Step, StoryEvent, UserTurn
 from mtt_tui.validation.project import Declared, Place, Project, note
 
@@ -205,7 +209,15 @@ def _unused_responses(project: Project, uses: _Uses) -> Iterator[Problem]:
         f"utter_ask_{s}" for s in slots
     }
     places = {base_intent(entry.name): entry.place for entry in reversed(project.entries["responses"])}
+    asked |= set(_responses_in_code(project.domain_path.parent))
     for name, place in places.items():
         if ("action", name) not in uses and name not in asked and name not in _SAID_BY_RASA:
             remedy = "Use it or remove it, unless a custom action sends it."
             yield note(f"no story or rule uses the response {name!r}. {remedy}", *place)
+
+
+def _responses_in_code(folder: Path) -> Iterator[str]:
+    """Those that the bot's action code names. It is only read, never imported."""
+    for path in (*folder.glob("*action*.py"), *folder.glob("*action*/**/*.py")):
+        with suppress(InputError):
+            yield from re.findall(r"\butter_[\w-]+", read_text(path).text)

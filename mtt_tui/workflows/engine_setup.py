@@ -1,10 +1,8 @@
-"""Listing and saving engines, and trying one outside a run, for the app."""
+"""Listing and saving engines, for the app."""
 
-import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,29 +10,16 @@ from mtt_tui.config.engine_choice import choose_engine
 from mtt_tui.config.layers import Role, layered
 from mtt_tui.config.options import RunOptions
 from mtt_tui.config.project_file import FILE_NAME
-from mtt_tui.config.rasa_project import find_rasa_project, with_project_model
-from mtt_tui.config.resolve import default_training
-from mtt_tui.config.spec import EngineSpec, RunSpec
+from mtt_tui.config.rasa_project import with_project_model
+from mtt_tui.config.spec import EngineSpec
 from mtt_tui.config.variables import VARIABLE, save_secret
-from mtt_tui.engines.base import AsrEngine, ChatEngine, Engine, EngineContext, NluEngine, Progress
-from mtt_tui.engines.gate import Gate
-from mtt_tui.engines.registry import abilities_of, chat_engine, engine_class, installed_engines, opened
+from mtt_tui.engines.base import Engine
+from mtt_tui.engines.registry import abilities_of, engine_class, installed_engines
 from mtt_tui.engines.settings import Setting
-from mtt_tui.formats.audio.wav import read_clip
-from mtt_tui.formats.load import load_dataset
-from mtt_tui.formats.reading import read_as
-from mtt_tui.formats.stories.live_tests import live_test_files
 from mtt_tui.formats.syntax.toml import update_toml
 from mtt_tui.model.annotations import Json
-from mtt_tui.model.answers import Answer, NoAnswer
-from mtt_tui.model.audio import Clip
-from mtt_tui.model.errors import InputError, MttError
-from mtt_tui.model.modes import Mode
+from mtt_tui.model.errors import InputError
 from mtt_tui.text.secrets import redact
-from mtt_tui.workflows.not_run import TESTS
-from mtt_tui.workflows.plan import load_training
-
-_SILENCE = Clip(Path("silence.wav"), bytes(16_000), 16_000)
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,63 +119,3 @@ def _parsed(setting: Setting, text: str) -> Json:
         return json.loads(text)
     except ValueError:
         raise InputError(f"{setting.name} must be written as in JSON: 4, true, or {{...}}.") from None
-
-
-class Trial:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-
-    async def probe(self) -> Answer:
-        """One harmless request, since many services accept a connection and refuse only the first call."""
-        return await self._answer("hello" if isinstance(self.engine, NluEngine) else _SILENCE)
-
-    async def ask(self, typed: str) -> Answer:
-        """`typed` is a sentence for NLU, and a clip's path for ASR."""
-        try:
-            return await self._answer(typed if isinstance(self.engine, NluEngine) else read_clip(Path(typed)))
-        except MttError as error:
-            return NoAnswer(redact(str(error)))
-
-    async def _answer(self, request: str | Clip) -> Answer:
-        # A gate of its own for each request, so that earlier failures do not count against it.
-        if isinstance(request, str):
-            assert isinstance(self.engine, NluEngine)
-            return await Gate(self.engine).ask(lambda engine: engine.interpret(request))
-        assert isinstance(self.engine, AsrEngine)
-        return await Gate(self.engine).ask(lambda engine: engine.recognise(request), request.seconds)
-
-
-@asynccontextmanager
-async def trial(role: Role, options: RunOptions, progress: Progress) -> AsyncIterator[Trial]:
-    engine = await asyncio.to_thread(_engine, role, options, progress)
-    engine.settings["retries"] = 0
-    async with opened(engine):
-        yield Trial(engine)
-
-
-def _engine(role: Role, options: RunOptions, progress: Progress) -> Engine:
-    layers = layered(with_project_model(options))
-    spec, training = choose_engine(role, layers), None
-    if abilities_of(role, spec).reads_training:
-        with read_as(layers.options):
-            train = layers.options.train or (options.truth and default_training(load_dataset(options.truth)))
-            nlu = spec if role == "nlu" else None
-            more = layers.options.more_train or ()
-            training = load_training(RunSpec(options.truth or Path(), nlu=nlu, train=train, more_train=more))
-    language = layers.options.language or (training.language if training else None)
-    return engine_class(role, spec)(spec, EngineContext(language, training, progress))
-
-
-@asynccontextmanager
-async def running_bot(options: RunOptions) -> AsyncIterator[ChatEngine]:
-    layers = layered(with_project_model(replace(options, truth=options.truth or Path()), Mode.CHAT))
-    bot = chat_engine(choose_engine("nlu", layers), EngineContext(layers.options.language))
-    async with opened(bot):
-        yield bot
-
-
-def file_for_new_cases(truth: Path | None) -> Path:
-    with suppress(InputError):
-        if truth and truth.is_file() and live_test_files(truth):
-            return truth
-    return (find_rasa_project(truth) or Path()) / TESTS / "e2e_test_cases.yml"

@@ -1,6 +1,6 @@
 """What the start screen says about a truth file before it is run."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from mtt_tui.fixes.stranded import stranded_edits
 from mtt_tui.formats.registry import format_of
 from mtt_tui.model.dataset import Dataset, StorySet
 from mtt_tui.model.errors import InputError
+from mtt_tui.model.modes import Mode
 from mtt_tui.model.stories import Story, UserTurn
 from mtt_tui.runs.history import PastRun, past_runs
 from mtt_tui.runs.scored import judged_anew
@@ -33,13 +34,14 @@ class Preview:
         return self.truth if isinstance(self.truth, Dataset) else None
 
     @property
-    def contents(self) -> list[tuple[int, str, str]]:
-        """A count, a name and an utterance: for each intent, most frequent first, or for each story."""
+    def talks_to_the_bot(self) -> bool:
+        return isinstance(self.truth, StorySet) and self.truth.mode is Mode.CHAT
+
+    def first_rows(self) -> Iterator[tuple[str, str]]:
+        """Each sentence with its intent, or each conversation's name with its first message."""
         if isinstance(self.truth, StorySet):
-            return [_story_row(story) for story in self.truth.stories]
-        counts = Counter(case.intent for case in self.truth.cases if case.intent)
-        examples = {case.intent: case.text for case in reversed(self.truth.cases)}
-        return [(count, intent, examples[intent]) for intent, count in counts.most_common()]
+            return map(_story_row, self.truth.stories)
+        return ((case.text or case.audio, case.intent or "") for case in self.truth.rows)
 
     @property
     def why_no_asr(self) -> str | None:
@@ -65,9 +67,9 @@ def read_preview(truth: Path, audio: Path | None) -> Preview:
     return Preview(content, check_dataset(content, audio, listen=False), last_run, unsaved)
 
 
-def _story_row(story: Story) -> tuple[int, str, str]:
+def _story_row(story: Story) -> tuple[str, str]:
     turns = [step for step in story.steps if isinstance(step, UserTurn)]
-    return len(turns), story.name, (turns[0].text or f"/{turns[0].intent}") if turns else ""
+    return story.name, (turns[0].text or f"/{turns[0].intent}") if turns else ""
 
 
 def try_planning(options: RunOptions, truth: Dataset | StorySet) -> RunPlan | InputError:

@@ -36,7 +36,7 @@ from mtt_tui.runs.store import RunStore, answer_rows
 from mtt_tui.text.display import counted, shown_path
 from mtt_tui.text.secrets import redact, register_url_secrets
 from mtt_tui.version import __version__
-from mtt_tui.workflows.after_fix import store_after_fix
+from mtt_tui.workflows.after_fix import store_after_fix, store_last_run
 from mtt_tui.workflows.engines import Engines, open_engines
 from mtt_tui.workflows.gates import Gates
 from mtt_tui.workflows.job import Job, Listener
@@ -124,6 +124,7 @@ class AskingJob(Job):
             store_nearest(run)
         if analyse and isinstance(self, NewRun):
             store_after_fix(run)
+            store_last_run(run)
         self.result = findings(run, self.gates.results, analyse=analyse)
         run.store.save("summary", self.result.overview)
         write_reports(self.result, folder)

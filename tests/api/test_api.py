@@ -127,7 +127,7 @@ def test_a_prediction_may_hold_numpy_numbers(truth):
     ("engine", "cause"),
     [
         (lambda text: 1 / 0, "ZeroDivisionError"),
-        (lambda text: {"intent": "a"}, "returned {'intent': 'a'}"),
+        (lambda text: {"label": "a"}, "returned {'label': 'a'}"),
         (lambda text: mtt_tui.Prediction(text, 3), "3 is not text"),
     ],
 )
@@ -214,3 +214,30 @@ def test_a_function_is_named_on_the_command_line_and_a_changed_one_is_noticed(tr
     assert command("resume", "--failures").returncode == 1
     Path("bot.py").write_text("def answer(text):\n    return 'cancel'\n")
     assert "has changed" in command("resume", "--failures").stderr
+
+
+def test_frames_and_dicts_are_truth_and_training_data_and_cases_come_flat():
+    from pandas import DataFrame
+
+    words = {"greet": ("hello", "hello there", "hi there"), "leave": ("goodbye", "bye now", "goodbye then")}
+    train = [{"text": text, "intent": intent} for intent, texts in words.items() for text in texts]
+    truth = DataFrame(
+        {"text": ["hello you", "goodbye <b>", "hello all"], "intent": ["greet", "leave", "leave"]}
+    )
+    run = mtt_tui.run(truth.assign(site=[1, 2, None]), train=train)
+    cases = run.cases(flat=True)
+    assert cases.groupby("expected_intent")["passed"].mean().to_dict() == {"greet": 1, "leave": 0.5}
+    assert list(cases["got_intent"]) == list(cases["intent_1"]) == ["greet", "leave", "greet"]
+    assert list(cases["site"][:2]) == ["1", "2"]
+    assert "pass 66.7%" in run._repr_html_()
+    with pytest.raises(mtt_tui.InputError, match="no rows"):
+        mtt_tui.run([])
+
+
+def test_a_function_may_answer_as_rasa_does():
+    def parse(text):
+        city = {"entity": "city", "value": "Oslo", "start": 3, "end": 7}
+        return {"intent": {"name": "go", "confidence": 0.7}, "entities": [city]}
+
+    run = mtt_tui.run([{"text": "to Oslo", "intent": "go", "entities": {"city": "Oslo"}}], nlu_engine=parse)
+    assert (run.summary["entities"]["f1"], run.cases(flat=True)["confidence"][0]) == (1, 0.7)

@@ -183,7 +183,7 @@ async def test_a_view_counts_and_opens_its_own_errors_first(mtt, bench):
     ]
     async with using(run_folder=Path("run").absolute()) as user:
         await user.sees("finished")
-        await user.press(*["right"] * 5)
+        await user.press(":entities view")
         await user.sees("wrong", "city")
         await user.press("down", "enter")
         await user.sees("› city", "1 of 3")

@@ -114,7 +114,7 @@ async def test_a_review_takes_one_key_a_row_and_can_be_left_and_resumed(drafted,
         await user.press("d")
         await user.sees("3 to go")
         assert "fly to ‹also›city" in user.cursor_line
-        await user.press("t", "ctrl+u", *"fly to rome", "enter", "enter")
+        await user.press("w", "ctrl+u", *"fly to rome", "enter", "enter")
         assert "hello" in user.cursor_line
         await user.press("s")
         await user.sees("Save 1 file", "1 row changed", "+ fly to rome")

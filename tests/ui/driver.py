@@ -4,9 +4,13 @@ import asyncio
 import os
 import time
 from contextlib import asynccontextmanager
+from itertools import groupby
+
+from textual.command import CommandList
 
 from mtt_tui.config.options import RunOptions
 from mtt_tui.ui.app import MttApp
+from mtt_tui.ui.screens.help import Palette
 
 SECONDS = float(os.environ.get("MTT_TEST_PATIENCE", 60))
 
@@ -30,11 +34,24 @@ class User:
         return next(line for line in self.screen.splitlines() if "▸" in line)
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
-        await self.until(lambda: self.app.keys_are_done, "the keys' effect")
+        """`:rule` finds an action or a view by its name in the palette."""
+        for is_name, own in groupby(keys, lambda key: key[0] == ":" and len(key) > 1):
+            if is_name:
+                for name in own:
+                    await self._do(name[1:])
+            else:
+                await self.pilot.press(*own)
+            await self.until(lambda: self.app.keys_are_done, "the keys' effect")
 
     async def type(self, text):
         await self.press(*text)
+
+    async def _do(self, name):
+        await self.press("colon", *name)
+        await self.until(lambda: self.app.screen.query_one(CommandList).highlighted is not None, name)
+        await asyncio.sleep(0.3)
+        await self.press("enter")
+        await self.until(lambda: not isinstance(self.app.screen, Palette), "the palette close")
 
     async def sees(self, *texts, seconds=SECONDS):
         await self.until(

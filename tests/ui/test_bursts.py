@@ -22,15 +22,16 @@ SECONDS = float(os.environ.get("MTT_BURST_SECONDS", 0))
 KEYS = [
     *("enter", "escape", "up", "down", "left", "right") * 3,
     *("tab", "shift+tab", "pageup", "pagedown", "home", "end", "space", "delete", "shift+right", "ctrl+u"),
+    *("ctrl+s", "equals_sign"),
     *("plus", "colon", "question_mark", "asterisk", "greater_than_sign", "left_square_bracket"),
-    *"abcDefghijklmMnNoprstuvwxyRTUX12+",
+    *"aAbcDeEfghiIjklmMnNoOprsStuvwxyzRTX012+",
 ]
 SIZES = [(80, 23), (160, 48), (40, 10), (129, 30), (20, 5)]
 WAYS_IN = {
     "start": "b",
-    "settings": "b s",
-    "engines": "b e",
-    "evaluate": "b v",
+    "settings": "b S",
+    "engines": "b E",
+    "evaluate": "b colon s p l i t enter",
     "a live run": "b r",
     "cases": "",
     "filter": "slash",
@@ -40,7 +41,9 @@ WAYS_IN = {
     "marking": "e",
     "picker": "l",
     "json": "e j",
-    "rule": "w",
+    "rule": "colon r u l e enter",
+    "ask": "A",
+    "warnings": "b i",
     "bulk": "asterisk a",
     "save": "a s",
     "teach": "plus",
@@ -89,10 +92,10 @@ def using_a_run(bench, mtt, monkeypatch):
     ("keys", "still_shown"),
     [
         ("colon enter enter", "6 cases"),
-        ("enter right", "3 of 6"),
-        ("w escape w x escape", "6 cases"),
+        ("enter right", "2 of 5"),
+        ("l escape l x escape", "6 cases"),
         ("colon pagedown escape colon escape", "6 cases"),
-        ("b e down b", "Truth"),
+        ("b E down b", "Truth"),
         ("n n n n l c a n enter", "after 1 edit"),
     ],
 )

@@ -16,7 +16,7 @@ async def test_it_asks_runs_and_remembers(bench):
         await user.sees("finished")
     async with using(truth=truth) as user:
         await user.sees("last run: 1 of 3 passed")
-        await user.press("c")
+        await user.press(":columns")
         await user.sees("text=said,intent=[b]team")
 
 
@@ -50,7 +50,7 @@ async def test_it_asks_about_training_data_too(bench):
 async def test_a_file_that_is_no_table_has_no_columns():
     write("nlu.yml", "nlu:\n- intent: a\n  examples: |\n    - b\n")
     async with using(truth=Path("nlu.yml")) as user:
-        await user.press("c")
+        await user.press(":columns")
         await user.sees("no columns to choose")
 
 

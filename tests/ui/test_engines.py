@@ -43,9 +43,9 @@ async def fill(user, name, value):
 
 async def test_trying_a_sentence_on_the_baseline():
     async with using(truth=SAMPLE / "truth.tsv") as user:
-        await user.press("e")
+        await user.press("E")
         await user.sees("(•) local", "( ) rasa")
-        await user.press("t")
+        await user.press("A")
         await user.sees("✓ built-in baseline")
         await user.type("fly to LA")
         await user.press("enter")
@@ -55,7 +55,7 @@ async def test_trying_a_sentence_on_the_baseline():
 async def test_setting_up_testing_and_using_an_engine(bench, transcriber):
     bench.asr({"1.wav": {}})
     async with using(truth=bench.truth(("hello", "greet"))) as user:
-        await user.press("e")
+        await user.press("E")
         await user.sees("( ) openai")
         await user.press("end")
         while "openai" not in user.cursor_line:
@@ -67,13 +67,13 @@ async def test_setting_up_testing_and_using_an_engine(bench, transcriber):
         await fill(user, "api_key", "wrong-key")
         await user.press("enter")
         await user.sees("(•) my-openai")
-        await user.press("t")
+        await user.press("A")
         await user.sees("✗", "HTTP 401", "*** is wrong")
-        await user.press("escape", "s")
+        await user.press("escape", "e")
         await fill(user, "api_key", "right-key")
         await user.press("enter")
         await user.until(lambda: "Set up" not in user.screen)
-        await user.press("b", "m", "m", "r")
+        await user.press("b", "M", "M", "r")
         await user.sees("finished", "✓ 1", "WER 0.0%")
     assert "right-key" in secrets_file().read_text()
     assert stat.S_IMODE(secrets_file().stat().st_mode) == 0o600
@@ -101,7 +101,7 @@ async def test_a_detached_run_outlives_the_app_and_is_watched_from_another(bench
     async with using(truth=truth, nlu_engine=engine, out=Path("run")) as user:
         await user.press("r")
         await user.sees("two interpreting")
-        await user.press("d", "q")
+        await user.press(":detach", "q")
     assert is_live(Path("run"))
     async with using(run_folder=Path("run")) as user:
         await user.sees("two interpreting")

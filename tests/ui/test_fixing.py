@@ -148,7 +148,7 @@ async def test_a_suspect_is_settled_from_the_list(bench, mtt):
     mtt("run", truth, "--nlu-engine", nlu, "--out", "run")
     async with using(run_folder=Path("run")) as user:
         await user.sees("finished")
-        await user.press("right", "right", "right")
+        await user.press(":suspects view")
         await user.sees("a take the proposal", "pay my bill")
         assert user.cursor_line.split()[-2:] == ["balance", "pay"]
         await user.press("a")
@@ -186,6 +186,8 @@ def test_the_users_editor_opens_at_the_row(tmux, run):
     Path("editor").chmod(0o755)
     tmux.start("open", before="VISUAL= EDITOR=./editor")
     tmux.sees("finished")
-    tmux.press("n", "E")
+    tmux.press("n", ":", "editor")
+    tmux.sees("in your editor")
+    tmux.press("Enter")
     tmux.sees("counts from the next run")
     assert Path("opened").read_text().split() == ["+8", str(Path("nlu.yml").absolute())]

@@ -132,11 +132,11 @@ async def test_a_live_run_can_be_triaged_paused_and_finished(bench):
         await user.sees("row 4 recognising", "row 5 waiting", "3/6", "✓ 2  ✗ 1", "left")
         Path("hear").touch()
         await user.sees("row 4 interpreting")
-        await user.press("N", "p")
+        await user.press("N", ":pause")
         await user.sees("paused")
         Path("go").touch()
         await user.sees("4/6", "row 5 waiting")
-        await user.press("p")
+        await user.press(":pause")
         await user.sees("finished", "✓ 3  ✗ 3")
         assert "row 2" in user.cursor_line
 

@@ -34,10 +34,10 @@ ANSWERS = {
 @pytest.mark.parametrize(
     ("name", "keys", "sign"),
     [
-        ("cases", [], "1 of 14"),
+        ("cases", [], "1 of 13"),
         ("detail", ["enter"], "n-best"),
         ("causes", ["t"], "Add samples"),
-        ("intents", ["right"] * 4, "precision"),
+        ("intents", [":intents view"], "precision"),
         ("speakers", ["left"], "ent. F1"),
     ],
 )
@@ -49,7 +49,7 @@ async def test_a_screen_looks_as_it_did(mtt, bench, name, keys, sign):
         def shown():
             return "".join(line.rstrip() + "\n" for line in user.screen.splitlines())
 
-        await user.sees("finished", "1 of 14")
+        await user.sees("finished", "1 of 13")
         await user.press(*keys)
         await user.sees(sign)
         if os.environ.get("MTT_SNAPSHOTS") == "write":

@@ -29,7 +29,7 @@ async def test_browsing_to_a_file_previews_it(flights):
 
 async def test_a_typed_path_is_completed_and_checked(flights):
     async with using() as user:
-        await user.type("onowhere")
+        await user.type("/nowhere")
         await user.press("enter")
         await user.sees("There is nothing at nowhere")
         await user.press("ctrl+u", "f", "tab", *"tru", "tab", "enter")
@@ -39,8 +39,9 @@ async def test_a_typed_path_is_completed_and_checked(flights):
 async def test_a_trsx_preselects_excluded_and_says_why_it_has_no_asr(flights):
     async with using(truth=flights / "project.trsx") as user:
         await user.sees("[x] Excluded only")
-        await user.press("m")
-        await user.sees("names no audio", "(•) NLU only")
+        assert "Mode" not in user.screen
+        await user.press("M")
+        await user.sees("names no audio")
         await user.press("escape", "x")
         await user.sees("[ ] Excluded only", "also in the training data")
 
@@ -48,7 +49,8 @@ async def test_a_trsx_preselects_excluded_and_says_why_it_has_no_asr(flights):
 async def test_a_tsv_says_why_excluded_only_does_not_apply(flights):
     async with using(truth=flights / "truth.tsv") as user:
         await user.press("x")
-        await user.sees("A truth table excludes no sample", "[ ] Excluded only")
+        await user.sees("A truth table excludes no sample")
+        assert "Excluded only" not in user.screen
 
 
 async def test_choices_and_the_last_result_are_remembered(bench):
@@ -58,7 +60,7 @@ async def test_choices_and_the_last_result_are_remembered(bench):
         "asr_engine": bench.asr({"1.wav": {"text": "hello"}}),
     }
     async with using(truth=truth, **engines) as user:
-        await user.press("m", "r")
+        await user.press("M", "r")
         await user.sees("ASR+NLU", "finished", "WER 0.0%")
     async with using(**engines) as user:
         await user.sees("recent", "(•) ASR+NLU", "last run: 1 of 1 passed")
@@ -89,4 +91,19 @@ async def test_bad_input_is_shown_and_the_app_stays_up(name, content, message):
 async def test_a_broken_row_is_listed_with_its_line():
     Path("truth.tsv").write_text('transcription\tannotation\tintent\nhi\t{}\tgreet\nbye\t{"a": }\tbye\n')
     async with using() as user:
-        await user.sees("1 case", "line 3:")
+        await user.sees("1 case", "1 error: i lists them", "hi greet")
+        await user.press("i")
+        await user.sees("line 3:")
+
+
+async def test_a_project_with_nothing_held_out_is_not_run_on_its_own_samples(flights):
+    project = flights / "project.trsx"
+    project.write_text(project.read_text().replace('excluded="true"', ""))
+    async with using(truth=project) as user:
+        await user.press("r")
+        await user.sees("none is left to test it", "cross-validate")
+        await user.press("s", "enter")
+        await user.sees("for testing")
+        await user.press("enter", "r")
+        await user.sees("test_data.trsx", "finished")
+        assert "memory only" not in user.screen

@@ -53,6 +53,13 @@ async def test_the_top_cause_opens_its_cases_and_back_returns(run):
         await user.press("b")
         await user.sees("symptom")
         await user.press("b")
+        await user.sees("1 of 5 · failures only")
+        assert "hello" not in user.screen
+        await user.type("/hel")
+        await user.sees("hello")
+        await user.press("escape")
+        await user.sees("of 5")
+        await user.press("f")
         await user.sees("hello", "of 6")
 
 
@@ -78,10 +85,10 @@ async def test_every_row_opens_its_cases(run, tab, find, row, cases):
 async def test_tables_can_be_reordered(run):
     async with using(run_folder=run) as user:
         await open_tab(user, "Intents")
-        await user.press("o")
+        await user.press(":sort")
         await user.sees("↑intent")
         assert "book" in user.cursor_line
-        await user.press("o")
+        await user.press(":sort")
         assert "cancel" in user.cursor_line
 
 
@@ -131,7 +138,7 @@ async def test_editing_a_row_checks_it_and_saving_shows_the_change_first(run):
 async def test_a_rule_is_previewed_before_it_is_added(run):
     async with using(run_folder=run) as user:
         await go_to(user, "in coach")
-        await user.press("w")
+        await user.press(":rule")
         await user.sees("Fixes 1, breaks 0")
         await user.press("ctrl+u", *"s/(/x/;")
         await user.sees("✗")
@@ -145,7 +152,7 @@ async def test_known_failures_stand_apart_in_the_next_run(run, bench, mtt):
     async with using(run_folder=run) as user:
         await user.sees("finished")
         await user.type("/intent:cancel")
-        await user.press("enter", "M")
+        await user.press("enter", ":mark every")
         await user.type("JIRA-7")
         await user.press("enter")
         await user.sees("2 new, 3 known", "known: JIRA-7")
@@ -174,7 +181,7 @@ async def test_a_filtered_list_is_exported_and_never_over_a_file(run):
     async with using(run_folder=run) as user:
         await user.sees("finished")
         await user.type("/speaker:bob")
-        await user.press("enter", "x", "ctrl+u", *"truth.tsv", "enter")
+        await user.press("enter", ":export", "ctrl+u", *"truth.tsv", "enter")
         await user.sees("exists already")
         await user.press("ctrl+u", *"more.yml", "enter")
         await user.until(Path("more.yml").exists)
@@ -196,11 +203,52 @@ async def test_comparing_shows_both_answers_and_history_the_trend(run, bench, mt
         await user.sees("trend ▁█ 16.7% to 50.0% over 2 runs")
 
 
-async def test_the_footer_shows_the_rest_of_its_keys_on_request(run):
+@pytest.mark.parametrize(
+    ("word", "found"),
+    [
+        ("report", "Write the report page"),
+        ("sentence", "Ask the engine a sentence"),
+        ("vocabulary", "Try changes"),
+        ("threshold", "Choose a threshold"),
+        ("split", "That is on the start screen"),
+        ("suspects", "It has nothing to show"),
+        ("save", "There is nothing to save"),
+    ],
+)
+async def test_the_palette_finds_what_people_call_things_and_says_why_not(run, word, found):
     async with using(run_folder=run) as user:
-        await user.sees("finished", ". more", "q quit")
-        await user.press("full_stop")
-        await user.sees("x export", "v compare", "h history")
+        await user.sees("finished", ": more")
+        assert "Suspects" not in user.screen
+        await user.press("colon", *word)
+        await user.sees(found)
+
+
+async def test_the_report_is_written_with_the_edits_and_one_key_enlarges_the_detail(run):
+    async with using(run_folder=run) as user:
+        await user.sees("finished")
+        assert "n-best" not in user.screen
+        await user.press("z")
+        await user.sees("n-best")
+        await user.press("a", "a", ":report")
+        await user.sees("The report")
+    assert "1 edit" in (run / "edited/report.html").read_text()
+
+
+async def test_a_sentence_is_asked_about_as_it_is_edited_and_added_as_a_test(run):
+    async with using(run_folder=run) as user:
+        await user.sees("finished")
+        await user.press("enter", "A")
+        await user.sees("got cancel trip 0", "book 0.35")
+        await user.press("ctrl+u", *"hello")
+        await user.sees("greet 0.95")
+        await user.press("ctrl+s", "enter")
+        await user.sees("has this sentence already")
+        await user.press("enter", *" you")
+        await user.sees("got hello you")
+        await user.press("ctrl+s", *"greet", "enter", "enter", "enter")
+        await user.sees("Saved truth.tsv")
+    added = next(case for case in load_dataset(Path("truth.tsv")).cases if case.text == "hello you")
+    assert (added.intent, added.entities) == ("greet", None)
 
 
 def test_from_the_top_cause_to_a_saved_fix_in_five_keys(tmux):
@@ -230,7 +278,9 @@ def test_copying_sends_osc_52_promises_nothing_and_offers_a_file(tmux, run):
     tmux.start("open")
     tmux.sees("finished")
     tmux("pipe-pane", f"cat > {Path('sent').absolute()}")
-    tmux.press("y")
+    tmux.press(":", "copy")
+    tmux.sees("Copy the case")
+    tmux.press("Enter")
     tmux.sees("may not take it")
     tmux.press("s", "Enter")
     tmux.sees("Saved in")

@@ -9,7 +9,7 @@ from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.diagnosis.root_causes.explanation import probe_facts
 from mtt_tui.formats.audio.wav import mp3_bytes
 from mtt_tui.model.annotations import Json
-from mtt_tui.model.answers import Prediction
+from mtt_tui.model.answers import Prediction, Transcript
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.outcomes import Outcome
 from mtt_tui.model.verdicts import Verdict
@@ -19,6 +19,7 @@ from mtt_tui.reports.shown import Mark, expected_marks, found_marks, shown_label
 from mtt_tui.reports.side_by_side import side_by_side, sign_of
 from mtt_tui.runs.clips import heard_clip
 from mtt_tui.runs.scored import ScoredRun
+from mtt_tui.scoring.align import align
 from mtt_tui.text.display import counted
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -61,7 +62,7 @@ def _row(findings: Findings, position: int, shared: _Shared) -> list[Json]:
     entities, state = (verdict.entities, verdict.outcome) if verdict else ((), Outcome.UNANSWERED)
     return [
         case.line,
-        shared[state, position in run.known, position in findings.suspects, case.source],
+        shared[state, position in run.known, _doubt(findings, position), case.source],
         case.text,
         shared[outcome(run, position)],
         _confidence(verdict),
@@ -70,6 +71,26 @@ def _row(findings: Findings, position: int, shared: _Shared) -> list[Json]:
         _marks(expected_marks(case.text, entities, run.rules.language), shared) if entities else (),
         _marks(found_marks(entities), shared) if entities else (),
         answer.text if isinstance(answer, Prediction) and answer.text != case.text else 0,
+        _misheard(run, position) if verdict and verdict.words and verdict.words.total else 0,
+    ]
+
+
+def _doubt(findings: Findings, position: int) -> str:
+    if not (suspicions := findings.suspects.get(position)):
+        return ""
+    first = next((each for each in suspicions if each.label and each.proposed), None)
+    return f"suspect: {first.label} → {first.proposed}?" if first else "suspect"
+
+
+def _misheard(run: ScoredRun, position: int) -> list[Json]:
+    """Each word, or what was said and what was heard in its place."""
+    heard = run.answers[position].asr
+    steps = align(run.cases[position].text, heard.text, run.rules) if isinstance(heard, Transcript) else ()
+    return [
+        step.written[0]
+        if step.op == "equal"
+        else [step.written[0] or step.said, step.written[1] or step.heard]
+        for step in steps
     ]
 
 

@@ -1,8 +1,10 @@
 """What the page's bars and columns stand for. Each has the positions of the cases that it opens."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from mtt_tui.diagnosis.breakdown import confusions
 from mtt_tui.reports.overview import Findings
 from mtt_tui.reports.tables import Suspects, Table, Values, ViewRow, cell_text
 from mtt_tui.reports.views import VIEWS
@@ -100,8 +102,17 @@ def _weakest(title: str, table: Table, run: ScoredRun) -> Iterator[Chart]:
     """A label that nobody expects always scores 0, so it would crowd out those that can be improved."""
     scored = [entry for entry in table.entries if entry.values["support"] and entry.values["f1"] < 1]
     scored.sort(key=lambda entry: (entry.values["f1"], -entry.values["support"], entry.title))
+    taken = defaultdict[str, list[int]](list)
+    for confusion in confusions(run) if title == VIEWS["intent"].title else ():
+        taken[confusion.got] += confusion.positions
     bars = [
-        Bar(f"{name} ({values['support']:,})", values["f1"], percent(values["f1"]), cases, name)
+        Bar(
+            f"{name} ({values['support']:,})",
+            values["f1"],
+            percent(values["f1"]),
+            [*cases, *taken[name]],
+            f"{name}, and the cases wrongly taken for it" if taken[name] else name,
+        )
         for name, values, cases, _, _ in scored[:MOST_BARS]
     ]
     hint = "F1, lowest first, with how often the truth expects each."

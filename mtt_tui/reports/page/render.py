@@ -17,6 +17,7 @@ from mtt_tui.reports import headline
 from mtt_tui.reports.confidence import curve_words
 from mtt_tui.reports.effort import effort_rows
 from mtt_tui.reports.overview import Findings
+from mtt_tui.reports.page.brief import brief
 from mtt_tui.reports.page.case_rows import page_clips, page_data
 from mtt_tui.reports.page.charts import bar_charts, cause_bars, confidence_columns
 from mtt_tui.reports.tables import columns_of
@@ -42,6 +43,7 @@ _CURVES = (
     ("out_of_scope_recall", "out of scope rejected", "warn"),
     ("wrongly_accepted", "wrongly accepted", "bad"),
 )
+_SHOWN = {Outcome.ASR_FALLBACK: "fallback"}
 _TONES = {Outcome.PASSED: "good", Outcome.FAILED: "bad", Outcome.UNSCORED: "quiet"}
 
 
@@ -62,6 +64,7 @@ def report_html(findings: Findings) -> Iterator[str]:
         script=Markup(script),
         script_hash=_hash(script),
         overview=overview,
+        brief=brief(findings),
         truth=run.record.spec.truth.name,
         mode=run.record.spec.mode.title_text,
         started=f"{datetime.fromisoformat(run.record.started):%Y-%m-%d %H:%M %Z}",
@@ -123,7 +126,13 @@ def _parts(run: ScoredRun, overview: Overview) -> Iterator[dict[str, Json]]:
         if count:
             label, share = headline.outcome_label(outcome, count), count / overview["transactions"]["count"]
             label += f", {known:,} of them known" if known and outcome is Outcome.FAILED else ""
-            yield {"tone": _TONES.get(outcome, "warn"), "label": label, "start": start, "share": share}
+            yield {
+                "tone": _TONES.get(outcome, "warn"),
+                "label": label,
+                "show": _SHOWN.get(outcome, outcome),
+                "start": start,
+                "share": share,
+            }
             start += share
 
 

@@ -19,12 +19,12 @@ const FILTERS = {
 const byId = (id) => document.getElementById(id);
 const { rows, shared, groups, sounds } = JSON.parse(byId("data").textContent);
 const cases = rows.map(readCase);
-const view = { group: null, matches: [], page: 0 };
+const view = { matches: [], page: 0 };
 
-function readCase([line, flags, text, outcome, confidence, lines, facts, expected, found, foundIn], position) {
+function readCase([line, flags, text, outcome, confidence, lines, facts, expected, found, foundIn, misheard], position) {
   const [state, known, suspect, file] = shared[flags];
   const rank = ORDER.indexOf(state) * 2 + known;
-  return { position, line, file, state, known, suspect, rank, text, outcome: shared[outcome], confidence, lines, facts, expected, found, foundIn };
+  return { position, line, file, state, known, suspect, rank, text, outcome: shared[outcome], confidence, lines, facts, expected, found, foundIn, misheard };
 }
 
 // One for one, so that offsets stay right: control characters and direction overrides.
@@ -74,9 +74,15 @@ function player(sound) {
   return Object.assign(element("audio", ""), { controls: true, src: `data:audio/mpeg;base64,${sound}` });
 }
 
+function heardWord(word) {
+  if (typeof word === "string") return [word, " "];
+  return [element("mark", "bad", element("del", "", word[0]), word.every(Boolean) ? " " : "", element("ins", "", word[1])), " "];
+}
+
 function detail(c) {
   const facts = ["stories", "e2e"].includes(document.body.dataset.mode) ? [] : [["expected", marked(c.text, c.expected)]];
   if (c.found.length) facts.push(["got", marked(c.foundIn || c.text, c.found)]);
+  if (c.misheard) facts.push(["misheard", element("bdi", "", ...c.misheard.flatMap(heardWord))]);
   if (sounds[c.position]) facts.unshift(["clip", player(sounds[c.position])]);
   const shownAlready = ([label, content]) => label === "heard" && c.found.length && content === (c.foundIn || c.text);
   facts.push(...c.facts.map((id) => shared[id]).filter((fact) => !shownAlready(fact)));
@@ -85,7 +91,8 @@ function detail(c) {
 }
 
 function caseRow(c) {
-  const tags = ["known", "suspect"].filter((tag) => c[tag]).map((tag) => element("span", `tag ${tag}`, tag));
+  const words = { known: "known", suspect: c.suspect };
+  const tags = ["known", "suspect"].filter((tag) => c[tag]).map((tag) => element("span", `tag ${tag}`, words[tag]));
   const sign = element("span", `sign ${TONES[SIGNS[c.state]]}`, SIGNS[c.state]);
   sign.title = c.state;
   const row = element("details", "case", element("summary", "",
@@ -97,22 +104,59 @@ function caseRow(c) {
   return row;
 }
 
-function searchable(c) {
-  const labels = [...c.lines.flatMap((id) => shared[id]), ...c.facts.map((id) => shared[id][1])];
-  return [c.text, c.outcome, ...labels].join("\n").toLowerCase();
+// As in scoring: case, punctuation and the kind of apostrophe make no difference.
+function plain(text) {
+  const letters = text.normalize("NFKC").toLowerCase().replace(/[\p{Cf}'’`´]/gu, "");
+  return letters.replace(/[^\p{L}\p{M}\p{N}\p{S}]+/gu, " ").trim();
 }
 
+// Only what the row or its detail shows.
+function searchable(c) {
+  const labels = [...c.lines.flatMap((id) => shared[id]), ...c.facts.map((id) => shared[id][1])];
+  return [c.text, c.state === "passed" ? "" : c.outcome, c.suspect || "", ...labels].map(plain).join("\n");
+}
+
+// The address holds the filter, so that Back undoes it and it can be shared.
 function filter() {
-  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  const [show, order] = ["show", "order"].map((id) => {
+    const { options } = byId(id);
+    return (byId(id).value = ([...options].find(({ value }) => value === wanted.get(id)) ?? options[0]).value);
+  });
+  const typed = wanted.get("search") ?? "";
+  if (byId("search").value !== typed) byId("search").value = typed;
+  const sought = plain(typed);
+  const words = sought.split(" ").filter(Boolean);
   const found = (c) => words.every((word) => String(c.line) === word || (c.words ??= searchable(c)).includes(word));
-  const pool = view.group ? view.group[1].map((position) => cases[position]) : cases;
-  view.matches = pool.filter(FILTERS[byId("show").value]).filter(found);
+  const group = /^\d+$/.test(wanted.get("group")) && groups[wanted.get("group")];
+  const pool = group ? group[1].map((position) => cases[position]) : cases;
+  view.matches = pool.filter(FILTERS[show]).filter(found);
   // A group comes in its own order, which the sort by rank keeps among equals.
-  const key = byId("order").value === "failures" ? "rank" : "position";
-  view.matches.sort((a, b) => a[key] - b[key]);
-  byId("group").hidden = !view.group;
-  byId("group-title").textContent = view.group ? visible(view.group[0]) : "";
+  const key = order === "failures" ? "rank" : "position";
+  const isExact = (c) => words.length > 0 && (String(c.line) === sought || c.words?.startsWith(`${sought}\n`));
+  view.matches.sort((a, b) => !!isExact(b) - !!isExact(a) || a[key] - b[key]);
+  byId("group").hidden = !group;
+  byId("group-title").textContent = group ? visible(group[0]) : "";
   showPage(0);
+}
+
+function choose(id) {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  // One step back for a search, not one for each letter.
+  const goesOn = id === "search" && wanted.has(id);
+  wanted.set(id, byId(id).value);
+  history[goesOn ? "replaceState" : "pushState"](null, "", `#${wanted}`);
+  filter();
+}
+
+function go(address) {
+  if (address !== location.hash) history.pushState(null, "", address);
+  follow();
+}
+
+function follow() {
+  filter();
+  if (location.hash.includes("=")) byId("cases").scrollIntoView();
 }
 
 function showPage(page) {
@@ -127,23 +171,24 @@ function showPage(page) {
   byId("next").disabled = end === total;
 }
 
-function openGroup(group) {
-  view.group = group;
-  byId("search").value = "";
-  byId("show").value = "all";
-  filter();
-}
-
 for (const option of [...byId("show").options]) {
   const count = cases.filter(FILTERS[option.value]).length;
   const redundant = option.value === "new" && !cases.some(FILTERS.known);
   if (option.value !== "all" && (!count || redundant)) option.remove();
 }
-for (const id of ["search", "show", "order"]) byId(id).addEventListener("input", filter);
+for (const id of ["search", "show", "order"]) byId(id).addEventListener("input", () => choose(id));
 for (const [id, step] of [["previous", -1], ["next", 1]]) byId(id).addEventListener("click", () => showPage(view.page + step));
-byId("clear").addEventListener("click", () => openGroup(null));
-for (const link of document.querySelectorAll("[data-group]")) {
-  link.addEventListener("click", () => openGroup(groups[link.dataset.group]));
-}
+byId("clear").addEventListener("click", () => go("#show=all"));
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  go(link.getAttribute("href"));
+  if (link.matches(".search")) byId("search").focus();
+});
+document.addEventListener("play", ({ target }) => {
+  for (const other of document.querySelectorAll("audio")) if (other !== target) other.pause();
+}, true);
+addEventListener("hashchange", follow);
 byId("browser").hidden = false;
-filter();
+follow();

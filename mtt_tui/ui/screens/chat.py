@@ -30,7 +30,7 @@ from mtt_tui.ui.screens.page import Page
 from mtt_tui.ui.widgets.bars import KeyBar, TitleBar
 from mtt_tui.ui.widgets.comparison import chat_lines
 from mtt_tui.ui.wording import in_app
-from mtt_tui.workflows.engine_setup import file_for_new_cases, running_bot
+from mtt_tui.workflows.asking import file_for_new_cases, running_bot
 
 
 class ChatScreen(OrderlyScreen[Path | None]):

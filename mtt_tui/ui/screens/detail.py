@@ -10,6 +10,7 @@ from mtt_tui.reports.headline import engine_names
 from mtt_tui.reports.styled import QUIET, plain, sign
 from mtt_tui.ui import actions
 from mtt_tui.ui.fixing import Fixer
+from mtt_tui.ui.screens.asking import ask_about
 from mtt_tui.ui.screens.dialogs import MessageDialog, lines
 from mtt_tui.ui.screens.page import PageScreen
 from mtt_tui.ui.widgets.case_detail import case_detail, story_detail
@@ -29,6 +30,7 @@ class DetailScreen(PageScreen):
         self.offer(actions.NEXT_CASE, partial(self._step, 1))
         self.offer(actions.PREVIOUS_CASE, partial(self._step, -1))
         self.offer(actions.RAW_ANSWER, self._show_raw)
+        self.offer(actions.ASK, lambda: ask_about(self.app, cases.state, cases.position))
         Fixer(self, cases, self.redraw).offer_on_cases()
 
     def on_resize(self) -> None:

@@ -1,5 +1,6 @@
 """Help and the command palette. Both list the actions of the screen that they were opened from."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -9,8 +10,8 @@ from rich.text import Text
 from textual.command import CommandList, CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.screen import Screen
 
-from mtt_tui.reports.styled import ACCENT
-from mtt_tui.ui.actions import available
+from mtt_tui.reports.styled import ACCENT, QUIET
+from mtt_tui.ui.actions import FOUND_EVERYWHERE, Action, offered
 from mtt_tui.ui.orderly import OrderlyScreen
 from mtt_tui.ui.screens.page import PageScreen
 
@@ -34,12 +35,12 @@ _KINDS = [
     ("wrong entity", "The right words or value, under another name or role"),
     ("wrong span", "The words overlap the expected ones, with other edges"),
     ("wrong value", "The right entity, with another value"),
-    ("missing, extra", "Expected and not found; found and not expected"),
+    ("missing, extra", "Expected, but not got; got, but not expected"),
 ]
 _FILTERS = [
     ('to oslo  "to oslo"', "Both words; that phrase. Searches what was said and heard, and clip names"),
-    ("intent:book", 'Part of the expected or found intent; intent:"iBook" for the whole name'),
-    ("entity:city", "Part of an expected or found entity's name"),
+    ("intent:book", 'Part of the intent, expected or got; intent:"iBook" for the whole name'),
+    ("entity:city", "Part of an entity's name, expected or got"),
     ("action:greet", "Part of a story's expected or predicted action"),
     ("speaker:ann", "That speaker"),
     ("accent:irish", "That value in one of the truth file's other columns"),
@@ -54,9 +55,17 @@ _FILTERS = [
 
 class HelpScreen(PageScreen):
     def __init__(self, below: Screen[object]) -> None:
-        keys = [(action.key_name, action.help) for action, _, _ in available(below) if action.help]
-        sections = {"Keys": keys + _EVERYWHERE, "Signs": _SIGNS, "Entities": _KINDS, "Filters": _FILTERS}
-        super().__init__("Help", Group(*(_section(title, rows) for title, rows in sections.items())))
+        usable = dict.fromkeys(action for action, _, _, why in offered(below) if not why)
+        keys = [(action.key_name, action.help) for action in usable if action.key]
+        rare = [("", action.help) for action in usable if not action.key]
+        sections = {
+            "Keys": keys + _EVERYWHERE,
+            "By name, after :": rare,
+            "Signs": _SIGNS,
+            "Entities": _KINDS,
+            "Filters": _FILTERS,
+        }
+        super().__init__("Help", Group(*(_section(title, rows) for title, rows in sections.items() if rows)))
 
 
 def _section(title: str, rows: list[tuple[str, str]]) -> RenderableType:
@@ -77,16 +86,38 @@ class Palette(CommandPalette, OrderlyScreen[None]):
 
 class ScreenActions(Provider):
     async def discover(self) -> Hits:
-        for name, run in self._commands():
-            yield DiscoveryHit(name, run)
+        for action, why, run in self._commands():
+            if not why:
+                yield DiscoveryHit(_title(action, why), run)
 
     async def search(self, query: str) -> Hits:
-        matcher = self.matcher(query)
-        for name, run in self._commands():
-            if score := matcher.match(name):
-                yield Hit(score, matcher.highlight(name), run)
+        """By the starts of words. A fuzzy match would find "report" in half of the names."""
+        for action, why, run in self._commands():
+            words = re.findall(r"\w+", f"{action.help} {action.label} {action.words}".casefold())
+            sought = re.findall(r"\w+", query.casefold())
+            places = [
+                next((at for at, word in enumerate(words) if word.startswith(each)), None) for each in sought
+            ]
+            if sought and None not in places:
+                yield Hit(
+                    (not why) + 1 / (2 + sum(filter(None, places))),
+                    _title(action, why),
+                    run,
+                    help=why or None,
+                )
 
-    def _commands(self) -> Iterator[tuple[str, Callable[[], object]]]:
-        for action, node, name in available(self.screen):
-            if action.help:
-                yield f"{action.help}  ({action.key_name})", partial(self.app.run_action, name, node)
+    def _commands(self) -> Iterator[tuple[Action, str, Callable[[], object]]]:
+        """Each with why it is unavailable, if it is. Those that can be run come first."""
+        here = sorted(offered(self.screen), key=lambda each: bool(each[3]))
+        elsewhere = [(action, self.screen, "", action.why_not) for action in FOUND_EVERYWHERE]
+        seen = set()
+        for action, node, name, why in (*here, *elsewhere):
+            if action.help not in seen:
+                seen.add(action.help)
+                tell = partial(self.app.notify, why, markup=False)
+                yield action, why, tell if why else partial(self.app.run_action, name, node)
+
+
+def _title(action: Action, why: str) -> Text:
+    title = Text(action.help, QUIET if why else "")
+    return title.append(f"  {action.key_name}", f"bold {ACCENT}") if action.key and not why else title

@@ -22,6 +22,7 @@ from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Action
 from mtt_tui.ui.changes import Changes, may_leave
 from mtt_tui.ui.orderly import OrderlyApp, OrderlyScreen, app_of
+from mtt_tui.ui.screens.asking import AskScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog, PathDialog
 from mtt_tui.ui.screens.fix_dialogs import NewFileDialog, SaveDialog
 from mtt_tui.ui.screens.launch import LaunchDialog
@@ -34,6 +35,7 @@ from mtt_tui.workflows.draft import DraftTruth
 from mtt_tui.workflows.review import OpenDraft
 
 MOST_PROBLEMS = 20
+_BLIND = "That would show which engine said what."
 
 NextStep = Literal["run", "improve"] | None
 
@@ -57,6 +59,7 @@ class ReviewScreen(OrderlyScreen[NextStep]):
         self.changes.offer_undo_and_save()
         self.offer(actions.SAVE_AND_RUN, partial(self._save_and, "run"), self._has_no_label)
         self.offer(actions.SAVE_AND_IMPROVE, partial(self._save_and, "improve"), self._has_no_label)
+        self.offer(actions.ASK, self._ask, lambda: isinstance(self._view, DifferencesView) and _BLIND)
         self.offer(actions.NEXT_VIEW, partial(self._step, 1))
         self.offer(actions.PREVIOUS_VIEW, partial(self._step, -1))
         self.offer(actions.CLEAR_OR_BACK, self._go_back)
@@ -126,6 +129,11 @@ class ReviewScreen(OrderlyScreen[NextStep]):
             await self._go_to("Topics")
         elif not self._view.clear_filter():
             self._leave()
+
+    def _ask(self) -> None:
+        at = self._view.rows.position if isinstance(self._view, LinesView) else None
+        text = "" if at is None else self._draft.rows[at].text
+        self.app.push_screen(AskScreen(self._draft.options, text, adds_tests=False))
 
     async def _teach(self) -> Applied | None:
         with app_of(self).keys_held():

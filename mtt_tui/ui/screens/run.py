@@ -22,7 +22,7 @@ from mtt_tui.reports.headline import caveats, scope_line, score_line
 from mtt_tui.reports.styled import BAD, WARN, plain
 from mtt_tui.reports.views import VIEWS
 from mtt_tui.runs.scored import ScoredRun
-from mtt_tui.text.display import percent, visible
+from mtt_tui.text.display import percent, shown_path, visible
 from mtt_tui.ui import actions
 from mtt_tui.ui.actions import Action
 from mtt_tui.ui.changes import Changes
@@ -30,6 +30,7 @@ from mtt_tui.ui.fixing import Fixer
 from mtt_tui.ui.messages import RunChosen, RunClosed
 from mtt_tui.ui.orderly import OrderlyScreen, app_of
 from mtt_tui.ui.run_state import RunState
+from mtt_tui.ui.screens.asking import ask_about
 from mtt_tui.ui.screens.compare import CompareScreen
 from mtt_tui.ui.screens.dialogs import MessageDialog
 from mtt_tui.ui.screens.explaining import Explainer, try_fix
@@ -40,17 +41,20 @@ from mtt_tui.ui.views.cases import CasesView
 from mtt_tui.ui.views.causes import CausesView
 from mtt_tui.ui.views.groups import GroupsView, TableView
 from mtt_tui.ui.views.improve import ImproveView
-from mtt_tui.ui.views.tables import tabs_for, tabulate
+from mtt_tui.ui.views.tables import empty_views, tabs_for, tabulate
 from mtt_tui.ui.views.thresholds import ThresholdsView
 from mtt_tui.ui.widgets.bars import KeyBar, TabLine
 from mtt_tui.ui.widgets.case_detail import Fact, labelled
 from mtt_tui.ui.widgets.run_header import RunHeader
 from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.background import BackgroundJob
+from mtt_tui.workflows.report import report_again, report_with_edits
 from mtt_tui.workflows.run import UNSAVED
 
 SECONDS_BEFORE_SUSPECTING = 0.3
 MOST_PROBLEMS = 200
+_THESE_ARE_CAUSES = "These are the causes. b goes back to the cases."
+_NO_THRESHOLDS = "Thresholds are for NLU on utterances."
 
 View = CasesView | GroupsView | ThresholdsView
 
@@ -97,6 +101,7 @@ class RunScreen(OrderlyScreen[None]):
             await self.app.push_screen_wait(MessageDialog("Cannot read the run", str(error)))
             self.dismiss()
             return
+        state.flags = self._flags
         state.on_change, state.on_answers = self._edited, self._run_changed
         self._make_tabs()
         self._make_parts()
@@ -136,12 +141,14 @@ class RunScreen(OrderlyScreen[None]):
         try_it = partial(changes.start, partial(try_fix, app_of(self), state, flags, changes))
         self.offer(actions.TRY_FIX, try_it, lambda: not state.workspace.has_lessons)
         self._explainer = Explainer(self, state, flags, self._causes, show_causes)
-        self.offer(actions.CAUSES, show_causes, lambda: self._view is self._causes)
+        self.offer(actions.CAUSES, show_causes, lambda: self._view is self._causes and _THESE_ARE_CAUSES)
         self.offer(actions.IMPROVE, partial(changes.start, self._try_changes), self._why_not_improved)
         self.offer(actions.NEXT_VIEW, partial(self._step, 1))
         self.offer(actions.PREVIOUS_VIEW, partial(self._step, -1))
         self.offer(
-            actions.THRESHOLD, partial(changes.start, self._choose_threshold), lambda: not self._thresholds
+            actions.THRESHOLD,
+            partial(changes.start, self._choose_threshold),
+            lambda: not self._thresholds and _NO_THRESHOLDS,
         )
         if thresholds := self._thresholds:
             # Here, since the screen's own arrows would take the keys before its tab.
@@ -152,6 +159,29 @@ class RunScreen(OrderlyScreen[None]):
         self.offer(actions.COMPARE, self._compare)
         self.offer(actions.ABOUT_RUN, self._show_about)
         self.offer(actions.HISTORY, self._show_history)
+        self.offer(actions.REPORT, partial(changes.start, self._write_report))
+        self.offer(actions.ASK, lambda: ask_about(self.app, state, self._cases.cases.position))
+        for title, view in self._views.items():
+            if view not in (self._causes, self._improve):
+                show = Action("", help=f"Show the {title} view", why_not="It has nothing to show.")
+                self.offer(show, partial(self._go_to, view), partial(self._is_hidden, title))
+
+    def _is_hidden(self, title: str) -> bool:
+        return title not in self.tabs.names
+
+    def _update_tabs(self) -> None:
+        empty = empty_views(self.state) - {self.tabs.current}
+        self.tabs.names = [title for title in self._views if title not in empty]
+        self.tabs.refresh()
+
+    async def _write_report(self) -> None:
+        write = report_with_edits if self.state.workspace.titles else lambda *given: report_again(*given)[0]
+        with app_of(self).keys_held():
+            found = await asyncio.to_thread(write, self.folder, RunOptions())
+        page = shown_path((found.rasa_folder or self.folder) / "report.html")
+        self.app.push_screen(
+            MessageDialog("The report", f"{page}\n\nIt is one file, which any browser opens.")
+        )
 
     def allows(self, action: Action) -> bool:
         return action is actions.CLEAR_OR_BACK or (self._is_open and not isinstance(self.focused, Input))
@@ -169,6 +199,7 @@ class RunScreen(OrderlyScreen[None]):
 
     def _run_changed(self, positions: Collection[int]) -> None:
         self._header.show(self.state)
+        self._update_tabs()
         self._cases.take_changes(positions)
         if not isinstance(self._view, CasesView):
             self._view.catch_up()
@@ -196,6 +227,7 @@ class RunScreen(OrderlyScreen[None]):
         await asyncio.sleep(SECONDS_BEFORE_SUSPECTING if self.state.suspects else 0)
         await asyncio.to_thread(self.state.update_suspects)
         self._cases.take_changes(())
+        self._update_tabs()
 
     @on(TabLine.Clicked)
     async def tab_clicked(self, event: TabLine.Clicked) -> None:
@@ -211,7 +243,7 @@ class RunScreen(OrderlyScreen[None]):
         await self._show(self._cases)
 
     async def _step(self, step: int) -> None:
-        views = list(self._views.values())
+        views = [self._views[title] for title in self.tabs.names]
         await self._go_to(views[(views.index(self._view) + step) % len(views)])
 
     async def _go_to(self, view: View) -> None:
@@ -223,7 +255,7 @@ class RunScreen(OrderlyScreen[None]):
     async def _show(self, view: View) -> None:
         self._view.display = False
         self.tabs.current = next(title for title, each in self._views.items() if each is view)
-        self.tabs.refresh()
+        self._update_tabs()
         view.display = True
         if not view.is_mounted:
             await self.mount(view)

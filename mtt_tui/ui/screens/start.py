@@ -47,7 +47,7 @@ class StartScreen(OrderlyScreen[None]):
         self.options = self._flags
         self.preview: Preview | None = None
         self._mode, self._speaks = Mode.NLU, False
-        self._needs_columns = False
+        self._needs_columns = self._is_all_learned = False
         self.files = FileBrowser()
         self._settled = asyncio.Event()
         """Set while the preview matches the options, which the toggles and `r` wait for."""
@@ -64,6 +64,10 @@ class StartScreen(OrderlyScreen[None]):
         self.offer(actions.SETTINGS, self._edit_settings)
         self.offer(actions.COLUMNS, self._choose_columns)
         self.offer(actions.EVALUATE, self._evaluate, self._has_stories)
+        self.offer(
+            actions.WARNINGS, self._show_warnings, lambda: not (self.preview and self.preview.report.problems)
+        )
+        self.offer(actions.ASK, self._ask)
         self.offer(actions.CHAT, self._chat)
         self.offer(actions.HISTORY, self._show_history)
 
@@ -93,8 +97,25 @@ class StartScreen(OrderlyScreen[None]):
         if self._flags.truth and not self._run_folder:
             self._choose_columns(if_unknown=True)
 
-    def _has_stories(self) -> bool:
-        return self.preview is not None and self.preview.dataset is None
+    def _has_stories(self) -> str | None:
+        return actions.FOR_UTTERANCES if self.preview and self.preview.dataset is None else None
+
+    def _show_warnings(self) -> None:
+        from mtt_tui.ui.screens.page import PageScreen
+        from mtt_tui.ui.widgets.truth_preview import problem_table
+
+        assert self.preview
+        self.app.push_screen(PageScreen("Errors and warnings", problem_table(self.preview.report.problems)))
+
+    @work
+    async def _ask(self) -> None:
+        from mtt_tui.ui.screens.asking import AskScreen
+
+        if self.preview and self.preview.talks_to_the_bot:
+            self._chat()
+        else:
+            await self.app.push_screen_wait(AskScreen(self.options))
+            self._returned()
 
     @on(RowList.Moved)
     def file_highlighted(self) -> None:
@@ -103,7 +124,9 @@ class StartScreen(OrderlyScreen[None]):
 
     @on(Click, "#choices")
     def choice_clicked(self, event: Click) -> None:
-        if key := event.style.meta.get("key"):
+        if (key := event.style.meta.get("key")) == ":":
+            self._choose_audio()
+        elif key:
             self.app.simulate_key(key)
 
     async def _open_entry(self) -> None:
@@ -242,15 +265,23 @@ class StartScreen(OrderlyScreen[None]):
     async def _run(self, *, improves: bool = False) -> None:
         from mtt_tui.workflows.run import NewRun
 
-        if await self._has_truth():
+        if not await self._has_truth():
+            return
+        if self._is_all_learned:
+            await self._choose_evaluation(is_all_learned=True)
+        else:
             await self._launch(NewRun(self.options), improves=improves)
 
     @work(exclusive=True, group="run")
     async def _evaluate(self) -> None:
+        if await self._has_truth():
+            await self._choose_evaluation()
+
+    async def _choose_evaluation(self, *, is_all_learned: bool = False) -> None:
         from mtt_tui.ui.evaluations import choose_evaluation
 
-        if await self._has_truth() and (
-            job := await choose_evaluation(self.app, self.options, self._after_split)
+        if job := await choose_evaluation(
+            self.app, self.options, self._after_split, is_all_learned=is_all_learned
         ):
             await self._launch(job)
 
@@ -265,7 +296,7 @@ class StartScreen(OrderlyScreen[None]):
         await self._settled.wait()
         if self.options.truth is None:
             self.app.push_screen(
-                MessageDialog("No truth file", "Move to a file first, or press o to type its path.")
+                MessageDialog("No truth file", "Move to a file first, or press / to type its path.")
             )
         elif self._needs_columns:
             await self._ask_columns(self.options.truth)
@@ -319,7 +350,7 @@ class StartScreen(OrderlyScreen[None]):
             await asyncio.sleep(SECONDS_BEFORE_READING)
         look, self._needs_columns = await asyncio.to_thread(_look_at, self.options, self.preview)
         self.options, self._mode, self.preview = look.options, look.mode, look.preview
-        self._speaks = look.speaks
+        self._speaks, self._is_all_learned = look.speaks, look.is_all_learned
         text.update(look.body)
         self.query_one("#choices", Static).update(look.choices)
         self._settled.set()

@@ -53,7 +53,7 @@ class Steering:
 
     def leave(self) -> None:
         if self.job and self._is_live():
-            self._screen.notify("The run is still going. Cancel it with c, or detach it with d.")
+            self._screen.notify("The run is still going. Cancel it with c, or press : and type detach.")
         else:
             self._screen.dismiss()
 

@@ -225,7 +225,7 @@ async def teach(
 async def show_samples(app: OrderlyApp, state: RunState, positions: Sequence[int]) -> None:
     if not state.run.training:
         raise InputError(
-            "This run has no training data. Choose it with t on the start screen, and run again."
+            "This run has no training data. Choose it with T on the start screen, and run again."
         )
     with app.keys_held():
         topics = await asyncio.to_thread(lambda: topics_of(state.knowledge(), positions))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from mtt_tui.diagnosis.query import Searched
+from mtt_tui.diagnosis.query import Query, Searched
 from mtt_tui.ui import actions
 from mtt_tui.ui.fixing import Fixer
 from mtt_tui.ui.run_state import RunState
@@ -31,7 +31,11 @@ class CasesView(Listing):
 
     def on_mount(self) -> None:
         if not self.run.live:
-            self.cases.go_to_failure(1, from_top=True)
+            self._open_on_failures()
+
+    def _open_on_failures(self) -> None:
+        if self.filter == Query() and self._scope is None and self.cases.go_to_failure(1, from_top=True):
+            self.show_failures()
 
     def take_changes(self, positions: Collection[int]) -> None:
         if self._changed_meanwhile is not None:
@@ -39,7 +43,7 @@ class CasesView(Listing):
         self.cases.reconsider(positions)
         if self._following and not self.run.live:
             self._following = False
-            self.cases.go_to_failure(1, from_top=True)
+            self._open_on_failures()
         elif self._following and (judged := [p for p in positions if self.run.verdicts[p]]):
             self.cases.reveal(max([*judged, *self.run.activity.asking]))
             self.cases.go_to(max(judged))
@@ -47,10 +51,11 @@ class CasesView(Listing):
 
     def redraw(self) -> None:
         position, size = self.cases.position, self.pane.size
-        brief = size.height < LINES_FOR_FULL_DETAIL or self._wrong_turn_is_far(position, size.height)
+        is_roomy = size.height >= LINES_FOR_FULL_DETAIL or self.has_class("-enlarged")
+        brief = not is_roomy or self._wrong_turn_is_far(position, size.height)
         detail = "" if position is None else case_detail(self.state, position, size.width or 78, brief=brief)
         self.pane.update(detail, layout=False)
-        place = self.place + " · failures only" * self.filter.failures_only
+        place = self.place + " · failures only · f shows all" * self.filter.failures_only
         if count := len(self.state.selected):
             place += f" · {count:,} selected: a accept, l relabel, m mark, D delete"
         self.pane.set_title(place)
@@ -64,6 +69,12 @@ class CasesView(Listing):
     def show_group(self, name: str, positions: Sequence[int] | None) -> None:
         self._following = False
         super().show_group(name, positions)
+        if (
+            positions is None
+            and not self.run.live
+            and any(map(self._searched.is_failure, range(len(self.run.cases))))
+        ):
+            self.show_failures()
 
     def cursor_moved(self) -> None:
         self._following = False

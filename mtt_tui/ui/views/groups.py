@@ -86,6 +86,7 @@ class TableView(Acting, Vertical):
             actions.ORDER, self._order_by_next, lambda: not (self._groups and self._groups[0].sort_keys)
         )
         self.offer(actions.FIND, self._open_filter)
+        self.offer(actions.ENLARGE, self._switch_size)
 
     def compose(self) -> ComposeResult:
         yield self.field
@@ -124,6 +125,10 @@ class TableView(Acting, Vertical):
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._redraw)
+
+    def _switch_size(self) -> None:
+        self.toggle_class("-enlarged")
+        self.on_resize()
 
     def _open(self, select: bool = False) -> None:
         if self._groups and self._groups[self.rows.cursor].positions:

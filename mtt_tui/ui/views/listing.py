@@ -29,12 +29,14 @@ class Listing(Acting, Vertical):
         self._scope: Sequence[int] | None = None
         """The cases of the group that was opened, in its order."""
         self._changed_meanwhile: set[int] | None = None
+        self._is_narrowed_unasked = False
+        """Then a search looks at every row, and `b` has no filter to clear."""
+        self.offer(actions.ENLARGE, self._switch_size)
 
     def offer_filter_and_selection(self, only: Action) -> None:
-        """`only` switches between every row and those that need work."""
-        self.offer(
-            only, lambda: self._apply(replace(self.filter, failures_only=not self.filter.failures_only))
-        )
+        """`only` leaves just the rows that need work."""
+        self.offer(only, self._switch_failures_only, lambda: self.filter.failures_only)
+        self.offer(actions.ALL_CASES, self._switch_failures_only, lambda: not self.filter.failures_only)
         self.offer(actions.FILTER, self.field.open)
         self.offer(actions.SELECT, self._switch_selection)
         self.offer(actions.SELECT_ALL, self._select_all)
@@ -48,6 +50,10 @@ class Listing(Acting, Vertical):
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
+
+    def _switch_size(self) -> None:
+        self.toggle_class("-enlarged")
+        self.on_resize()
 
     def allows(self, action: Action) -> bool:
         return not self.field.has_focus
@@ -71,7 +77,7 @@ class Listing(Acting, Vertical):
 
     def show_group(self, name: str, positions: Sequence[int] | None) -> None:
         """Narrow the list to these cases; `None` widens it again."""
-        self._scope = positions
+        self._scope, self._is_narrowed_unasked = positions, False
         self.rows.select(())
         self.headline.display = bool(name)
         self.headline.update(plain(f"› {name}", f"bold {ACCENT}"))
@@ -85,11 +91,20 @@ class Listing(Acting, Vertical):
         if self.rows.selected:
             self._set_selection(())
             return True
-        if self.filter == Query():
+        if self.filter == Query(failures_only=self._is_narrowed_unasked):
             return False
         self.field.value = ""
-        self._apply(Query())
+        self._apply(Query(failures_only=self._is_narrowed_unasked))
         return True
+
+    def show_failures(self) -> None:
+        self._is_narrowed_unasked, self.filter = True, Query(failures_only=True)
+        self._list_matches(to_first_failure=True)
+
+    def _switch_failures_only(self) -> None:
+        self._is_narrowed_unasked = False
+        self._apply(replace(self.filter, failures_only=not self.filter.failures_only))
+        self.refresh_bindings()
 
     def _switch_selection(self) -> None:
         if (position := self.rows.position) is not None:
@@ -106,7 +121,8 @@ class Listing(Acting, Vertical):
 
     @on(FilterInput.Changed)
     def filter_typed(self, event: FilterInput.Changed) -> None:
-        self._apply(replace(self.filter, text=event.value))
+        only = not event.value if self._is_narrowed_unasked else self.filter.failures_only
+        self._apply(Query(event.value, only))
 
     @on(FilterInput.Closed)
     def filter_closed(self) -> None:
@@ -137,4 +153,5 @@ class Listing(Acting, Vertical):
             self.rows.selected.intersection_update(positions)
         if to_first_failure and not self.rows.go_to_next(self._searched.is_failure, 1, from_top=True):
             self.rows.move_to(0)
+        self.refresh_bindings()
         self.redraw()

@@ -10,7 +10,7 @@ from mtt_tui.ui.run_state import RunState
 from mtt_tui.ui.views.groups import Group, TabColumn, TabTable
 from mtt_tui.ui.wording import in_app
 
-_SURE_TO_FIT = 24
+_SURE_TO_FIT, _ENOUGH_TO_TELL = 24, 5000
 _SHORT_TEXTS = ("kind",)
 _HIGH_IS_BAD = ("word_error_rate", "share")
 
@@ -18,6 +18,29 @@ _HIGH_IS_BAD = ("word_error_rate", "share")
 def tabs_for(run: ScoredRun) -> list[str]:
     """The views that have something to say about this run. Root causes are in the tab of the causes."""
     return [key for key, view in VIEWS.items() if key != "root" and view.applies(run)]
+
+
+def empty_views(state: RunState) -> set[str]:
+    """By title. Told from the totals, since working a view out is slow for a large run."""
+    run, summary = state.run, state.run.summary()
+    failures = (
+        summary["transactions"]["count"] - summary["outcomes"]["passed"] - summary["outcomes"]["unscored"]
+    )
+    kinds, intent = summary["entities"]["kinds"], summary["intent"]
+    shown = {
+        "confidence": any(each and each.confidence is not None for each in run.verdicts[:_ENOUGH_TO_TELL]),
+        "cause": failures,
+        "suspect": state.suspects,
+        "intent": intent["count"],
+        "entity": sum(kinds.values()),
+        "confusion": (intent["count"] and intent["accuracy"] < 1)
+        or sum(kinds.values()) > kinds["match"]
+        or summary["actions"]["accuracy"] not in (None, 1),
+        "words": summary["word_error_rate"],
+    }
+    return {VIEWS[key].title for key, rows in shown.items() if not rows} | (
+        {"Improve"} if not failures else set()
+    )
 
 
 def tabulate(name: str, state: RunState) -> TabTable:

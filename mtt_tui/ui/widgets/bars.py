@@ -11,7 +11,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from mtt_tui.reports.styled import ACCENT, QUIET, plain
-from mtt_tui.ui.actions import ALWAYS_SHOWN, MORE_KEYS, Action, available
+from mtt_tui.ui.actions import ALWAYS_SHOWN, Action, available
 
 ROOMY_HEIGHT = 30
 
@@ -33,9 +33,7 @@ class TitleBar(Widget):
 
 
 class KeyBar(Static):
-    """A footer of one line, where `.` shows the rest. In a dialog it wraps."""
-
-    expanded = False
+    """A footer of one line, which leaves the rest to the palette. In a dialog it wraps."""
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda screen: self._draw())
@@ -48,10 +46,6 @@ class KeyBar(Static):
         if key := event.style.meta.get("key"):
             self.app.simulate_key(key)
 
-    def toggle(self) -> None:
-        self.expanded = not self.expanded
-        self._draw()
-
     def _draw(self) -> None:
         shown = (action for action, _, _ in available(self.screen) if action.label)
         ordered = sorted(shown, key=lambda action: action.place)
@@ -59,9 +53,9 @@ class KeyBar(Static):
         last = [_item(action) for action in ordered if action.place >= ALWAYS_SHOWN]
         width = self.size.width or self.app.size.width - 2
         rows = _wrapped(items + last, width)
-        while len(rows) > 1 and items and not self.expanded and not self.screen.is_modal:
+        while len(rows) > 1 and items and not self.screen.is_modal:
             items.pop()
-            rows = _wrapped([*items, _item(MORE_KEYS._replace(label="more")), *last], width)
+            rows = _wrapped([*items, *last], width)
         if (bar := Text("\n").join(rows)) != self.content:
             self.update(bar)
 

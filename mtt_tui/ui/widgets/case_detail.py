@@ -1,12 +1,13 @@
 """Everything about one case: briefly under the list, and in full on its own screen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from mtt_tui.diagnosis.nearest import Neighbour
 from mtt_tui.diagnosis.query import is_failure
 from mtt_tui.diagnosis.recordings import flaw_of
 from mtt_tui.diagnosis.root_causes.explanation import probe_facts
@@ -111,9 +112,9 @@ def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact
         )
         yield "heard", plain(f"! {cause}", WARN)
         if found:
-            yield "found", Text.assemble(found, ("  (in the transcription)", WARN))
+            yield "got", Text.assemble(found, ("  (in the transcription)", WARN))
     elif found and any(entity.got for entity in verdict.entities):
-        yield "found", found
+        yield "got", found
     if verdict.status is Status.SERVER_FAILED and isinstance(answers.nlu, NoAnswer):
         yield "error", plain(f"! {answers.nlu.reason}", WARN)
     if blame := blamed(run, position):
@@ -139,14 +140,18 @@ def _remarks(state: RunState, position: int) -> Iterator[Fact]:
 def _nearest(state: RunState, position: int, width: int) -> Iterator[Fact]:
     """Only where they explain something, since those are the ones that were stored with the run."""
     if is_failure(state.run, position) and (neighbours := state.nearest.of(position)):
-        beside = max(cell_len(each.sample.intent or "") for each in neighbours) <= width // 3
-        table = Table.grid(padding=(0, 2, 0, 0))
-        table.add_column(style=QUIET, no_wrap=True)
-        table.add_column(overflow="fold", no_wrap=beside)
-        for each in neighbours:
-            cells = [plain(each.sample.intent or ""), sample_in_place(each.sample)]
-            table.add_row(f"{each.similarity:.2f}", *(cells if beside else [Text("\n").join(cells)]))
-        yield "trained", table
+        yield "trained", neighbour_table(neighbours, width)
+
+
+def neighbour_table(neighbours: Sequence[Neighbour], width: int) -> Table:
+    beside = max(cell_len(each.sample.intent or "") for each in neighbours) <= width // 3
+    table = Table.grid(padding=(0, 2, 0, 0))
+    table.add_column(style=QUIET, no_wrap=True)
+    table.add_column(overflow="fold", no_wrap=beside)
+    for each in neighbours:
+        cells = [plain(each.sample.intent or ""), sample_in_place(each.sample)]
+        table.add_row(f"{each.similarity:.2f}", *(cells if beside else [Text("\n").join(cells)]))
+    return table
 
 
 def _background(state: RunState, position: int, width: int) -> Iterator[Fact]:
@@ -176,7 +181,8 @@ def _background(state: RunState, position: int, width: int) -> Iterator[Fact]:
 
 def ranking(prediction: Prediction, expected: str | None) -> Table:
     table = Table.grid(padding=(0, 2, 0, 0))
-    table.add_column(no_wrap=True)
+    for _ in range(3):
+        table.add_column(no_wrap=True)
     for rank, reading in enumerate(prediction.ranking):
         if rank < MOST_READINGS or reading.intent == expected:
             share = reading.confidence

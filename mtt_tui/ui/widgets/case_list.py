@@ -6,6 +6,7 @@ from functools import partial
 from itertools import chain
 from pathlib import PureWindowsPath
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from mtt_tui.diagnosis.query import is_failure
@@ -24,6 +25,7 @@ _DOING = {
     Stage.ACTION: "replaying",
 }
 WIDEST_NAME = 14
+_LEAST_FOR_OUTCOME = 22
 
 
 class PositionList(RowList):
@@ -104,15 +106,18 @@ class CaseList(PositionList):
         self.state = state
         ends = (*range(0, len(run.cases), 1 + len(run.cases) // 50), len(run.cases) - 1)
         self._name_width = min(max(len(_name_of(run.cases[position])) for position in ends), WIDEST_NAME)
+        self._words_width = sorted(cell_len(run.cases[position].text) for position in ends)[
+            len(ends) * 9 // 10
+        ]
 
     def go_to_failure(self, direction: int, *, from_top: bool = False) -> bool:
         return self.go_to_next(partial(is_failure, self.run), direction, from_top=from_top)
 
     def _row(self, position: int, width: int) -> Text:
-        return case_row(self.state, position, width, self._name_width)
+        return case_row(self.state, position, width, self._name_width, self._words_width)
 
 
-def case_row(state: RunState, position: int, width: int, name_width: int = 0) -> Text:
+def case_row(state: RunState, position: int, width: int, name_width: int = 0, words_width: int = 200) -> Text:
     """The sign, the case's name if there is room for one, its words, and what became of it."""
     case = state.run.cases[position]
     name = (
@@ -121,10 +126,9 @@ def case_row(state: RunState, position: int, width: int, name_width: int = 0) ->
         else Text()
     )
     room = width - name.cell_len - 4
-    words = cell(
-        plain(case.text[:room], f"strike {QUIET}" if case.deleted else ""),
-        room * (8 if case.story else 10) // 20,
-    )
+    # The sentence gets the room that it needs, since the detail has the rest in full.
+    share = room * 2 // 5 if case.story else max(room // 2, min(words_width, room - _LEAST_FOR_OUTCOME))
+    words = cell(plain(case.text[:room], f"strike {QUIET}" if case.deleted else ""), share)
     mark, note = _state(state, position, room - words.cell_len)
     return Text.assemble(mark, ("●", ACCENT) if position in state.selected else " ", name, words, "  ", note)
 
@@ -160,4 +164,7 @@ def _state(state: RunState, position: int, room: int) -> tuple[Text, Text]:
             {"asr": "ASR: ", "clip": "clip: "}.get(blamed(run, position) or "", "") + outcome(run, position),
             OUTCOME_SIGNS[verdict.outcome][1],
         )
+    if verdict.intent_right is False and not verdict.rejection and cell_len(words) > room - note.cell_len:
+        # One whole name says more than two halves, and the detail has the expected one.
+        words = words.replace(f"{run.cases[position].expected_intents} taken for ", "got ")
     return mark, note.append_text(plain(fitted(words, room - note.cell_len), colour))

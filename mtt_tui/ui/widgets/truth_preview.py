@@ -1,8 +1,9 @@
 """The start screen's words about a truth file, and about the run that the choices add up to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from rich.console import Group, RenderableType
@@ -13,8 +14,8 @@ from rich.text import Text
 from mtt_tui.config.options import OPTIONS, RunOptions
 from mtt_tui.config.rasa_project import project_language
 from mtt_tui.config.resolve import audio_folder, default_training
+from mtt_tui.engines.registry import nlu_abilities
 from mtt_tui.formats.reading import read_as
-from mtt_tui.model.dataset import StorySet
 from mtt_tui.model.errors import InputError, Problem
 from mtt_tui.model.modes import UTTERANCE_MODES, Mode
 from mtt_tui.model.outcomes import Outcome
@@ -27,10 +28,10 @@ from mtt_tui.ui.wording import in_app
 from mtt_tui.workflows.plan import RunPlan
 from mtt_tui.workflows.preview import Preview, fitted, in_force, read_preview, try_planning
 
-MOST_PROBLEMS = 50
+MOST_PROBLEMS = 200
 MOST_ROWS = 30
 WELCOME = (
-    "Pick a truth file on the left, or press o and type its path.\n\n"
+    "Pick a truth file on the left, or press / and type its path.\n\n"
     "mtt reads tables, JSON lines, Rasa NLU data and stories, exports of Mix, CLU, LUIS and Dialogflow, "
     "and the layouts of public data sets.\n\n"
     "With only recordings or a list of utterances, press d to draft a truth file.\n\n"
@@ -47,12 +48,14 @@ class StartText:
     body: RenderableType
     choices: RenderableType
     speaks: bool = False
+    is_all_learned: bool = False
+    """Whether it is its own training data, with no sample held out."""
 
 
 def look_at(options: RunOptions, known: Preview | None) -> StartText:
     """Reads the truth file unless it is `known`, so it belongs in a thread."""
     body: RenderableType = lines(WELCOME, QUIET)
-    planned = None
+    planned, is_all_learned = None, False
     if options.truth:
         try:
             with read_as(in_force(options)[0]):
@@ -65,6 +68,12 @@ def look_at(options: RunOptions, known: Preview | None) -> StartText:
             options = fitted(options, known)
             plan = try_planning(options, known.truth)
             body = _describe_truth(known, plan)
+            is_own = (
+                isinstance(plan, RunPlan)
+                and plan.spec.train == plan.spec.truth
+                and nlu_abilities(plan.spec).learns
+            )
+            is_all_learned = is_own and not (known.report.excluded or options.speak)
             # The file itself may have chosen the engine, and the mode.
             planned = plan.options if isinstance(plan, RunPlan) and plan.recorded else None
     settled, engines = in_force(planned or options)
@@ -75,6 +84,7 @@ def look_at(options: RunOptions, known: Preview | None) -> StartText:
         body,
         _describe_choices(settled, engines, known),
         bool(settled.speak),
+        is_all_learned,
     )
 
 
@@ -107,11 +117,20 @@ def _describe_truth(preview: Preview, plan: RunPlan | InputError) -> RenderableT
         notes.add_row(Text("!", WARN), Text(said, WARN))
     if preview.last_run:
         notes.add_row(Text("·", QUIET), _last_run(preview.last_run))
-    for problem in sorted(report.problems, key=lambda problem: problem.level)[:MOST_PROBLEMS]:
-        notes.add_row(*_problem_row(problem))
-    if len(report.problems) > MOST_PROBLEMS:
-        notes.add_row("", Text(f"and {len(report.problems) - MOST_PROBLEMS:,} more: see `mtt check`", QUIET))
+    if report.problems:
+        kinds = ((report.errors, "error"), (len(report.problems) - report.errors, "warning"))
+        found = ", ".join(counted(count, kind) for count, kind in kinds if count)
+        notes.add_row(Text("✗", BAD) if report.errors else Text("!", WARN), f"{found}: i lists them")
     return Group(Text(" · ".join(counts), "bold"), notes, "", _contents(preview))
+
+
+def problem_table(problems: Sequence[Problem]) -> Table:
+    table = Table.grid(padding=(0, 1, 0, 0))
+    for problem in sorted(problems, key=lambda problem: problem.level)[:MOST_PROBLEMS]:
+        table.add_row(*_problem_row(problem))
+    if len(problems) > MOST_PROBLEMS:
+        table.add_row("", Text(f"and {len(problems) - MOST_PROBLEMS:,} more: see `mtt check`", QUIET))
+    return table
 
 
 def _elsewhere(error: InputError, preview: Preview) -> str:
@@ -139,25 +158,18 @@ def _describe_choices(options: RunOptions, engines: Mapping[str, str], preview: 
         )
         for each in UTTERANCE_MODES
     )
-    why_no_excluded = preview and preview.why_no_excluded
     ticked = bool(options.excluded_only)
-    excluded = _choice(f"[{'x' if ticked else ' '}] Excluded only", ticked, why_no_excluded)
-    rows = [
-        ("m", "Mode", Text.assemble(modes, ("  no audio: m can speak it" if why_no_asr else "", QUIET))),
-        ("x", "Samples", Text.assemble(excluded, (f"  {why_no_excluded or ''}", QUIET))),
-        ("t", "Training", _training(options, preview)),
-        ("a", "Audio", _audio(options, preview)),
-        ("e", "Engines", _engines(engines, mode)),
-        ("s", "Settings", _settings(options, preview)),
-    ]
+    rows = [("M", "Mode", modes)] if not why_no_asr or mode.uses_asr else []
+    if ticked or (preview and not preview.why_no_excluded):
+        rows.append(("x", "Samples", _choice(f"[{'x' if ticked else ' '}] Excluded only", ticked, None)))
+    rows += [("T", "Training", _training(options, preview))] if mode.uses_nlu else []
+    if mode.uses_asr or (preview and preview.report.audio_named):
+        rows.append((":", "Audio", _audio(options, preview)))
+    rows += [("E", "Engines", _engines(engines, mode)), ("S", "Settings", _settings(options, preview))]
     if preview and preview.dataset is None:
-        is_live = isinstance(preview.truth, StorySet) and preview.truth.mode is Mode.CHAT
-        kind = (
-            Text("Real messages: the bot's actions really run", WARN)
-            if is_live
-            else Text("Stories, turn by turn")
-        )
-        rows = [(" ", "Mode", kind), ("e", "Bot", plain(engines.get("nlu", "")))]
+        live = Text("Real messages: the bot's actions really run", WARN)
+        kind = live if preview.talks_to_the_bot else Text("Stories, turn by turn")
+        rows = [(" ", "Mode", kind), ("E", "Bot", plain(engines.get("nlu", "")))]
     for key, label, value in rows:
         value.stylize(Style(meta={"key": key}))
         table.add_row(key, label, value)
@@ -194,6 +206,8 @@ def _settings(options: RunOptions, preview: Preview | None) -> Text:
     own = preview.dataset.language if preview and preview.dataset else None
     values = {name: getattr(options, name) or each.in_app[1] for name, each in OPTIONS.items() if each.in_app}
     values["language"] = options.language or own or project_language(options.truth) or "en"
+    if not options.mode_in_force.uses_asr:
+        del values["channel"]
     if options.degrade:
         values["line"] = ", ".join(options.degrade)
     return Text("  ").join(Text.assemble((f"{name} ", QUIET), plain(value)) for name, value in values.items())
@@ -214,9 +228,8 @@ def _last_run(run: PastRun) -> str:
 
 def _contents(preview: Preview) -> Table:
     table = Table.grid(padding=(0, 2, 0, 0), expand=True)
-    table.add_column(justify="right", style=QUIET, no_wrap=True)
-    table.add_column(no_wrap=True, max_width=30)
-    table.add_column(style=QUIET, no_wrap=True, ratio=1)
-    for count, name, example in preview.contents[:MOST_ROWS]:
-        table.add_row(f"{count:,}", plain(name), plain(example))
+    table.add_column(no_wrap=True, ratio=3)
+    table.add_column(style=QUIET, no_wrap=True, ratio=2)
+    for text, label in islice(preview.first_rows(), MOST_ROWS):
+        table.add_row(plain(text), plain(label))
     return table

@@ -66,7 +66,7 @@ async def test_a_case_shows_what_was_invented_and_what_was_sent(chat):
 async def test_setting_it_up_and_trying_a_sentence(chat):
     chat.reply = copycat
     async with using(truth=Path("truth.tsv"), train=Path("train.yml")) as user:
-        await user.press("e")
+        await user.press("E")
         await user.sees("( ) llm")
         while "llm" not in user.cursor_line:
             await user.press("down")
@@ -76,7 +76,7 @@ async def test_setting_it_up_and_trying_a_sentence(chat):
         await fill(user, "omit", "temperature, logprobs")
         await user.press("enter")
         await user.sees("(•) my-llm")
-        await user.press("t")
+        await user.press("A")
         await user.sees("✓ my-llm tiny", "6 fixed examples")
         await user.type("to nyc")
         await user.press("enter")

@@ -157,7 +157,6 @@ def test_a_damaged_zip_is_refused_or_read_and_a_truncated_one_refused():
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("e2e.yml", "test_cases:\n- test_case: greet\n  steps:\n  - user: hi\n", "end-to-end test_cases"),
         ("agent.blob", b"\n\x24projects\x12\0", "JSON as the data format"),
         ("app.lu", "# greet\n- hi\n", "bf luis:convert"),
         ("test.parquet", b"PAR1\0\0", "Parquet"),
