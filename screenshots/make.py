@@ -1,4 +1,4 @@
-"""Takes the screenshots from the running app: python -m screenshots.make [FOLDER]
+"""Takes the screenshots and the README's recording from the running app: python -m screenshots.make [FOLDER]
 
 Needs the `dev` extra, Chromium and the DejaVu Sans Mono font.
 """
@@ -8,22 +8,51 @@ import os
 import sys
 import tempfile
 from contextlib import chdir
+from io import BytesIO
 from pathlib import Path
 
 import resvg_py
+from PIL import Image
 
 from mtt_tui.cli.demo import copy_sample
 from mtt_tui.formats.load import load_dataset
 from tests.reports.browser import screenshot
 from tests.ui.driver import User, using
 
-SMALL, MEDIUM, LARGE = (80, 23), (130, 32), (160, 48)
+SMALL, MEDIUM = (80, 23), (130, 32)
+
+
+def picture(user: User) -> bytes:
+    svg = user.app.export_screenshot(title="mtt").replace("Fira Code", "DejaVu Sans Mono")
+    return bytes(resvg_py.svg_to_bytes(svg_string=svg))
 
 
 def save(user: User, path: Path) -> None:
-    svg = user.app.export_screenshot(title="mtt").replace("Fira Code", "DejaVu Sans Mono")
-    path.write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=svg)))
+    path.write_bytes(picture(user))
     print(path)
+
+
+async def record(folder: Path) -> None:
+    """The tutorial's job, a frame for each key."""
+    steps = [
+        ((), "190 cases", None),
+        (("r",), "failures only", None),
+        (("t",), "pulls to", None),
+        (("A", "ctrl+u", *"how much is parking"), "iBaggageRules", "ask.png"),
+        (("escape", "I"), "Judged on", "improve.png"),
+        (("s",), "Save 1 file", None),
+    ]
+    frames = []
+    async with using(SMALL, truth=Path("flights/traffic.tsv")) as user:
+        for keys, sign, still in steps:
+            await user.press(*keys)
+            await user.sees(sign, seconds=600)
+            await user.pilot.pause(2)
+            await without_notices(user)
+            frames.append(Image.open(BytesIO(picture(user))).convert("RGB"))
+            if still:
+                save(user, folder / still)
+    frames[0].save(folder / "tour.gif", save_all=True, append_images=frames[1:], duration=3500, loop=0)
 
 
 async def without_notices(user: User) -> None:
@@ -32,14 +61,13 @@ async def without_notices(user: User) -> None:
 
 
 async def take(folder: Path) -> None:
+    await record(folder)
     async with using(SMALL, truth=Path("flights/truth.tsv")) as user:
         await user.sees("60 cases")
-        await user.press("m")
+        await user.press("M")
         await user.sees("(•) ASR+NLU", "60 cases")
         save(user, folder / "start.png")
         await user.press("r")
-        await user.sees("recognising", "linda-16", seconds=600)
-        save(user, folder / "live.png")
         await user.sees("finished", seconds=600)
         await user.press("t")
         await user.sees("proven", seconds=120)
@@ -53,25 +81,14 @@ async def take(folder: Path) -> None:
         await user.sees("Save 1 file")
         await without_notices(user)
         save(user, folder / "save.png")
-        await user.press("b", "u", "b", "b")
-        user.app.clear_notifications()
-        await user.pilot.resize_terminal(*LARGE)
-        await user.type("/blame:asr")
-        await user.press("enter", "b")
-        save(user, folder / "results.png")
-        await user.press("b")
-        await user.pilot.resize_terminal(*MEDIUM)
-        await user.press("up", "v")
+        await user.press("b", "u")
+    async with using(MEDIUM, truth=Path("flights/project.trsx")) as user:
+        await user.sees("191 cases")
+        await user.press(":split")
         await user.sees("compare pipelines")
         await user.press("p", "enter")
         await user.sees("finished", "training size", seconds=600)
         save(user, folder / "comparison.png")
-    async with using(SMALL, truth=Path("flights/traffic.tsv")) as user:
-        await user.press("r")
-        await user.sees("finished", seconds=120)
-        await user.press("I")
-        await user.sees("Judged on", seconds=600)
-        save(user, folder / "improve.png")
     async with using(SMALL, train=Path("flights/project.trsx")) as user:
         Path("calls.txt").write_text(
             "\n".join(row.text for row in load_dataset(Path("flights/traffic.tsv")).rows)
@@ -82,8 +99,8 @@ async def take(folder: Path) -> None:
     async with using(SMALL, truth=Path("bikeshop/tests/test_stories.yml")) as user:
         await user.press("r")
         await user.sees("stories · finished", seconds=120)
-        await user.press("n", "n", "enter")
-        await user.sees("predicted")
+        await user.press("n", "enter")
+        await user.sees("got")
         save(user, folder / "story.png")
 
 
@@ -93,4 +110,4 @@ if __name__ == "__main__":
         os.environ.pop("NO_COLOR", None)
         os.environ.update(COLORTERM="truecolor", MTT_STATE=f"{scratch}/.mtt")
         asyncio.run(take(target))
-        screenshot(min(Path(".mtt/runs").iterdir()).absolute() / "report.html", target / "report.png")
+        screenshot(next(Path(".mtt/runs").glob("*traffic")).absolute() / "report.html", target / "report.png")

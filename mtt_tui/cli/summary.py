@@ -26,6 +26,7 @@ from mtt_tui.reports.headline import (
     robustness_rows,
     scope_line,
     score_line,
+    unlearned_caveat,
     untested_lines,
 )
 from mtt_tui.reports.overview import Findings, findings, lines_of
@@ -81,13 +82,16 @@ def _height(console: Console, printing: Callable[[Console], None]) -> int:
 def _print_scores(console: Console, found: Findings, is_whole: bool) -> None:
     spec = found.run.record.spec
     console.print(plain(f"{spec.truth.name} · {spec.mode.title_text}", "bold"))
+    # It comes before the scores, since they mean little until it is settled.
+    first = [unlearned_caveat(label)] if (label := found.overview["unlearned_label"]) else []
+    print_caveats(console, first)
     scores = score_line(found.overview, worded=True)
     # The widest gap is the one between the counts and the rates.
     for part in [scores] if scores.cell_len <= console.width else scores.split("    "):
         console.print(part, soft_wrap=True)
     if scope := scope_line(found.overview):
         console.print(scope, soft_wrap=True)
-    notes = caveats(found.overview)
+    notes = [note for note in caveats(found.overview) if note not in first]
     minor = [note for note in notes if isinstance(note, Minor) and not is_whole]
     hidden = minor[MOST_MINOR_NOTES:]
     print_caveats(console, [note for note in notes if note not in hidden])

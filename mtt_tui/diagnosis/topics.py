@@ -218,7 +218,9 @@ def _names(groups: list[list[str]]) -> list[str]:
         }
         for term in sorted(telling, key=lambda term: (_is_plain(term), -telling[term])):
             is_repeat = {word[:5] for word in term.split()} & {word[:5] for word in " ".join(chosen).split()}
-            if len(chosen) < 3 and not is_repeat and not (chosen and _is_plain(term)):
+            # Plain words name a topic only as a phrase that half of it has, such as "how much".
+            is_empty = _is_plain(term) and (chosen or " " not in term or own[term] < len(texts) / 2)
+            if len(chosen) < 3 and not is_repeat and not is_empty:
                 chosen.append(term)
         name = ", ".join(chosen) or "mixed"
         names[

@@ -22,7 +22,8 @@ def fitted(text: str, width: int) -> str:
             if cell_len(one + verb + other) <= room:
                 break
         return text[: found.start()] + one + verb + other + text[found.end() :]
-    if found := _NAME.search(text):
+    # A name that starts at the edge is left to the caller's cut, or it would be two ellipses and a letter.
+    if (found := _NAME.search(text)) and width - cell_len(text[: found.start()]) > _SHORTEST // 2:
         room = max(width - cell_len(text[: found.start()]) - bool(text[found.end() :]), _SHORTEST)
         return text[: found.start()] + _tail(found[0], room) + text[found.end() :]
     return text

@@ -7,7 +7,7 @@ _KEYS = {
     r"Give it --train FILE or --nlu-engine\.": "Choose training data with T, or an engine with E.",
     r"Give it some with --train FILE or a saved model with --model FILE,": "Press T to choose some,",
     r"(?:with )?--train(?: FILE)?\b": "with the key T",
-    r"(?:with )?--audio(?: DIR)?\b": "under : audio",
+    r"(?:with )?--audio(?: DIR)?\b": "(press : and type audio)",
     r"[Uu]se --mode asr": "press M for ASR only",
     r"[Ll]eave out -eo": "press x",
     r"(?:with |give )?--nlu-engine local": "choose it under the key E",

@@ -15,9 +15,9 @@ def test_a_summary_fits_a_screen_and_verbose_has_the_rest(mtt, monkeypatch):
     short = mtt("run", "flights/traffic.tsv").out
     assert sum(len(line) // 81 + 1 for line in short.splitlines()) < 24
     assert "Top causes" in short and "`mtt open`" in short
-    assert "Rules" not in short and "Latency" not in short
+    assert "\nRules" not in short and "Latency" not in short
     whole = mtt("report", "--verbose").out
-    assert "Rules" in whole and "Latency" in whole
+    assert "\nRules" in whole and "Latency" in whole
 
 
 def test_a_warning_that_repeats_is_one_line_after_the_errors(mtt):

@@ -28,10 +28,10 @@ def test_the_reports_come_out_as_the_run_wrote_them(run, mtt):
     assert mtt("report", "run", "--json").json == json.loads(written["overview.json"])
 
 
-def test_the_summary_leads_with_what_failures_share(bench, mtt):
+def test_the_summary_has_what_failures_share(bench, mtt):
     truth = bench.truth(*((f"trip {number}", "book") for number in range(12)))
     lines = mtt("run", truth, "--nlu-engine", bench.nlu({})).out.splitlines()
-    assert lines[:2] == ["Top causes", "12 cases  book is taken for other  symptom"]
+    assert lines[lines.index("Top causes") + 1] == "12 cases  book is taken for other  symptom"
 
 
 def test_every_view_prints_as_text_and_as_json(run, mtt):

@@ -82,7 +82,7 @@ def test_marks_work_and_edits_are_refused(run):
 
 
 def test_the_reports_hold_the_steps(run, mtt):
-    shown = mtt("report", run.folder).out
+    shown = mtt("report", run.folder, "--verbose").out
     assert "1 of 3 intents: bye" in shown
     assert "2 stories" in shown
     step = json.loads((run.folder / "out.json").read_text())["cases"][1]["steps"][1]

@@ -94,7 +94,7 @@ def test_a_program_that_cannot_speak_leaves_no_run(mtt, choice, status, message)
 @needs_espeak
 async def test_the_mode_toggle_offers_speech_where_there_is_no_audio():
     async with using(truth=Path(shutil.copy(SAMPLE / "project.trsx", "."))) as user:
-        await user.sees("(•) NLU only", "cases")
+        await user.sees("191 cases")
         await user.press("M")
         await user.sees("Test with synthetic speech")
         await user.press("enter")

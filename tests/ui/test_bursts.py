@@ -91,7 +91,7 @@ def using_a_run(bench, mtt, monkeypatch):
 @pytest.mark.parametrize(
     ("keys", "still_shown"),
     [
-        ("colon enter enter", "6 cases"),
+        ("colon enter escape", "6 cases"),
         ("enter right", "2 of 5"),
         ("l escape l x escape", "6 cases"),
         ("colon pagedown escape colon escape", "6 cases"),

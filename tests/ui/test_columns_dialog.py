@@ -11,7 +11,7 @@ async def test_it_asks_runs_and_remembers(bench):
     async with using(truth=truth, nlu_engine=bench.nlu({"hi you": {"intent": "y"}})) as user:
         await user.sees("Columns of tickets.csv", "hello there · hi you", "[b]team", "text=said,intent=topic")
         await user.press("end", "i", "enter")
-        await user.sees("3 cases · 2 intents", "2  y")
+        await user.sees("3 cases · 2 intents", "hi you y")
         await user.press("r")
         await user.sees("finished")
     async with using(truth=truth) as user:
@@ -40,7 +40,7 @@ async def test_it_asks_about_training_data_too(bench):
     write("tickets.csv", TICKETS)
     async with using(truth=bench.truth(("hello", "greet"))) as user:
         await user.sees("Cannot run")
-        await user.type("ttickets.csv")
+        await user.type("Ttickets.csv")
         await user.press("enter")
         await user.sees("Columns of tickets.csv")
         await user.press("enter")

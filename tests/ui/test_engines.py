@@ -49,7 +49,7 @@ async def test_trying_a_sentence_on_the_baseline():
         await user.sees("✓ built-in baseline")
         await user.type("fly to LA")
         await user.press("enter")
-        await user.sees("‹LA›eArrivalCity", "Los Angeles", "n-best")
+        await user.sees("‹LA›eArrivalCity", "Los Angeles", "ranking")
 
 
 async def test_setting_up_testing_and_using_an_engine(bench, transcriber):

@@ -49,7 +49,7 @@ async def saved(user):
     [
         ([">"], "fly to [New York](city) on monday"),
         (["["], "fly [to New](city) York on monday"),
-        (["x"], "fly to New York on monday"),
+        (["D"], "fly to New York on monday"),
         (["n", *"da", "enter"], "fly to [New](day) York on monday"),
         (
             ["right", "right", "space", "right", "n", *"day", "enter"],
@@ -160,7 +160,7 @@ async def test_a_suspect_is_settled_from_the_list(bench, mtt):
     [
         (["s"], "nothing to save"),
         (["t", "a"], "This key is for a case"),
-        (["e", "left", "x"], "Move onto an entity"),
+        (["e", "left", "D"], "Move onto an entity"),
     ],
 )
 async def test_a_key_that_does_not_apply_says_why(run, keys, reason):

@@ -7,7 +7,7 @@ def test_the_demo_runs_and_quits_in_tmux(tmux):
     tmux.press("r")
     assert re.search(r"✓ \d+  ✗ [1-9]", tmux.sees("finished"))
     tmux.press("Enter")
-    tmux.sees("n-best")
+    tmux.sees("ranking")
     tmux.press("q")
     tmux.sees("status=0")
     assert tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}").strip() == "00"

@@ -54,7 +54,8 @@ async def test_next_and_previous_failure_go_round(stored):
 @pytest.mark.parametrize(
     ("keys", "lines"),
     [
-        ("f", [3, 5, 6]),
+        ("", [3, 5, 6]),
+        ("f", [2, 3, 4, 5, 6]),
         ("/intent:book", [3, 5]),
         ("/entity:day", [5]),
         ("/speaker:bob", [4, 5]),
@@ -64,7 +65,7 @@ async def test_next_and_previous_failure_go_round(stored):
         ("/kind:wrong_entity", [3]),
         ("/LIMA", [3]),
         ('/"to lima" -speaker:bob', [3]),
-        ("f/speaker:bob", [5]),
+        ("/speaker:bob status:failed", [5]),
     ],
 )
 async def test_filters(stored, keys, lines):
@@ -74,10 +75,9 @@ async def test_filters(stored, keys, lines):
         await user.type(keys)
         await user.sees(f" of {len(lines)}")
         assert [line for line, text in texts.items() if f" {line - 1}  {text}" in user.screen] == lines
-        await user.press("escape")
-        if "f/" in keys:
-            await user.press("b")
-        await user.sees(" of 5")
+        if "/" in keys:
+            await user.press("escape")
+            await user.sees(" of 3 · failures only")
 
 
 async def test_the_detail_shows_fields_n_best_and_the_raw_answer(stored):
@@ -87,7 +87,7 @@ async def test_the_detail_shows_fields_n_best_and_the_raw_answer(stored):
         await user.sees("wrong entity", "as to", "leave 0.070", "truth.tsv, line 3")
         await user.press("n")
         await user.sees("✗ DAY 4 14", "MONTH 5 5", "wrong value")
-        await user.press("r")
+        await user.press(":raw")
         await user.sees('"scripted"')
         await user.press("b", "b")
         assert "May 4th" in user.cursor_line
@@ -173,10 +173,10 @@ async def test_help_info_and_the_palette(stored):
         await user.press("b", "i")
         await user.sees("About this run", "precision", "rules")
         await user.press("b", "colon")
-        await user.type("failures only")
-        await user.sees("Show failures only")
+        await user.type("all cases")
+        await user.sees("Show all cases")
         await user.press("enter")
-        await user.sees("1 of 3")
+        await user.sees("2 of 5")
 
 
 @pytest.mark.parametrize("keys", [[], ["enter"], ["enter", "r"], ["question_mark"], ["h"], ["i"], ["b"]])

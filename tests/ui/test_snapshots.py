@@ -35,7 +35,7 @@ ANSWERS = {
     ("name", "keys", "sign"),
     [
         ("cases", [], "1 of 13"),
-        ("detail", ["enter"], "n-best"),
+        ("detail", ["enter"], "ranking"),
         ("causes", ["t"], "Add samples"),
         ("intents", [":intents view"], "precision"),
         ("speakers", ["left"], "ent. F1"),

@@ -105,5 +105,5 @@ async def test_a_project_with_nothing_held_out_is_not_run_on_its_own_samples(fli
         await user.press("s", "enter")
         await user.sees("for testing")
         await user.press("enter", "r")
-        await user.sees("test_data.trsx", "finished")
+        await user.sees("project_split.trsx", "excluded only", "finished")
         assert "memory only" not in user.screen

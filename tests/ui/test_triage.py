@@ -226,9 +226,9 @@ async def test_the_palette_finds_what_people_call_things_and_says_why_not(run, w
 async def test_the_report_is_written_with_the_edits_and_one_key_enlarges_the_detail(run):
     async with using(run_folder=run) as user:
         await user.sees("finished")
-        assert "n-best" not in user.screen
+        assert "ranking" not in user.screen
         await user.press("z")
-        await user.sees("n-best")
+        await user.sees("ranking")
         await user.press("a", "a", ":report")
         await user.sees("The report")
     assert "1 edit" in (run / "edited/report.html").read_text()

@@ -164,7 +164,7 @@ def _background(state: RunState, position: int, width: int) -> Iterator[Fact]:
         if others := [text for text in answers.asr.alternatives if text != answers.asr.text]:
             yield "or heard", Text("\n").join(map(plain, others[:MOST_READINGS]))
     if isinstance(answers.nlu, Prediction) and answers.nlu.ranking:
-        yield "n-best", ranking(answers.nlu, case.intent)
+        yield "ranking", ranking(answers.nlu, case.intent)
     yield from _nearest(state, position, width)
     for answer in (answers.asr, answers.nlu):
         if isinstance(answer, Prediction | Transcript) and answer.warnings:

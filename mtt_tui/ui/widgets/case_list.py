@@ -25,7 +25,7 @@ _DOING = {
     Stage.ACTION: "replaying",
 }
 WIDEST_NAME = 14
-_LEAST_FOR_OUTCOME = 22
+_LEAST_FOR_OUTCOME, _LEAST_FOR_TWO_NAMES = 22, 45
 
 
 class PositionList(RowList):
@@ -164,7 +164,8 @@ def _state(state: RunState, position: int, room: int) -> tuple[Text, Text]:
             {"asr": "ASR: ", "clip": "clip: "}.get(blamed(run, position) or "", "") + outcome(run, position),
             OUTCOME_SIGNS[verdict.outcome][1],
         )
-    if verdict.intent_right is False and not verdict.rejection and cell_len(words) > room - note.cell_len:
+    is_tight = room < _LEAST_FOR_TWO_NAMES or cell_len(words) > room - note.cell_len
+    if verdict.intent_right is False and not verdict.rejection and is_tight:
         # One whole name says more than two halves, and the detail has the expected one.
         words = words.replace(f"{run.cases[position].expected_intents} taken for ", "got ")
     return mark, note.append_text(plain(fitted(words, room - note.cell_len), colour))

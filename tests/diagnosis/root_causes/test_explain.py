@@ -109,7 +109,7 @@ def test_root_causes_lead_every_report(mtt, run, bench):
     told = mtt("explain").out
     assert f'"{planted.TRIGGER}" pulls to cancel  proven' in told
     assert f'It passes without "{planted.TRIGGER}"' in told
-    assert mtt("report").out.splitlines()[1].endswith("proven")
+    assert mtt("report").out.partition("Top causes")[2].splitlines()[1].endswith("proven")
     folder = Path(run[0]["run"])
     for name in ("report.html", "summary.md"):
         assert "Values that no sample marks as such" in (folder / name).read_text()

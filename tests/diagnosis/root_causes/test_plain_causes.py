@@ -62,8 +62,8 @@ def test_a_large_one_is_said_first_and_is_no_suspect(mtt, bench):
     bench.truth(*((each.text, each.intent) for each in TRAINING), name="train.tsv")
     bench.truth(*((f"book {n} times", "JUNK") for n in range(6)), ("book 99", "book"))
     result = mtt("run", "truth.tsv", "--train", "train.tsv")
-    assert "JUNK has no training sample: it may mean out of scope" in result.out.splitlines()[1]
-    assert "--reject-intent JUNK" in result.out.splitlines()[2]
+    first = "! JUNK (6 cases) has no sample. If it means out of scope, give --reject-intent JUNK"
+    assert result.out.splitlines()[1] == first
     assert "Suspect" not in result.out
 
 

@@ -59,7 +59,7 @@ async def test_a_case_shows_what_was_invented_and_what_was_sent(chat):
         await user.sees("finished")
         await user.press("enter")
         await user.sees("“Lima” (invented)")
-        await user.press("r")
+        await user.press(":raw")
         await user.sees("[system]", "- city.origin")
 
 

@@ -197,6 +197,9 @@ async def test_the_browser_previews_a_project_and_a_set_of_files():
     written("dev", EXPORTS["bio"])
     async with using() as user:
         await user.press("down")
-        await user.sees("3 cases", "1 excluded", "[x] Excluded only", "not scored")
-        await user.press("up", "enter")
-        await user.sees("seq.in", "2 cases", "A BIO set excludes no sample")
+        await user.sees("3 cases", "1 excluded", "[x] Excluded only")
+        await user.press("i")
+        await user.sees("not scored")
+        await user.press("b", "up", "enter")
+        await user.sees("seq.in", "2 cases")
+        assert "Excluded only" not in user.screen
