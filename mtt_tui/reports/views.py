@@ -211,7 +211,7 @@ VIEWS = {
         "kind, expected, got, count, share",
         _confusions,
         "Nothing was taken for anything else.",
-        in_tab="expected, got=taken for, kind, count, share",
+        in_tab="expected, got, kind, count, share",
     ),
     "coverage": ViewSpec(
         "Coverage",

@@ -107,3 +107,13 @@ async def test_a_project_with_nothing_held_out_is_not_run_on_its_own_samples(fli
         await user.press("enter", "r")
         await user.sees("project_split.trsx", "excluded only", "finished")
         assert "memory only" not in user.screen
+
+
+async def test_the_key_that_a_refusal_names_works_at_once(bench):
+    name = "a_file_of_training_samples_with_a_name_that_is_too_long_for_one_line_of_it.tsv"
+    bench.truth(("hello", "greet"), ("bye", "leave"), name=name)
+    async with using(truth=bench.truth(("hello there", "greet"))) as user:
+        await user.press("r")
+        await user.sees("Press T")
+        await user.press("T", *name, "enter")
+        await user.sees("T Training a_file", "E Engines")

@@ -48,6 +48,7 @@ class StartScreen(OrderlyScreen[None]):
         self.preview: Preview | None = None
         self._mode, self._speaks = Mode.NLU, False
         self._needs_columns = self._is_all_learned = False
+        self._obstacle = ""
         self.files = FileBrowser()
         self._settled = asyncio.Event()
         """Set while the preview matches the options, which the toggles and `r` wait for."""
@@ -267,7 +268,15 @@ class StartScreen(OrderlyScreen[None]):
 
         if not await self._has_truth():
             return
-        if self._is_all_learned:
+        if self._obstacle:
+            # A file may have been put right since it was read.
+            self.preview = None
+            self._change()
+            await self._settled.wait()
+        if self._obstacle:
+            # Not a dialog, which would take the very keys that the message names.
+            self.notify(self._obstacle, severity="error", markup=False)
+        elif self._is_all_learned:
             await self._choose_evaluation(is_all_learned=True)
         else:
             await self._launch(NewRun(self.options), improves=improves)
@@ -350,7 +359,7 @@ class StartScreen(OrderlyScreen[None]):
             await asyncio.sleep(SECONDS_BEFORE_READING)
         look, self._needs_columns = await asyncio.to_thread(_look_at, self.options, self.preview)
         self.options, self._mode, self.preview = look.options, look.mode, look.preview
-        self._speaks, self._is_all_learned = look.speaks, look.is_all_learned
+        self._speaks, self._is_all_learned, self._obstacle = look.speaks, look.is_all_learned, look.obstacle
         text.update(look.body)
         self.query_one("#choices", Static).update(look.choices)
         self._settled.set()

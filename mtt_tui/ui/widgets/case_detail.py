@@ -99,10 +99,8 @@ def labelled(facts: list[Fact]) -> Table:
 
 def _utterance(run: ScoredRun, position: int, verdict: Verdict) -> Iterator[Fact]:
     answers, spoken = run.answers[position], run.record.spec.mode.uses_asr
-    yield (
-        "said" if spoken else "expected",
-        expected_in_place(run.cases[position], verdict, run.rules.language),
-    )
+    label = "said" if spoken else "expected" if verdict.entities else "text"
+    yield label, expected_in_place(run.cases[position], verdict, run.rules.language)
     found = found_in_place(answers.nlu, verdict) if isinstance(answers.nlu, Prediction) else None
     if isinstance(answers.asr, Transcript) and answers.asr.text.strip():
         yield "heard", found or plain(answers.asr.text)

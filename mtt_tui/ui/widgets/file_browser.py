@@ -52,7 +52,8 @@ class FileBrowser(RowList):
         self.move_to(best)
 
     def select_recent(self) -> None:
-        if self.entries[0].label == "recent":
+        """Only a file below this folder, or `r` in a new project would run the last project's test."""
+        if self.entries[0].label == "recent" and self.entries[1].path.is_relative_to(self.folder):
             self.move_to(1)
 
     def _row(self, index: int, width: int) -> Text:

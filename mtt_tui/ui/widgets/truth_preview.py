@@ -49,13 +49,15 @@ class StartText:
     choices: RenderableType
     speaks: bool = False
     is_all_learned: bool = False
-    """Whether it is its own training data, with no sample held out."""
+    """Whether it is in its own training data, with no sample held out."""
+    obstacle: str = ""
+    """Why it cannot run, if it was read and cannot."""
 
 
 def look_at(options: RunOptions, known: Preview | None) -> StartText:
     """Reads the truth file unless it is `known`, so it belongs in a thread."""
     body: RenderableType = lines(WELCOME, QUIET)
-    planned, is_all_learned = None, False
+    planned, is_all_learned, obstacle = None, False, ""
     if options.truth:
         try:
             with read_as(in_force(options)[0]):
@@ -68,9 +70,11 @@ def look_at(options: RunOptions, known: Preview | None) -> StartText:
             options = fitted(options, known)
             plan = try_planning(options, known.truth)
             body = _describe_truth(known, plan)
+            obstacle = in_app(_elsewhere(plan, known)) if isinstance(plan, InputError) else ""
             is_own = (
                 isinstance(plan, RunPlan)
-                and plan.spec.train == plan.spec.truth
+                and plan.spec.train is not None
+                and plan.spec.truth.is_relative_to(plan.spec.train)
                 and nlu_abilities(plan.spec).learns
             )
             is_all_learned = is_own and not (known.report.excluded or options.speak)
@@ -85,6 +89,7 @@ def look_at(options: RunOptions, known: Preview | None) -> StartText:
         _describe_choices(settled, engines, known),
         bool(settled.speak),
         is_all_learned,
+        obstacle,
     )
 
 
@@ -146,10 +151,10 @@ def _problem_row(problem: Problem) -> tuple[Text, Text]:
 
 
 def _describe_choices(options: RunOptions, engines: Mapping[str, str], preview: Preview | None) -> Table:
-    table = Table.grid(padding=(0, 1, 0, 0))
+    table = Table.grid(padding=(0, 1, 0, 0), expand=True)
     table.add_column(style=f"bold {ACCENT}", width=1)
     table.add_column(style=QUIET, width=9)
-    table.add_column(no_wrap=True)
+    table.add_column(no_wrap=True, ratio=1)
     mode = options.mode_in_force
     why_no_asr = preview and not options.speak and preview.why_no_asr
     modes = Text("  ").join(
