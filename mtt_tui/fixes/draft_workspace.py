@@ -78,7 +78,7 @@ class DraftWorkspace(Workspace):
         }
         unseen = sum(at not in seen for at in rows)
         title = f"{counted(len(rows), 'line')} {f'labelled {intent}' if intent else 'confirmed'}"
-        more = f" Of these, {unseen:,} were not on the screen: they are for training only." if unseen else ""
+        more = f" Not on the screen, so for training only: {unseen:,}." if unseen else ""
         return replace(self._settle(title, rows), message=f"{title}.{more}")
 
     def drop(self, *indexes: int) -> Applied:

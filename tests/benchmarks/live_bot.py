@@ -1,17 +1,15 @@
 """Conversations a second, beside a bare httpx loop: python -m tests.benchmarks.live_bot"""
 
 import asyncio
-import json
 import statistics
 import subprocess
 import sys
-import time
+from http.cookiejar import DefaultCookiePolicy
 from pathlib import Path
 from uuid import uuid4
 
 import httpx
 
-from mtt_tui.runs.store import RunStore
 from tests.benchmarks.app_speed import MTT
 from tests.benchmarks.targets import Figure, measure
 from tests.paths import REPO
@@ -21,7 +19,7 @@ CASES, ROUNDS = 600, 3
 BARE = "import asyncio, sys; from tests.benchmarks.live_bot import bare; asyncio.run(bare(*sys.argv[1:]))"
 
 
-async def bare(url, at_once):
+async def bare(at_once, url):
     """The requests that mtt makes: three messages, then the tracker."""
     queue = iter(range(CASES))
 
@@ -38,33 +36,28 @@ async def bare(url, at_once):
 
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
     async with httpx.AsyncClient(timeout=60, trust_env=False, limits=limits) as client:
-        began = time.monotonic()
+        # The bot sets a cookie for each path, and a jar that keeps them all would slow this loop down.
+        client.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=[]))
         await asyncio.gather(*(work(client) for _ in range(int(at_once))))
-    print(CASES / (time.monotonic() - began))
+
+
+def seen_by_the_bot(command, seconds, **options):
+    """Both sides are timed by one clock, from their first request to their last."""
+    with chat_bot() as bot:
+        bot.seconds = seconds
+        subprocess.run([*command, bot.url], capture_output=True, check=True, **options)
+    assert len(bot.asked_at) >= 4 * CASES
+    return CASES / (bot.asked_at[-1] - bot.asked_at[0])
 
 
 def rate():
     Path("e2e.yml").write_text(echo_cases(CASES))
-    for seconds, at_once in ((0.02, 4), (0.02, 16), (0, 4)):
-        pairs = []
-        for _ in range(ROUNDS):
-            with chat_bot() as bot:
-                bot.seconds = seconds
-                command = [
-                    *MTT,
-                    "test",
-                    "e2e",
-                    "e2e.yml",
-                    "--url",
-                    bot.url,
-                    "--concurrency",
-                    str(at_once),
-                    "--json",
-                ]
-                folder = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["run"]
-                loop = [sys.executable, "-c", BARE, bot.url, str(at_once)]
-                plain = float(subprocess.check_output(loop, cwd=REPO))
-            pairs.append((CASES / RunStore(Path(folder)).activity().seconds, plain))
+    for seconds, at_once in ((0.02, "4"), (0.02, "16"), (0, "4")):
+        ours = [*MTT, "test", "e2e", "e2e.yml", "--concurrency", at_once, "--url"]
+        loop = [sys.executable, "-c", BARE, at_once]
+        pairs = [
+            (seen_by_the_bot(ours, seconds), seen_by_the_bot(loop, seconds, cwd=REPO)) for _ in range(ROUNDS)
+        ]
         rates = map(statistics.median, zip(*pairs, strict=True))
         yield Figure(
             f"{1000 * seconds:.0f} ms a reply, {at_once} at once", *rates, "a bare loop", "/s", least=0.9

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import time
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 
@@ -26,8 +27,10 @@ class ChatBot:
         self.script, self.intents, self.has_api, self.seconds = {}, {}, True, 0
         self.events, self.messages, self.cookies = defaultdict(list), defaultdict(list), []
         self.under_way = self.most_at_once = 0
+        self.asked_at = []
 
     async def _answer(self, path, body):
+        self.asked_at.append(time.monotonic())
         match path.partition("?")[0].strip("/").split("/"):
             case ["webhooks", "rest", "webhook"]:
                 return await self._talk(body["sender"], body["message"])

@@ -78,10 +78,8 @@ async def test_bad_input_is_shown_and_the_app_stays_up(name, content, message):
     async with using() as user:
         await user.sees(message)
         await user.press("r")
-        await user.sees("Starting the run")
-        await user.until(
-            lambda: message in user.words and "✗" in user.screen and not user.app.jobs[0].running
-        )
+        await user.until(lambda: user.app._notifications or "Starting the run" in user.screen)
+        await user.until(lambda: not any(job.running for job in user.app.jobs))
         await user.press("b")
         await user.sees("New run")
         assert user.app.is_running

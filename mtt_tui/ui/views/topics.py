@@ -6,7 +6,7 @@ from rich.console import Group as Stack
 from rich.console import RenderableType
 from rich.text import Text
 
-from mtt_tui.model.drafts import repeats_of
+from mtt_tui.model.drafts import KNOWN, repeats_of
 from mtt_tui.reports.styled import GOOD, QUIET, WARN, plain
 from mtt_tui.text.display import counted
 from mtt_tui.ui import actions
@@ -43,7 +43,8 @@ class TopicsView(TableView):
         self._arrange()
 
     def _group(self, topic: DraftTopic) -> Group:
-        kind = Text(topic.kind, WARN if topic.is_new else QUIET)
+        # Nothing shows that the other topics are known: they only lack evidence of being new.
+        kind = Text("" if topic.kind == KNOWN else topic.kind, WARN if topic.is_new else QUIET)
         kind = kind if self._draft.workspace.left_in[topic.name] else Text("done", GOOD)
         cells = (kind, plain(topic.name), Text(f"{topic.said:,}"), plain(self._answers[topic.name][0], QUIET))
         return Group(topic.name, cells, topic.rows)
