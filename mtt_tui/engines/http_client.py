@@ -7,10 +7,12 @@ import re
 import ssl
 import time
 from base64 import b64encode
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from http.cookiejar import DefaultCookiePolicy
+from functools import partial
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from pathlib import Path
 from typing import Any
 
@@ -94,33 +96,52 @@ class HttpClient:
         if proxy and not private:
             proxy = proxy if "://" in proxy else f"http://{proxy}"
             _register_login(proxy)
+        self._cookies = CookieJar()
         try:
-            self._client = httpx.AsyncClient(
-                verify=_trusting(Path(ca_file)) if ca_file else True,
+            self._new_client = partial(
+                httpx.AsyncClient,
+                verify=_trusting(Path(ca_file))
+                if ca_file
+                else httpx.create_ssl_context(trust_env=not private),
+                cookies=self._cookies,
                 proxy=None if private else proxy,
                 trust_env=not private,
                 timeout=httpx.Timeout(None, connect=SECONDS_TO_CONNECT),
-                limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
                 # No compression, so that the size limit cannot be outgrown by unpacking one chunk.
                 headers={"User-Agent": f"mtt/{__version__}", "Accept-Encoding": "identity"},
             )
+            self._clients = [self._new_client()]
         except ImportError as error:
             raise InputError(f"The proxy cannot be used: {error}") from None
         except (ValueError, httpx.InvalidURL):
             # The parser's own message would quote a piece of the password.
             raise InputError(f"The proxy cannot be used: its address is not valid. {_LOGIN_HINT}") from None
+        self._idle = self._clients.copy()
+
+    @asynccontextmanager
+    async def _own_client(self) -> AsyncIterator[httpx.AsyncClient]:
+        """One for each request under way, since a shared pool's work grows with the square of its size."""
+        if not self._idle:
+            self._clients.append(self._new_client())
+            self._idle.append(self._clients[-1])
+        client = self._idle.pop()
+        try:
+            yield client
+        finally:
+            self._idle.append(client)
 
     def keep_no_cookies(self) -> None:
         """A session cookie would join conversations that must stay apart."""
-        self._client.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=[]))
+        self._cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
 
     async def close(self) -> None:
-        await self._client.aclose()
+        for client in self._clients:
+            await client.aclose()
 
     async def request(self, method: str, url: str, *, most_bytes: int = MOST_BYTES, **options: Any) -> Reply:
         """`options` are httpx's. Any status is a `Reply`; call `checked` on it."""
         try:
-            async with self._client.stream(method, url, **options) as response:
+            async with self._own_client() as client, client.stream(method, url, **options) as response:
                 body = bytearray()
                 async for chunk in response.aiter_bytes():
                     body += chunk
