@@ -137,6 +137,7 @@ async def _measure_keys(rows, freezes):
 
     async with using(run_folder=stored_run(rows)) as user:
         await user.sees("finished", seconds=300)
+        await user.press("f")
         keyboard = Keyboard(user.app)
         await keyboard.settle()
         moves = {
@@ -146,15 +147,17 @@ async def _measure_keys(rows, freezes):
             "open detail": ["enter", "b"],
         }
         costs = {name: await keyboard.cpu_per_press(*keys) for name, keys in moves.items()}
-        return costs, {name: await keyboard.longest_freeze(*keys) for name, keys in freezes.items()}
+        frozen = {name: await keyboard.longest_freeze(*keys) for name, keys in freezes.items()}
+        assert not freezes or "1 unsaved" in user.screen, "the keys made no edit"
+        return costs, frozen
 
 
 def keys():
     freezes = {
         "filter": ["f", "f"],
         "search": ["slash", *"alarm", "escape"],
-        **{f"view {number}": ["right"] for number in range(1, 9)},
         "one truth edit": ["n", "a", "a"],
+        **{f"view {number}": ["right"] for number in range(1, 9)},
     }
     small, _ = asyncio.run(_measure_keys(SMALL, {}))
     large, frozen = asyncio.run(_measure_keys(LARGE, freezes))

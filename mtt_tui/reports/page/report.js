@@ -110,10 +110,19 @@ function plain(text) {
   return letters.replace(/[^\p{L}\p{M}\p{N}\p{S}]+/gu, " ").trim();
 }
 
+// Cases share most of their labels, so each is made plain only once.
+const plainLabels = new Map();
+function plainLabel(label) {
+  if (!plainLabels.has(label)) plainLabels.set(label, plain(label));
+  return plainLabels.get(label);
+}
+
 // Only what the row or its detail shows.
 function searchable(c) {
-  const labels = [...c.lines.flatMap((id) => shared[id]), ...c.facts.map((id) => shared[id][1])];
-  return [c.text, c.state === "passed" ? "" : c.outcome, c.suspect || "", ...labels].map(plain).join("\n");
+  const labels = [c.state === "passed" ? "" : c.outcome, c.suspect || ""];
+  for (const id of c.lines) labels.push(...shared[id]);
+  for (const id of c.facts) labels.push(shared[id][1]);
+  return `${plain(c.text)}\n${labels.map(plainLabel).join("\n")}`;
 }
 
 // The address holds the filter, so that Back undoes it and it can be shared.
