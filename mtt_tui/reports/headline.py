@@ -240,7 +240,7 @@ def _engine_caveats(summary: Summary) -> Iterator[str]:
     if summary.get("intents_only"):
         yield Minor("Only intents are scored.")
     elif (entities := summary["entities"])["recall"] == 0 and entities["precision"] is None:
-        yield "The engine found no entity at all. If it is a plain classifier, use --intents-only."
+        yield "The engine gave no entity at all. If it is a plain classifier, use --intents-only."
     if count := (summary.get("repeats") or {}).get("flipped"):
         yield f"{count_cases(summary['mode'], count)} both passed and failed when asked again."
 

@@ -80,7 +80,7 @@ EXCLUDED = Action("x", "", "Test only the held-out samples, or all", _AT_THE_STA
 TRAINING = Action("T", "", "Choose the training data", _AT_THE_START, words="baseline learn")
 AUDIO = Action("", "", "Choose the audio folder", _AT_THE_START, words="clips wav")
 ENGINES = Action("E", "", "Choose and set up engines", _AT_THE_START, words="rasa mix llm server model")
-SETTINGS = Action("S", "", "Set the language and other settings", _AT_THE_START, words="channel")
+SETTINGS = Action("", "", "Set the language and other settings", _AT_THE_START, words="channel")
 COLUMNS = Action("", "", "Choose a table's text and intent columns", _AT_THE_START, words="header")
 EVALUATE = Action("", "", "Split the file, cross-validate, or compare pipelines", _AT_THE_START,
                   words="evaluate folds hold out")

@@ -222,7 +222,7 @@ class UnseenValue(RootCauseKind):
             return None
         indexes, entities, words = zip(*values, strict=True)
         names, listed = tuple(entity.name for entity in entities), " and ".join(map(quoted, words))
-        reason = f"Known values in place of {listed} are found rightly, but the case has another fault too."
+        reason = f"Known values in place of {listed} come out right, but the case has another fault too."
         return Finding(self.key, "likely", reason, names, values=indexes)
 
     def _new_values(self, position: int) -> list[int]:

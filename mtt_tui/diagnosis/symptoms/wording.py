@@ -97,7 +97,7 @@ WORDINGS = {
     ),
     "entity_missed": SymptomWording("{0} is missed", "Add samples that have these values in sentences."),
     "entity_extra": SymptomWording(
-        "{0} is found where none is expected",
+        "{0} is given where none is expected",
         "Annotate it if the engine is right; if not, add samples with these words left plain.",
     ),
     "wrong_span": SymptomWording(

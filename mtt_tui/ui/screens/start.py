@@ -126,7 +126,7 @@ class StartScreen(OrderlyScreen[None]):
     @on(Click, "#choices")
     def choice_clicked(self, event: Click) -> None:
         if (key := event.style.meta.get("key")) == ":":
-            self._choose_audio()
+            (self._choose_audio if event.style.meta["label"] == "Audio" else self._edit_settings)()
         elif key:
             self.app.simulate_key(key)
 

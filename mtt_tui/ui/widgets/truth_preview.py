@@ -170,13 +170,13 @@ def _describe_choices(options: RunOptions, engines: Mapping[str, str], preview: 
     rows += [("T", "Training", _training(options, preview))] if mode.uses_nlu else []
     if mode.uses_asr or (preview and preview.report.audio_named):
         rows.append((":", "Audio", _audio(options, preview)))
-    rows += [("E", "Engines", _engines(engines, mode)), ("S", "Settings", _settings(options, preview))]
+    rows += [("E", "Engines", _engines(engines, mode)), (":", "Settings", _settings(options, preview))]
     if preview and preview.dataset is None:
         live = Text("Real messages: the bot's actions really run", WARN)
         kind = live if preview.talks_to_the_bot else Text("Stories, turn by turn")
         rows = [(" ", "Mode", kind), ("E", "Bot", plain(engines.get("nlu", "")))]
     for key, label, value in rows:
-        value.stylize(Style(meta={"key": key}))
+        value.stylize(Style(meta={"key": key, "label": label}))
         table.add_row(key, label, value)
     return table
 
