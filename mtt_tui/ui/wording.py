@@ -12,7 +12,7 @@ _KEYS = {
     r"[Ll]eave out -eo": "press x",
     r"(?:with |give )?--nlu-engine local": "choose it under the key E",
     r"(?:with )?--(?:nlu|asr)-engine(?: [\w=]+)?|(?:with )?--model(?: FILE)?\b": "under the key E",
-    r"(?:with )?--(language|channel|threshold)(?: [A-Z]+\b)?": r"the \1 (press : and type settings, on the start screen)",
+    r"(?:with )?--(language|channel|threshold)(?: [A-Z]+\b)?": r"the \1 (start screen, : settings)",
     r"For names, give --columns .+": "For names, press : and type columns.",
     r"Review(?: them)? with: mtt draft .+": "Press d to review them.",
     r"If it means out of scope, give --reject-intent .+": "Out of scope? Press O.",

@@ -16,7 +16,7 @@ def test_the_demo_runs_and_quits_in_tmux(tmux):
 def test_no_color_sends_no_colour_and_keeps_the_signs(tmux, bench, mtt):
     mtt("run", bench.truth(("one", "other"), ("two", "wrong")), "--nlu-engine", bench.nlu({}))
     tmux.start("open", before="NO_COLOR=1")
-    assert "▸ ✗" in tmux.sees("expected two")
+    assert "▸ ✗" in tmux.sees("wrong intent")
     codes = {
         code
         for codes in re.findall(r"\x1b\[([\d;]*)m", tmux("capture-pane", "-p", "-e"))

@@ -217,8 +217,8 @@ async def test_columns_line_up_whatever_the_script(bench, mtt):
     async with using(run_folder=Path("run")) as user:
         await user.sees("finished", *texts[:3])
         starts = [
-            cell_len(line.partition("book taken")[0])
+            cell_len(line.partition("got other")[0])
             for line in user.screen.splitlines()
-            if "book taken" in line
+            if "got other" in line
         ]
         assert len(starts) == len(texts) and len(set(starts)) == 1
