@@ -24,12 +24,12 @@ KEYS = [
     *("tab", "shift+tab", "pageup", "pagedown", "home", "end", "space", "delete", "shift+right", "ctrl+u"),
     *("ctrl+s", "equals_sign"),
     *("plus", "colon", "question_mark", "asterisk", "greater_than_sign", "left_square_bracket"),
-    *"aAbcDeEfghiIjklmMnNoOprsStuvwxyzRTX012+",
+    *"aAbcDeEfghiIjklmMnNoOprstuvwxyzRTX012+",
 ]
 SIZES = [(80, 23), (160, 48), (40, 10), (129, 30), (20, 5)]
 WAYS_IN = {
     "start": "b",
-    "settings": "b S",
+    "settings": "b colon l a n g enter",
     "engines": "b E",
     "evaluate": "b colon s p l i t enter",
     "a live run": "b r",
