@@ -1,7 +1,6 @@
 """`mtt ask`: what the engine makes of one sentence."""
 
 import argparse
-from dataclasses import asdict
 
 from rich.text import Text
 
@@ -38,7 +37,7 @@ def execute(args: argparse.Namespace) -> int:
                 "text": args.text,
                 "intent": answer.intent,
                 "confidence": answer.confidence,
-                "entities": [{key: asdict(entity)[key] for key in keys} for entity in answer.entities],
+                "entities": [{key: getattr(entity, key) for key in keys} for entity in answer.entities],
                 "ranking": [
                     {"intent": each.intent, "confidence": each.confidence} for each in answer.ranking
                 ],

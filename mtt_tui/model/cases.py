@@ -73,8 +73,11 @@ class Case:
     def is_unchecked(self) -> bool:
         return bool(self.columns) and (self.is_proposed or self.is_unseen)
 
+    def with_cell(self, column: str, cell: str) -> "Case":
+        return replace(self, columns=tuple((dict(self.columns) | {column: cell}).items()))
+
     def reviewed(self, state: str) -> "Case":
-        return replace(self, columns=tuple((dict(self.columns) | {REVIEW: state}).items()))
+        return self.with_cell(REVIEW, state)
 
     @property
     def also_right(self) -> tuple[str, ...]:

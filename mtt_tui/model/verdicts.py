@@ -155,6 +155,10 @@ class Verdict:
         return tuple(step.nlu for step in self.steps if step.nlu)
 
     @property
+    def unchecked_reasons(self) -> list[str]:
+        return list(dict.fromkeys(reason for _, reason in self.unchecked))
+
+    @property
     def actions(self) -> "tuple[StepVerdict, ...]":
         return tuple(step for step in self.steps if step.kind in ("action", "response"))
 

@@ -49,7 +49,7 @@ def outcome(run: ScoredRun, position: int) -> str:
 def outcome_of(case: Case, verdict: Verdict) -> str:
     if verdict.unscored:
         why = "not confirmed" if case.is_unchecked else "nothing to check"
-        why = "; ".join(dict.fromkeys(reason for _, reason in verdict.unchecked)) or why
+        why = "; ".join(verdict.unchecked_reasons) or why
         return "deleted" if case.deleted else f"unscored: {why}"
     if verdict.passed_with_warnings:
         return f"passed after {UNLIKELY_INTENT}"

@@ -72,7 +72,7 @@ def case_json(findings: Findings, position: int) -> dict[str, Json]:
     if fold := run.parts[position]:
         entry["fold"] = fold
     if verdict.mode is Mode.CHAT:
-        entry["unchecked"] = list(dict.fromkeys(reason for _, reason in verdict.unchecked))
+        entry["unchecked"] = verdict.unchecked_reasons
     if case.story:
         entry["steps"] = [_step_json(*each) for each in scored_steps(run, position)]
     return entry

@@ -75,7 +75,7 @@ def first_wrong_facts(run: ScoredRun, position: int) -> Iterator[tuple[str, str]
     if (verdict := run.verdicts[position]) and verdict.mode is Mode.CHAT:
         first = next((answer for _, answer, step in scored_steps(run, position) if not step.right), None)
         yield from turn_facts(verdict, first).items() if first else ()
-        yield from (("unchecked", reason) for reason in dict.fromkeys(why for _, why in verdict.unchecked))
+        yield from (("unchecked", reason) for reason in verdict.unchecked_reasons)
         return
     wrong = (answer for _, answer, step in scored_steps(run, position) if answer.choice and not step.right)
     yield from decision_facts(answer).items() if (answer := next(wrong, None)) else ()

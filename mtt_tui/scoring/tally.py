@@ -116,7 +116,7 @@ class Tally:
 
     def _count_story(self, verdict: Verdict, step: int) -> None:
         counts, actions = self._counts, verdict.actions
-        for reason in {reason for _, reason in verdict.unchecked}:
+        for reason in verdict.unchecked_reasons:
             self.unchecked[reason] += step
         counts["actions"] += step * len(actions)
         counts["right_actions"] += step * sum(action.right for action in actions)

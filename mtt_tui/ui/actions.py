@@ -104,7 +104,7 @@ SET_UP_ENGINE = Action("e", "set up", "Set up a named engine in mtt.toml, or edi
 OPEN_RUN = Action("enter", "open", "Open the run", place=-3)
 
 # A run or an experiment that is going
-PAUSE = Action("", "", "Pause the run, or let it go on", _NOT_RUNNING, place=-4)
+PAUSE = Action("", "", "Pause the run, or let it go on", _NOT_RUNNING)
 CANCEL_RUN = Action("c", "cancel run", "Stop the run, keeping the answers so far", _NOT_RUNNING, place=-4)
 DETACH = Action("", "", "Detach the run, so that it goes on after mtt quits", _NOT_RUNNING,
                 words="background")

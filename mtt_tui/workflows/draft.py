@@ -225,8 +225,7 @@ class DraftTruth(Job):
                 self._set(worded[at], drafts.PLACE, str(drafts.Place(rank, topic.kind, closeness)))
 
     def _set(self, index: int, column: str, cell: str) -> None:
-        row = self.rows[index]
-        self.rows[index] = replace(row, columns=tuple((dict(row.columns) | {column: cell}).items()))
+        self.rows[index] = self.rows[index].with_cell(column, cell)
 
     def _note_unanswered(self, index: int, what: str, answer: NoAnswer) -> None:
         self.unanswered += 1

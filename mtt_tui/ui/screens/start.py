@@ -39,6 +39,9 @@ SECONDS_BEFORE_READING = 0.05
 
 
 class StartScreen(OrderlyScreen[None]):
+    _look: "StartText"
+    """What the options add up to. Wait for `_settled` before reading it."""
+
     def __init__(self, flags: RunOptions, run_folder: Path | None, *, reviews: bool = False) -> None:
         super().__init__()
         self._reviews = reviews
@@ -46,9 +49,7 @@ class StartScreen(OrderlyScreen[None]):
         self._run_folder = run_folder
         self.options = self._flags
         self.preview: Preview | None = None
-        self._mode, self._speaks = Mode.NLU, False
-        self._needs_columns = self._is_all_learned = False
-        self._obstacle = ""
+        self._needs_columns = False
         self.files = FileBrowser()
         self._settled = asyncio.Event()
         """Set while the preview matches the options, which the toggles and `r` wait for."""
@@ -167,8 +168,8 @@ class StartScreen(OrderlyScreen[None]):
     async def _switch_mode(self) -> None:
         await self._settled.wait()
         modes = UTTERANCE_MODES
-        following = modes[(modes.index(self._mode) + 1) % len(modes)]
-        if following.uses_asr and self.preview and (why := self.preview.why_no_asr) and not self._speaks:
+        following = modes[(modes.index(self._look.mode) + 1) % len(modes)]
+        if following.uses_asr and self.preview and (why := self.preview.why_no_asr) and not self._look.speaks:
             self._offer_speech(why, following)
         else:
             self._change(mode=following)
@@ -268,15 +269,15 @@ class StartScreen(OrderlyScreen[None]):
 
         if not await self._has_truth():
             return
-        if self._obstacle:
+        if self._look.obstacle:
             # A file may have been put right since it was read.
             self.preview = None
             self._change()
             await self._settled.wait()
-        if self._obstacle:
+        if self._look.obstacle:
             # Not a dialog, which would take the very keys that the message names.
-            self.notify(self._obstacle, severity="error", markup=False)
-        elif self._is_all_learned:
+            self.notify(self._look.obstacle, severity="error", markup=False)
+        elif self._look.is_all_learned:
             await self._choose_evaluation(is_all_learned=True)
         else:
             await self._launch(NewRun(self.options), improves=improves)
@@ -358,8 +359,7 @@ class StartScreen(OrderlyScreen[None]):
             # Holding an arrow key down should not start reading every file on the way.
             await asyncio.sleep(SECONDS_BEFORE_READING)
         look, self._needs_columns = await asyncio.to_thread(_look_at, self.options, self.preview)
-        self.options, self._mode, self.preview = look.options, look.mode, look.preview
-        self._speaks, self._is_all_learned, self._obstacle = look.speaks, look.is_all_learned, look.obstacle
+        self._look, self.options, self.preview = look, look.options, look.preview
         text.update(look.body)
         self.query_one("#choices", Static).update(look.choices)
         self._settled.set()

@@ -23,11 +23,11 @@ from mtt_tui.text.display import counted
 from mtt_tui.text.names import apart
 from mtt_tui.text.names import fitted as fitted_names
 from mtt_tui.ui import actions
-from mtt_tui.ui.actions import Acting, Action
 from mtt_tui.ui.run_state import RunState
+from mtt_tui.ui.views.split_view import SplitView
 from mtt_tui.ui.widgets.case_list import case_row
 from mtt_tui.ui.widgets.filter_input import FilterInput
-from mtt_tui.ui.widgets.row_list import Pane, RowList, cell
+from mtt_tui.ui.widgets.row_list import RowList, cell
 
 SECONDS_BETWEEN_LIVE_UPDATES = 2
 _FOR_A_CASE = "This key is for a case. Press enter to list this row's cases."
@@ -66,7 +66,7 @@ class TabTable:
     headline: str = ""
 
 
-class TableView(Acting, Vertical):
+class TableView(SplitView):
     @dataclass
     class Opened(Message):
         group: Group
@@ -74,19 +74,16 @@ class TableView(Acting, Vertical):
 
     def __init__(self, id: str, noun: str) -> None:
         """`noun` is what its groups hold."""
-        super().__init__(id=id)
+        super().__init__(id, "part of a name")
         self._noun = noun
         self._table = TabTable((), ())
         self._groups: Sequence[Group] = ()
         self._order: int | None = None
         self.rows = RowList(self._row, empty="Working it out…")
-        self.field = FilterInput("part of a name")
-        self.pane = Pane()
         self.offer(
             actions.ORDER, self._order_by_next, lambda: not (self._groups and self._groups[0].sort_keys)
         )
-        self.offer(actions.FIND, self._open_filter)
-        self.offer(actions.ENLARGE, self._switch_size)
+        self.offer(actions.FIND, self.field.open)
 
     def compose(self) -> ComposeResult:
         yield self.field
@@ -96,9 +93,6 @@ class TableView(Acting, Vertical):
                 yield VerticalGroup(Static(classes="headings"))
                 yield self.rows
             yield self.pane
-
-    def allows(self, action: Action) -> bool:
-        return not self.field.has_focus
 
     @property
     def current(self) -> Group | None:
@@ -117,18 +111,11 @@ class TableView(Acting, Vertical):
 
     def show_headline(self, text: str) -> None:
         self._table = replace(self._table, headline=text)
-        self._redraw()
+        self.redraw()
 
     def clear_filter(self) -> bool:
         had_text, self.field.value = bool(self.field.value), ""
         return had_text
-
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._redraw)
-
-    def _switch_size(self) -> None:
-        self.toggle_class("-enlarged")
-        self.on_resize()
 
     def _open(self, select: bool = False) -> None:
         if self._groups and self._groups[self.rows.cursor].positions:
@@ -139,16 +126,9 @@ class TableView(Acting, Vertical):
         self._order = following if following < len(self._groups[0].sort_keys) else None
         self._arrange(keep_cursor=False)
 
-    def _open_filter(self) -> None:
-        self.field.open()
-
     @on(FilterInput.Changed)
     def filter_typed(self) -> None:
         self._arrange(keep_cursor=False)
-
-    @on(FilterInput.Closed)
-    def filter_closed(self) -> None:
-        self.rows.focus()
 
     def _arrange(self, *, keep_cursor: bool = True) -> None:
         # At the top, the cursor stays there as a weightier row arrives.
@@ -170,10 +150,10 @@ class TableView(Acting, Vertical):
             len(groups), next((i for i, g in enumerate(groups) if g.name == current), fallback)
         )
         self.refresh_bindings()
-        self.call_after_refresh(self._redraw)
+        self.call_after_refresh(self.redraw)
 
     @on(RowList.Moved)
-    def _redraw(self) -> None:
+    def redraw(self) -> None:
         headline = self.query_one(".headline", Static)
         headline.display = bool(self._table.headline)
         headline.update(plain(self._table.headline), layout=False)

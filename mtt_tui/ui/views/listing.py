@@ -6,32 +6,33 @@ from dataclasses import replace
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.containers import Container, Vertical
+from textual.containers import Container
 from textual.widgets import Static
 
 from mtt_tui.diagnosis.query import Query, Searched
 from mtt_tui.reports.styled import ACCENT, plain
 from mtt_tui.ui import actions
-from mtt_tui.ui.actions import Acting, Action
+from mtt_tui.ui.actions import Action
+from mtt_tui.ui.views.split_view import SplitView
 from mtt_tui.ui.widgets.case_list import PositionList
 from mtt_tui.ui.widgets.filter_input import FilterInput
-from mtt_tui.ui.widgets.row_list import Pane
 
 CASES_PER_SLICE = 1000
 
 
-class Listing(Acting, Vertical):
+class Listing(SplitView):
+    rows: PositionList
+
     def __init__(self, rows: PositionList, searched: Searched, hint: str, id: str) -> None:
-        super().__init__(id=id)
+        super().__init__(id, hint)
         self.rows, self._searched = rows, searched
-        self.field, self.pane, self.headline = FilterInput(hint), Pane(), Static(classes="line headline")
+        self.headline = Static(classes="line headline")
         self.filter = Query()
         self._scope: Sequence[int] | None = None
         """The cases of the group that was opened, in its order."""
         self._changed_meanwhile: set[int] | None = None
         self._is_narrowed_unasked = False
         """Then a search looks at every row, and `b` has no filter to clear."""
-        self.offer(actions.ENLARGE, self._switch_size)
 
     def offer_filter_and_selection(self, only: Action) -> None:
         """`only` leaves just the rows that need work."""
@@ -48,22 +49,9 @@ class Listing(Acting, Vertical):
             yield self.rows.add_class("master")
             yield self.pane
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self.redraw)
-
-    def _switch_size(self) -> None:
-        self.toggle_class("-enlarged")
-        self.on_resize()
-
-    def allows(self, action: Action) -> bool:
-        return not self.field.has_focus
-
     def enter(self) -> None:
         self.rows.focus()
         self.redraw()
-
-    def redraw(self) -> None:
-        raise NotImplementedError
 
     @property
     def place(self) -> str:
@@ -123,10 +111,6 @@ class Listing(Acting, Vertical):
     def filter_typed(self, event: FilterInput.Changed) -> None:
         only = not event.value if self._is_narrowed_unasked else self.filter.failures_only
         self._apply(Query(event.value, only))
-
-    @on(FilterInput.Closed)
-    def filter_closed(self) -> None:
-        self.rows.focus()
 
     def _apply(self, query: Query) -> None:
         if query != self.filter:

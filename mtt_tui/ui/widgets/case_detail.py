@@ -76,9 +76,7 @@ def story_detail(
     if isinstance(answer, NoAnswer):
         facts.append(("error", plain(f"! {answer.reason}", WARN)))
     if verdict := state.run.verdicts[position]:
-        facts += [
-            ("unchecked", plain(why, WARN)) for why in dict.fromkeys(why for _, why in verdict.unchecked)
-        ]
+        facts += [("unchecked", plain(why, WARN)) for why in verdict.unchecked_reasons]
     rest = [labelled(facts), *told.rest] if facts else told.rest
     if brief:
         return (
