@@ -1,7 +1,7 @@
 """The cases that changes are judged on, in folds, so that each is judged by a change that never saw it."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from mtt_tui.diagnosis.asked import asked
 from mtt_tui.experiments.sampling import dealt
 from mtt_tui.model.annotations import Json
 from mtt_tui.model.answers import Answers, NoAnswer, Prediction
+from mtt_tui.model.cases import Case
 from mtt_tui.model.errors import InputError
 from mtt_tui.model.verdicts import Verdict
 from mtt_tui.reports.trial import Trial, Verdicts
@@ -63,6 +64,12 @@ class TrialCases:
                 " was not trained on, or only the excluded samples with -eo.",
                 self.run.folder,
             )
+
+    def learned_by(self, samples: Iterable[Case]) -> int:
+        """How many of them are among these samples, if that is more than any traffic repeats."""
+        known = {text_identity(each.text, self.rules.language) for each in samples if not each.excluded}
+        count = sum(self.texts[at] in known for at in self.positions)
+        return count if count > _USUAL_OVERLAP * len(self.positions) else 0
 
     def rules_with(self, settings: Mapping[str, Json]) -> Rules:
         own = self.run.rules

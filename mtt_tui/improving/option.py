@@ -51,8 +51,14 @@ class Setting:
             trainer, objection = baseline_trainer(), error.problem.message
         try:
             learner = Learner(self.cases, trainer, is_own=not objection)
+            learned = self.cases.learned_by(learner.data.cases)
         except InputError as error:
             raise NotTried(f"The training data cannot be read: {error}") from None
+        if learned:
+            raise NotTried(
+                f"The training data now holds {learned:,} of these cases, which would pass from memory."
+                " Run the truth file again, and improve that run."
+            )
         if objection:
             instead = "So changes to the data are judged on the built-in baseline, whose figures are its own."
             self.cases.notes.append(f"{objection} {instead}")

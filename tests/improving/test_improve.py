@@ -54,6 +54,14 @@ def test_applying_adds_four_fifths_and_the_next_run_is_judged_on_the_rest(mtt, b
     assert (again["cases"], again["notes"]) == (12, ["Left out, as they are training samples: 48 cases."])
 
 
+def test_cases_that_were_learned_since_the_run_judge_no_training(mtt, bench, traffic):
+    mtt("run", traffic, *LEARNER)
+    assert "Saved train.csv" in mtt("improve", "--apply", "add_cases").out
+    again = mtt("improve", "--json")
+    assert set(by_kind(again)) <= {"threshold"}
+    assert "now holds 48 of these cases" in str(again.json["not_tried"])
+
+
 def test_what_can_only_be_learned_by_heart_is_no_gain(mtt, bench):
     """Each text is there three times, in three writings, which must stay in one fold."""
     write("train.csv", samples(WORDS))
